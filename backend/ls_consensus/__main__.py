@@ -1,0 +1,3 @@
+from ls_consensus.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""A project's result: agreement, gold, annotators and the stopping decision."""

@@ -1,0 +1,174 @@
+"""What each annotation counts as: a vote, the task's gold, or nothing."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Literal, NamedTuple
+
+from ls_consensus import marks
+from ls_consensus.options import Options, flag
+from ls_consensus.records import Annotation, Problem, Project, Task
+
+Source = Literal["votes", "reviewer", "ground_truth"]
+
+# With fewer marked tasks than this, a mark on most of them may well be an expert's work.
+_WIDESPREAD_FROM = 10
+
+
+class Ballot(NamedTuple):
+    task: Task
+    votes: tuple[Annotation, ...]  # one a person, in order of arrival
+    truth: Annotation | None = None
+    source: Source = "votes"
+
+
+@dataclass(frozen=True)
+class VoteRules:
+    excluded: frozenset[str]
+    reviewers: frozenset[str]
+    trust_marks: bool
+
+    def ballot(self, task: Task, problems: list[Problem]) -> Ballot:
+        mark = marks.task_mark(task)
+        standing = self._standing(task)
+        truth, source = self._truth(standing, mark.get(marks.RESOLVED))
+        latest: dict[str, Annotation] = {}
+        for annotation in standing:
+            who = annotation.annotator
+            if who in self.reviewers or (truth is not None and who == truth.annotator):
+                continue
+            if copied := _copied_from(annotation, task):
+                message = f"{_name(annotation)} is a copy of {copied}, and is not a vote."
+                problems.append(Problem("copied_annotation", message, task.id))
+                continue
+            if who in latest:
+                message = f"Annotator {who} annotated this task more than once; the latest counts."
+                problems.append(Problem("duplicate_annotation", message, task.id))
+                annotation = _latest((latest[who], annotation))
+            latest[who] = annotation
+        for annotation in latest.values():
+            if annotation.updated_by not in (None, annotation.annotator):
+                message = f"{_name(annotation)} was edited by {annotation.updated_by}, and still counts."
+                problems.append(Problem("edited_annotation", message, task.id))
+        votes = tuple(latest.values())
+        if all(vote.created_at is not None for vote in votes):
+            votes = tuple(sorted(votes, key=attrgetter("created_at")))
+        return Ballot(task, votes, truth, source)
+
+    def _standing(self, task: Task) -> list[Annotation]:
+        """The annotations that can count as something."""
+        accepted = marks.task_mark(task).get(marks.ACCEPTED)
+        return [
+            annotation
+            for annotation in task.annotations
+            if not annotation.skipped
+            and annotation.annotator not in self.excluded
+            and (accepted is None or annotation.id != accepted)
+            and not is_accepted(annotation)
+        ]
+
+    def _truth(self, standing: list[Annotation], resolved: object) -> tuple[Annotation | None, Source]:
+        marked = [annotation for annotation in standing if annotation.ground_truth]
+        reviews = [a for a in standing if a.annotator in self.reviewers] if self.reviewers else []
+        # A pick made with `resolve` holds even where ground-truth marks as such are distrusted.
+        picked = [annotation for annotation in marked if resolved is not None and annotation.id == resolved]
+        if reviews or picked:
+            return _latest(reviews + picked), "reviewer"
+        if self.trust_marks and len(marked) == 1:
+            return marked[0], "ground_truth"
+        return None, "votes"
+
+
+def is_accepted(annotation: Annotation) -> bool:
+    """Whether `sync --accept` wrote it. A person's duplicate of one carries the marker too."""
+    return annotation.parent_annotation is None and marks.role_of(annotation.items) == "accepted"
+
+
+def vote_rules(project: Project, options: Options, problems: list[Problem]) -> VoteRules:
+    trust = options.ground_truth == "trust"
+    if options.ground_truth == "auto":
+        trust = not _marks_are_widespread(project.tasks)
+        if not trust:
+            message = (
+                "Ground-truth marks are widespread, as after an import, so marked annotations count as "
+                "votes. Use --ground-truth trust if they are an expert's."
+            )
+            problems.append(Problem("ground_truth_distrusted", message))
+    return VoteRules(
+        _people(project, options.exclude_annotator, "exclude_annotator", problems),
+        _people(project, options.reviewers, "reviewers", problems),
+        trust,
+    )
+
+
+def prefill_warning(ballots: Iterable[Ballot]) -> list[Problem]:
+    started = [vote.parent_prediction is not None for ballot in ballots for vote in ballot.votes]
+    if not any(started):
+        return []
+    message = (
+        f"{sum(started)} of {len(started)} votes began as a model's prediction, "
+        "so agreement partly measures that model."
+    )
+    return [Problem("started_from_prediction", message)]
+
+
+def _marks_are_widespread(tasks: Sequence[Task]) -> bool:
+    annotated = singled_out = lone = several = 0
+    for task in tasks:
+        given = [annotation.ground_truth for annotation in task.annotations if not annotation.skipped]
+        annotated += bool(given)
+        marked = sum(given)
+        if marked > 1:
+            several += 1
+        elif marked and marks.RESOLVED not in marks.task_mark(task):
+            singled_out += len(given) > 1
+            lone += len(given) == 1
+    # The server clears the other marks when one is set, so only an import leaves several on a task.
+    marked_tasks = singled_out + lone + several
+    return several > singled_out or (marked_tasks >= _WIDESPREAD_FROM and marked_tasks > annotated / 2)
+
+
+def _people(project: Project, wanted: Sequence[str], option: str, problems: list[Problem]) -> frozenset[str]:
+    """The ids of the people named by id, name or address."""
+    if not wanted:
+        return frozenset()
+    ids = {annotation.annotator for task in project.tasks for annotation in task.annotations}
+    known = [*((who, who) for who in ids), *project.names.items(), *project.emails.items()]
+    people = set(wanted)
+    for name in wanted:
+        found = {who for who, called in known if called.casefold() == name.casefold()}
+        if not found:
+            message = f"{flag(option)} names {name!r}, but no annotator has that id, name or address."
+            problems.append(Problem("unknown_annotator", message))
+        people |= found
+    return frozenset(people)
+
+
+def _copied_from(annotation: Annotation, task: Task) -> str | None:
+    if annotation.parent_model == marks.MODEL_VERSION or marks.role_of(annotation.items):
+        return "our consensus"
+    if annotation.parent_annotation is None:
+        return None
+    seen = {annotation.id}
+    by_id = {other.id: other for other in task.annotations}
+    # Duplicating one's own annotation is revising it, unless that one was itself a copy.
+    while (parent_id := annotation.parent_annotation) is not None and parent_id not in seen:
+        seen.add(parent_id)
+        parent = by_id.get(parent_id)
+        if parent is None or parent.annotator != annotation.annotator:
+            return f"annotation {parent_id}"
+        annotation = parent
+    return None
+
+
+def _latest(annotations: Sequence[Annotation]) -> Annotation:
+    """By last change, then by id, then by position."""
+    return max(
+        annotations[::-1],
+        key=lambda a: (a.updated_at or a.created_at or 0, a.id if isinstance(a.id, int) else 0),
+    )
+
+
+def _name(annotation: Annotation) -> str:
+    number = "" if annotation.id is None else f" {annotation.id}"
+    return f"Annotation{number} by {annotation.annotator}"

@@ -1,0 +1,1 @@
+"""Arguments, exit codes, terminal tables and progress."""

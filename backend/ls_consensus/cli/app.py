@@ -1,0 +1,40 @@
+"""The `ls-consensus` command. Commands import what they need when they run, so that --help is instant."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ls_consensus.cli import analyze, server_commands
+from ls_consensus.errors import ConsensusError, ServerError
+from ls_consensus.version import __version__
+
+BAD_INPUT, SERVER_ERROR = 2, 3
+
+# Rich tracebacks can show local variables, and some of ours hold tokens.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(analyze.analyze)
+server_commands.register(app)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ls-consensus {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Agreement, a consolidated gold and a more-annotators flag for Label Studio."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(args=arguments, prog_name="ls-consensus")
+    except ConsensusError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(SERVER_ERROR if isinstance(error, ServerError) else BAD_INPUT)

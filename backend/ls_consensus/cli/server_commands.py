@@ -1,0 +1,7 @@
+"""The commands that work on a live server."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass

@@ -1,0 +1,1 @@
+"""What each kind of control means: text, spans, choices, numbers and regions."""

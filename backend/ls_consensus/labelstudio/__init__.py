@@ -1,0 +1,1 @@
+"""Pull, write back and connect: the only place that talks to the server."""

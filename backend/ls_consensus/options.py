@@ -1,0 +1,205 @@
+"""The analysis options. Each has one name as a flag, a CONSENSUS_* variable and an extra param."""
+
+import difflib
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, Self
+
+from ls_consensus.errors import InputError
+
+Shape = Literal["names", "texts", "choice", "switch", "whole", "number"]
+
+
+@dataclass(frozen=True)
+class Spec:
+    """How an option is typed, checked and explained."""
+
+    group: str
+    help: str
+    shape: Shape
+    choices: tuple[str, ...] = ()
+    low: float = 0
+    high: float = math.inf
+    metavar: str | None = None
+
+
+def _option(default: Any, group: str, help: str, shape: Shape, **spec: Any) -> Any:
+    return field(default=default, metadata={"spec": Spec(group, help, shape, **spec)})
+
+
+COUNTS, TEXT, LABELS, REGIONS = "What counts", "Transcripts", "Choices and numbers", "Spans and regions"
+DECISION, INTERVALS = "The decision", "Intervals"
+LEVELS = ("nominal", "ordinal", "interval", "ratio")
+# Looking ahead costs time for each step to the horizon.
+MOST_ANNOTATORS = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Values may also be given as people type them: "3", "no", "anna,ben"."""
+
+    controls: Sequence[str] = _option(
+        (), COUNTS, "Count only these controls. By default, all but comment boxes.", "names"
+    )
+    exclude_annotator: Sequence[str] = _option((), COUNTS, "Leave out this id, name or address.", "names")
+    reviewers: Sequence[str] = _option(
+        (), COUNTS, "People whose annotation is the gold, not a vote.", "names"
+    )
+    ground_truth: str = _option(
+        "auto",
+        COUNTS,
+        "Whether a ground-truth mark makes the gold. 'auto' distrusts marks that are widespread.",
+        "choice",
+        choices=("auto", "trust", "ignore"),
+    )
+
+    text_method: str = _option(
+        "sam+", TEXT, "How transcripts are combined.", "choice", choices=("sam+", "sam", "majority")
+    )
+    omissions: str = _option(
+        "vote", TEXT, "Whether leaving a word out votes against it.", "choice", choices=("vote", "abstain")
+    )
+    unreadable: Sequence[str] = _option(
+        (),
+        TEXT,
+        "Another marker for 'could not read this', beside the usual ones.",
+        "texts",
+        metavar="MARKER",
+    )
+    normalize: bool = _option(True, TEXT, "Ignore case and punctuation when comparing.", "switch")
+    word_frequency: bool = _option(True, TEXT, "Let sam+ use general word frequency.", "switch")
+
+    choice_method: str = _option(
+        "model", LABELS, "Weigh annotators, or count plain votes.", "choice", choices=("model", "majority")
+    )
+    scale: Sequence[str] = _option(
+        (),
+        LABELS,
+        "Choices that form a scale: CONTROL for the config's order, or 'CONTROL=low<mid<high'.",
+        "texts",
+        metavar="CONTROL[=A<B<C]",
+    )
+    level: Sequence[str] = _option(
+        (), LABELS, f"A control's level for alpha: {', '.join(LEVELS)}.", "names", metavar="CONTROL=LEVEL"
+    )
+
+    span_method: str = _option(
+        "model",
+        REGIONS,
+        "Keep a span or region by the annotator model, or by plain votes.",
+        "choice",
+        choices=("model", "vote"),
+    )
+    quorum: float | None = _option(
+        None,
+        REGIONS,
+        "Votes that keep a span or region: a count, or a share below 1. Implies --span-method vote, "
+        "which otherwise takes a strict majority.",
+        "number",
+        low=0.001,
+    )
+    ngram: int = _option(2, REGIONS, "Longest n-gram for kappa over n-grams.", "whole", low=1, high=6)
+    iou: float = _option(0.5, REGIONS, "Overlap at which two regions agree.", "number", low=0.01, high=1)
+    match_speakers: bool = _option(False, REGIONS, "Match region labels up to renaming.", "switch")
+
+    min_annotators: int = _option(
+        2, DECISION, "Always get this many answers.", "whole", low=1, high=MOST_ANNOTATORS
+    )
+    max_annotators: int = _option(
+        5, DECISION, "Never ask for more than this many.", "whole", low=1, high=MOST_ANNOTATORS
+    )
+    cost: float = _option(0.01, DECISION, "The price of one annotation, in units of task error.", "number")
+    review_below: float = _option(
+        0.8, DECISION, "A finished task under this confidence needs review.", "number", high=1
+    )
+    team_size: int | None = _option(None, DECISION, "How many people there are to ask.", "whole", low=1)
+
+    seed: int = _option(0, INTERVALS, "Seed for bootstrap intervals and sampled chance terms.", "whole")
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value = getattr(self, option.name)
+            value = option.default if value is None else value
+            if value is not None:
+                value = _parse(option.name, value)
+            object.__setattr__(self, option.name, value)
+        if self.min_annotators > self.max_annotators:
+            raise InputError(
+                f"--min-annotators ({self.min_annotators}) is above --max-annotators "
+                f"({self.max_annotators}): raise the maximum too."
+            )
+        for entry in self.level:
+            if entry.rpartition("=")[2] not in LEVELS:
+                raise InputError(
+                    f"--level takes CONTROL=LEVEL with one of {', '.join(LEVELS)}, not {entry!r}."
+                )
+
+    def updated(self, values: Mapping[str, Any]) -> Self:
+        """These options with others laid over them. Names may be spelt as flags."""
+        changes = {name.strip("-").replace("-", "_").lower(): value for name, value in values.items()}
+        for name in changes.keys() - SPECS.keys():
+            near = difflib.get_close_matches(name, SPECS, n=1)
+            hint = f"Did you mean {near[0]}?" if near else f"The options are: {', '.join(SPECS)}."
+            raise InputError(f"There is no option {name!r}. {hint}")
+        return replace(self, **changes)
+
+    def to_json(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in SPECS}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+
+SPECS: Mapping[str, Spec] = {option.name: option.metadata["spec"] for option in fields(Options)}
+
+_SWITCH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+
+
+def given_in(environment: Mapping[str, str]) -> dict[str, str]:
+    """The options that CONSENSUS_* variables set."""
+    values = {name: environment.get(f"CONSENSUS_{name.upper()}", "") for name in SPECS}
+    return {name: value for name, value in values.items() if value.strip()}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _parse(name: str, value: Any) -> Any:
+    spec = SPECS[name]
+    if spec.shape in ("names", "texts"):
+        return _parse_list(name, value, split=spec.shape == "names")
+    text = str(value).strip().lower()
+    if spec.shape == "choice":
+        if text in spec.choices:
+            return text
+        expected = "one of " + ", ".join(spec.choices)
+    elif spec.shape == "switch":
+        if text in _SWITCH:
+            return _SWITCH[text]
+        expected = "true or false"
+    else:
+        try:
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        whole = spec.shape == "whole"
+        if math.isfinite(number) and spec.low <= number <= spec.high and (not whole or number.is_integer()):
+            return int(number) if whole else number
+        bounds = f"from {spec.low:g} " + ("up" if math.isinf(spec.high) else f"to {spec.high:g}")
+        expected = f"a {'whole ' if whole else ''}number {bounds}"
+    raise InputError(f"{flag(name)} takes {expected}, not {value!r}.")
+
+
+def _parse_list(name: str, value: Any, split: bool) -> tuple[str, ...]:
+    # A variable holds a list as JSON; a marker such as [?] is not one.
+    if isinstance(value, str) and value.lstrip().startswith('["'):
+        try:
+            value = json.loads(value)
+        except ValueError as error:
+            raise InputError(f"{flag(name)} starts like a JSON list but is not one: {error}.") from None
+    entries = value if isinstance(value, list | tuple | set | frozenset) else [value]
+    if not all(isinstance(entry, str | int) for entry in entries):
+        raise InputError(f"{flag(name)} takes text or a list of texts, not {value!r}.")
+    parts = (part.strip() for entry in entries for part in (str(entry).split(",") if split else [str(entry)]))
+    return tuple(dict.fromkeys(filter(None, parts)))

@@ -1,0 +1,121 @@
+"""What a project is, whether it came from a file, a request or the server.
+
+The records that a project holds by the million are named tuples, which build several times
+faster than frozen dataclasses. Mappings inside records may be shared: never change them.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+RecordId = int | str
+
+NOTHING: Mapping[str, Any] = {}
+
+
+class Item(NamedTuple):
+    """One entry of a Label Studio `result` list. A relation has no control, target or value."""
+
+    control: str  # from_name
+    target: str  # to_name
+    type: str
+    value: Mapping[str, Any]
+    id: str | None = None
+    extra: Mapping[str, Any] = NOTHING  # the keys beside `value`: meta, original_width, from_id...
+
+    def to_json(self) -> Json:
+        item: Json = {} if self.id is None else {"id": self.id}
+        if self.control:
+            item.update(from_name=self.control, to_name=self.target, type=self.type, value=dict(self.value))
+        else:
+            item["type"] = self.type
+        item.update(self.extra)
+        return item
+
+
+class Annotation(NamedTuple):
+    id: RecordId | None
+    annotator: str
+    items: tuple[Item, ...]
+    skipped: bool = False
+    ground_truth: bool = False
+    created_at: float | None = None  # seconds since the epoch
+    updated_at: float | None = None
+    lead_time: float | None = None
+    updated_by: str | None = None
+    parent_prediction: RecordId | None = None
+    parent_model: str | None = None  # that prediction's model version, where the source tells it
+    parent_annotation: RecordId | None = None
+
+
+class Prediction(NamedTuple):
+    id: RecordId | None
+    model_version: str
+    items: tuple[Item, ...]
+    score: float | None = None
+
+
+class Task(NamedTuple):
+    id: RecordId
+    data: Mapping[str, Any]
+    annotations: tuple[Annotation, ...] = ()
+    predictions: tuple[Prediction, ...] = ()
+    meta: Mapping[str, Any] = NOTHING
+    overlap: int | None = None  # exports carry neither this nor is_labeled
+    is_labeled: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    """A control tag of the labeling config, or what the results reveal of one."""
+
+    name: str
+    tag: str  # in lower case, as in a result's `type`
+    target: str
+    target_tag: str = ""  # in lower case; empty if unknown
+    data_key: str | None = None  # the field of task.data that the target shows
+    labels: tuple[str, ...] = ()  # in the config's order, aliases applied; empty if dynamic
+    paths: tuple[tuple[str, ...], ...] = ()  # every node of a taxonomy or of nested choices
+    attributes: Mapping[str, str] = field(default_factory=dict)  # names in lower case
+    target_attributes: Mapping[str, str] = field(default_factory=dict)
+    per_region: bool = False
+    inferred: bool = False  # without a config, `labels` are those seen and their order means nothing
+    companions: tuple["Control", ...] = ()  # controls that are read as part of this one
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something left out, corrected or assumed."""
+
+    code: str
+    message: str
+    task: RecordId | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    tasks: tuple[Task, ...]  # ids are unique
+    controls: tuple[Control, ...]
+    names: Mapping[str, str] = field(default_factory=dict)  # annotator id to the name to show
+    emails: Mapping[str, str] = field(default_factory=dict)  # annotator id to address
+    problems: tuple[Problem, ...] = ()
+    title: str = ""
+    id: int | None = None  # on the server
+    url: str | None = None  # of the server, for links to tasks
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A measured value with its count and 95% interval, or None with the reason."""
+
+    value: float | None
+    n: int
+    interval: tuple[float, float] | None = None
+    reason: str | None = None
+    note: str | None = None  # a caveat on a value that is defined
+
+    def to_json(self) -> Json:
+        interval = None if self.interval is None else list(self.interval)
+        figure = {"value": self.value, "interval": interval, "n": self.n, "reason": self.reason}
+        return figure if self.note is None else {**figure, "note": self.note}

@@ -1,0 +1,1 @@
+"""A result as HTML, CSV and JSON files."""

@@ -1,0 +1,1 @@
+"""The ML backend: routes, settings, store and worker."""

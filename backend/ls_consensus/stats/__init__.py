@@ -1,0 +1,1 @@
+"""Agreement coefficients, intervals and annotator models."""
