@@ -1,0 +1,99 @@
+"""Install and start a real Label Studio: on loopback, with telemetry and the version check off.
+
+TEST_LS_VERSION picks the release, TEST_LS_VENV names an environment that has it already, and
+TEST_LS_CACHE moves the folder that keeps environments and migrated databases between runs.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from examples.server.processes import LOOPBACK, ROOT, ServerProcess, free_port
+
+VERSION = os.environ.get("TEST_LS_VERSION", "1.23.2")
+CACHE = Path(os.environ.get("TEST_LS_CACHE", ROOT / ".cache")).resolve()
+ENVIRONMENT = Path(os.environ.get("TEST_LS_VENV", CACHE / f"label-studio-{VERSION}")).resolve()
+
+ADMIN_EMAIL = "admin@example.com"
+PASSWORD = "demo-password-1"
+ADMIN_TOKEN = "local0demo0admin0token"
+
+_ENTRY = [str(ENVIRONMENT / "bin" / "python"), str(Path(__file__).with_name("entry.py"))]
+_DATABASE = "label_studio.sqlite3"
+_EMPTY_DATABASE = CACHE / f"empty-{VERSION}.sqlite3"
+_SETTINGS = {
+    "LATEST_VERSION_CHECK": "false",
+    "COLLECT_ANALYTICS": "false",
+    "SENTRY_DSN": "",
+    "FRONTEND_SENTRY_DSN": "",
+    "FEATURE_FLAGS_OFFLINE": "true",
+    "CONVERTER_DOWNLOAD_RESOURCES": "false",
+    # Without both, Label Studio refuses a backend on a local address.
+    "ML_BLOCK_LOCAL_IP": "false",
+    "SSRF_PROTECTION_ENABLED": "false",
+    "PYTHONUNBUFFERED": "1",
+}
+
+
+def is_installed() -> bool:
+    return (ENVIRONMENT / "bin" / "label-studio").exists()
+
+
+def install() -> None:
+    """Label Studio pins its own Django, NumPy and SDK, so it gets an environment of its own."""
+    if is_installed():
+        return
+    print(f"Installing Label Studio {VERSION} into {ENVIRONMENT} (once)", file=sys.stderr)
+    subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
+    pip = [_ENTRY[0], "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*pip, f"label-studio=={VERSION}"], check=True)
+
+
+def empty_database() -> Path:
+    """A migrated database without users. Copying it saves two minutes at every start."""
+    if not _EMPTY_DATABASE.exists():
+        print("Creating Label Studio's database (once, about two minutes)", file=sys.stderr)
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as folder:
+            # Every command migrates first, and this one does nothing else.
+            command = [*_ENTRY, "version"]
+            subprocess.run(command, env=_environment(Path(folder)), stdout=subprocess.DEVNULL, check=True)
+            Path(folder, _DATABASE).replace(_EMPTY_DATABASE)
+    return _EMPTY_DATABASE
+
+
+def label_studio(
+    folder: Path, port: int | None = None, settings: Mapping[str, str] | None = None
+) -> ServerProcess:
+    """A server, not yet started, that keeps its data in `folder` and carries on from what is there."""
+    install()
+    folder = folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    port = port or free_port()
+    env = {**_environment(folder), "LABEL_STUDIO_HOST": f"http://{LOOPBACK}:{port}", **(settings or {})}
+    if env.get("DJANGO_DB", "sqlite") == "sqlite" and not (folder / _DATABASE).exists():
+        shutil.copyfile(empty_database(), folder / _DATABASE)
+    command = [*_ENTRY, "start", "--no-browser", "--internal-host", LOOPBACK, "--port", str(port)]
+    command += ["--username", ADMIN_EMAIL, "--password", PASSWORD, "--user-token", ADMIN_TOKEN]
+    if _has_personal_tokens():
+        command.append("--enable-legacy-api-token")
+    return ServerProcess(command, env, port, folder / "label-studio.log", cwd=folder)
+
+
+def _has_personal_tokens() -> bool:
+    return tuple(map(int, VERSION.split(".")[:2])) >= (1, 17)
+
+
+def _environment(folder: Path) -> dict[str, str]:
+    # Inherit next to nothing: a user's own DJANGO_DB or POSTGRE_HOST would aim this at their real data.
+    inherited = {name: os.environ[name] for name in ("PATH", "LANG", "TMPDIR") if name in os.environ}
+    return {**inherited, **_SETTINGS, "HOME": str(folder), "LABEL_STUDIO_BASE_DATA_DIR": str(folder)}
+
+
+if __name__ == "__main__":
+    install()
+    empty_database()

@@ -1,0 +1,107 @@
+"""Child processes that serve HTTP on loopback."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self, TypeVar
+
+import httpx
+
+ROOT = Path(__file__).resolve().parents[2]
+LOOPBACK = "127.0.0.1"
+
+T = TypeVar("T")
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind((LOOPBACK, 0))
+        return int(probe.getsockname()[1])
+
+
+def wait_until(condition: Callable[[], T], what: str = "", timeout: float = 90, every: float = 0.3) -> T:
+    """The first true value of `condition`. A failed `assert` inside it means "not yet"."""
+    deadline = time.monotonic() + timeout
+    while True:
+        failure = None
+        try:
+            if value := condition():
+                return value
+        except AssertionError as error:
+            failure = error
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {timeout:g} s for {what or 'a condition'}") from failure
+        time.sleep(every)
+
+
+class ServerProcess:
+    """A command that answers `/health`, in a process group of its own so that its workers end with it."""
+
+    def __init__(
+        self, command: Sequence[str], env: Mapping[str, str], port: int, log: Path, cwd: Path = ROOT
+    ) -> None:
+        self.command = list(command)
+        self.env = dict(env)
+        self.port = port
+        self.url = f"http://{LOOPBACK}:{port}"
+        self.log = log
+        self.cwd = cwd
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def start(self, timeout: float = 300) -> Self:
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                self.command,
+                env=self.env,
+                cwd=self.cwd,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+        try:
+            wait_until(self._is_up, f"{self.url} to start; see {self.log}", timeout)
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def stop(self, grace: float = 20) -> int | None:
+        """Ask it to end, and kill it after `grace` seconds. Gives its exit status."""
+        if self.process is not None:
+            self.process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(grace)
+        return self.kill()
+
+    def kill(self) -> int | None:
+        process, self.process = self.process, None
+        if process is None:
+            return None
+        # macOS answers with PermissionError once only zombies are left in the group.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+        return process.wait()
+
+    def output(self) -> str:
+        return self.log.read_text(errors="replace")
+
+    def __enter__(self) -> Self:
+        return self.start()
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def _is_up(self) -> bool:
+        if self.process is None or self.process.poll() is not None:
+            raise RuntimeError(f"the server for {self.url} ended as it started:\n{self.output()[-3000:]}")
+        try:
+            return httpx.get(f"{self.url}/health", timeout=5, trust_env=False).is_success
+        except httpx.TransportError:
+            return False

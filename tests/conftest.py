@@ -1,0 +1,84 @@
+"""Fixtures for a real Label Studio: one server a run, or the one at TEST_LS_URL."""
+
+import os
+from contextlib import ExitStack
+from itertools import count
+
+import pytest
+
+from examples.server import launcher
+from tests.support.server import Admin, Installation, unavailable
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "label_studio" in item.fixturenames:
+            item.add_marker(pytest.mark.server)
+
+
+@pytest.fixture(scope="session")
+def label_studio(tmp_path_factory):
+    """The server, as its admin. `.url` and `.token` (a legacy token) are what the backend needs."""
+    if url := os.environ.get("TEST_LS_URL"):
+        yield Admin(url)
+        return
+    if not launcher.is_installed():
+        unavailable("Label Studio is not installed: run `make test`")
+    with launcher.label_studio(tmp_path_factory.mktemp("label-studio")) as server:
+        yield Admin(server.url)
+
+
+@pytest.fixture(scope="session")
+def personal_token(label_studio):
+    return label_studio.personal_token()
+
+
+@pytest.fixture
+def new_project(label_studio):
+    """Makes projects: `new_project(config, tasks, **settings)`."""
+    made = []
+
+    def make(config, tasks=(), **settings):
+        made.append(label_studio.create_project(config, tasks, **settings))
+        return made[-1]
+
+    yield make
+    # A later test's backend may get the same port, and must not find these projects connected to it.
+    for project in made:
+        label_studio.http.delete(project.path)
+
+
+@pytest.fixture
+def new_installation(label_studio, tmp_path):
+    """Makes installations that share no disk: `new_installation(url=, api_key=, **environment)`."""
+    numbers = count(1)
+
+    def make(url=label_studio.url, api_key=label_studio.token, **env):
+        return Installation(tmp_path / f"installation-{next(numbers)}", url, api_key, **env)
+
+    return make
+
+
+@pytest.fixture
+def consensus(new_installation):
+    """Our package, set up for the server: `.run("sync", "--project", 1)` and `.backend()`."""
+    return new_installation()
+
+
+@pytest.fixture
+def running():
+    """Starts a server, stops it after the test, and shows its log if the test fails."""
+    with ExitStack() as stack:
+
+        def start(server):
+            stack.callback(lambda: print(f"--- {server.log}\n{server.output()[-8000:]}"))
+            return stack.enter_context(server)
+
+        yield start
+
+
+@pytest.fixture
+def backend(consensus, running):
+    """`ls-consensus serve` at `.url`, sharing the store of `consensus`."""
+    return running(consensus.backend())

@@ -1,0 +1,27 @@
+"""What tests against a real Label Studio import. The fixtures are in conftest.py."""
+
+import os
+
+import pytest
+
+from examples.server.backend import Installation
+from examples.server.client import Admin, Annotator, LiveProject
+from examples.server.processes import ServerProcess, free_port, wait_until
+
+__all__ = [
+    "Admin",
+    "Annotator",
+    "Installation",
+    "LiveProject",
+    "ServerProcess",
+    "free_port",
+    "unavailable",
+    "wait_until",
+]
+
+
+def unavailable(reason):
+    """Skip for want of a server, browser or environment, except in CI, where a skip would hide a gap."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
