@@ -1,0 +1,126 @@
+"""How far apart two values are. Values are known by their places in `Ratings.values`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Hashable, Sequence
+
+import numpy as np
+
+from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.ratings import Ints
+
+# Distances without a closed form are added up over at most this many pairs of values.
+MAX_COMPARISONS = 25_000_000
+_BATCH = 250_000
+
+
+class Distance(ABC):
+    @abstractmethod
+    def between(self, first: Ints, second: Ints) -> Floats:
+        """Element by element, with broadcasting."""
+
+    def to_pool(self, pools: Floats) -> Floats:
+        """Each value's summed distance to a pool of values. Each row of `pools` holds one pool's counts."""
+        everyone = np.arange(pools.shape[1])
+        members, pools = _thinned(pools)
+        batches = np.array_split(everyone, 1 + len(everyone) * len(members) // _BATCH)
+        return np.hstack([pools @ self.between(members[:, None], batch[None, :]) for batch in batches])
+
+
+class Nominal(Distance):
+    def between(self, first: Ints, second: Ints) -> Floats:
+        return np.not_equal(first, second).astype(float)
+
+    def to_pool(self, pools: Floats) -> Floats:
+        apart: Floats = pools.sum(axis=1, keepdims=True) - pools
+        return apart
+
+
+class Linear(Distance):
+    """The difference between ascending positions, as a share of their range."""
+
+    def __init__(self, positions: Sequence[float] | Floats) -> None:
+        self.positions = _unit_range(positions)
+
+    def between(self, first: Ints, second: Ints) -> Floats:
+        return np.abs(self.positions[first] - self.positions[second])
+
+    def to_pool(self, pools: Floats) -> Floats:
+        below, moment = pools.cumsum(axis=1), (pools * self.positions).cumsum(axis=1)
+        apart: Floats = self.positions * (2 * below - below[:, -1:]) + moment[:, -1:] - 2 * moment
+        return apart
+
+
+class Quadratic(Distance):
+    """The square of `Linear`: alpha's interval level."""
+
+    def __init__(self, positions: Sequence[float] | Floats) -> None:
+        self.positions = _unit_range(positions)
+
+    def between(self, first: Ints, second: Ints) -> Floats:
+        return np.square(self.positions[first] - self.positions[second])
+
+    def to_pool(self, pools: Floats) -> Floats:
+        size = pools.sum(axis=1, keepdims=True)
+        mean = (pools @ self.positions)[:, None] / np.where(size > 0, size, 1)
+        squares = np.square(self.positions - mean)
+        apart: Floats = size * squares + (pools * squares).sum(axis=1, keepdims=True)
+        return apart
+
+
+class Ratio(Distance):
+    """The squared ratio of difference to sum, for amounts that are not negative."""
+
+    def __init__(self, amounts: Sequence[float] | Floats) -> None:
+        self.amounts = np.asarray(amounts, dtype=float)
+
+    def between(self, first: Ints, second: Ints) -> Floats:
+        one, other = self.amounts[first], self.amounts[second]
+        apart: Floats = np.square((one - other) / np.where(one + other > 0, one + other, 1))
+        return apart
+
+
+class Tabled(Distance):
+    """Any symmetric table of distances."""
+
+    def __init__(self, table: Sequence[Sequence[float]] | Floats) -> None:
+        self.table = np.asarray(table, dtype=float)
+
+    def between(self, first: Ints, second: Ints) -> Floats:
+        return self.table[first, second]
+
+
+class Jaccard(Distance):
+    """One minus the share of two sets' members that is in both. Two empty sets are equal."""
+
+    def __init__(self, sets: Sequence[Collection[Hashable]]) -> None:
+        bit: dict[Hashable, int] = {}
+        masks = [sum(1 << bit.setdefault(member, len(bit)) for member in members) for members in sets]
+        words = len(bit) // 64 + 1
+        packed = b"".join(mask.to_bytes(8 * words, "little") for mask in masks)
+        self._words = np.frombuffer(packed, np.uint64).reshape(len(sets), words).T.copy()
+        self._sizes = np.array([len(members) for members in sets], dtype=float)
+
+    def between(self, first: Ints, second: Ints) -> Floats:
+        total = self._sizes[first] + self._sizes[second]
+        both = np.zeros_like(total)
+        for word in self._words:
+            both += np.bitwise_count(word[first] & word[second])
+        apart: Floats = (total - 2 * both) / np.maximum(total - both, 1)
+        return apart
+
+
+def _unit_range(positions: Sequence[float] | Floats) -> Floats:
+    placed = np.asarray(positions, dtype=float)
+    return (placed - placed.min()) / (np.ptp(placed) or 1.0) if len(placed) else placed
+
+
+def _thinned(pools: Floats) -> tuple[Ints, Floats]:
+    """The values that stand for the pools, and their counts: all, or an evenly spaced sample."""
+    values = pools.shape[1]
+    if values * values <= MAX_COMPARISONS:
+        return np.arange(values), pools
+    weight = pools.sum(axis=0)
+    draws = max(MAX_COMPARISONS // values, 200)
+    marks = (np.arange(draws) + 0.5) * weight.sum() / draws
+    members, times = np.unique(np.searchsorted(weight.cumsum(), marks), return_counts=True)
+    return members, pools[:, members] * (times * weight.sum() / draws / weight[members])
