@@ -1,46 +1,72 @@
 """A labeling config's controls. The SDK's parser would cost seconds to import."""
 
+import re
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from ls_consensus.errors import InputError
+from ls_consensus.errors import InputError, LimitError
+from ls_consensus.readers.limits import MAX_CONFIG_BYTES, MAX_DEPTH, MIB
 from ls_consensus.records import Control
+
+_FIELD = re.compile(r"\$([\w-]+)")
+# These name a target too, but give no result.
+_HELPERS = ("filter", "magicwand")
 
 
 def parse_config(xml: str) -> tuple[Control, ...]:
+    named = {element.attrib["name"]: element for element in _root(xml).iter() if "name" in element.attrib}
+    return tuple(
+        _control(element, named)
+        for element in named.values()
+        if "toname" in _attributes(element) and element.tag.lower() not in _HELPERS
+    )
+
+
+def _root(xml: str) -> Element:
+    if not isinstance(xml, str):
+        raise InputError(f"The labeling config must be XML text, not {type(xml).__name__}.")
+    if len(xml) > MAX_CONFIG_BYTES:
+        raise LimitError(f"The labeling config is over the limit of {MAX_CONFIG_BYTES // MIB} MiB.")
     try:
-        root = fromstring(xml.strip())
-    except ParseError as error:
-        raise InputError(f"The labeling config is not valid XML: {error}.") from None
+        root = fromstring(xml.lstrip("\ufeff").strip())
     except DefusedXmlException:
-        raise InputError("The labeling config declares XML entities, which are not expanded.") from None
-    named = {element.attrib["name"]: element for element in root.iter() if "name" in element.attrib}
-    controls = []
-    for name, element in named.items():
-        attributes = _attributes(element)
-        if "toname" not in attributes or element.tag == "Filter":
-            continue
-        target_name = attributes["toname"].split(",")[0].strip()
-        target = named.get(target_name, Element(""))
-        shown = target.get("value", "")
-        paths = _paths(element, ())
-        controls.append(
-            Control(
-                name=name,
-                tag=element.tag.lower(),
-                target=target_name,
-                target_tag=target.tag.lower(),
-                data_key=shown[1:] if shown.startswith("$") else None,
-                labels=tuple(dict.fromkeys(path[-1] for path in paths)),
-                paths=tuple(paths),
-                attributes=attributes,
-                target_attributes=_attributes(target),
-                per_region=attributes.get("perregion", "").lower() == "true",
-            )
-        )
-    return tuple(controls)
+        raise InputError(
+            "The labeling config declares XML entities, which are not expanded. Remove its DOCTYPE."
+        ) from None
+    except (ParseError, ValueError) as error:
+        raise InputError(
+            f"The labeling config is not valid XML: {error}. "
+            "Copy it again from the project's Settings > Labeling Interface > Code."
+        ) from None
+    level = [root]
+    for _ in range(MAX_DEPTH):
+        level = [child for element in level for child in element]
+    if level:
+        raise LimitError(f"The labeling config nests tags deeper than the limit of {MAX_DEPTH}.")
+    return root
+
+
+def _control(element: Element, named: dict[str, Element]) -> Control:
+    attributes = _attributes(element)
+    target_name = attributes["toname"].split(",")[0].strip()
+    target = named.get(target_name, Element(""))
+    target_attributes = _attributes(target)
+    shown = _FIELD.search(target_attributes.get("value") or target_attributes.get("valuelist", ""))
+    paths = _paths(element, ())
+    return Control(
+        name=element.attrib["name"],
+        tag=element.tag.lower(),
+        target=target_name,
+        target_tag=target.tag.lower(),
+        data_key=shown[1] if shown else None,
+        labels=tuple(dict.fromkeys(path[-1] for path in paths)),
+        paths=tuple(paths),
+        attributes=attributes,
+        target_attributes=target_attributes,
+        per_region=attributes.get("perregion", "").lower() == "true",
+    )
 
 
 def _attributes(element: Element) -> dict[str, str]:
@@ -50,8 +76,10 @@ def _attributes(element: Element) -> dict[str, str]:
 def _paths(element: Element, above: tuple[str, ...]) -> list[tuple[str, ...]]:
     paths = []
     for child in element:
+        if "toname" in _attributes(child):
+            continue  # a control inside another has its own labels
         path = above
-        if child.tag in ("Label", "Choice"):
+        if child.tag.lower() in ("label", "choice"):
             path = (*above, child.get("alias") or child.get("value", ""))
             paths.append(path)
         paths += _paths(child, path)

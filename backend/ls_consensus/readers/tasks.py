@@ -1,60 +1,189 @@
 """Label Studio's task JSON, from an export, a request or the API, as records."""
 
+import math
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
+from ls_consensus.errors import BadAnswerError, InputError
 from ls_consensus.readers.config import parse_config
-from ls_consensus.records import NOTHING, Annotation, Item, Prediction, Project, Task
+from ls_consensus.readers.infer import with_controls
+from ls_consensus.readers.people import UNNAMED, People
+from ls_consensus.readers.repeats import with_unique_ids
+from ls_consensus.readers.results import ResultParser, describe
+from ls_consensus.records import NOTHING, Annotation, Prediction, Problem, Project, RecordId, Task
 
-_ITEM_KEYS = {"from_name", "to_name", "type", "value", "id", "origin"}
+_ID_TYPES = (int, str)
+_new = tuple.__new__
 
 
-def parse_project(tasks: Iterable[Mapping[str, Any]], config: str) -> Project:
-    return Project(tuple(map(_task, tasks)), parse_config(config))
+def parse_project(tasks: Iterable[Mapping[str, Any]], config: str | None = None) -> Project:
+    """Raises InputError for a wrong overall shape. A bad annotation is left out and listed in `problems`."""
+    controls = None if config is None else parse_config(config)
+    if isinstance(tasks, str | bytes | Mapping) or not isinstance(tasks, Iterable):
+        raise InputError(f"The tasks must be a list, but are {describe(tasks)}.")
+    parser = TaskParser()
+    for task in tasks:
+        parser.add(task)
+    return with_controls(parser.project(), controls)
 
 
-def _task(task: Mapping[str, Any]) -> Task:
-    predictions = tuple(
-        Prediction(p.get("id"), p.get("model_version") or "", _items(p.get("result")), p.get("score"))
-        for p in task.get("predictions") or ()
-        if isinstance(p, dict)
-    )
-    versions = {prediction.id: prediction.model_version for prediction in predictions}
-    annotations = tuple(
-        Annotation(
-            a.get("id"),
-            str(a.get("completed_by")),
-            _items(a.get("result")),
-            bool(a.get("was_cancelled")),
-            bool(a.get("ground_truth")),
-            _time(a.get("created_at")),
-            _time(a.get("updated_at")),
-            a.get("lead_time"),
-            None if a.get("updated_by") is None else str(a["updated_by"]),
-            a.get("parent_prediction"),
-            versions.get(a.get("parent_prediction") or ""),
-            a.get("parent_annotation"),
+class TaskParser:
+    """Takes tasks one at a time, so that a large file's JSON objects never exist all at once."""
+
+    def __init__(self) -> None:
+        self._tasks: list[Task] = []
+        self._problems: list[Problem] = []
+        self._people = People()
+        self._results = ResultParser()
+        self._unnamed = 0  # on the current task
+        self._most_unnamed = 0
+
+    def add(self, task: Any) -> None:
+        if not isinstance(task, dict | Mapping):
+            raise InputError(f"Task number {len(self._tasks) + 1} is {describe(task)}, not an object.")
+        get = task.get
+        id = get("id")
+        if type(id) not in _ID_TYPES:
+            id = len(self._tasks) + 1
+        data, meta, overlap, labeled = get("data"), get("meta"), get("overlap"), get("is_labeled")
+        if data is not None and not isinstance(data, dict):
+            self._problems.append(Problem("bad_task", f"Its data is {describe(data)}, not an object.", id))
+        predictions = self._predictions(get("predictions")) if get("predictions") else ()
+        self._tasks.append(
+            Task(
+                id,
+                data if isinstance(data, dict) else NOTHING,
+                self._annotations(get("annotations") or get("completions") or (), id, predictions),
+                predictions,
+                meta if meta and isinstance(meta, dict) else NOTHING,
+                overlap if type(overlap) is int else None,
+                labeled if type(labeled) is bool else None,
+            )
         )
-        for a in task.get("annotations") or ()
-    )
-    data, meta = task.get("data") or NOTHING, task.get("meta") or NOTHING
-    return Task(task["id"], data, annotations, predictions, meta, task.get("overlap"), task.get("is_labeled"))
 
+    def project(self) -> Project:
+        """What was added, as yet without controls."""
+        problems = list(self._problems)
+        if self._most_unnamed > 1:
+            message = (
+                "Some annotations name no user. Those on one task are taken for different people and "
+                "numbered by position, so figures for each annotator mean little."
+            )
+            problems.append(Problem("unnamed_annotators", message))
+        tasks = with_unique_ids(self._tasks, problems)
+        return Project(tasks, (), self._people.names, self._people.emails, tuple(problems))
 
-def _items(result: Any) -> tuple[Item, ...]:
-    return tuple(
-        Item(
-            item.get("from_name", ""),
-            item.get("to_name", ""),
-            item["type"],
-            item.get("value", NOTHING),
-            item.get("id"),
-            {key: value for key, value in item.items() if key not in _ITEM_KEYS} or NOTHING,
+    def _annotations(
+        self, entries: Any, task: RecordId, predictions: tuple[Prediction, ...]
+    ) -> tuple[Annotation, ...]:
+        if not isinstance(entries, list | tuple):
+            message = f"Its annotations are {describe(entries)}, not a list, and are left out."
+            self._problems.append(Problem("bad_task", message, task))
+            return ()
+        self._unnamed = 0
+        annotations = []
+        for entry in entries:
+            try:
+                annotations.append(self._annotation(entry, predictions))
+            except BadAnswerError as error:
+                id = _id(entry.get("id")) if isinstance(entry, dict) else None
+                name = "An annotation" if id is None else f"Annotation {id}"
+                self._problems.append(Problem("bad_annotation", f"{name} is left out: {error}.", task))
+        return tuple(annotations)
+
+    def _annotation(self, entry: Any, predictions: tuple[Prediction, ...]) -> Annotation:
+        """This runs for every annotation, so the usual case makes as few calls as it can."""
+        if not isinstance(entry, dict):
+            raise BadAnswerError(f"it is {describe(entry)}, not an object")
+        get, ids = entry.get, self._people.ids
+        skipped = bool(get("was_cancelled") or get("skipped"))
+        if "result" not in entry and not skipped:
+            raise BadAnswerError("it has no result")
+        items = self._results.items(get("result"))
+        id, user, editor = get("id"), get("completed_by"), get("updated_by")
+        who = (type(user) is int and ids.get(user)) or self._annotator(user, get("created_username"))
+        if editor is not None:
+            editor = who if editor == user else self._editor(editor)
+        created, updated, lead_time = get("created_at"), get("updated_at"), get("lead_time")
+        prediction, parent, model = get("parent_prediction"), get("parent_annotation"), None
+        if prediction is not None or get("prediction"):
+            prediction, model = _parent_prediction(entry, predictions)
+        fields = (
+            id if type(id) in _ID_TYPES else None,
+            who,
+            items,
+            skipped,
+            bool(get("ground_truth")),
+            None if created is None else _time(created),
+            None if updated is None else _time(updated),
+            None if lead_time is None else _number(lead_time),
+            editor,
+            prediction,
+            model,
+            None if parent is None else _id(parent),
         )
-        for item in result or ()
-    )
+        return _new(Annotation, fields)
+
+    def _annotator(self, user: Any, username: Any) -> str:
+        who = self._people.identify(user, username)
+        if who is None:
+            self._unnamed += 1
+            self._most_unnamed = max(self._most_unnamed, self._unnamed)
+            return f"{UNNAMED} {self._unnamed}"
+        return who
+
+    def _editor(self, user: Any) -> str | None:
+        if isinstance(user, dict):
+            user = user.get("id")
+        return str(user) if type(user) in _ID_TYPES else None
+
+    def _predictions(self, entries: Any) -> tuple[Prediction, ...]:
+        """Exports list bare ids, which tell nothing. A prediction is no vote, so a bad one is kept empty."""
+        predictions = []
+        for entry in entries if isinstance(entries, list | tuple) else ():
+            if not isinstance(entry, dict):
+                continue
+            try:
+                items = self._results.items(entry.get("result"))
+            except BadAnswerError:
+                items = ()
+            version = str(entry.get("model_version") or "")
+            predictions.append(Prediction(_id(entry.get("id")), version, items, _number(entry.get("score"))))
+        return tuple(predictions)
 
 
-def _time(text: str | None) -> float | None:
-    return datetime.fromisoformat(text).timestamp() if text else None
+def _parent_prediction(
+    annotation: Mapping[str, Any], predictions: tuple[Prediction, ...]
+) -> tuple[RecordId | None, str | None]:
+    """The id and model version of the prediction that an annotation began as."""
+    embedded = annotation.get("prediction")
+    if not isinstance(embedded, dict):
+        embedded = {}
+    id = _id(annotation.get("parent_prediction"))
+    if id is None:
+        id = _id(embedded.get("id"))
+    listed = next((p.model_version for p in predictions if id is not None and p.id == id), None)
+    version = listed or embedded.get("model_version")
+    return id, version if isinstance(version, str) else None
+
+
+def _id(value: Any) -> RecordId | None:
+    return value if type(value) in _ID_TYPES else None
+
+
+def _number(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _time(value: Any) -> float | None:
+    """Seconds since the epoch, as versions before 1.0 store them. A time with no zone is in UTC."""
+    try:
+        moment = value if isinstance(value, datetime) else datetime.fromisoformat(value)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (TypeError, ValueError, OverflowError):
+        return _number(value)

@@ -1,0 +1,110 @@
+"""The flags that say what to read, and the reading of it."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ls_consensus.errors import InputError
+
+if TYPE_CHECKING:
+    from ls_consensus.records import Project
+
+_PANEL = "Input"
+
+
+class Layout(StrEnum):
+    auto = "auto"
+    parts = "parts"
+    annotators = "annotators"
+
+
+Files = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="FILE...",
+        help="Exports (JSON, JSON-MIN, CSV, TSV), tables, archives or folders; - for standard input.",
+        show_default=False,
+    ),
+]
+Projects = Annotated[
+    list[int] | None,
+    typer.Option(
+        "--project",
+        metavar="ID",
+        help="Read a live project instead of files. Repeat it for one project per annotator.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Config = Annotated[
+    str | None,
+    typer.Option(
+        "--config",
+        metavar="XML",
+        help="The labeling config's file. Without it, controls are inferred from the results.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Key = Annotated[
+    str | None,
+    typer.Option(
+        "--key",
+        metavar="FIELD",
+        help="The field of the task data that identifies a task across files. By default, all of them.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Columns = Annotated[
+    str | None,
+    typer.Option(
+        "--columns",
+        metavar="TASK,ANNOTATOR,ANSWER",
+        help="A long table's columns, in this order or as task=...,annotator=...,answer=... "
+        "In place of answer=, choice=, number= or text= also sets the kind.",
+        rich_help_panel=_PANEL,
+    ),
+]
+FilesAre = Annotated[
+    Layout,
+    typer.Option(
+        "--files-are",
+        help="Whether several files or projects are parts of one project, or one annotator each.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Reference = Annotated[
+    Path | None,
+    typer.Option(
+        "--reference",
+        metavar="FILE",
+        help="True answers to score against: an export, or a table of task and answer.",
+        rich_help_panel=_PANEL,
+    ),
+]
+
+
+def load(
+    files: Sequence[Path] | None,
+    projects: Sequence[int] | None = None,
+    *,
+    config: str | None = None,
+    key: str | None = None,
+    columns: str | None = None,
+    files_are: str = "auto",
+) -> "tuple[Project, dict[str, Any]]":
+    """The project, and the analysis options that are stored with it on the server."""
+    from ls_consensus.readers import read
+
+    if bool(files) == bool(projects):
+        raise InputError("Name export files or a live project with --project ID, one or the other.")
+    return read(files[0], config), {}
+
+
+def load_reference(
+    path: Path | None, project: "Project", *, key: str | None = None, columns: str | None = None
+) -> "Project | None":
+    from ls_consensus.readers import read
+
+    return None if path is None else read(path, None)

@@ -1,0 +1,198 @@
+"""Controls as the results reveal them, where no config tells."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ls_consensus.readers.content import fields_of
+from ls_consensus.records import Control, Item, Problem, Project, Task
+
+# The types that answer a question, about the task or about one region. All others draw regions.
+ANSWER_TYPES = frozenset(("choices", "taxonomy", "rating", "number", "datetime", "textarea"))
+WHOLE_TASK_TYPES = ANSWER_TYPES | {"pairwise", "ranker", "chatmessage"}
+
+_TARGET_OF_TYPE = {
+    "hypertextlabels": "hypertext",
+    "paragraphlabels": "paragraphs",
+    "timeserieslabels": "timeseries",
+    "timelinelabels": "video",
+    "videorectangle": "video",
+}
+_TARGET_OF_KEY = {
+    "sequence": "video",
+    **dict.fromkeys(("x", "points", "rle"), "image"),
+    "channel": "audio",
+    "startOffset": "hypertext",
+}
+_MEDIA = {
+    "image": re.compile(r"\.(jpe?g|png|gif|bmp|webp|tiff?|svg)(\?|$)", re.IGNORECASE),
+    "audio": re.compile(r"\.(wav|mp3|flac|ogg|m4a|aac|opus|aiff?)(\?|$)", re.IGNORECASE),
+    "video": re.compile(r"\.(mp4|webm|mov|avi|mkv)(\?|$)", re.IGNORECASE),
+}
+_EXAMPLES = 200
+
+
+@dataclass
+class _Seen:
+    """What one control's items showed."""
+
+    examples: list[tuple[Item, Task]] = field(default_factory=list)
+    values: dict[int, Item] = field(default_factory=dict)  # by identity, as equal choices share a value
+    per_region: bool = False
+
+
+def with_controls(project: Project, configured: Sequence[Control] | None) -> Project:
+    """The project with the config's controls or else inferred ones, and a word on either."""
+    if configured is None:
+        controls = infer_controls(project.tasks)
+        listed = ", ".join(map(_summary, controls))
+        message = f"No config was given, so the controls were inferred from the results: {listed}."
+        problems = [Problem("inferred_controls", message)] if controls else []
+    else:
+        controls = tuple(configured)
+        problems = [
+            Problem(
+                "removed_control",
+                f"The config has no control {name!r}, so its results are left out. "
+                "To count them, analyze an export without --config.",
+            )
+            for name in sorted(answered_controls(project.tasks) - {control.name for control in controls})
+        ]
+    return replace(project, controls=controls, problems=(*project.problems, *problems))
+
+
+def answered_controls(tasks: Iterable[Task]) -> set[str]:
+    names = {item.control for task in tasks for annotation in task.annotations for item in annotation.items}
+    return names - {""}
+
+
+def infer_controls(tasks: Sequence[Task]) -> tuple[Control, ...]:
+    """In order of name, since the order of results is the order of people's clicks."""
+    seen = _survey(tasks)
+    examples: dict[str, list[tuple[Item, Task]]] = {}
+    for evidence in seen.values():
+        examples.setdefault(evidence.examples[0][0].target, []).extend(evidence.examples)
+    targets = {name: _target(name, found) for name, found in examples.items()}
+    return tuple(_control(name, seen[name], targets) for name in sorted(seen))
+
+
+def _survey(tasks: Sequence[Task]) -> dict[str, _Seen]:
+    seen: dict[str, _Seen] = {}
+    for task in tasks:
+        for annotation in task.annotations:
+            items = annotation.items
+            for item in items:
+                evidence = seen.get(item.control) or seen.setdefault(item.control, _Seen())
+                evidence.values[id(item.value)] = item
+                if len(evidence.examples) < _EXAMPLES:
+                    evidence.examples.append((item, task))
+            if len(items) > 1 and (regions := {i.id for i in items if _is_region(i)}):
+                for item in items:
+                    if item.id in regions and item.type in ANSWER_TYPES:
+                        seen[item.control].per_region = True
+    seen.pop("", None)
+    return seen
+
+
+def _is_region(item: Item) -> bool:
+    return item.type not in WHOLE_TASK_TYPES and item.id is not None and bool(item.control)
+
+
+def _control(name: str, seen: _Seen, targets: Mapping[str, tuple[str, str | None]]) -> Control:
+    tag = Counter(item.type for item in seen.values.values()).most_common(1)[0][0]
+    values = [item.value for item in seen.values.values() if item.type == tag]
+    target = seen.examples[0][0].target
+    paths = sorted({path for value in values for path in _paths(value.get(tag))})
+    attributes = {}
+    if tag == "choices" and any(isinstance(given := v.get(tag), list) and len(given) > 1 for v in values):
+        attributes["choice"] = "multiple"
+    if seen.per_region:
+        attributes["perregion"] = "true"
+    return Control(
+        name,
+        tag,
+        target,
+        *targets[target],
+        labels=tuple(dict.fromkeys(path[-1] for path in paths)),
+        paths=tuple(paths),
+        attributes=attributes,
+        per_region=seen.per_region,
+        inferred=True,
+    )
+
+
+def _paths(labels: Any) -> Iterator[tuple[str, ...]]:
+    for label in labels if isinstance(labels, list) else ():
+        if isinstance(label, str):
+            yield (label,)
+        elif isinstance(label, list) and all(isinstance(step, str) for step in label):
+            yield from (tuple(label[: end + 1]) for end in range(len(label)))
+
+
+def _target(name: str, examples: Sequence[tuple[Item, Task]]) -> tuple[str, str | None]:
+    """The tag of the object that was annotated, and the field of the data that it shows."""
+    tag = next(filter(None, (_target_tag(item) for item, _ in examples)), None)
+    data = [task.data for _, task in examples]
+    key = _quoted_field(examples) or (name if name in data[0] else main_field(data, tag))
+    if tag is None:
+        shown = data[0].get(key) if key else None
+        tag = _medium(shown) or (key if key in _MEDIA else "text" if isinstance(shown, str) else "")
+    return tag, key
+
+
+def _target_tag(item: Item) -> str | None:
+    if item.type in _TARGET_OF_TYPE:
+        return _TARGET_OF_TYPE[item.type]
+    if item.type in WHOLE_TASK_TYPES:
+        return None
+    for key, tag in _TARGET_OF_KEY.items():
+        if key in item.value:
+            return tag
+    edges = item.value.get("start"), item.value.get("end")
+    if "original_length" in item.extra or any(isinstance(e, float) and not e.is_integer() for e in edges):
+        return "audio"
+    return None
+
+
+def _quoted_field(examples: Sequence[tuple[Item, Task]]) -> str | None:
+    """The field in which the spans' own text is found, best of all at their offsets."""
+    found: Counter[str] = Counter()
+    for item, task in examples:
+        quote, start = item.value.get("text"), item.value.get("start")
+        if item.type == "labels" and quote and isinstance(quote, str):
+            for name, text in task.data.items():
+                if isinstance(text, str) and quote in text:
+                    found[name] += 1 + (type(start) is int and text.startswith(quote, start))
+    return found.most_common(1)[0][0] if found else None
+
+
+def main_field(data: Collection[Mapping[str, Any]], tag: str | None = None) -> str | None:
+    """The field that annotators most likely saw: a file of that medium, any medium, or the longest."""
+    weight: dict[str, tuple[bool, bool, int]] = {}
+    for fields in data:
+        for name in fields_of(fields):
+            value = fields[name]
+            if isinstance(value, str | list):
+                medium, length = _medium(value), weight.get(name, (0, 0, 0))[2] + len(str(value))
+                fits = tag is not None and tag == ("paragraphs" if isinstance(value, list) else medium)
+                weight[name] = fits, medium is not None, length
+    return max(sorted(weight, key=str), key=weight.__getitem__, default=None)
+
+
+def _medium(value: Any) -> str | None:
+    if not isinstance(value, str) or "\n" in value:
+        return None
+    return next((medium for medium, ending in _MEDIA.items() if ending.search(value)), None)
+
+
+def _summary(control: Control) -> str:
+    words = [control.tag]
+    if control.attributes.get("choice") == "multiple":
+        words.append("multiple")
+    if control.per_region:
+        words.append("per region")
+    elif control.tag not in WHOLE_TASK_TYPES and control.data_key:
+        words.append(f"on the {control.target_tag or 'data'} in {control.data_key!r}")
+    return f"{control.name} ({', '.join(words)})"
