@@ -1,0 +1,98 @@
+"""tasks.csv and annotators.csv, made to be opened in a spreadsheet."""
+
+import csv
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TextIO
+
+from ls_consensus import marks
+from ls_consensus.analysis.outcome import TaskResult
+from ls_consensus.analysis.result import Result
+from ls_consensus.records import Json
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+# Excel spills a longer cell into the next row.
+_MAX_CELL = 32_000
+_MAX_DATA_COLUMNS = 50
+_TASK_COLUMNS = ("id", "annotators", "agreement", "confidence", "decision", marks.FLAG, "wanted", "reason")
+
+
+def write_tasks(result: Result, stream: TextIO) -> None:
+    names = dict.fromkeys(name for task in result.project.tasks for name in task.data)
+    fields = [name for name in names if name not in marks.COLUMNS][:_MAX_DATA_COLUMNS]
+    header = [
+        *_TASK_COLUMNS,
+        "source",
+        "tied",
+        *(f"gold.{name}" for name in result.controls),
+        *(f"data.{name}" for name in fields),
+    ]
+    _write(header, (_task_row(task, result, fields) for task in result.tasks), stream)
+
+
+def write_annotators(result: Result, stream: TextIO) -> None:
+    rows = [annotator.to_json() for annotator in result.annotators]
+    header = list(dict.fromkeys(["id", "name", "tasks", *(name for row in rows for name in row)]))
+    _write(header, ([row.get(name) for name in header] for row in rows), stream)
+
+
+def _task_row(task: TaskResult, result: Result, fields: Sequence[str]) -> list[Any]:
+    gold, data = task.gold, task.ballot.task.data
+    return [
+        task.id,
+        task.annotators,
+        _rounded(task.agreement),
+        _rounded(task.confidence),
+        task.decision,
+        task.needs_more_annotators,
+        task.wanted,
+        task.reason,
+        task.ballot.source,
+        task.tied,
+        *(_answer([item for item in gold if item.get("from_name") == name]) for name in result.controls),
+        *(data.get(name) for name in fields),
+    ]
+
+
+def _rounded(figure: float | None) -> float | None:
+    return None if figure is None else round(figure, 4)
+
+
+def _answer(items: Sequence[Json]) -> Any:
+    """One control's gold in a cell: plain where it is text, choices or a number, and JSON for regions."""
+    values = [_plain(item["type"], item["value"]) for item in items]
+    if len(values) == 1 and not isinstance(values[0], dict):
+        return values[0]
+    return values or None
+
+
+def _plain(tag: str, value: Mapping[str, Any]) -> Any:
+    answer = value.get({"textarea": "text", "pairwise": "selected"}.get(tag, tag))
+    if answer is None or tag.endswith("labels"):
+        return {key: entry for key, entry in value.items() if key != "rle"}
+    if not isinstance(answer, list):
+        return answer
+    entries = (" > ".join(map(str, entry)) if isinstance(entry, list) else str(entry) for entry in answer)
+    return ("\n" if tag == "textarea" else "; ").join(entries)
+
+
+def _write(header: Sequence[str], rows: Iterable[Sequence[Any]], stream: TextIO) -> None:
+    stream.write("\ufeff")  # without it, Excel reads UTF-8 as a Windows code page
+    # Text is quoted, so that a spreadsheet set to split at semicolons cannot start a cell inside it.
+    writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
+    csv.writer(stream).writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: Any) -> str | float:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return value
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if len(text) > _MAX_CELL:
+        text = text[:_MAX_CELL] + "…"
+    text = text.replace("\0", "")
+    return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS) else text
