@@ -1,0 +1,1 @@
+"""Warnings about an annotator, each with its evidence."""

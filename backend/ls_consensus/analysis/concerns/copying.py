@@ -1,0 +1,146 @@
+"""Pairs of people who make the same mistakes.
+
+Two people who copy can carry the gold, so a mistake is judged without them: it is an answer that the
+rest outvote. Two excellent people among careless ones also agree against the rest now and then, so the
+rest must contradict this pair clearly more often than they contradict any two other people who agree.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from math import comb, sqrt
+
+import numpy as np
+
+from ls_consensus.analysis.answer_table import AnswerTable, Ints, evenly
+from ls_consensus.analysis.concerns.record import MIN_TASKS, Concern
+
+Votes = Mapping[str, str | None]
+
+MIN_MISTAKES = 5  # on as many different tasks
+SHARED_SHARE = 0.8  # of the mistakes that either makes
+_CLEAR = 2.5  # standard errors
+# The search is bounded: this many pairs of answers are screened, and so many pairs of people read closely.
+_MOST_ANSWER_PAIRS, _MOST_SUSPECTS, _MOST_SHEETS = 1_000_000, 30, 400
+
+
+@dataclass
+class _Mistakes:
+    either: int = 0
+    shared: int = 0
+    sheets: set[int] = field(default_factory=set)  # with a shared one
+
+
+def shared_mistakes(table: AnswerTable, names: Mapping[str, str]) -> Iterator[Concern]:
+    track = table.track
+
+    @cache
+    def slots(sheet: int) -> list[Votes]:
+        return [slot.votes for slot in track.kind.slots(track.sheets[sheet], track.verdicts[sheet])]
+
+    for first, second in _suspects(table):
+        pair = table.people[first], table.people[second]
+        together = np.intersect1d(table.sheet[table.rows_of(first)], table.sheet[table.rows_of(second)])
+        read = {sheet: slots(sheet) for sheet in evenly(together, _MOST_SHEETS).tolist()}
+        mistakes = _mistakes(read, *pair)
+        tasks = table.task_ids(np.array(sorted(mistakes.sheets), dtype=np.intp))
+        if len(tasks) < MIN_MISTAKES or mistakes.shared < SHARED_SHARE * mistakes.either:
+            continue
+        elsewhere = evenly(np.setdiff1d(np.flatnonzero(table.sizes > 2), together), _MOST_SHEETS)
+        if not _stand_apart(read, [slots(sheet) for sheet in elsewhere.tolist()], *pair):
+            continue
+        n = len(table.task_ids(np.array(list(read), dtype=np.intp)))
+        for who, other in (pair, pair[::-1]):
+            message = (
+                f"On {n:,} tasks that they share with {names.get(other, other)}, one or both were outvoted "
+                f"{mistakes.either:,} times, and {mistakes.shared:,} of those times "
+                "both gave the very same answer."
+            )
+            evidence = {"with": other, "shared": mistakes.shared, "mistakes": mistakes.either, "n": n}
+            yield Concern(who, "shared_mistakes", message, track.kind.control.name, evidence, tasks)
+
+
+def _suspects(table: AnswerTable) -> list[tuple[int, int]]:
+    """Pairs who are often alike where they are in the minority."""
+    first, second = _answer_pairs(table)
+    if not len(first):
+        return []
+    _, group, support = np.unique(
+        table.sheet * (table.code.max() + 1) + table.code, return_inverse=True, return_counts=True
+    )
+    # Leaving the pair out, an answer that fewer than half of the rest give.
+    same = table.code[first] == table.code[second]
+    rest = table.sizes[table.sheet[first]] - 2
+    odd = 2 * (np.minimum(support[group[first]], support[group[second]]) - 1 - same) < rest
+    people = len(table.people)
+    keys, pair = np.unique(table.person[first] * people + table.person[second], return_inverse=True)
+    shared, minority, both = np.bincount(pair), np.bincount(pair, odd), np.bincount(pair, odd & same)
+    share = both / np.maximum(minority, 1)
+    found = np.flatnonzero((shared >= MIN_TASKS) & (both >= MIN_MISTAKES) & (share >= 0.5))
+    found = found[np.argsort(-both[found] / (minority[found] + 3), kind="stable")[:_MOST_SUSPECTS]]
+    return [divmod(key, people) for key in keys[found].tolist()]
+
+
+def _answer_pairs(table: AnswerTable) -> tuple[Ints, Ints]:
+    """The rows of every two answers on a sheet that has a third, among people with enough tasks."""
+    rows = np.flatnonzero((table.tasks_done[table.person] >= MIN_TASKS) & (table.sizes[table.sheet] > 2))
+    sizes = np.bincount(table.sheet[rows])
+    starts = np.cumsum(sizes) - sizes
+    sheets = np.flatnonzero(sizes > 1)
+    pairs = int((sizes * (sizes - 1) // 2).sum())
+    sheets = evenly(sheets, max(MIN_TASKS, len(sheets) * _MOST_ANSWER_PAIRS // max(pairs, 1)))
+    firsts, seconds = [rows[:0]], [rows[:0]]
+    for size in np.unique(sizes[sheets]).tolist():
+        start = starts[sheets[sizes[sheets] == size], None]
+        left, right = np.triu_indices(size, 1)
+        firsts.append(rows[(start + left).ravel()])
+        seconds.append(rows[(start + right).ravel()])
+    return np.concatenate(firsts), np.concatenate(seconds)
+
+
+def _mistakes(sheets: Mapping[int, list[Votes]], first: str, second: str) -> _Mistakes:
+    """Leaving the same thing out does not count as shared: any two hurried people do that."""
+    found = _Mistakes()
+    for sheet, slots in sheets.items():
+        for votes in slots:
+            if first not in votes or second not in votes or len(votes) < 3:
+                continue
+            rest = Counter(vote for who, vote in votes.items() if who not in (first, second))
+            if min(rest[votes[first]], rest[votes[second]]) == max(rest.values()):
+                continue
+            if votes[first] != votes[second]:
+                found.either += 1
+            elif votes[first] is not None:
+                found.either += 1
+                found.shared += 1
+                found.sheets.add(sheet)
+    return found
+
+
+def _stand_apart(
+    together: Mapping[int, list[Votes]], elsewhere: list[list[Votes]], first: str, second: str
+) -> bool:
+    usual = _contradiction_rates([*together.values(), *elsewhere], first, second)
+    excess = []  # for each sheet, how many more times the pair is contradicted than expected
+    for slots in together.values():
+        agreed = (v for v in slots if first in v and second in v and v[first] == v[second])
+        excess.append(
+            sum((vote != v[first]) - usual[who] for v in agreed for who, vote in v.items() if who in usual)
+        )
+    return sum(excess) > _CLEAR * sqrt(len(excess)) * float(np.std(excess)) / 2 > 0
+
+
+def _contradiction_rates(sheets: list[list[Votes]], first: str, second: str) -> dict[str, float]:
+    """How often each other person differs from two people who agree, this pair aside."""
+    chances: Counter[str] = Counter()
+    taken: Counter[str] = Counter()
+    for votes in (votes for slots in sheets for votes in slots):
+        support = Counter(votes.values())
+        agreeing = sum(comb(n, 2) for n in support.values())
+        paired = first in votes and second in votes and votes[first] == votes[second]
+        for who, vote in votes.items():
+            if who not in (first, second):
+                chances[who] += agreeing - (support[vote] - 1) - paired
+                taken[who] += agreeing - comb(support[vote], 2) - (paired and vote != votes[first])
+    return {who: taken[who] / n for who, n in chances.items() if n >= MIN_TASKS}

@@ -1,0 +1,119 @@
+"""People whose answers say little about the task: always the same, or no better than chance."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ls_consensus.analysis.answer_table import AnswerTable, Ints, evenly
+from ls_consensus.analysis.concerns.record import MIN_TASKS, Concern
+from ls_consensus.stats.bootstrap import Floats
+
+CONSTANT_SHARE = 0.95
+# On a scale from chance (0) to what colleagues reach on the same tasks (1).
+NEAR_CHANCE = 0.3
+# Standard errors between someone and their colleagues: by luck, about one honest person in 1,000.
+_CLEAR = 3.1
+_CHANCE_SAMPLE = 300
+_SHOWN = 60
+
+
+def constant_answers(table: AnswerTable) -> Iterator[Concern]:
+    """One answer nearly every time, on tasks where colleagues clearly give it less often."""
+    if not table.answers:
+        return
+    codes = int(table.code.max()) + 1
+    keys, counts = np.unique(table.person * codes + table.code, return_counts=True)
+    person = keys // codes
+    usual = counts >= CONSTANT_SHARE * np.bincount(table.person)[person]
+    for key in keys[usual & (table.tasks_done[person] >= MIN_TASKS)].tolist():
+        who, code = divmod(key, codes)
+        rows = table.rows_of(who)
+        rows = rows[table.sizes[table.sheet[rows]] > 1]
+        if len(rows) < MIN_TASKS:
+            continue
+        sheets, own = table.sheet[rows], table.code[rows] == code
+        giving = np.bincount(table.sheet[table.code == code], minlength=len(table.sizes))[sheets] - own
+        others = giving / (table.sizes[sheets] - 1)
+        # Where one answer is nearly always right, careful people give it nearly always too.
+        outvoted = own & (others < 0.5)
+        if outvoted.sum() < 5 or 1 - own.mean() > (1 - others.mean()) / 4:
+            continue
+        if not _clearly_positive((own - others).astype(float)) or not _is_borne_out(
+            others, table.sizes[sheets]
+        ):
+            continue
+        answer = _as_text(table, int(rows[own][0]))
+        message = (
+            f"Gave the same answer ({answer}) {own.sum():,} times out of {len(rows):,}. "
+            f"On those tasks, {others.mean():.0%} of other people's answers are that one."
+        )
+        evidence = {"answer": answer, "times": int(own.sum()), "n": len(rows), "others": float(others.mean())}
+        control = table.track.kind.control.name
+        yield Concern(
+            table.people[who], "constant_answer", message, control, evidence, table.task_ids(sheets[outvoted])
+        )
+
+
+def near_chance(table: AnswerTable) -> Iterator[Concern]:
+    """Accuracy close to what the same answers score on other tasks, and clearly below colleagues'."""
+    right, size = table.held_out[:, 0], table.held_out[:, 1]
+    scored = size > 0
+    accuracy = right / np.where(scored, size, 1)
+    colleagues = np.bincount(table.sheet, scored)[table.sheet] - scored
+    scored &= colleagues > 0
+    others = (np.bincount(table.sheet, accuracy)[table.sheet] - accuracy) / np.maximum(colleagues, 1)
+    behind = np.bincount(table.person, (others - accuracy) * scored, len(table.people))
+    for who in np.flatnonzero((table.tasks_done >= MIN_TASKS) & (behind > 0)).tolist():
+        rows = table.rows_of(who)
+        rows = rows[scored[rows]]
+        if len(rows) < MIN_TASKS or not _clearly_positive(others[rows] - accuracy[rows]):
+            continue
+        own, usual = float(accuracy[rows].mean()), float(others[rows].mean())
+        chance = _chance(table, rows)
+        if usual <= chance or own - chance > NEAR_CHANCE * (usual - chance):
+            continue
+        message = (
+            f"Scores {own:.0%} on {len(rows):,} answers. The same answers dealt to other tasks at random "
+            f"score {chance:.0%}, and other people score {usual:.0%} on these tasks."
+        )
+        evidence = {"accuracy": own, "chance": chance, "others": usual, "n": len(rows)}
+        tasks = table.task_ids(table.sheet[rows[accuracy[rows] < others[rows]]])
+        yield Concern(
+            table.people[who], "near_chance", message, table.track.kind.control.name, evidence, tasks
+        )
+
+
+def _chance(table: AnswerTable, rows: Ints) -> float:
+    """Each of a person's answers scored against the gold of others of their tasks."""
+    kind, verdicts = table.track.kind, table.track.verdicts
+    rows = evenly(rows, _CHANCE_SAMPLE)
+    rounds = -(-_CHANCE_SAMPLE // len(rows))
+    generator = np.random.default_rng(kind.options.seed)
+    errors = []
+    for _ in range(rounds):
+        dealt = generator.permutation(rows)
+        for row, sheet in zip(dealt.tolist(), table.sheet[np.roll(dealt, 1)].tolist(), strict=True):
+            errors.append(kind.error(table.answers[row], verdicts[sheet].gold))
+    return 1 - float(np.mean(errors))
+
+
+def _clearly_positive(differences: Floats) -> bool:
+    return bool(differences.mean() > _CLEAR * differences.std(ddof=1) / np.sqrt(len(differences)))
+
+
+def _is_borne_out(others: Floats, sizes: Ints) -> bool:
+    """Whether colleagues give other answers on the same tasks as each other, not as scattered slips."""
+    several = sizes > 2
+    if several.sum() < MIN_TASKS:
+        return True
+    dissent, colleagues = 1 - others[several], sizes[several] - 1
+    together = dissent * (dissent * colleagues - 1) / (colleagues - 1)
+    return bool(dissent.mean() > 0.3 or together.mean() > 2 * dissent.mean() ** 2)
+
+
+def _as_text(table: AnswerTable, row: int) -> str:
+    track, index = table.track, int(table.sheet[row])
+    who = table.people[table.person[row]]
+    votes = (slot.votes.get(who) for slot in track.kind.slots(track.sheets[index], track.verdicts[index]))
+    text = " ".join(vote for vote in votes if vote)
+    return f"“{text[:_SHOWN]}{'…' * (len(text) > _SHOWN)}”" if text else "nothing"

@@ -1,0 +1,55 @@
+"""A control's agreement over time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ls_consensus.analysis.outcome import TaskResult
+from ls_consensus.analysis.track import Track
+from ls_consensus.records import Figure
+from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.wilson import group_shares
+
+HOUR, DAY = 3600, 86400
+_STEPS = (60, 600, HOUR, 6 * HOUR, DAY, 7 * DAY, 28 * DAY, 91 * DAY, 364 * DAY)
+_MONDAY = 4 * DAY  # the first after the epoch
+_MOST_PERIODS, _BATCHES, _TASKS_A_PERIOD = 30, 12, 5
+
+
+@dataclass(frozen=True, slots=True)
+class Timeline:
+    """Mean task agreement in each period. Without dates, in batches of tasks in their order."""
+
+    step: int | None  # seconds in a period; None for batches
+    starts: tuple[float, ...]  # seconds since the epoch, or a batch's first position, from 1
+    figures: tuple[Figure, ...]
+
+
+def timeline(track: Track, tasks: Sequence[TaskResult]) -> Timeline:
+    """A task is dated by its last vote, which is when its agreement came about."""
+    values, dates = [], []
+    for task in tasks:
+        known = [v.agreement for kind, _, v in task.parts if kind is track.kind and v.agreement is not None]
+        if known:
+            values.append(sum(known) / len(known))
+            dates.append(task.ballot.votes[-1].created_at)
+    agreement, date = np.array(values), np.array(dates, dtype=float)
+    dated = np.isfinite(date)
+    step = _step(date[dated]) if 2 * dated.sum() > len(date) else None
+    if step is None:
+        size = max(-(-len(values) // _BATCHES), _TASKS_A_PERIOD)
+        start = np.arange(len(values)) // size * size + 1.0
+    else:
+        agreement, start = agreement[dated], (date[dated] - _MONDAY) // step * step + _MONDAY
+    starts, period = np.unique(start, return_inverse=True)
+    figures = group_shares(period, len(starts), agreement, np.ones(len(agreement)), "no task")
+    return Timeline(step, tuple(starts.tolist()), tuple(figures))
+
+
+def _step(dates: Floats) -> int | None:
+    """The finest period that leaves enough tasks in each. None if all share one, as after an import."""
+    most = min(_MOST_PERIODS, max(len(dates) // _TASKS_A_PERIOD, 3))
+    periods = ((step, len(np.unique((dates - _MONDAY) // step))) for step in _STEPS)
+    step, count = next(((step, count) for step, count in periods if count <= most), (None, 0))
+    return step if count > 1 else None
