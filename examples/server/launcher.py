@@ -23,7 +23,7 @@ PASSWORD = "demo-password-1"
 ADMIN_TOKEN = "local0demo0admin0token"
 
 _ENTRY = [str(ENVIRONMENT / "bin" / "python"), str(Path(__file__).with_name("entry.py"))]
-_DATABASE = "label_studio.sqlite3"
+DATABASE = "label_studio.sqlite3"
 _EMPTY_DATABASE = CACHE / f"empty-{VERSION}.sqlite3"
 _SETTINGS = {
     "LATEST_VERSION_CHECK": "false",
@@ -49,20 +49,22 @@ def install() -> None:
         return
     print(f"Installing Label Studio {VERSION} into {ENVIRONMENT} (once)", file=sys.stderr)
     subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-    pip = [_ENTRY[0], "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    pip = [_ENTRY[0], "-m", "pip", "install", "-qq", "--no-compile"]
     subprocess.run([*pip, f"label-studio=={VERSION}"], check=True)
 
 
 def empty_database() -> Path:
-    """A migrated database without users. Copying it saves two minutes at every start."""
+    """A migrated database without users. Copying it saves a minute or two at every start."""
     if not _EMPTY_DATABASE.exists():
-        print("Creating Label Studio's database (once, about two minutes)", file=sys.stderr)
+        print("Creating Label Studio's database (once, a minute or two)", file=sys.stderr)
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as folder:
             # Every command migrates first, and this one does nothing else.
             command = [*_ENTRY, "version"]
-            subprocess.run(command, env=_environment(Path(folder)), stdout=subprocess.DEVNULL, check=True)
-            Path(folder, _DATABASE).replace(_EMPTY_DATABASE)
+            done = subprocess.run(command, env=_environment(Path(folder)), capture_output=True, text=True)
+            if done.returncode:
+                raise RuntimeError(f"Label Studio could not create its database:\n{done.stderr[-3000:]}")
+            Path(folder, DATABASE).replace(_EMPTY_DATABASE)
     return _EMPTY_DATABASE
 
 
@@ -75,8 +77,8 @@ def label_studio(
     folder.mkdir(parents=True, exist_ok=True)
     port = port or free_port()
     env = {**_environment(folder), "LABEL_STUDIO_HOST": f"http://{LOOPBACK}:{port}", **(settings or {})}
-    if env.get("DJANGO_DB", "sqlite") == "sqlite" and not (folder / _DATABASE).exists():
-        shutil.copyfile(empty_database(), folder / _DATABASE)
+    if env.get("DJANGO_DB", "sqlite") == "sqlite" and not (folder / DATABASE).exists():
+        shutil.copyfile(empty_database(), folder / DATABASE)
     command = [*_ENTRY, "start", "--no-browser", "--internal-host", LOOPBACK, "--port", str(port)]
     command += ["--username", ADMIN_EMAIL, "--password", PASSWORD, "--user-token", ADMIN_TOKEN]
     if _has_personal_tokens():

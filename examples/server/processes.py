@@ -1,4 +1,4 @@
-"""Child processes that serve HTTP on loopback."""
+"""Child processes that serve HTTP on loopback. Standard library only: `make` runs this before pip."""
 
 import os
 import signal
@@ -6,11 +6,11 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Self, TypeVar
-
-import httpx
 
 ROOT = Path(__file__).resolve().parents[2]
 LOOPBACK = "127.0.0.1"
@@ -102,6 +102,8 @@ class ServerProcess:
         if self.process is None or self.process.poll() is not None:
             raise RuntimeError(f"the server for {self.url} ended as it started:\n{self.output()[-3000:]}")
         try:
-            return httpx.get(f"{self.url}/health", timeout=5, trust_env=False).is_success
-        except httpx.TransportError:
+            with closing(HTTPConnection(LOOPBACK, self.port, timeout=5)) as connection:
+                connection.request("GET", "/health")
+                return connection.getresponse().status == HTTPStatus.OK
+        except (OSError, HTTPException):
             return False

@@ -1,0 +1,78 @@
+# Everything is installed inside the checkout: .venv, .venv-ml and .cache.
+PYTHON ?= python3
+BIN := .venv/bin
+ML_BIN := .venv-ml/bin
+# Bytecode is written on first use instead, which halves the wait.
+INSTALL := -m pip install -qq --no-compile
+LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+	--custom-compile-command "make lock" pyproject.toml
+
+.PHONY: help demo test quick lint install label-studio test-offline test-server test-ml lock clean
+
+help:
+	@echo "make demo     a real Label Studio, the backend and simulated annotators"
+	@echo "make test     lint, types and all tests"
+	@echo "make quick    the tests that need no server or browser and are not slow"
+	@echo "make lint     format, lint, types and import layers"
+	@echo "make install  only the command, as $(BIN)/ls-consensus"
+	@echo "make lock     pin the requirements files again after a change to pyproject.toml"
+	@echo "make clean    remove all that these install"
+
+demo:
+	@$(MAKE) --no-print-directory -j2 install label-studio
+	@exec $(BIN)/python -m examples.demo $(ARGS)
+
+test:
+	@$(MAKE) --no-print-directory -j2 label-studio .venv/dev .venv-ml/ready
+	@$(MAKE) --no-print-directory lint test-offline test-server test-ml
+
+quick: .venv/dev
+	$(BIN)/pytest -q -m "not server and not browser and not slow" $(ARGS)
+
+lint: .venv/dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-offline: .venv/dev
+	$(BIN)/pytest -q -m "not server" $(ARGS)
+
+test-server: .venv/dev label-studio
+	$(BIN)/pytest -q -m server $(ARGS)
+
+# label-studio-ml pins Flask 1.1.2, so the [ml] extra has an environment of its own.
+test-ml: .venv-ml/ready label-studio
+	$(ML_BIN)/pytest -q tests/ml $(wildcard tests/service/test_routes*.py) $(ARGS)
+
+install: .venv/ready
+
+# The launcher installs Label Studio and migrates a database, unless it has done so before.
+label-studio: | .venv/pyvenv.cfg
+	@$(BIN)/python -m examples.server.launcher
+
+.venv/pyvenv.cfg .venv-ml/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
+		"Python 3.11 or newer is needed. Name one like this: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv $(@D)
+
+.venv/ready: requirements.txt pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python $(INSTALL) -r requirements.txt -e .
+	@touch $@
+
+.venv/dev: requirements-dev.txt .venv/ready
+	$(BIN)/python $(INSTALL) -r requirements-dev.txt
+	@touch $@
+
+.venv-ml/ready: requirements-ml.txt pyproject.toml | .venv-ml/pyvenv.cfg
+	$(ML_BIN)/python $(INSTALL) -c requirements-ml.txt -e ".[ml]" $(shell grep -E '^(pytest|hypothesis)==' requirements-dev.txt)
+	@touch $@
+
+lock: | .venv/pyvenv.cfg
+	$(BIN)/python $(INSTALL) uv
+	$(LOCK) -o requirements.txt $(ARGS)
+	$(LOCK) -o requirements-dev.txt --extra dev -c requirements.txt $(ARGS)
+	$(LOCK) -o requirements-ml.txt --extra ml $(ARGS)
+
+clean:
+	rm -rf .venv .venv-ml .cache build dist

@@ -1,0 +1,169 @@
+"""`make demo`: a real Label Studio, the backend, and simulated annotators at work on a sample project."""
+
+import argparse
+import json
+import random
+import signal
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from shutil import rmtree
+from statistics import fmean
+from tempfile import mkdtemp
+
+import httpx
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+from rich.table import Table
+from rich.text import Text
+
+from examples.logbook import CONFIG, TYPISTS, Line, read_lines
+from examples.server import launcher
+from examples.server.backend import Installation
+from examples.server.client import Admin, Json, LiveProject
+from examples.server.processes import wait_until
+
+MOST_ANNOTATORS = 5
+_STYLES = {"done": "green", "more": "yellow", "review": "magenta"}
+
+console = Console(highlight=False, width=None if sys.stdout.isatty() else 130)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tasks", type=int, help="use only this many of the sample's lines")
+    parser.add_argument("--export", type=Path, metavar="FILE", help="save the finished project as JSON")
+    arguments = parser.parse_args()
+    lines = dict(list(read_lines().items())[: arguments.tasks])
+
+    # The servers are in process groups of their own, so every way out must pass through the stack.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+    folder = Path(mkdtemp(prefix="ls-consensus-demo-"))
+    try:
+        with ExitStack() as servers:
+            run(folder, servers, lines, arguments.export)
+    except (RuntimeError, TimeoutError, httpx.HTTPError) as error:
+        sys.exit(f"The demo failed: {error}\nThe logs are in {folder}")
+    except KeyboardInterrupt:
+        rmtree(folder)
+        sys.exit(128 + signal.SIGINT)
+    rmtree(folder)
+
+
+def run(folder: Path, servers: ExitStack, lines: Mapping[int, Line], export: Path | None) -> None:
+    step("Starting Label Studio and the backend")
+    admin = Admin(servers.enter_context(launcher.label_studio(folder / "label-studio")).url)
+    consensus = Installation(folder / "backend", admin.url, admin.token, COLUMNS=str(console.width))
+    backend = servers.enter_context(consensus.backend())
+
+    step(f"Connecting a project of {len(lines)} logbook lines")
+    tasks = [line.task_data() for line in lines.values()]
+    project = admin.create_project(CONFIG, tasks, title="Lighthouse logbook (simulated)")
+    command = ["connect", "--project", str(project.id), "--backend-url", backend.url, "--overlap", "2"]
+    command += ["--requeue", "--max-annotators", str(MOST_ANNOTATORS)]
+    console.print(f"$ ls-consensus {' '.join(command)}", style="dim")
+    console.out(consensus.run(*command).stdout.rstrip())
+
+    step(f"{len(TYPISTS)} simulated annotators work through the labeling stream")
+    annotate(project, lines)
+
+    step("Gold, agreement and flags, read back from Label Studio")
+    show(project.tasks(), lines)
+    if export:
+        tasks_json = ",\n".join(json.dumps(task, separators=(",", ":")) for task in project.export())
+        export.write_text(f"[\n{tasks_json}\n]\n", encoding="utf-8")
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        stay_up(project, backend.url)
+
+
+def step(title: str) -> None:
+    console.print(f"\n{title}", style="bold")
+
+
+def annotate(project: LiveProject, lines: Mapping[int, Line]) -> None:
+    """Everybody works until their stream is empty, and again whenever the backend has reopened tasks."""
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task("Annotations", total=2 * len(lines))
+        submitted = 0
+        for turn in range(1, 2 * MOST_ANNOTATORS):
+            while new := take_turns(project, lines):
+                submitted += new
+                progress.update(bar, completed=submitted)
+            tasks = wait_until(lambda: at_rest(project.tasks()), "the backend to catch up", every=1)
+            counts = Counter(task["data"]["consensus_status"] for task in tasks)
+            states = ", ".join(f"{counts[state]} {state}" for state in _STYLES)
+            console.print(f"Round {turn}: {submitted} annotations so far; tasks: {states}")
+            if not counts["more"]:
+                return
+            progress.update(bar, total=sum(task["overlap"] for task in tasks))
+
+
+def take_turns(project: LiveProject, lines: Mapping[int, Line]) -> int:
+    """Each annotator submits the next task of their stream, if it has one."""
+    submitted = 0
+    for typist in random.sample(TYPISTS, len(TYPISTS)):
+        account = project.admin.annotator(typist.name)
+        if task := account.next_task(project):
+            account.submit(task["id"], **typist.annotation(lines[task["data"]["line"]]))
+            submitted += 1
+    return submitted
+
+
+def at_rest(tasks: list[Json]) -> list[Json] | None:
+    """The tasks, once each has a prediction and is open exactly if it is flagged for more."""
+    for task in tasks:
+        status = task["data"].get("consensus_status")
+        if not status or not task["predictions"] or (status == "more") == task["is_labeled"]:
+            return None
+    return tasks
+
+
+def show(tasks: Sequence[Json], lines: Mapping[int, Line]) -> None:
+    table = Table("Task", "People", "Agreement", "Confidence", "Status", "More?", "Gold", box=None)
+    for task in sorted(tasks, key=lambda task: task["predictions"][0]["score"]):
+        data, prediction = task["data"], task["predictions"][0]
+        table.add_row(
+            str(task["id"]),
+            str(len(task["annotations"])),
+            f"{data['consensus_agreement']:.2f}",
+            f"{prediction['score']:.2f}",
+            Text(data["consensus_status"], _STYLES[data["consensus_status"]]),
+            data["needs_more_annotators"],
+            Text(transcript(prediction)),
+        )
+    console.print(table)
+
+    def share_right(field: str) -> float:
+        return fmean(
+            transcript(answer) == lines[task["data"]["line"]].text for task in tasks for answer in task[field]
+        )
+
+    spent = sum(len(task["annotations"]) for task in tasks)
+    console.print(
+        f"\nLines typed exactly right: {share_right('annotations'):.0%} by the simulated annotators, "
+        f"{share_right('predictions'):.0%} in the gold.\n"
+        f"Annotations: {spent}, against {MOST_ANNOTATORS * len(tasks)} at a fixed {MOST_ANNOTATORS} a task."
+    )
+
+
+def transcript(answer: Json) -> str:
+    items = (item for item in answer["result"] if item["from_name"] == "transcript")
+    return " ".join(entry for item in items for entry in item["value"]["text"])
+
+
+def stay_up(project: LiveProject, backend_url: str) -> None:
+    step("Have a look")
+    console.print(f"Dashboard     {backend_url}/projects/{project.id}")
+    console.print(f"Label Studio  {project.admin.url}/projects/{project.id}/data")
+    console.print(f"Login         {launcher.ADMIN_EMAIL} / {launcher.PASSWORD}")
+    console.print("\nCtrl-C stops both servers and deletes the demo's data.")
+    with suppress(KeyboardInterrupt):
+        signal.pause()
+
+
+if __name__ == "__main__":
+    main()
