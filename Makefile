@@ -2,10 +2,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 ML_BIN := .venv-ml/bin
-# Bytecode is written on first use instead, which halves the wait.
-INSTALL := -m pip install -qq --no-compile
+INSTALL := -m pip install -qq
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command "make lock" pyproject.toml
+
+# Tests start Python hundreds of times, which is several times slower without cached bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help demo test quick lint install label-studio test-offline test-server test-ml lock clean
 
@@ -58,6 +60,7 @@ label-studio: | .venv/pyvenv.cfg
 
 .venv/ready: requirements.txt pyproject.toml | .venv/pyvenv.cfg
 	$(BIN)/python $(INSTALL) -r requirements.txt -e .
+	@$(BIN)/python -m compileall -q backend
 	@touch $@
 
 .venv/dev: requirements-dev.txt .venv/ready
@@ -65,7 +68,8 @@ label-studio: | .venv/pyvenv.cfg
 	@touch $@
 
 .venv-ml/ready: requirements-ml.txt pyproject.toml | .venv-ml/pyvenv.cfg
-	$(ML_BIN)/python $(INSTALL) -c requirements-ml.txt -e ".[ml]" $(shell grep -E '^(pytest|hypothesis)==' requirements-dev.txt)
+	$(ML_BIN)/python $(INSTALL) --no-compile -c requirements-ml.txt -e ".[ml]" \
+		$(shell grep -E '^(pytest|hypothesis)==' requirements-dev.txt)
 	@touch $@
 
 lock: | .venv/pyvenv.cfg
