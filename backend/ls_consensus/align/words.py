@@ -1,0 +1,146 @@
+"""Many-way word alignment that remembers who said what.
+
+Sequences join one at a time. Runs of words that match the slots so far are found by a
+bit-parallel edit distance; only the stretches between them get the slower search that knows
+about spelling and about everybody's words. So time and memory stay small on long texts.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz.distance import Indel, Levenshtein
+
+GAP = ""  # this sequence has no word in this slot
+UNREAD = "\x00"  # stands for any words: its writer could not make them out
+
+Row = list[str]
+Step = tuple[int, int]  # a slot and a word's position; -1 for the side that has nothing
+
+# Costs against one earlier sequence. Unlike words cost less than two gaps, so they share a slot.
+_GAP_COST = 0.75
+_SUBSTITUTION_FLOOR = 0.35
+_SUBSTITUTION_RANGE = 0.85
+_UNREAD_COST = 0.4
+_BESIDE_UNREAD = 0.2  # the share of its cost that a gap has where a marker may cover it
+# A stretch with more cells than this keeps the plain edit-distance alignment.
+_MAX_CELLS = 2500
+
+
+def align(sequences: Sequence[Sequence[str]]) -> list[Row]:
+    """One row of equal length for each sequence: its words, with gaps. Put the best ones first."""
+    if not sequences:
+        return []
+    rows = [list(sequences[0])]
+    leaders = list(sequences[0])  # each slot's commonest word
+    for number in range(1, len(sequences)):
+        repeated = sequences[number] == sequences[number - 1]
+        rows.append(rows[-1].copy() if repeated else _join(rows, leaders, sequences[number]))
+    return rows
+
+
+def _join(rows: list[Row], leaders: Row, words: Sequence[str]) -> Row:
+    """The row for `words`. Opens the slots that it needs in `rows` and `leaders`."""
+    row: Row = []
+    opened = []
+    done = 0
+    for first, last, start, end in _stretches(leaders, words):
+        row += words[done:start]
+        done = end
+        for slot, position in _steps(rows, leaders, words, first, last, start, end):
+            word = words[position] if position >= 0 else GAP
+            if slot < 0:
+                opened.append(len(row))
+            elif word and word != leaders[slot]:
+                column = [earlier[slot] for earlier in rows]
+                if column.count(word) >= column.count(leaders[slot]) or leaders[slot] == UNREAD:
+                    leaders[slot] = word
+            row.append(word)
+    row += words[done:]
+    for slot in opened:
+        leaders.insert(slot, row[slot])
+        for earlier in rows:
+            earlier.insert(slot, GAP)
+    return row
+
+
+def _stretches(leaders: Row, words: Sequence[str]) -> Iterator[tuple[int, int, int, int]]:
+    """The ranges of slots and of words that lie between trusted runs of matches."""
+    slot = position = 0
+    slots, length = len(leaders), len(words)
+    for first, start, size in Levenshtein.editops(leaders, words).as_matching_blocks():
+        # One match alone may be chance, as with "the", unless it opens or closes both texts.
+        trusted = size > 1 or first == start == 0 or (first + size == slots and start + size == length)
+        if trusted or (first - slot) * (start - position) > _MAX_CELLS // 4:
+            if first > slot or start > position:
+                yield slot, first, position, start
+            slot, position = first + size, start + size
+
+
+def _steps(
+    rows: list[Row], leaders: Row, words: Sequence[str], first: int, last: int, start: int, end: int
+) -> list[Step]:
+    slots, length = last - first, end - start
+    if slots == length == 1:
+        return [(first, start)]
+    if 0 < slots * length <= _MAX_CELLS:
+        columns = list(zip(*[row[first:last] for row in rows], strict=True))
+        return _cheapest_path(columns, words[start:end], first, start)
+    return [
+        (first + step if step < slots else -1, start + step if step < length else -1)
+        for step in range(max(slots, length))
+    ]
+
+
+def _cheapest_path(
+    columns: list[tuple[str, ...]], words: Sequence[str], first: int, start: int
+) -> list[Step]:
+    """Needleman-Wunsch, with each cost summed over the earlier sequences."""
+    opening = _GAP_COST * len(columns[0])
+    discounts = [1.0] * (len(words) + 1)
+    if UNREAD in words:
+        for position, word in enumerate(words):
+            if word == UNREAD:
+                discounts[position] = discounts[position + 1] = _BESIDE_UNREAD
+    above = [opening * position for position in range(len(words) + 1)]
+    moves = [[_OPEN] * len(above)]
+    for column in columns:
+        skipping = opening - _GAP_COST * column.count(GAP)
+        best = above[0] + skipping * discounts[0]
+        totals, moved = [best], [_SKIP]
+        for position, placing in enumerate(_placing_costs(column, words)):
+            best, move = best + opening, _OPEN
+            if (cost := above[position + 1] + skipping * discounts[position + 1]) <= best:
+                best, move = cost, _SKIP
+            if (cost := above[position] + placing) < best:
+                best, move = cost, _PLACE
+            totals.append(best)
+            moved.append(move)
+        above = totals
+        moves.append(moved)
+    path = []
+    slot, position = len(columns), len(words)
+    while slot or position:
+        takes_slot, takes_word = moves[slot][position]
+        slot, position = slot - takes_slot, position - takes_word
+        path.append((first + slot if takes_slot else -1, start + position if takes_word else -1))
+    return path[::-1]
+
+
+_PLACE, _SKIP, _OPEN = (1, 1), (1, 0), (0, 1)  # how many slots and words each move takes
+
+
+def _placing_costs(column: tuple[str, ...], words: Sequence[str]) -> list[float]:
+    unlike = Indel.normalized_distance
+    costs = [_GAP_COST * column.count(GAP)] * len(words)
+    for other in dict.fromkeys(column):
+        if other:
+            count = column.count(other)
+            for position, word in enumerate(words):
+                if word == other:
+                    continue
+                if word == UNREAD or other == UNREAD:
+                    costs[position] += count * _UNREAD_COST
+                else:
+                    costs[position] += count * (
+                        _SUBSTITUTION_FLOOR + _SUBSTITUTION_RANGE * unlike(word, other)
+                    )
+    return costs

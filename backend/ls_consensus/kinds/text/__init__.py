@@ -1,0 +1,1 @@
+"""Transcripts: aligned word by word, and assembled from the best of each."""

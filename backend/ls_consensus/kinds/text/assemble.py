@@ -1,0 +1,117 @@
+"""The library's way to combine a few transcripts, with no project around them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ls_consensus.align.words import GAP, UNREAD, Row
+from ls_consensus.errors import InputError
+from ls_consensus.kinds.base import Sheet, Slot
+from ls_consensus.kinds.text import sam
+from ls_consensus.kinds.text.kind import TextKind
+from ls_consensus.kinds.text.matrix import Matrix
+from ls_consensus.options import Options
+from ls_consensus.records import Control, Task
+
+
+class Word(NamedTuple):
+    text: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class SamSteps:
+    """The paper's intermediate values. Slots count from 0, and "" is "no word"."""
+
+    support: tuple[dict[str, float], ...]  # each slot's probability vector
+    candidates: int
+    maximal: int
+    training: dict[int, str]  # the training set, by slot
+    accuracies: tuple[float | None, ...]  # in the order given; None for an empty transcript
+    answer: tuple[str, ...]
+    score: float
+
+    @property
+    def text(self) -> str:
+        return " ".join(filter(None, self.answer))
+
+
+@dataclass(frozen=True)
+class Assembly:
+    entries: tuple[str, ...]
+    words: tuple[Word, ...]
+    confidence: float  # one minus the expected word error
+    agreement: float | None  # None for a single transcript
+    tied: bool
+    slots: tuple[Slot, ...]  # votes are keyed by each transcript's position: "0", "1"...
+    sam: SamSteps | None  # with text_method="sam"
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.entries)
+
+
+def assemble(
+    texts: Iterable[str | Sequence[str]], options: Options | None = None, **changes: Any
+) -> Assembly:
+    """Combine transcripts of one thing. Each is a string, or a list of a TextArea's entries.
+
+    >>> assemble(["a b c", "a x c", "a b c"], text_method="sam").text
+    'a b c'
+    """
+    options = (options or Options()).updated(changes)
+    kind = TextKind(Control("text", "textarea", "item"), options)
+    answers = {str(number): kind.tokenizer.read(entries) for number, entries in enumerate(_checked(texts))}
+    sheet = Sheet(Task(0, {}), answers)
+    (verdict,) = kind.fit([sheet])[1]
+    slots = kind.slots(sheet, verdict)
+    steps = None
+    if options.text_method == "sam":
+        grid = verdict.working.grid
+        matrix = Matrix([grid.rows], options.omissions == "vote")
+        steps = _steps(matrix, [int(who) for who in grid.annotators], len(answers))
+    words = tuple(Word(slot.gold, slot.probability) for slot in slots if slot.gold)
+    confidence = 1 - verdict.expected_error
+    return Assembly(
+        verdict.gold.entries, words, confidence, verdict.agreement, verdict.tied, tuple(slots), steps
+    )
+
+
+def assemble_matrix(rows: Sequence[Sequence[str | None]]) -> SamSteps:
+    """SAM on a ready output matrix, a row for each annotator. None abstains; "" votes for no word."""
+    if not rows or len(set(map(len, rows))) > 1:
+        raise InputError("An output matrix needs at least one row, and rows of one length.")
+    cells: list[Row] = [[UNREAD if value is None else value for value in row] for row in rows]
+    order = sorted(range(len(cells)), key=lambda row: (cells[row].count(GAP), cells[row]))
+    return _steps(Matrix([[cells[row] for row in order]], spread=False), order, len(rows))
+
+
+def _checked(texts: Iterable[str | Sequence[str]]) -> list[list[str]]:
+    given = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str | Mapping) else []
+    answers = [list(text) if isinstance(text, list | tuple) else [text] for text in given]
+    if not answers or not all(isinstance(entry, str) for entries in answers for entry in entries):
+        raise InputError(
+            "assemble takes a list of one or more transcripts, each a string or a list of strings."
+        )
+    return [[str(entry) for entry in entries if str(entry).strip()] for entries in answers]
+
+
+def _steps(matrix: Matrix, position_of_row: Sequence[int], given: int) -> SamSteps:
+    inference = sam.infer(matrix)
+    values = [matrix.vocabulary[word] for word in matrix.option_word]
+    support: list[dict[str, float]] = [{} for _ in range(matrix.slots)]
+    for slot, value, share in zip(matrix.option_slot, values, inference.support.tolist(), strict=True):
+        support[slot][value] = share
+    accuracies = dict(zip(position_of_row, inference.accuracy.tolist(), strict=True))
+    return SamSteps(
+        tuple(support),
+        prod(max(1, len(shares)) for shares in support),
+        prod(max(1, int(tops)) for tops in matrix.per_slot(inference.maximal)),
+        {int(matrix.option_slot[option]): values[option] for option in np.flatnonzero(inference.training)},
+        tuple(map(accuracies.get, range(given))),
+        tuple(values[option] if option >= 0 else GAP for option in inference.chosen),
+        float(inference.score[inference.chosen[inference.chosen >= 0]].sum()),
+    )

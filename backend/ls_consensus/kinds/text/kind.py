@@ -1,0 +1,103 @@
+"""The kind for TextArea controls."""
+
+from collections.abc import Sequence
+from hashlib import blake2s
+
+import numpy as np
+
+from ls_consensus.errors import BadAnswerError
+from ls_consensus.kinds.base import Agreement, Kind, Note, Sheet, Slot, Verdict
+from ls_consensus.kinds.text.consolidate import Working, consolidate
+from ls_consensus.kinds.text.measures import measure_agreement, word_error_rate
+from ls_consensus.kinds.text.slots import doubtful_words, word_slots
+from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
+from ls_consensus.options import Options
+from ls_consensus.records import Control, Item, Json, Task
+from ls_consensus.stats.bootstrap import Floats
+
+
+class TextKind(Kind[Transcript, None]):
+    name = "text"
+    slot_name = "word"
+    scores = ("accuracy", "wer")
+
+    def __init__(self, control: Control, options: Options) -> None:
+        super().__init__(control, options)
+        self.tokenizer = Tokenizer(options.unreadable, options.normalize)
+
+    def decode(self, items: Sequence[Item], task: Task, note: Note) -> Transcript | None:
+        """A blank box or a wholly empty submission says "nothing here"; no box is no answer."""
+        own = [_entries(item) for item in items if item.control == self.control.name]
+        if not own and (items or self.control.per_region):
+            return None
+        entries: list[str] = []
+        for more in filter(None, own):
+            if entries and self.control.per_region:  # one line, drawn as several regions
+                more[0] = f"{entries.pop().rstrip()} {more[0].lstrip()}"
+            entries += more
+        return self.tokenizer.read(entries)
+
+    def encode(self, sheet: Sheet[Transcript], verdict: Verdict[Transcript]) -> list[Json]:
+        if not verdict.gold.entries:
+            return []
+        identity = blake2s(self.control.name.encode(errors="replace"), digest_size=5).hexdigest()
+        item = self.item({"text": list(verdict.gold.entries)}, id=identity)
+        if doubtful := doubtful_words(verdict.working, self.tokenizer):
+            item["meta"] = {"text": [f"Doubtful: {', '.join(doubtful)}"]}
+        return [item]
+
+    def fit(self, sheets: Sequence[Sheet[Transcript]]) -> tuple[None, list[Verdict[Transcript]]]:
+        return None, consolidate(sheets, self.tokenizer, self.options)
+
+    def judge(self, sheets: Sequence[Sheet[Transcript]], model: None) -> list[Verdict[Transcript]]:
+        return consolidate(sheets, self.tokenizer, self.options)
+
+    def agreement(
+        self, sheets: Sequence[Sheet[Transcript]], verdicts: Sequence[Verdict[Transcript]]
+    ) -> Agreement:
+        return measure_agreement(sheets, self.options.seed)
+
+    def slots(self, sheet: Sheet[Transcript], verdict: Verdict[Transcript]) -> list[Slot]:
+        return word_slots(verdict, self.tokenizer)
+
+    def error(self, answer: Transcript, reference: Transcript) -> float:
+        return min(1.0, word_error_rate(answer, reference, self.options.normalize))
+
+    def tally(self, answer: Transcript, reference: Transcript) -> tuple[float, ...]:
+        rate = word_error_rate(answer, reference, self.options.normalize)
+        return 1 - min(1.0, rate), 1, rate, 1
+
+    def held_out(
+        self, sheets: Sequence[Sheet[Transcript]], verdicts: Sequence[Verdict[Transcript]], model: None
+    ) -> Floats:
+        rates: list[float] = []
+        for sheet, verdict in zip(sheets, verdicts, strict=True):
+            rate_of = _held_out_rates(verdict, self.options.normalize)
+            rates += [rate_of.get(who, np.nan) for who in sheet.answers]
+        rate = np.array(rates)
+        counted = ~np.isnan(rate)
+        return np.nan_to_num(np.column_stack([1 - np.minimum(rate, 1), counted, rate, counted]))
+
+
+def _entries(item: Item) -> list[str]:
+    text = item.value.get("text")
+    entries = text if isinstance(text, list) else [text]
+    # A spreadsheet may have turned a transcript into a number.
+    if "text" not in item.value or not all(
+        entry is None or type(entry) in (str, int, float) for entry in entries
+    ):
+        raise BadAnswerError("a TextArea's value needs `text`, holding a string or a list of strings")
+    return [str(entry) for entry in entries if entry is not None and str(entry).strip()]
+
+
+def _held_out_rates(verdict: Verdict[Transcript], normalize: bool) -> dict[str, float]:
+    working: Working = verdict.working
+    grid = working.grid
+    rates = {who: word_error_rate(text, verdict.gold, normalize) for who, text in grid.aside.items()}
+    if len(grid.rows) > 1:
+        rates.update(zip(grid.annotators, working.held_out_error.tolist(), strict=True))
+    elif grid.aside:
+        rates[grid.annotators[0]] = word_error_rate(
+            grid.transcripts[0], next(iter(grid.aside.values())), normalize
+        )
+    return rates

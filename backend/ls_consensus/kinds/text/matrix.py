@@ -1,0 +1,143 @@
+"""Many sheets' output matrices as flat arrays, so that all slots are scored at once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain, count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ls_consensus.align.words import GAP, UNREAD, Row
+from ls_consensus.stats.bootstrap import Floats
+
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+
+NO_WORD, MARKER = 0, 1  # the numbers of GAP and UNREAD; real words follow
+# Scores closer than this are equal: sums differ that much with the order of their terms.
+TIE = 1e-9
+
+
+class Matrix:
+    """Sheets have rows and slots; a cell is one row's entry in one slot, numbered row by row.
+
+    A vote is a cell that does not abstain. An option is a value that somebody voted for in a
+    slot; a slot's options are adjacent, in the order of their first supporters.
+    """
+
+    def __init__(self, sheets: Sequence[Sequence[Row]], gaps_vote: bool = True, spread: bool = True) -> None:
+        """With `spread`, a marker covers the gaps on either side of it."""
+        self.sheets = len(sheets)
+        self.heights = np.array([len(rows) for rows in sheets], dtype=np.intp)
+        self.widths = np.array([len(rows[0]) for rows in sheets], dtype=np.intp)
+        self.first_row, self.first_slot = starts(self.heights), starts(self.widths)
+        self.row_sheet = np.repeat(np.arange(self.sheets), self.heights)
+        self.slot_sheet = np.repeat(np.arange(self.sheets), self.widths)
+        self.rows, self.slots = len(self.row_sheet), len(self.slot_sheet)
+
+        row_widths = self.widths[self.row_sheet]
+        self.first_cell = starts(row_widths)
+        self.cell_row = np.repeat(np.arange(self.rows), row_widths)
+        shift = self.first_slot[self.row_sheet] - self.first_cell[:-1]
+        self.cell_slot = np.arange(len(self.cell_row)) + shift[self.cell_row]
+        self.vocabulary, self.cell_word = numbered(chain.from_iterable(chain(*sheets)), (GAP, UNREAD))
+
+        abstains = self.cell_word == MARKER
+        if not gaps_vote:
+            abstains |= self.cell_word == NO_WORD
+        elif spread and abstains.any():
+            words = np.append(self.cell_word, NO_WORD)
+            before, after = (words[cells] for cells in self.written_neighbours)
+            abstains |= (self.cell_word == NO_WORD) & ((before == MARKER) | (after == MARKER))
+        self.vote_cell = np.flatnonzero(~abstains)
+        self.vote_row, self.vote_slot = self.cell_row[self.vote_cell], self.cell_slot[self.vote_cell]
+        self.vote_word = self.cell_word[self.vote_cell]
+        self.option_vote, self.vote_option = distinct_in_slots(self.vote_slot, self.vote_word)
+        self.option_slot, self.option_word = (
+            self.vote_slot[self.option_vote],
+            self.vote_word[self.option_vote],
+        )
+        self.options = len(self.option_slot)
+        self.option_count = np.bincount(self.vote_option, minlength=self.options)
+        self.slot_options = np.bincount(self.option_slot, minlength=self.slots)
+        self.slot_voters = np.bincount(self.vote_slot, minlength=self.slots)
+
+    @cached_property
+    def written_neighbours(self) -> tuple[Ints, Ints]:
+        """The nearest cell that is no gap before and after each cell in its row, or -1."""
+        return neighbours(self.cell_word != NO_WORD, self.cell_row)
+
+    def per_option(self, of_votes: Floats | Bools) -> Floats:
+        return sums(self.vote_option, of_votes, self.options)
+
+    def per_row(self, of_votes: Floats | Bools) -> Floats:
+        return sums(self.vote_row, of_votes, self.rows)
+
+    def per_slot(self, of_options: Floats | Bools) -> Floats:
+        return sums(self.option_slot, of_options, self.slots)
+
+    def per_sheet(self, of_slots: Floats | Bools) -> Floats:
+        return sums(self.slot_sheet, of_slots, self.sheets)
+
+    def best_vote(self, of_votes: Floats) -> Floats:
+        """The highest value among each option's votes."""
+        return highest(self.vote_option, of_votes, self.options)
+
+    def choose(self, scores: Floats) -> tuple[Ints, Bools]:
+        """Each slot's best option, or -1 if all abstain, and whether it is only the first of equals."""
+        return first_best(self.option_slot, scores, self.slots)
+
+    def words_of(self, chosen: Ints) -> Ints:
+        """The gold's word in each slot. A marker stays where nobody has a better idea."""
+        words = np.append(self.option_word, NO_WORD)[chosen]
+        markers = np.bincount(self.cell_slot[self.cell_word == MARKER], minlength=self.slots)
+        unread = (markers > 0) & (markers >= self.slot_voters) & (words == NO_WORD)
+        return np.where(unread, MARKER, words)
+
+
+def numbered(texts: Iterable[str], first: Sequence[str] = ()) -> tuple[list[str], Ints]:
+    """The distinct texts, and the place of each text among them."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    places = np.fromiter(map(numbers.__getitem__, chain(first, texts)), dtype=np.intp)
+    return list(numbers), places[len(first) :]
+
+
+def starts(sizes: Ints) -> Ints:
+    """Where each of these consecutive runs starts, and where the last ends."""
+    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.intp)
+
+
+def sums(group: Ints, values: Floats | Bools | Ints, groups: int) -> Floats:
+    return np.bincount(group, values, groups).astype(float, copy=False)
+
+
+def highest(group: Ints, values: Floats, groups: int, floor: float = -np.inf) -> Floats:
+    tops = np.full(groups, floor)
+    np.maximum.at(tops, group, values.astype(float, copy=False))
+    return tops
+
+
+def first_best(group: Ints, scores: Floats, groups: int) -> tuple[Ints, Bools]:
+    """The index of each group's first highest score, or -1, and whether it has an equal."""
+    leading = np.flatnonzero(scores >= highest(group, scores, groups)[group] - TIE)
+    best = np.full(groups, len(scores))
+    np.minimum.at(best, group[leading], leading)
+    return np.where(best < len(scores), best, -1), np.bincount(group[leading], minlength=groups) > 1
+
+
+def distinct_in_slots(slot: Ints, value: Ints) -> tuple[Ints, Ints]:
+    """The first index of each distinct pair, by slot and then by index; and each pair's number."""
+    _, first, inverse = np.unique(slot * (value.max(initial=0) + 1) + value, True, True)
+    order = np.argsort(slot[first] * len(slot) + first, kind="stable")
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order))
+    return first[order], place[inverse]
+
+
+def neighbours(present: Bools, group: Ints) -> tuple[Ints, Ints]:
+    """The nearest present index before and after each index, within its run of `group`, or -1."""
+    found = np.concatenate([[-1], np.flatnonzero(present), [-1]])
+    seen = np.cumsum(present)
+    before, after = found[seen - present], found[seen + 1]
+    return np.where(group[before] == group, before, -1), np.where(group[after] == group, after, -1)

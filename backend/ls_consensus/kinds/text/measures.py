@@ -1,0 +1,154 @@
+"""Word error, and agreement between transcripts."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate, chain, combinations, pairwise
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
+
+from ls_consensus.kinds.base import MAX_PAIRS, Agreement, Sheet
+from ls_consensus.kinds.text.matrix import Floats, Ints, numbered, sums
+from ls_consensus.kinds.text.transcript import Transcript, is_unspaced, scoring_words
+from ls_consensus.records import Figure, Json
+from ls_consensus.stats.bootstrap import Bootstrap
+
+_NO_PAIRS = "no task has two transcripts"
+# Alpha's chance term takes every pair of transcripts while that is cheap, and else a sample.
+_EXACT_PAIRS, _SAMPLED_PAIRS, _FEWEST_PAIRS = 125_000, 20_000, 200
+_WORD_COMPARISONS = 2e9
+
+
+def word_error_rate(answer: Transcript, reference: Transcript, normalize: bool) -> float:
+    """Not capped at 1. Against an empty reference, any word is an error of 1."""
+    given, true = (scoring_words(text) if normalize else text.words for text in (answer, reference))
+    return Levenshtein.distance(given, true) / len(true) if true else float(bool(given))
+
+
+def measure_agreement(sheets: Sequence[Sheet[Transcript]], seed: int) -> Agreement:
+    shared = [sheet for sheet in sheets if len(sheet.answers) > 1]
+    names: list[str] = []
+    texts: list[Transcript] = []
+    pairs: list[tuple[int, int]] = []
+    for sheet in shared:
+        pairs += combinations(range(len(names), len(names) + len(sheet.answers)), 2)
+        # By content, so that the sampled chance term does not depend on who wrote what.
+        for text, who in sorted(zip(sheet.answers.values(), sheet.answers, strict=True)):
+            names.append(who)
+            texts.append(text)
+    one, other = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
+    words = _word_codes(texts)
+    in_words = _likeness(words, one, other)
+    in_characters = _likeness([_characters(text) for text in texts], one, other)
+
+    people = np.array([len(sheet.answers) for sheet in shared], dtype=np.intp)
+    couples = people * (people - 1) // 2
+    pair_sheet = np.repeat(np.arange(len(shared)), couples)
+    by_word, by_character = (
+        sums(pair_sheet, alike, len(shared)) / couples for alike in (in_words, in_characters)
+    )
+    chance, note = _chance_distance(words, seed)
+    bootstrap = Bootstrap([sheet.task.id for sheet in shared], seed)
+    ones = np.ones(len(shared))
+    alpha = bootstrap.figure(
+        np.column_stack([people * (1 - by_word), people * chance]),
+        lambda totals: 1 - totals[:, 0] / totals[:, 1],
+        "all transcripts are the same, so chance agreement is perfect too" if shared else _NO_PAIRS,
+    )
+    figures = {
+        "word_agreement": bootstrap.ratio(by_word, ones, _NO_PAIRS),
+        "char_agreement": bootstrap.ratio(by_character, ones, _NO_PAIRS),
+        "alpha": replace(alpha, note=note),
+    }
+    return Agreement(
+        figures,
+        pairs=_pair_figures(shared, names, (one, other, pair_sheet), (in_words, in_characters), seed),
+        details={"per_task": _task_figures(shared, by_word, by_character, chance)},
+    )
+
+
+def _characters(text: Transcript) -> str:
+    """Words and the spaces between them; scripts without spaces get none."""
+    joined = " ".join(text.words)
+    if joined.isascii():
+        return joined
+    return "".join(word if is_unspaced(word[0]) else f"{word} " for word in text.words).rstrip()
+
+
+def _word_codes(texts: Sequence[Transcript]) -> Sequence[Sequence[str]]:
+    """Each text with one character for each word, which rapidfuzz compares much faster."""
+    vocabulary, numbers = numbered(chain.from_iterable(text.words for text in texts))
+    if len(vocabulary) > sys.maxunicode:
+        return [text.words for text in texts]
+    codes = numbers.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    bounds = list(accumulate((len(text.words) for text in texts), initial=0))
+    return [codes[start:end] for start, end in pairwise(bounds)]
+
+
+def _likeness(texts: Sequence[Sequence[str]], one: Ints, other: Ints) -> Floats:
+    if not len(one):
+        return np.zeros(0)
+    left, right = ([texts[number] for number in side.tolist()] for side in (one, other))
+    # The hint lets long, similar texts be compared within a band.
+    alike: Floats = cpdist(
+        left, right, scorer=Levenshtein.normalized_similarity, score_hint=0.9, dtype=np.float64
+    )
+    return alike
+
+
+def _chance_distance(words: Sequence[Sequence[str]], seed: int) -> tuple[float, str | None]:
+    """The mean distance between any two transcripts, and a caveat if it is estimated."""
+    count = len(words)
+    if count < 2:
+        return 0.0, None
+    affordable = max(_FEWEST_PAIRS, int(_WORD_COMPARISONS / (1 + sum(map(len, words)) / count) ** 2))
+    if count * (count - 1) // 2 <= min(_EXACT_PAIRS, affordable):
+        return float(1 - _likeness(words, *np.triu_indices(count, 1)).mean()), None
+    size = min(_SAMPLED_PAIRS, affordable)
+    random = np.random.default_rng(seed)
+    one = random.integers(count, size=size)
+    other = (one + random.integers(1, count, size=size)) % count
+    note = f"chance disagreement is estimated from {size:,} random pairs of transcripts"
+    return float(1 - _likeness(words, one, other).mean()), note
+
+
+def _task_figures(
+    sheets: Sequence[Sheet[Transcript]], by_word: Floats, by_character: Floats, chance: float
+) -> list[Json]:
+    """A task's alpha sets its own disagreement against the whole project's chance term."""
+    return [
+        {
+            "task": sheet.task.id,
+            **({} if sheet.region is None else {"region": sheet.region.id}),
+            "word_agreement": words,
+            "char_agreement": characters,
+            "alpha": 1 - (1 - words) / chance if chance else None,
+        }
+        for sheet, words, characters in zip(sheets, by_word.tolist(), by_character.tolist(), strict=True)
+    ]
+
+
+def _pair_figures(
+    sheets: Sequence[Sheet[Transcript]],
+    names: Sequence[str],
+    pairs: tuple[Ints, Ints, Ints],
+    likeness: tuple[Floats, Floats],
+    seed: int,
+) -> dict[tuple[str, str], dict[str, Figure]]:
+    one, other, pair_sheet = pairs
+    people = sorted(set(names))
+    places = {who: place for place, who in enumerate(people)}
+    person = np.array([places[who] for who in names], dtype=np.intp)
+    couple = np.minimum(person[one], person[other]) * len(people) + np.maximum(person[one], person[other])
+    distinct, counts = np.unique(couple, return_counts=True)
+    figures = {}
+    for code in distinct[np.argsort(-counts, kind="stable")[:MAX_PAIRS]].tolist():
+        rows = np.flatnonzero(couple == code)
+        bootstrap = Bootstrap([sheets[sheet].task.id for sheet in pair_sheet[rows].tolist()], seed)
+        figures[people[code // len(people)], people[code % len(people)]] = {
+            name: bootstrap.ratio(alike[rows], np.ones(len(rows)), _NO_PAIRS)
+            for name, alike in zip(("word_agreement", "char_agreement"), likeness, strict=True)
+        }
+    return figures

@@ -1,0 +1,171 @@
+"""A transcript cut into words: normalised to compare, with the original kept to show."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from ls_consensus import limits
+from ls_consensus.align.words import UNREAD
+from ls_consensus.errors import LimitError
+
+if TYPE_CHECKING:
+    import regex
+
+MARKERS = ("[?]", "[unclear]", "[inaudible]", "[illegible]", "[unintelligible]", "[unreadable]", "???")
+ENTRY_BREAK = "\x1e"  # parts a TextArea's entries while they are one text; it counts as white space
+
+_MAX_CHARACTERS = 10 * limits.MAX_WORDS
+_MAX_CACHED = 200_000
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_APOSTROPHES = "’ʼ`´‘"
+_STRAIGHTENED = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES))
+# Soft hyphen, joiners, direction marks, variation selectors and the Arabic tatweel change no word.
+_INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\ufeff\u0640"))
+_NO_PUNCTUATION = str.maketrans("`", "'", '!"#%&()*,-./:;?@[\\]_{}')
+_NOT_LATIN = re.compile(r"[^\x00-\x7f‘’“”–—…]")
+
+
+class Transcript(NamedTuple):
+    """The pieces and the tail, joined, are the entries exactly as they were typed."""
+
+    entries: tuple[str, ...]
+    pieces: tuple[str, ...]  # each word with the spacing and punctuation before it
+    words: tuple[str, ...]  # what is compared; UNREAD for a marker
+    tail: str  # what follows the last word
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.entries)
+
+
+class Tokenizer:
+    def __init__(self, unreadable: Sequence[str] = (), normalize: bool = True) -> None:
+        markers = sorted({*MARKERS, *unreadable}, key=lambda marker: (-len(marker), marker))
+        self.normalize = normalize
+        self._marker = "(?i:" + "|".join(map(_marker_pattern, markers)) + ")"
+        self._is_marker = re.compile(self._marker)
+        self._marker_hint = re.compile("|".join(map(re.escape, map(str.lower, markers))))
+        self._words = _Words(self)
+        # Most text needs no Unicode classes, and `re` is several times faster than `regex`.
+        word = r"[a-zA-Z0-9]+(?:(?:['’‘`]|(?<=[0-9])[.,:/](?=[0-9]))[a-zA-Z0-9]+)*|[&$+<=>]"
+        self._plain = re.compile(self._piece(word, r"[^a-zA-Z0-9&$+<=>]", r"[^a-zA-Z0-9&$+<=>\s]"))
+        self._plain_word = re.compile(word)
+
+    def read(self, entries: Sequence[str], limited: bool = True) -> Transcript:
+        """Raises LimitError for more than `limits.MAX_WORDS` words."""
+        text = ENTRY_BREAK.join([entry.replace(ENTRY_BREAK, "\n") for entry in entries])
+        if limited and len(text) > limits.MAX_WORDS:
+            self._check_length(text)
+        pieces = (self._plain if self._is_plain(text) else self._general).findall(text)
+        # The pattern's last resort takes whatever has no word in it, and then the empty end.
+        tail = ""
+        while pieces and not self._words[pieces[-1]]:
+            tail = pieces.pop() + tail
+        return Transcript(tuple(entries), tuple(pieces), tuple(map(self._words.__getitem__, pieces)), tail)
+
+    def split(self, piece: str) -> tuple[str, str]:
+        """What comes before a piece's word, and the rest."""
+        found = (self._plain_word if self._is_plain(piece) else self._general_word).search(piece)
+        start = found.start() if found else len(piece)
+        if not self.normalize:
+            start = len(piece) - len(piece.lstrip())
+        return piece[:start], piece[start:]
+
+    def word(self, piece: str) -> str:
+        """The form in which a piece is compared; empty if it has no word."""
+        plain = self._is_plain(piece)
+        found = (self._plain_word if plain else self._general_word).search(piece)
+        if not found:
+            return ""
+        if not plain and self._is_marker.fullmatch(found[0]):
+            return UNREAD
+        if not self.normalize:
+            return unicodedata.normalize("NFC", "".join(piece.split()))
+        return found[0].lower().replace("`", "'") if found[0].isascii() else _folded(found[0]) or found[0]
+
+    def _check_length(self, text: str) -> None:
+        if len(text) > _MAX_CHARACTERS:
+            raise LimitError(f"the transcript has more than the limit of {_MAX_CHARACTERS:,} characters")
+        words = (self._plain_word if self._is_plain(text) else self._general_word).finditer(text)
+        if next(islice(words, limits.MAX_WORDS, None), None):
+            raise LimitError(f"the transcript has more than the limit of {limits.MAX_WORDS:,} words")
+
+    def _is_plain(self, text: str) -> bool:
+        return (text.isascii() or not _NOT_LATIN.search(text)) and not self._marker_hint.search(text.lower())
+
+    def _piece(self, word: str, between: str, punctuation: str) -> str:
+        return f"{between}*+(?:(?:{word}){'' if self.normalize else f'{punctuation}*+'}|\\Z)"
+
+    @cached_property
+    def _general_word(self) -> "regex.Pattern[str]":
+        import regex
+
+        letter = rf"[[\p{{L}}\p{{N}}\p{{Co}}]--{_UNSPACED}]"
+        letters = rf"{letter}[{letter}\p{{M}}\xad\u200c\u200d]*"
+        joiner = rf"['{_APOSTROPHES}]|(?<=\d)[.,:/](?=\d)"
+        single = rf"(?![|~])(?=&|[[{_UNSPACED}\p{{Sm}}\p{{Sc}}\p{{So}}]--\p{{P}}])\X"
+        return regex.compile(rf"(?V1){self._marker}|{letters}(?:(?:{joiner}){letters})*|{single}")
+
+    @cached_property
+    def _general(self) -> "regex.Pattern[str]":
+        import regex
+
+        word = self._general_word.pattern.removeprefix("(?V1)")
+        return regex.compile(
+            "(?V1)" + self._piece(word, f"(?:(?!{word})(?s:.))", rf"(?:(?!{word})[^\s\x1e])")
+        )
+
+
+class _Words(dict[str, str]):
+    """Remembers each piece's word: a project repeats a few thousand of them endlessly."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._word = tokenizer.word
+
+    def __missing__(self, piece: str) -> str:
+        if len(self) >= _MAX_CACHED:
+            self.clear()
+        word = self[piece] = self._word(piece)
+        return word
+
+
+def scoring_words(transcript: Transcript) -> Sequence[str]:
+    """Words as word error rates are usually taken: lower case, and no punctuation but apostrophes.
+
+    Unlike `Transcript.words`, "deep-set" is one word here.
+    """
+    text = transcript.text
+    if text.isascii():
+        return text.lower().translate(_NO_PUNCTUATION).split()
+    import regex
+
+    text = regex.sub(r"(?V1)[\p{P}--']", "", _folded(text))
+    words: list[str] = regex.findall(rf"(?V1)(?={_UNSPACED})\X|[\S--{_UNSPACED}]+", text)
+    return words
+
+
+def _folded(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text.translate(_STRAIGHTENED)).casefold()
+    return unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether its script is written without spaces between words."""
+    return not character.isascii() and bool(_unspaced().match(character))
+
+
+@cache
+def _unspaced() -> "regex.Pattern[str]":
+    import regex
+
+    return regex.compile(_UNSPACED)
+
+
+def _marker_pattern(marker: str) -> str:
+    """A marker is no part of a word: "xxx" is not found in "xxxl", nor "???" in "What???"."""
+    before = r"(?<!\w)" if marker[0].isalnum() else r"(?<![a-z?])" if marker == "???" else ""
+    after = r"(?!\w)" if marker[-1].isalnum() else r"\?*" if marker == "???" else ""
+    return before + re.escape(marker) + after
