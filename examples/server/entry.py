@@ -1,4 +1,4 @@
-"""The `label-studio` command, run by Label Studio's own interpreter, less its look for a local Redis."""
+"""The `label-studio` command, run by Label Studio's own interpreter, so that it calls nobody."""
 
 import os
 import sys
@@ -9,12 +9,15 @@ from label_studio.server import main
 
 if __name__ == "__main__":
     sys.path[0] = str(Path(label_studio.__file__).parent)
-    from core.settings.base import RQ_QUEUES
+    from core.settings import base
+
+    # Older releases have no variable for this.
+    base.LATEST_VERSION_CHECK = False
 
     # On import Label Studio pings localhost:6379, which may be somebody's Redis. It has no switch for
     # that and needs no answer, so send the ping to a socket that does not exist.
     missing = Path(os.environ["LABEL_STUDIO_BASE_DATA_DIR"], "no-redis.sock")
-    for queue in RQ_QUEUES.values():
+    for queue in base.RQ_QUEUES.values():
         queue.clear()
         queue.update(UNIX_SOCKET_PATH=str(missing), DB=0)
     main()

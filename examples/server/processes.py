@@ -24,7 +24,9 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def wait_until(condition: Callable[[], T | None], what: str = "", timeout: float = 90, every: float = 0.3) -> T:
+def wait_until(
+    condition: Callable[[], T | None], what: str = "", timeout: float = 90, every: float = 0.3
+) -> T:
     """The first true value of `condition`. A failed `assert` inside it means "not yet"."""
     deadline = time.monotonic() + timeout
     while True:
