@@ -10,6 +10,7 @@ from ls_consensus.version import __version__
 
 if TYPE_CHECKING:
     from ls_consensus.analysis.pipeline import analyze
+    from ls_consensus.analysis.replay import replay
     from ls_consensus.analysis.result import Result
     from ls_consensus.kinds.text.assemble import assemble
     from ls_consensus.readers import read
@@ -25,6 +26,7 @@ __all__ = [
     "analyze",
     "assemble",
     "read",
+    "replay",
 ]
 
 # Imported on use, so that `ls-consensus --help` starts at once.
@@ -33,6 +35,7 @@ _HOMES = {
     "analyze": "analysis.pipeline",
     "assemble": "kinds.text.assemble",
     "read": "readers",
+    "replay": "analysis.replay",
 }
 
 

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from ls_consensus.analysis.controls import counted_kinds, has_regions
-from ls_consensus.analysis.decision import decide
+from ls_consensus.analysis.decision import arrival_order, decide
 from ls_consensus.analysis.outcome import TaskResult
 from ls_consensus.analysis.per_region import region_sheets
 from ls_consensus.analysis.result import Result
 from ls_consensus.analysis.sheets import task_sheets
-from ls_consensus.analysis.track import Part, Track
+from ls_consensus.analysis.stopping import StoppingRule
+from ls_consensus.analysis.track import Track
 from ls_consensus.analysis.votes import Ballot, VoteRules, prefill_warning, vote_rules
 from ls_consensus.kinds.base import Kind
 from ls_consensus.options import Options
-from ls_consensus.records import Problem, Project, RecordId, Task
+from ls_consensus.records import Problem, Project, Task
 
 Progress = Callable[[str], None]  # told the name of each step as it begins
 
@@ -27,12 +28,15 @@ class Fitted:
     rules: VoteRules
     kinds: Sequence[Kind[Any, Any]]
     models: Mapping[str, Any]  # by control
+    stopping: Mapping[str, StoppingRule]
 
     def assess(self, tasks: Iterable[Task], problems: list[Problem] | None = None) -> list[TaskResult]:
         """Results for tasks with distinct ids, in their order."""
         problems = [] if problems is None else problems
         ballots = [self.rules.ballot(task, problems) for task in tasks]
-        return _task_results(ballots, _tracks(self.kinds, ballots, self.models, problems), self.options)
+        return decide(
+            ballots, _tracks(self.kinds, ballots, self.models, problems), self.stopping, self.options
+        )
 
 
 def analyze(
@@ -55,14 +59,16 @@ def fit(
 ) -> tuple[Fitted, Result]:
     """Analyze, and keep what was learnt. The result's project-wide figures are computed on first use."""
     options = options or Options()
-    problems = list(project.problems)
+    problems = [*project.problems, *(reference.problems if reference else ())]
     rules = vote_rules(project, options, problems)
     ballots = [rules.ballot(task, problems) for task in project.tasks]
     problems += prefill_warning(ballots)
     kinds = counted_kinds(project.controls, ballots, options, problems)
     tracks = _tracks(kinds, ballots, None, problems, progress)
-    fitted = Fitted(options, rules, kinds, {name: track.model for name, track in tracks.items()})
-    tasks = _task_results(ballots, tracks, options)
+    order = arrival_order(ballots)
+    stopping = {name: StoppingRule(track, order) for name, track in tracks.items()}
+    fitted = Fitted(options, rules, kinds, {name: track.model for name, track in tracks.items()}, stopping)
+    tasks = decide(ballots, tracks, stopping, options)
     return fitted, Result(project, options, tracks, tasks, problems, reference)
 
 
@@ -93,13 +99,3 @@ def _tracks(
             verdicts = kind.judge(sheets, model)
         tracks[control.name] = Track(kind, model, sheets, verdicts)
     return tracks
-
-
-def _task_results(
-    ballots: Sequence[Ballot], tracks: Mapping[str, Track], options: Options
-) -> list[TaskResult]:
-    parts: dict[RecordId, list[Part]] = {ballot.task.id: [] for ballot in ballots}
-    for track in tracks.values():
-        for sheet, verdict in zip(track.sheets, track.verdicts, strict=True):
-            parts[sheet.task.id].append(Part(track.kind, sheet, verdict))
-    return [decide(ballot, parts[ballot.task.id], options) for ballot in ballots]

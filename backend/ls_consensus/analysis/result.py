@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ls_consensus.analysis.annotators import AnnotatorResult, assess_annotators
+from ls_consensus.analysis.models import ModelResult, assess_models
 from ls_consensus.analysis.outcome import TaskResult
 from ls_consensus.analysis.scoring import reference_answers, score_gold
 from ls_consensus.analysis.track import Track
@@ -48,6 +49,10 @@ class Result:
         return assess_annotators(self.project, self.controls, self.tasks, self.references)
 
     @cached_property
+    def models(self) -> list[ModelResult]:
+        return assess_models(self.controls, self.tasks, self.references)
+
+    @cached_property
     def reference_scores(self) -> dict[str, dict[str, Figure]]:
         """The gold against the reference, by control."""
         return {
@@ -66,6 +71,7 @@ class Result:
             "controls": {name: self._control_json(name) for name in self.controls},
             "tasks": [task.to_json() for task in self.tasks] if with_tasks else [],
             "annotators": [annotator.to_json() for annotator in self.annotators],
+            "models": [model.to_json() for model in self.models],
             "problems": [{"code": p.code, "task": p.task, "message": p.message} for p in self.problems],
         }
 

@@ -46,7 +46,7 @@ def task_sheets(kind: Kind[Any, Any], ballots: Iterable[Ballot], problems: list[
     """A sheet for each task on which somebody answered this whole-task control."""
     decoder = Decoder(kind, problems)
     sheets = []
-    for task, votes, truth, _ in ballots:
+    for task, votes, truth, *_ in ballots:
         if answers := decoder.answers(votes, task):
             known = None if truth is None else decoder.answer(truth.items, task, truth.annotator)
             sheets.append(Sheet(task, answers, known))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from ls_consensus import marks
@@ -20,6 +19,7 @@ class Ballot(NamedTuple):
     votes: tuple[Annotation, ...]  # one a person, in order of arrival
     truth: Annotation | None = None
     source: Source = "votes"
+    passed: int = 0  # people who cannot be asked again although they have no vote: they skipped or copied
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,12 @@ class VoteRules:
                 problems.append(Problem("edited_annotation", message, task.id))
         votes = tuple(latest.values())
         if all(vote.created_at is not None for vote in votes):
-            votes = tuple(sorted(votes, key=attrgetter("created_at")))
-        return Ballot(task, votes, truth, source)
+            votes = tuple(sorted(votes, key=lambda vote: (vote.created_at, _serial(vote))))
+        passed = 0
+        if len(votes) < len(task.annotations):
+            seen = {a.annotator for a in task.annotations if not is_accepted(a)}
+            passed = len(seen - latest.keys() - self.excluded - self.reviewers)
+        return Ballot(task, votes, truth, source, passed)
 
     def _standing(self, task: Task) -> list[Annotation]:
         """The annotations that can count as something."""
@@ -165,8 +169,12 @@ def _latest(annotations: Sequence[Annotation]) -> Annotation:
     """By last change, then by id, then by position."""
     return max(
         annotations[::-1],
-        key=lambda a: (a.updated_at or a.created_at or 0, a.id if isinstance(a.id, int) else 0),
+        key=lambda a: (a.updated_at or a.created_at or 0, _serial(a)),
     )
+
+
+def _serial(annotation: Annotation) -> int:
+    return annotation.id if isinstance(annotation.id, int) else 0
 
 
 def _name(annotation: Annotation) -> str:

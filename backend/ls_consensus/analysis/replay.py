@@ -1,0 +1,151 @@
+"""Finished work run through the stopping rule, to see what it would have saved."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ls_consensus.analysis.outcome import TaskResult
+from ls_consensus.analysis.pipeline import Progress, analyze
+from ls_consensus.analysis.result import Result
+from ls_consensus.errors import InputError
+from ls_consensus.options import Options
+from ls_consensus.records import Json, Project, RecordId
+
+SCHEMA = 1
+_COST_FACTORS = (0.25, 0.5, 1, 2, 4)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    annotations: float  # a task, on average
+    error: float  # on a task's worst control, on average
+
+
+@dataclass(frozen=True)
+class RuleOutcome(Outcome):
+    cost: float
+    fixed_error: float  # of a fixed overlap with the same spend, interpolated
+    review: float  # the share of tasks left for review
+
+
+@dataclass(frozen=True)
+class Replay:
+    signature: str
+    tasks: int
+    annotations: float  # that a task really got, on average
+    against: str  # "reference", or "all annotations" for the gold that they give
+    rule: Sequence[RuleOutcome]
+    fixed: Mapping[int, Outcome]  # by overlap
+
+    def to_json(self) -> Json:
+        fixed = [{"overlap": overlap, **asdict(outcome)} for overlap, outcome in self.fixed.items()]
+        return {"schema": SCHEMA, **asdict(self), "fixed": fixed}
+
+
+def replay(
+    project: Project,
+    options: Options | None = None,
+    *,
+    costs: Sequence[float] | None = None,
+    reference: Project | None = None,
+    progress: Progress | None = None,
+) -> Replay:
+    """Annotations against error for each cost, beside fixed overlaps."""
+    options = options or Options()
+    costs = costs or [factor * options.cost for factor in _COST_FACTORS]
+    priced = [replace(options, cost=cost) for cost in sorted(set(costs))]
+    market = Market(analyze(project, options, reference=reference))
+    fixed = {}
+    for overlap in market.overlaps():
+        if progress:
+            progress(f"Fixed overlap of {overlap}")
+        fixed[overlap] = market.outcome(market.at_overlap(overlap))
+    spends, errors = zip(*((outcome.annotations, outcome.error) for outcome in fixed.values()), strict=True)
+    rule = []
+    for settings in priced:
+        if progress:
+            progress(f"Replaying at cost {settings.cost:g}")
+        tasks = market.by_rule(settings)
+        outcome = market.outcome(tasks)
+        fixed_error = float(np.interp(outcome.annotations, spends, errors))
+        review = sum(task.decision == "review" for task in tasks) / len(tasks)
+        rule.append(RuleOutcome(outcome.annotations, outcome.error, settings.cost, fixed_error, review))
+    against = "all annotations" if reference is None else "reference"
+    spent = sum(map(len, market.votes.values())) / len(market.votes)
+    return Replay(market.full.signature, len(market.votes), spent, against, rule, fixed)
+
+
+class Market:
+    """Sells a finished project's votes in order of arrival. Nothing is learnt from those unsold."""
+
+    def __init__(self, full: Result) -> None:
+        self.full = full
+        self.votes = {task.id: task.ballot.votes for task in full.tasks if task.parts}
+        self._truths = full.references or _final_golds(full)
+        if max(map(len, self.votes.values()), default=0) < 2:
+            raise InputError("No task has two votes, so there is nothing to replay.")
+        if not any(task in truths for truths in self._truths.values() for task in self.votes):
+            raise InputError("The reference answers none of the annotated tasks.")
+        # Who counts and which controls do is settled; a ground-truth answer would give the gold away.
+        self._settled = {
+            "controls": tuple(full.controls),
+            "exclude_annotator": (),
+            "reviewers": (),
+            "ground_truth": "ignore",
+        }
+
+    def overlaps(self) -> range:
+        options = self.full.options
+        most = min(options.max_annotators, options.team_size or options.max_annotators)
+        most = min(most, max(map(len, self.votes.values())))
+        return range(min(options.min_annotators, most), most + 1)
+
+    def at_overlap(self, overlap: int) -> Sequence[TaskResult]:
+        options = replace(self.full.options, min_annotators=overlap, max_annotators=overlap)
+        return self._analyze(dict.fromkeys(self.votes, overlap), options)
+
+    def by_rule(self, options: Options) -> Sequence[TaskResult]:
+        """Buy in rounds, with a refit after each, until the rule wants nothing that is to be had."""
+        bought = dict.fromkeys(self.votes, self.overlaps().start)
+        while True:
+            tasks = self._analyze(bought, options)
+            asking = [task for task in tasks if task.wanted and bought[task.id] < len(self.votes[task.id])]
+            if not asking:
+                return tasks
+            for task in asking:
+                bought[task.id] += task.wanted
+
+    def outcome(self, tasks: Sequence[TaskResult]) -> Outcome:
+        errors = [error for task in tasks if (error := self._error(task)) is not None]
+        return Outcome(sum(len(task.ballot.votes) for task in tasks) / len(tasks), sum(errors) / len(errors))
+
+    def _error(self, task: TaskResult) -> float | None:
+        judged = {part.kind.control.name: part for part in task.parts}
+        errors = [
+            judged[name].kind.error(judged[name].verdict.gold, truths[task.id]) if name in judged else 1.0
+            for name, truths in self._truths.items()
+            if task.id in truths
+        ]
+        return max(errors, default=None)
+
+    def _analyze(self, bought: Mapping[RecordId, int], options: Options) -> Sequence[TaskResult]:
+        project = self.full.project
+        tasks = tuple(
+            task._replace(annotations=self.votes[task.id][: bought[task.id]])
+            for task in project.tasks
+            if task.id in self.votes
+        )
+        return analyze(replace(project, tasks=tasks), options.updated(self._settled)).tasks
+
+
+def _final_golds(full: Result) -> dict[str, dict[RecordId, Any]]:
+    return {
+        name: {
+            sheet.task.id: verdict.gold if sheet.truth is None else sheet.truth
+            for sheet, verdict in zip(track.sheets, track.verdicts, strict=True)
+        }
+        for name, track in full.controls.items()
+        if not track.kind.control.per_region
+    }
