@@ -1,9 +1,12 @@
 """The flags that say what to read, and the reading of it."""
 
-from collections.abc import Sequence
+import gc
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Protocol
 
 import typer
 
@@ -85,6 +88,33 @@ Reference = Annotated[
 ]
 
 
+class Step(Protocol):
+    def __call__(self, name: str, done: float | None = None, /) -> None: ...
+
+
+@contextmanager
+def progress() -> Iterator[Step]:
+    """A bar on a terminal, and nothing elsewhere. Tell it each step, and the share done where that is known."""
+    if not sys.stderr.isatty():
+        yield lambda name, done=None: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+
+        def step(name: str, done: float | None = None, /) -> None:
+            name = "".join(filter(str.isprintable, name))
+            if bar.tasks and bar.tasks[0].description != name:
+                bar.remove_task(bar.task_ids[0])
+            if not bar.tasks:
+                bar.add_task(name, total=None if done is None else 1)
+            bar.update(bar.task_ids[0], completed=done)
+
+        yield step
+
+
 def load(
     files: Sequence[Path] | None,
     projects: Sequence[int] | None = None,
@@ -95,16 +125,54 @@ def load(
     files_are: str = "auto",
 ) -> "tuple[Project, dict[str, Any]]":
     """The project, and the analysis options that are stored with it on the server."""
-    from ls_consensus.readers import read
+    from ls_consensus.readers.reading import read, require_overlap
 
     if bool(files) == bool(projects):
         raise InputError("Name export files or a live project with --project ID, one or the other.")
-    return read(files[0], config), {}
+    # The command keeps its records to the end, and searching them for cycles would take a third of its time.
+    gc.disable()
+    with progress() as step:
+        if not files:
+            return _load_live(list(dict.fromkeys(projects or ())), config, key, files_are, step)
+        project = read(
+            files,
+            config=config,
+            key=key,
+            columns=columns,
+            files_are=files_are,
+            progress=lambda name, done: step(f"Reading {name}", done),
+        )
+    names = ["standard input" if str(file) == "-" else str(file) for file in files]
+    require_overlap(project, ", ".join(names[:5]) + (", ..." if len(names) > 5 else ""))
+    return project, {}
+
+
+def _load_live(
+    ids: Sequence[int], config: str | None, key: str | None, files_are: str, step: Step
+) -> "tuple[Project, dict[str, Any]]":
+    from dataclasses import replace
+
+    from ls_consensus.labelstudio.pull import read_project
+    from ls_consensus.readers.merge import merge_projects
+    from ls_consensus.readers.reading import read_config, require_overlap
+
+    controls = None if config is None else read_config(config)
+    projects: dict[str, Project] = {}
+    stored: dict[str, Any] = {}
+    for id in ids:
+        step(f"Reading project {id}")
+        projects[f"project {id}"], options = read_project(id)
+        stored = {**options, **stored}
+    project = merge_projects(projects, key, files_are)
+    if len(projects) > 1:
+        require_overlap(project, ", ".join(projects))
+    return (project if controls is None else replace(project, controls=controls)), stored
 
 
 def load_reference(
     path: Path | None, project: "Project", *, key: str | None = None, columns: str | None = None
 ) -> "Project | None":
-    from ls_consensus.readers import read
+    """The reference under the ids of the project's tasks."""
+    from ls_consensus.readers.reading import read_reference
 
-    return None if path is None else read(path, None)
+    return None if path is None else read_reference(path, project, key=key, columns=columns)

@@ -1,0 +1,82 @@
+"""The values in a table's cells."""
+
+import math
+import re
+from collections.abc import Collection
+from typing import Any
+
+from ls_consensus.errors import InputError
+from ls_consensus.records import RecordId
+
+_NUMBER = re.compile(r"[+-]?(\d+([., \u00a0\u202f'’]\d+)*[.,]?|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., \u00a0\u202f'’])\d{3}(\1\d{3})*")
+_WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})([.,]0+)?", re.ASCII)
+# These stand for "no answer" only among numbers: as choices they may be meant.
+MISSING = frozenset(("na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "."))
+
+_MANY_CHOICES = 20
+_LONG_CHOICE = 25
+
+
+def folded(name: Any) -> str:
+    """A column's name, whatever its case and spacing."""
+    return re.sub(r"[\s_-]+", "_", str(name).strip().casefold())
+
+
+def is_blank(value: Any) -> bool:
+    if isinstance(value, str):
+        return not value.strip()
+    return value is None or value == [] or (isinstance(value, float) and math.isnan(value))
+
+
+def as_id(value: Any) -> RecordId | None:
+    """A spreadsheet or a DataFrame may have turned 12 into "12" or 12.0."""
+    if is_blank(value):
+        return None
+    text = str(value).strip()
+    whole = _WHOLE.fullmatch(text)
+    return int(whole[1]) if whole else text
+
+
+def as_numbers(texts: Collection[str], decimal_comma: bool) -> dict[str, float] | None:
+    """Each text's number, or None unless all are numbers. `decimal_comma` is the file's own hint."""
+    plain = {text: text.replace("\u2212", "-") for text in texts}
+    if not plain or not all(len(text) < 40 and _NUMBER.fullmatch(text) for text in plain.values()):
+        return None
+    point = _decimal_mark(plain.values(), decimal_comma)
+    numbers = {}
+    for text, digits in plain.items():
+        whole, _, fraction = digits.partition(point)
+        if _GROUPED.fullmatch(whole):
+            whole = re.sub(r"[^\d-]", "", whole)
+        try:
+            numbers[text] = float(f"{whole}.{fraction}" if fraction else whole)
+        except ValueError:
+            return None
+    return numbers if all(map(math.isfinite, numbers.values())) else None
+
+
+def _decimal_mark(texts: Collection[str], decimal_comma: bool) -> str:
+    marked = sorted(text for text in texts if "," in text or "." in text)
+    for text in marked:
+        if not _GROUPED.fullmatch(text):
+            return "," if text.rfind(",") > text.rfind(".") else "."
+    commas = [text for text in marked if "," in text]
+    if commas and not decimal_comma:
+        raise InputError(
+            f"{commas[0]!r} may have a decimal comma or a thousands separator. "
+            "Write such numbers with a decimal point and no separator."
+        )
+    return "," if commas else "."
+
+
+def are_free_text(answers: Collection[tuple[Any, str]]) -> bool:
+    """Given each task's answers: choices recur from task to task, and are few or short."""
+    tasks_with: dict[str, set[Any]] = {}
+    for task, answer in answers:
+        tasks_with.setdefault(answer, set()).add(task)
+    unique = [answer for answer, tasks in tasks_with.items() if len(tasks) == 1]
+    if 2 * len(unique) <= sum(map(len, tasks_with.values())):
+        return False
+    wordy = sum(len(answer.split()) > 1 or len(answer.encode()) > _LONG_CHOICE for answer in unique)
+    return len(unique) > _MANY_CHOICES or 2 * wordy > len(unique)

@@ -1,0 +1,86 @@
+"""What a table's header says that its columns are."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ls_consensus.errors import InputError
+from ls_consensus.readers.cells import folded
+
+ColumnsGiven = str | Sequence[str] | Mapping[str, str]
+
+# Each in order of preference. A name also matches with _id or _name after it.
+_TASK = "task item unit question document doc example sample instance subject input id file filename image audio"
+_ANNOTATOR = "annotator worker rater coder labeler labeller judge performer completed_by user username reviewer"
+_ANSWER = (
+    "answer label true_label truth gold ground_truth reference choice rating score annotation response "
+    "transcript transcription output class category value"
+)
+_EXPORT_ONLY = frozenset(("annotation_id", "lead_time"))
+_TAG_OF_ROLE = {"answer": None, "label": None, "choice": "choices", "number": "number", "text": "textarea"}
+_ROLE_OF_WORD = {"worker": "annotator", "choices": "choice", "numbers": "number"}
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A long table's columns. What is None or empty is still to be found."""
+
+    task: str | None = None
+    annotator: str | None = None
+    answers: Mapping[str, str | None] = field(default_factory=dict)  # to the control's tag, if it is set
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in (self.task, self.annotator, *self.answers) if name is not None]
+
+
+def parse_columns(given: ColumnsGiven) -> Columns:
+    """From "item,rater,label", "task=item,annotator=rater,text=typed", or the same as a list or a dict."""
+    if isinstance(given, Mapping):
+        pairs = [(str(role), str(name)) for role, name in given.items()]
+    else:
+        entries = [str(entry) for entry in (given.split(",") if isinstance(given, str) else given)]
+        order = ["task", *["annotator"] * (len(entries) > 2), *["answer"] * len(entries)]
+        pairs = [
+            (entry.partition("=")[0], entry.partition("=")[2]) if "=" in entry else (role, entry)
+            for role, entry in zip(order, entries, strict=False)
+        ]
+    roles = [(_ROLE_OF_WORD.get(folded(role), folded(role)), name.strip()) for role, name in pairs]
+    if not all(name and role in ("task", "annotator", *_TAG_OF_ROLE) for role, name in roles):
+        raise InputError(
+            "--columns takes TASK,ANNOTATOR,ANSWER, or names for task=, annotator= and one of "
+            f"answer=, choice=, number= and text=, not {given!r}."
+        )
+    answers = {name: _TAG_OF_ROLE[role] for role, name in roles if role in _TAG_OF_ROLE}
+    return Columns(dict(roles).get("task"), dict(roles).get("annotator"), answers)
+
+
+def is_flat_export(header: Iterable[Any]) -> bool:
+    """Whether these are the columns of a JSON-MIN, CSV or TSV export, perhaps with some deleted."""
+    names = {folded(name) for name in header} - {"", "unnamed:_0"}
+    if not {"id", "annotator"} <= names:
+        return False
+    return bool(names & _EXPORT_ONLY) or (len(names) > 3 and not names & {"task", "task_id", "item"})
+
+
+def find_columns(header: Sequence[str], given: Columns | None) -> Columns | None:
+    """The columns under the header's own names, or None if this is no long table's header."""
+    given = given or Columns()
+    free = {folded(name): name for name in header if str(name).strip()}
+    if not all(folded(name) in free for name in given.names):
+        return None
+    taken = {name: free.pop(folded(name), name) for name in given.names}
+    annotator = taken[given.annotator] if given.annotator else _take(free, _ANNOTATOR)
+    task = taken[given.task] if given.task else _take(free, _TASK)
+    answers = {taken[name]: tag for name, tag in given.answers.items()}
+    if not answers:
+        free.pop("unnamed:_0", None)
+        only = next(iter(free.values())) if len(free) == 1 else None
+        answer = _take(free, _ANSWER, endings=("",)) or only or (annotator and free.get("text"))
+        answers = {answer: None} if answer else {}
+    return Columns(task, annotator, answers) if task and answers else None
+
+
+def _take(free: dict[str, str], words: str, endings: Sequence[str] = ("", "_id", "id", "_name")) -> str | None:
+    name = next((word + ending for word in words.split() for ending in endings if word + ending in free), None)
+    return None if name is None else free.pop(name)

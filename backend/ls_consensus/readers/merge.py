@@ -1,0 +1,210 @@
+"""Several sources as one project."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from pathlib import PurePath
+
+from ls_consensus import marks
+from ls_consensus.errors import InputError
+from ls_consensus.readers.content import comparable
+from ls_consensus.readers.matching import Match, Side, match, person
+from ls_consensus.readers.ownership import LAYOUTS, Ownership, work_out
+from ls_consensus.readers.repeats import joined, renumbered
+from ls_consensus.readers.sources import Source
+from ls_consensus.records import Annotation, Control, Problem, Project, RecordId, Task
+
+Group = dict[int, int]  # one task: its position in each source that has it
+
+_WHOLE_READING = ("inferred_columns", "flat_export")
+
+
+def merge_projects(projects: Mapping[str, Project], key: str | None = None, files_are: str = "auto") -> Project:
+    """Live projects, by the names to call them, as one. Each brings its own controls."""
+    sources = [Source(PurePath(name), project) for name, project in projects.items()]
+    controls: dict[str, Control] = {}
+    for control in (control for project in projects.values() for control in project.controls):
+        controls.setdefault(control.name, control)
+    return replace(merge(sources, None, key, files_are), controls=tuple(controls.values()))
+
+
+def merge(sources: Sequence[Source], controls: Sequence[Control] | None, key: str | None, layout: str) -> Project:
+    if layout not in LAYOUTS:
+        raise InputError(f"--files-are takes one of {', '.join(LAYOUTS)}, not {layout!r}.")
+    if len(sources) == 1:
+        if key:
+            Side(sources[0], controls).key_field(key)
+        return sources[0].project
+    sides = [Side(source, controls) for source in _with_distinct_users(sources)]
+    grouping = _Grouping(sides, key)
+    ownership = work_out(sides, grouping.origin, grouping.clashes(), layout)
+    joint = [
+        joined([_as_owned(sides[number].tasks[position], number, ownership) for number, position in group.items()])
+        for group in grouping.groups
+    ]
+    tasks = renumbered(joint)
+    problems = [*ownership.problems, *grouping.problems(tasks, bool(ownership.owners))]
+    names, emails = _people(sides, ownership)
+    first = sources[0].project
+    on_server = {(source.project.url, source.project.id) for source in sources}
+    linked = len(on_server) == 1 and not ownership.renamed and all(map(lambda a, b: a is b, joint, tasks))
+    title = " + ".join(dict.fromkeys(filter(None, (source.project.title for source in sources))))
+    return Project(tasks, (), names, emails, tuple(problems), title, first.id if linked else None, first.url)
+
+
+class _Grouping:
+    """The tasks of all sources, grouped by content."""
+
+    def __init__(self, sides: Sequence[Side], key: str | None) -> None:
+        self.groups: list[Group] = []
+        self.origin = list(range(len(sides)))
+        self._sides = sides
+        self._key = key
+        self._group_at: list[dict[int, int]] = [{} for _ in sides]  # by source and position
+        self._ambiguous: dict[tuple[int, int], None] = {}
+        self._notes: dict[str, None] = {}
+        for number, side in enumerate(sides):
+            for earlier in range(number):
+                self._join(earlier, number, match(sides[earlier], side, key))
+            for position in range(len(side.tasks)):
+                if position not in self._group_at[number]:
+                    self._group_at[number][position] = len(self.groups)
+                    self.groups.append({number: position})
+
+    def _join(self, earlier: int, number: int, found: Match) -> None:
+        if found.same_project:
+            self.origin[number] = min(self.origin[number], self.origin[earlier])
+        if found.note and found.pairs:
+            self._notes[found.note] = None
+        for theirs, position in found.pairs:
+            group = self._group_at[earlier][theirs]
+            if position not in self._group_at[number] and number not in self.groups[group]:
+                self._group_at[number][position] = group
+                self.groups[group][number] = position
+        for theirs_all, positions in found.ambiguous:
+            self._ambiguous.update(dict.fromkeys((earlier, position) for position in theirs_all))
+            self._ambiguous.update(dict.fromkeys((number, position) for position in positions))
+
+    def clashes(self) -> set[tuple[int, int]]:
+        clashes: set[tuple[int, int]] = set()
+        for group in self.groups:
+            sources_of: dict[str, list[int]] = {}
+            for number, position in group.items():
+                annotations = self._sides[number].tasks[position].annotations
+                for who in {person(a.annotator) for a in annotations if not a.skipped}:
+                    sources_of.setdefault(who, []).append(number)
+            for numbers in sources_of.values():
+                clashes.update(combinations(numbers, 2))
+        return clashes
+
+    def problems(self, tasks: Sequence[Task], one_each: bool) -> Iterator[Problem]:
+        """What did not match, and the sources' own problems under the tasks' new ids."""
+        for note in self._notes:
+            yield Problem("matched_by_field", f"Tasks were matched by {note}. Use --key FIELD to choose.")
+        if self._ambiguous:
+            number, position = next(iter(self._ambiguous))
+            message = (
+                f"{len(self._ambiguous)} tasks share their {self._key or 'content'} with another task of the "
+                f"same file, as {self._name(number, position)} does, so they were not matched. "
+                "Name a field that tells them apart with --key FIELD."
+            )
+            yield Problem("ambiguous_tasks", message)
+        for number, side in enumerate(self._sides):
+            new_id = {task.id: tasks[self._group_at[number][at]].id for at, task in enumerate(side.tasks)}
+            others = (other for other in self._sides if other is not side)
+            expects_partners = one_each or not any(side.people.keys() & other.people.keys() for other in others)
+            yield from self._unmatched(number, new_id, expects_partners)
+            for problem in side.source.project.problems:
+                where = "" if problem.code in _WHOLE_READING else f"{side.source.path}: "
+                task = None if problem.task is None else new_id.get(problem.task)
+                yield Problem(problem.code, where + problem.message, task)
+
+    def _unmatched(self, number: int, new_id: Mapping[RecordId, RecordId], listed: bool) -> Iterator[Problem]:
+        side = self._sides[number]
+        alone = []
+        for position, task in enumerate(side.tasks):
+            if (number, position) in self._ambiguous:
+                message = f"The match for {self._name(number, position)} is ambiguous; use --key FIELD."
+                yield Problem("ambiguous_task", message, new_id[task.id])
+            elif listed and len(self.groups[self._group_at[number][position]]) == 1:
+                alone.append(str(task.id))
+                message = f"No other source has {self._name(number, position)}."
+                yield Problem("unmatched_task", message, new_id[task.id])
+        if alone:
+            ids = ", ".join(alone[:8]) + (", ..." if len(alone) > 8 else "")
+            message = (
+                f"{len(alone)} of the {len(side.tasks)} tasks in {side.source.path} match no task elsewhere "
+                f"(ids {ids}). If they should, name the field that identifies a task with --key FIELD."
+            )
+            yield Problem("unmatched_tasks", message)
+
+    def _name(self, number: int, position: int) -> str:
+        side = self._sides[number]
+        task = side.tasks[position]
+        shown = comparable(task.data.get(self._key or (side.shown[0] if side.shown else "")))
+        return f"task {task.id} of {side.source.path}" + (f" ({shown[:60]!r})" if shown else "")
+
+
+def _with_distinct_users(sources: Sequence[Source]) -> list[Source]:
+    """Where one id has different addresses, as on separate installations, the address becomes the id."""
+    addresses: dict[str, set[str]] = {}
+    for source in sources:
+        if len({a.annotator for task in source.project.tasks for a in task.annotations}) > 1:
+            for who, email in source.project.emails.items():
+                addresses.setdefault(who, set()).add(email)
+    distinct = []
+    for source in sources:
+        project = source.project
+        ids = {who: email for who, email in project.emails.items() if len(addresses.get(who, ())) > 1}
+        if ids:
+            project = replace(
+                project,
+                tasks=tuple(
+                    task._replace(annotations=tuple(_renamed(a, ids) for a in task.annotations))
+                    for task in project.tasks
+                ),
+                names={ids.get(who, who): name for who, name in project.names.items()},
+                emails={ids.get(who, who): email for who, email in project.emails.items()},
+            )
+        distinct.append(replace(source, project=project))
+    return distinct
+
+
+def _renamed(annotation: Annotation, ids: Mapping[str, str]) -> Annotation:
+    editor = annotation.updated_by
+    return annotation._replace(
+        annotator=ids.get(person(annotation.annotator), annotation.annotator),
+        updated_by=None if editor is None else ids.get(editor, editor),
+    )
+
+
+def _as_owned(task: Task, number: int, ownership: Ownership) -> Task:
+    """Annotation ids coincide between installations, so they and what points at them get the owner's name."""
+    if number not in ownership.renamed:
+        return task
+
+    def own(id: RecordId | None) -> str | None:
+        return None if id is None else f"{ownership.owners[number]}:{id}"
+
+    annotations = tuple(
+        _renamed(a, ownership.renamed[number])._replace(id=own(a.id), parent_annotation=own(a.parent_annotation))
+        for a in task.annotations
+    )
+    meta = task.meta
+    if mark := marks.task_mark(task):
+        pointers = {name: own(mark[name]) for name in (marks.RESOLVED, marks.ACCEPTED) if name in mark}
+        meta = {**meta, marks.META_KEY: {**mark, **pointers}}
+    return task._replace(annotations=annotations, meta=meta)
+
+
+def _people(sides: Sequence[Side], ownership: Ownership) -> tuple[dict[str, str], dict[str, str]]:
+    names: dict[str, str] = {}
+    emails: dict[str, str] = {}
+    for number, side in enumerate(sides):
+        project, ids = side.source.project, ownership.renamed.get(number)
+        emails.update({(ids or {}).get(who, who): email for who, email in project.emails.items()})
+        if ids is None:
+            if number in ownership.owners and not side.source.is_table:
+                names.update(dict.fromkeys(side.people, ownership.owners[number]))
+            names.update(project.names)
+    return names, emails

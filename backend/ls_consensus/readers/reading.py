@@ -1,0 +1,215 @@
+"""Whatever people bring, as one project."""
+
+import gc
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from pathlib import Path, PurePath
+from typing import Any
+
+from ls_consensus.errors import InputError
+from ls_consensus.readers.config import parse_config
+from ls_consensus.readers.files import EXPECTED, files_at, from_path
+from ls_consensus.readers.headers import Columns, ColumnsGiven, parse_columns
+from ls_consensus.readers.infer import answered_controls, with_controls
+from ls_consensus.readers.matching import Side, match
+from ls_consensus.readers.merge import merge
+from ls_consensus.readers.ownership import short_name
+from ls_consensus.readers.sources import Gatherer, Progress, Source
+from ls_consensus.records import Control, Problem, Project
+
+
+def read(
+    source: Any,
+    *more: Any,
+    config: str | os.PathLike[str] | None = None,
+    key: str | None = None,
+    columns: ColumnsGiven | None = None,
+    files_are: str = "auto",
+    progress: Progress | None = None,
+) -> Project:
+    """Read exports or long tables.
+
+    A source is the path of a file or folder, "-", an open file, a list of tasks or of rows, a DataFrame,
+    or a list of any of these. `config` is the labeling config, as a path or as XML. `key` is the field that
+    identifies a task across sources, `columns` names a long table's columns, and `files_are` is "parts" or
+    "annotators" to overrule what is worked out. Raises InputError.
+    """
+    controls = None if config is None else read_config(config)
+    with _collector_paused():
+        gatherer = _gathered([source, *more], None if columns is None else parse_columns(columns), progress)
+        if controls is None and len(gatherer.configs) == 1:
+            [(xml, path)] = gatherer.configs.items()
+            controls = _parsed_config(xml, path)
+            gatherer.problems.append(Problem("found_config", f"{path} was taken for the labeling config."))
+        sources = _annotated(gatherer, controls)
+        project = merge(sources, controls, key, files_are)
+        title = " + ".join(dict.fromkeys(short_name(source.path.name) for source in sources[:4]))
+        project = replace(project, problems=(*gatherer.problems, *project.problems), title=title)
+        project = with_controls(project, controls)
+    if controls is not None and any(problem.code == "removed_control" for problem in project.problems):
+        _check_fit(project, sources, "Give this project's own config, or leave out --config.")
+    return project
+
+
+def read_reference(
+    source: Any, project: Project, *, key: str | None = None, columns: ColumnsGiven | None = None
+) -> Project:
+    """True answers, under the ids of the project's tasks. Tasks that it lacks are listed in `problems`."""
+    with _collector_paused():
+        try:
+            gatherer = _gathered([source], None if columns is None else parse_columns(columns), None)
+            sources = _annotated(gatherer, project.controls)
+        except InputError:
+            if columns is None or str(source) == "-":
+                raise
+            return read_reference(source, project, key=key)  # the columns were meant for the project's table
+        reference = merge(sources, project.controls, key, "parts")
+        _check_fit(replace(reference, controls=project.controls), sources, "Give this project's reference.")
+        is_table = any(problem.message.startswith("Read as a long table") for problem in project.problems)
+        ours = Side(Source(PurePath("the project"), project, is_table), project.controls)
+        theirs = Side(replace(sources[0], project=reference), project.controls)
+        pairs = match(ours, theirs, key, ids_break_ties=True).pairs
+    path = sources[0].path
+    if not pairs:
+        raise InputError(
+            f"{path}: no task of the reference matches a task of the project. "
+            "Name the field that identifies a task with --key FIELD."
+        )
+    problems = [
+        Problem(problem.code, f"{path}: {problem.message}")
+        for problem in reference.problems
+        if problem.code.startswith("bad_")
+    ]
+    matched = {position for _, position in pairs}
+    if left := [str(task.id) for position, task in enumerate(reference.tasks) if position not in matched]:
+        message = (
+            f"{len(left)} of the {len(reference.tasks)} tasks in {path} match no task of the project "
+            f"(ids {', '.join(left[:8])}{', ...' if len(left) > 8 else ''})."
+        )
+        problems.append(Problem("unmatched_reference", message))
+    tasks = tuple(reference.tasks[at]._replace(id=project.tasks[position].id) for position, at in pairs)
+    return Project(tasks, project.controls, problems=tuple(problems))
+
+
+def read_config(config: str | os.PathLike[str]) -> tuple[Control, ...]:
+    if isinstance(config, str) and config.lstrip("\ufeff \t\r\n").startswith("<"):
+        return parse_config(config)
+    return _parsed_config(from_path(Path(config)).take_text([]), Path(config))
+
+
+def _parsed_config(xml: str, path: PurePath) -> tuple[Control, ...]:
+    try:
+        return parse_config(xml)
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records hold no cycles, and looking for some among millions of them would double the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _gathered(sources: Sequence[Any], columns: Columns | None, progress: Progress | None) -> Gatherer:
+    gatherer = Gatherer(columns, progress)
+    numbers = count(1)
+    for source in _each(sources):
+        if isinstance(source, list):
+            gatherer.add_records(PurePath(f"records {next(numbers)}"), source)
+            continue
+        empty = True
+        for file in files_at(source):
+            gatherer.add_file(file)
+            empty = False
+        if empty:
+            raise InputError(f"{source} holds no JSON, CSV, TSV or xlsx file. {EXPECTED}")
+    return gatherer
+
+
+def _each(sources: Iterable[Any], nested: bool = False) -> Iterator[Any]:
+    """Each source as a path, a stream or a list of records."""
+    for source in sources:
+        if isinstance(source, str | os.PathLike):
+            yield source
+        elif hasattr(source, "reset_index"):
+            yield _frame_records(source)
+        elif hasattr(source, "read"):
+            yield source
+        elif isinstance(source, Mapping):
+            yield [source]
+        elif isinstance(source, Iterable) and not isinstance(source, bytes):
+            entries = list(source)
+            if nested or not entries or isinstance(entries[0], Mapping):
+                yield entries
+            elif isinstance(entries[0], tuple) and len(entries[0]) == 3:
+                yield [dict(zip(("task", "annotator", "answer"), row, strict=False)) for row in entries]
+            else:
+                yield from _each(entries, nested=True)
+        else:
+            raise InputError(f"Cannot read {type(source).__name__}: give a path, records or a DataFrame.")
+
+
+def _frame_records(frame: Any) -> list[Any]:
+    """A pandas DataFrame's rows, with None for whatever is missing."""
+    if not hasattr(frame, "columns") or set(frame.index.names) - {None, *frame.columns}:
+        frame = frame.reset_index()
+    return list(frame.astype(object).where(frame.notna(), None).to_dict("records"))
+
+
+def _annotated(gatherer: Gatherer, controls: Sequence[Control] | None) -> list[Source]:
+    """The sources that hold annotations. The others are noted as skipped."""
+    sources = gatherer.sources(controls)
+    annotated = [source for source in sources if any(task.annotations for task in source.project.tasks)]
+    if not sources:
+        path, error = gatherer.skipped[0] if gatherer.skipped else (next(iter(gatherer.configs.values())), None)
+        if error and len(gatherer.skipped) == 1:
+            raise InputError(str(error))
+        raise InputError(f"Neither {path} nor any file beside it holds annotations. {EXPECTED}")
+    if not annotated:
+        return sources[:1]
+    kept = {source.path for source in annotated}
+    skipped = [path for path, _ in gatherer.skipped] + [s.path for s in sources if s.path not in kept]
+    if skipped:
+        names = ", ".join(map(str, skipped[:8])) + (f" and {len(skipped) - 8} more" if len(skipped) > 8 else "")
+        gatherer.problems.append(Problem("skipped_file", f"Skipped, as no annotations were found there: {names}."))
+    return annotated
+
+
+def _check_fit(project: Project, sources: Sequence[Source], remedy: str) -> None:
+    answered, known = answered_controls(project.tasks), [control.name for control in project.controls]
+    if answered and answered.isdisjoint(known):
+        raise InputError(
+            f"{sources[0].path} has answers to {', '.join(sorted(answered))}, "
+            f"but the controls are: {', '.join(known) or 'none'}. {remedy}"
+        )
+
+
+def require_overlap(project: Project, names: str) -> None:
+    """Raises InputError unless two people did at least one task."""
+    for task in project.tasks:
+        if len({annotation.annotator for annotation in task.annotations if not annotation.skipped}) > 1:
+            return
+    codes = {problem.code: problem for problem in reversed(project.problems)}
+    if bad := codes.get("bad_annotation") or codes.get("bad_task") or codes.get("bad_row"):
+        remedy = f"Mend what could not be read{'' if bad.task is None else f', first in task {bad.task}'}: {bad.message}"
+    elif not any(task.annotations for task in project.tasks):
+        remedy = "There are no annotations at all: export the project once people have worked on it."
+    elif codes.keys() & {"unmatched_tasks", "ambiguous_tasks"}:
+        remedy = "Their tasks do not match: name the field that identifies a task with --key FIELD."
+    elif "files_as_parts" in codes:
+        remedy = (
+            "They were read as parts of one project. If each is one annotator, use --files-are annotators; "
+            "if their tasks should match, name the field that identifies one with --key FIELD."
+        )
+    else:
+        remedy = "Give every annotator's file in one command, or have a second person annotate some tasks."
+    raise InputError(f"{names}: no task was annotated by two people, so there is no agreement to measure. {remedy}")

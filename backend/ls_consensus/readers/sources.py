@@ -1,0 +1,202 @@
+"""Files and records as sources: one project for each export, table, or folder of per-task files."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import PurePath
+from typing import Any
+
+from ls_consensus.errors import InputError
+from ls_consensus.readers.content import fingerprint
+from ls_consensus.readers.files import EXPECTED, File, OtherSortError
+from ls_consensus.readers.flat import flat_projects
+from ls_consensus.readers.headers import Columns, find_columns, is_flat_export
+from ls_consensus.readers.json_text import is_json, place, records_in
+from ls_consensus.readers.long_table import LongTable, long_projects
+from ls_consensus.readers.results import describe
+from ls_consensus.readers.tables import Table, delimited_table, no_header, table_of, workbook_tables
+from ls_consensus.readers.tasks import TaskParser
+from ls_consensus.records import Control, Json, Problem, Project
+
+Progress = Callable[[str, float], None]  # told the file's name and the share of it that is read
+
+_NUMBERED = re.compile(r"(task|annotation|completion)?[-_]?\d+", re.IGNORECASE)
+_PROGRESS_STEP = 2**20
+
+
+@dataclass(frozen=True)
+class Source:
+    path: PurePath
+    project: Project
+    is_table: bool = False  # a long table, whose tasks are names rather than content
+
+
+class Gatherer:
+    """Takes in files one by one. Tables wait for the end, as they are interpreted together."""
+
+    def __init__(self, columns: Columns | None = None, progress: Progress | None = None) -> None:
+        self.problems: list[Problem] = []
+        self.configs: dict[str, PurePath] = {}  # labeling configs found in folders, by their text
+        self.skipped: list[tuple[PurePath, InputError]] = []
+        self._columns = columns
+        self._progress = progress
+        self._found: dict[PurePath, Project | Table | LongTable | list[tuple[PurePath, Json]]] = {}
+
+    def add_file(self, file: File) -> None:
+        try:
+            self._read(file)
+        except OtherSortError as error:
+            if file.named and not isinstance(error, _NoTasksError):
+                raise
+            self.skipped.append((file.path, error))
+
+    def add_records(self, path: PurePath, records: Iterable[Any]) -> None:
+        with _naming(path):
+            self._take(path, _objects(records), poolable=False)
+
+    def sources(self, configured: Sequence[Control] | None) -> list[Source]:
+        """In the order in which they were given."""
+        flat = {path: found for path, found in self._found.items() if isinstance(found, Table)}
+        long = {path: found for path, found in self._found.items() if isinstance(found, LongTable)}
+        projects: dict[PurePath, Project] = {}
+        if flat:
+            projects.update(zip(flat, flat_projects(list(flat.values()), configured), strict=True))
+        if long:
+            projects.update(zip(long, long_projects(list(long.values()), configured), strict=True))
+        sources = []
+        for path, found in self._found.items():
+            if isinstance(found, list):
+                sources += _pooled(path, found)
+            else:
+                project = found if isinstance(found, Project) else projects[path]
+                sources.append(Source(path, project, is_table=path in long))
+        return sources
+
+    def _read(self, file: File) -> None:
+        path = file.path
+        if file.workbook:
+            with _naming(path):
+                sheets = workbook_tables(file.content, self._is_header)
+                for name, table in sheets.items():
+                    self._add_table(path / name if len(sheets) > 1 else path, table)
+            return
+        text = file.take_text(self.problems)
+        start = text[:1000].lstrip()[:1]
+        with _naming(path):
+            if not text or text.isspace():
+                raise OtherSortError("the file is empty. Export it again.")
+            if is_json(text) or (start in "[{" and ".json" in path.name.lower()):
+                self._take(path, self._json_records(path, text), poolable=True)
+            elif start != "<":
+                self._add_table(path, delimited_table(text, self._is_header))
+            elif not file.named and "toName" in text:
+                self.configs[text.strip()] = path
+            else:
+                raise OtherSortError(f"this is XML or HTML; a labeling config goes after --config. {EXPECTED}")
+
+    def _json_records(self, path: PurePath, text: str) -> Iterator[Json]:
+        shown = 0
+        for number, (record, at) in enumerate(records_in(text)):
+            if not isinstance(record, dict):
+                error = InputError if number else OtherSortError
+                raise error(f"{place(text, at)} has {describe(record)} where a task should be. {EXPECTED}")
+            if self._progress and at >= shown:
+                shown = at + _PROGRESS_STEP
+                self._progress(path.name, at / len(text))
+            if isinstance(page := record.get("tasks"), list) and "id" not in record:  # the API's task list
+                yield from _objects(page)
+            else:
+                yield record
+
+    def _take(self, path: PurePath, records: Iterator[Json], poolable: bool) -> None:
+        first = list(islice(records, 2))
+        if not any(first):
+            raise _NoTasksError("there are no tasks in it. Export a project that has annotations.")
+        if {"images", "categories"} <= first[0].keys():
+            raise OtherSortError("this is a COCO export, which names no annotators. Export JSON instead.")
+        if not any(map(_is_task_or_annotation, first)):
+            rows = [{str(name): cell for name, cell in row.items()} for row in chain(first, records)]
+            table = table_of(rows)
+            if len(rows) == 1 and not self._is_header(table.header):
+                raise _NoTasksError(f"this JSON holds no Label Studio tasks. {EXPECTED}")
+            self._add_table(path, table)
+        elif poolable and len(first) == 1:
+            pool = self._found.setdefault(path.parent / "*", [])
+            assert isinstance(pool, list)
+            pool.append((path, first[0]))
+        else:
+            self._found[path] = _parsed(chain(first, records))
+
+    def _is_header(self, names: Sequence[str]) -> bool:
+        return is_flat_export(names) or find_columns(names, self._columns) is not None
+
+    def _add_table(self, path: PurePath, table: Table) -> None:
+        columns = find_columns(table.header, self._columns)
+        if is_flat_export(table.header) and not (self._columns and columns):
+            self._found[path] = table
+        elif columns:
+            self._found[path] = LongTable(str(path), table, columns)
+        else:
+            raise no_header(table.header)
+
+
+class _NoTasksError(OtherSortError):
+    """JSON without tasks, which `*.json` easily takes along. Beside other files it is skipped."""
+
+
+@contextmanager
+def _naming(path: PurePath) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from None
+
+
+def _objects(records: Iterable[Any]) -> Iterator[Json]:
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, Mapping):
+            raise InputError(f"entry {number} is {describe(record)}, not a task or a row. {EXPECTED}")
+        yield record if isinstance(record, dict) else dict(record)
+
+
+def _is_task_or_annotation(record: Json) -> bool:
+    if "annotations" in record or "completions" in record or _is_annotation(record):
+        return True
+    return isinstance(record.get("data"), dict) and "annotator" not in record
+
+
+def _is_annotation(record: Json) -> bool:
+    return "task" in record and isinstance(record.get("result"), list)
+
+
+def _as_task(record: Json) -> Json:
+    """Storage sync writes each annotation with its task inside."""
+    if not _is_annotation(record):
+        return record
+    task = record["task"]
+    return {**(task if isinstance(task, dict) else {"id": task}), "annotations": [record]}
+
+
+def _parsed(records: Iterable[Json]) -> Project:
+    parser = TaskParser()
+    project_ids = set()
+    for record in records:
+        task = _as_task(record)
+        parser.add(task)
+        project_ids.add(id if type(id := task.get("project")) is int else None)
+    project = parser.project()
+    renumbered = any(problem.code == "renumbered_tasks" for problem in project.problems)
+    return replace(project, id=project_ids.pop()) if len(project_ids) == 1 and not renumbered else project
+
+
+def _pooled(pool: PurePath, files: Sequence[tuple[PurePath, Json]]) -> list[Source]:
+    """A folder's one-record files are one source, unless they are people's files of the same task."""
+    if not all(_is_annotation(record) or _NUMBERED.fullmatch(path.stem) for path, record in files):
+        contents = {fingerprint(data) if isinstance(data := r.get("data"), dict) else () for _, r in files}
+        if len(files) == 1 or len(contents) < len(files):
+            return [Source(path, _parsed([record])) for path, record in files]
+    in_order = sorted(files, key=lambda file: (len(file[0].name), file[0].name))
+    folder = pool.parent if pool.parent.name else files[0][0]
+    return [Source(folder, _parsed(record for _, record in in_order))]

@@ -1,0 +1,154 @@
+"""CSV, TSV and xlsx files as rows under a header."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from ls_consensus.errors import InputError, LimitError
+from ls_consensus.readers import limits
+from ls_consensus.readers.cells import folded
+from ls_consensus.readers.files import OtherSortError
+from ls_consensus.records import Json
+
+IsHeader = Callable[[Sequence[str]], bool]
+Lines = Iterator[tuple[int, list[str]]]
+
+_DELIMITERS = ",\t;|"
+_TITLE_ROWS = 50
+_HEAD = 2**18  # characters in which the header is looked for
+_SHEET_ROWS = 2**20
+
+
+@dataclass
+class Table:
+    header: list[str]
+    rows: list[Json] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)  # each row's, for messages
+    in_cells: bool = True  # every value is text, and the columns' order tells nothing
+    decimal_comma: bool = False
+
+
+def table_of(records: list[Json]) -> Table:
+    """JSON records or a DataFrame's."""
+    header = list(dict.fromkeys(name for record in records for name in record))
+    _check_width(header)
+    return Table(header, records, list(range(1, len(records) + 1)), in_cells=False)
+
+
+def delimited_table(text: str, is_header: IsHeader) -> Table:
+    """The delimiter is the one that gives a header that we know, below any title rows."""
+    csv.field_size_limit(2**31 - 1)
+    text = text.rstrip("\x1a")
+    if "\r\r\n" in text[:_HEAD]:  # written in text mode on Windows, which also altered the cells
+        text = text.replace("\r\n", "\n")
+    tops = {delimiter: list(islice(_lines(text[:_HEAD], delimiter), _TITLE_ROWS)) for delimiter in _DELIMITERS}
+    for delimiter, top in tops.items():
+        if header_line := next((line for line, cells in top if is_header(cells)), None):
+            table = _table(_lines(text, delimiter, strict=True), header_line, text.endswith(("\n", "\r")))
+            table.decimal_comma = delimiter == ";"
+            return table
+    raise no_header(max((top[0][1] for top in tops.values() if top), key=len, default=[]))
+
+
+def workbook_tables(content: bytes, is_header: IsHeader) -> dict[str, Table]:
+    """Each visible sheet that has a header that we know, by name."""
+    sheets = _sheets(content)
+    tables = {}
+    for name, lines in sheets.items():
+        if header_line := next((line for line, cells in lines[:_TITLE_ROWS] if is_header(cells)), None):
+            tables[name] = _table(iter(lines), header_line, whole=True)
+    if not tables:
+        raise no_header(next((lines[0][1] for lines in sheets.values() if lines), []))
+    return tables
+
+
+def no_header(found: Iterable[Any]) -> OtherSortError:
+    names = ", ".join(repr(str(name)[:30]) for name in islice(found, 8))
+    return OtherSortError(
+        f"not a Label Studio export, and no columns for task, annotator and answer were found (it starts with "
+        f"{names or 'nothing'}). If it is such a table, name its columns with --columns TASK,ANNOTATOR,ANSWER."
+    )
+
+
+def _lines(text: str, delimiter: str, strict: bool = False) -> Lines:
+    """The rows that hold something, each with the line on which it starts."""
+    # Tab-separated files are often written with no quoting at all, so a quote there may be plain text.
+    if strict and delimiter == "\t" and _has_stray_quotes(text):
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, quoting=csv.QUOTE_NONE)
+    else:
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=delimiter, strict=strict, skipinitialspace=delimiter != "\t"
+        )
+    line = 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"the row at line {line} is cut short or has a stray quote ({error}). Mend it, or export it again."
+        ) from None
+
+
+def _has_stray_quotes(text: str) -> bool:
+    return not text.startswith('"') and bool(re.search(r'\t"[^"\t\n]+"[^"\t\r\n]', text))
+
+
+def _table(lines: Lines, header_line: int, whole: bool) -> Table:
+    """`whole` is whether the file ends as a complete one does."""
+    top = next(cells for line, cells in lines if line == header_line)
+    _check_width(top)
+    header = [name.strip().lstrip("\ufeff") for name in top]
+    named = [folded(name) for name in header if name]
+    if twice := next((name for name in named if named.count(name) > 1 and header.count(name) > 1), None):
+        raise InputError(f"line {header_line} names two columns {twice!r}. Rename or delete one.")
+    table = Table([name for name in header if name])
+    cells = top
+    for line, cells in lines:
+        if len(cells) > len(header) and any(map(str.strip, cells[len(header) :])):
+            raise InputError(
+                f"line {line} has {len(cells)} cells, but the header has {len(header)}. "
+                "Put quotes around cells that hold the delimiter."
+            )
+        if cells != top:  # joined files repeat their header
+            row = dict(zip(header, cells, strict=False))
+            row.pop("", None)
+            table.rows.append(row)
+            table.lines.append(line)
+    if not whole and len(cells) < len(table.header):
+        raise InputError(f"the file is cut short in line {table.lines[-1]}. Export or download it again.")
+    return table
+
+
+def _check_width(header: Sequence[str]) -> None:
+    if len(header) > limits.MAX_COLUMNS:
+        raise LimitError(f"it has more than the limit of {limits.MAX_COLUMNS:,} columns. Delete those not needed.")
+
+
+def _sheets(content: bytes) -> dict[str, list[tuple[int, list[str]]]]:
+    from openpyxl import load_workbook
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            return {s.title: list(_sheet_lines(s)) for s in book.worksheets if s.sheet_state == "visible"}
+    except InputError:
+        raise
+    except Exception:  # openpyxl lets through whatever a damaged part happens to raise
+        raise InputError("the workbook is damaged. Save it again, as xlsx or CSV.") from None
+
+
+def _sheet_lines(sheet: Any) -> Lines:
+    sheet.reset_dimensions()  # some programs state a wrong size
+    for line, values in enumerate(islice(sheet.iter_rows(values_only=True), _SHEET_ROWS), 1):
+        cells = ["" if value is None else str(value) for value in values[: limits.MAX_COLUMNS + 1]]
+        while cells and not cells[-1].strip():
+            cells.pop()
+        if cells:
+            yield line, cells
