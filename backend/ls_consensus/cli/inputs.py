@@ -94,14 +94,19 @@ class Step(Protocol):
 
 @contextmanager
 def progress() -> Iterator[Step]:
-    """A bar on a terminal, and nothing elsewhere. Tell it each step, and the share done where that is known."""
+    """A bar on a terminal, and nothing elsewhere. Tell it each step, and the share done if known."""
     if not sys.stderr.isatty():
         yield lambda name, done=None: None
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+    )
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
 
         def step(name: str, done: float | None = None, /) -> None:

@@ -8,7 +8,9 @@ from typing import Any
 from ls_consensus.errors import InputError
 from ls_consensus.records import RecordId
 
-_NUMBER = re.compile(r"[+-]?(\d+([., \u00a0\u202f'’]\d+)*[.,]?|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(
+    r"[+-]?(\d+([., \u00a0\u202f'’]\d+)*[.,]?|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII
+)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., \u00a0\u202f'’])\d{3}(\1\d{3})*")
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})([.,]0+)?", re.ASCII)
 # These stand for "no answer" only among numbers: as choices they may be meant.

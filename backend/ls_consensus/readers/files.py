@@ -60,7 +60,7 @@ class File:
         try:
             return content.decode(encoding)
         except UnicodeDecodeError as error:
-            if encoding != "utf-8" or not content[error.start - 4096 : error.start].isascii():
+            if encoding != "utf-8" or error.reason == "unexpected end of data":
                 raise InputError(
                     f"{self.path} is cut short or damaged at byte {error.start}. Export or copy it again."
                 ) from None
@@ -72,12 +72,24 @@ class File:
         match = from_bytes(content, cp_isolation=list(_CODE_PAGES)).best()
         if match is None:
             raise OtherSortError(f"{self.path} is not text in a known encoding. Save it as UTF-8.")
-        message = f"{self.path} is not UTF-8, and was read as {match.encoding}. If it looks wrong, save it as UTF-8."
+        message = f"{self.path.name} was read as {match.encoding}. If its text looks wrong, save it as UTF-8."
         problems.append(Problem("guessed_encoding", message))
         return str(match)
 
 
-_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "cp950")
+_CODE_PAGES = (
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+    "cp1255",
+    "cp1256",
+    "cp932",
+    "gb18030",
+    "cp949",
+    "cp950",
+)
 
 
 def files_at(source: str | os.PathLike[str] | IO[Any]) -> Iterator[File]:
@@ -126,7 +138,9 @@ def _in_folder(folder: Path) -> Iterator[File]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not _is_hidden(name))
         ours = _OUR_OUTPUTS if _OUR_OUTPUTS.issubset(names) else ()
-        paths += (Path(parent, name) for name in sorted(names) if name not in ours and _is_wanted(PurePath(name)))
+        paths += (
+            Path(parent, name) for name in sorted(names) if name not in ours and _is_wanted(PurePath(name))
+        )
         _check_count(folder, len(paths))
     for path in filter(Path.is_file, paths):
         yield from _unpacked(from_path(path, named=False))
@@ -178,7 +192,9 @@ def _unpacked(file: File, allowance: _Allowance | None = None, depth: int = 0) -
     except RuntimeError:
         raise InputError(f"{file.path} is encrypted or packed in an unusual way. Unpack it first.") from None
     except _DAMAGED:
-        raise InputError(f"{file.path} is a cut-short or damaged archive. Download or copy it again.") from None
+        raise InputError(
+            f"{file.path} is a cut-short or damaged archive. Download or copy it again."
+        ) from None
 
 
 def _gunzipped(file: File, allowance: _Allowance) -> File:
@@ -201,5 +217,5 @@ def _unzipped(file: File, allowance: _Allowance) -> Iterator[File]:
         allowance.spend(sum(entry.file_size for entry in entries))
         for entry in entries:
             with archive.open(entry) as stream:
-                path = file.path / entry.filename.lstrip("/")
+                path = file.path if len(entries) == 1 else file.path / entry.filename.lstrip("/")
                 yield File(path, stream.read(entry.file_size + 1), file.named and len(entries) == 1)

@@ -68,7 +68,9 @@ def _parsed(cell: str) -> Any:
         return cell
     try:
         # A file that went through pandas has Python's quotes.
-        value = ast.literal_eval(cell) if cell.startswith(("[{'", "{'", "['")) else json.loads(cell, strict=False)
+        value = (
+            ast.literal_eval(cell) if cell.startswith(("[{'", "{'", "['")) else json.loads(cell, strict=False)
+        )
         json.dumps(value, allow_nan=False)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return cell
@@ -104,7 +106,9 @@ def _project(table: Table, controls: Mapping[str, Control]) -> Project:
     return replace(project, problems=(*problems, *project.problems))
 
 
-def _annotations(row: Json, controls: Mapping[str, Control], task: RecordId, problems: list[Problem]) -> list[Json]:
+def _annotations(
+    row: Json, controls: Mapping[str, Control], task: RecordId, problems: list[Problem]
+) -> list[Json]:
     id, user = as_id(row.get("annotation_id")), row.get("annotator")
     who = user if user and isinstance(user, dict) else None if str(user).strip() in _NOBODY else as_id(user)
     if id is None and who is None:
@@ -186,7 +190,7 @@ def _tie(control: Control, answers: Sequence[Json], drawn: Sequence[Sequence[Jso
     """Give each answer its region's id and geometry, if that is certain."""
     columns = [items for items in drawn if items[0]["to_name"] == control.target]
     everywhere = [item for items in columns for item in items]
-    regions = list(max(columns, key=len, default=[]))
+    regions = max(columns, key=len, default=())
     if all(map(_geometry, answers)):
         free = list({item["id"]: item for item in everywhere}.values())
         places = [_place(region) for region in free]

@@ -52,7 +52,9 @@ def flat_controls(tables: Sequence[Table], configured: Sequence[Control] | None)
         answered = {name for name in fields if name != target and _could_answer(name, rows)}
     regions = any(tag not in WHOLE_TASK_TYPES for tags in types.values() for tag in tags)
     return {
-        name: _control(name, types[name], rows, target or "task", regions) for name in names if name in answered
+        name: _control(name, types[name], rows, target or "task", regions)
+        for name in names
+        if name in answered
     }
 
 
@@ -100,7 +102,9 @@ def _varies(name: str, groups: Sequence[Sequence[Json]]) -> bool:
 
 def _by_position(tables: Sequence[Table], answered: set[str], compared: int) -> set[str]:
     """JSON-MIN writes the data, then `id` (unless the data has its own), the controls, and `annotator`."""
-    found = {name.removeprefix(DATA_PREFIX) for t in tables for name in t.header if name.startswith(DATA_PREFIX)}
+    found = {
+        name.removeprefix(DATA_PREFIX) for t in tables for name in t.header if name.startswith(DATA_PREFIX)
+    }
     for table in tables:
         for keys in () if table.in_cells else {tuple(row) for row in table.rows}:
             if "id" in keys and "annotator" in keys and keys[0] != "id" and compared < _TOO_UNANIMOUS:

@@ -10,8 +10,12 @@ from ls_consensus.readers.cells import folded
 ColumnsGiven = str | Sequence[str] | Mapping[str, str]
 
 # Each in order of preference. A name also matches with _id or _name after it.
-_TASK = "task item unit question document doc example sample instance subject input id file filename image audio"
-_ANNOTATOR = "annotator worker rater coder labeler labeller judge performer completed_by user username reviewer"
+_TASK = (
+    "task item unit question document doc example sample instance subject input id file filename image audio"
+)
+_ANNOTATOR = (
+    "annotator worker rater coder labeler labeller judge performer completed_by user username reviewer"
+)
 _ANSWER = (
     "answer label true_label truth gold ground_truth reference choice rating score annotation response "
     "transcript transcription output class category value"
@@ -81,6 +85,10 @@ def find_columns(header: Sequence[str], given: Columns | None) -> Columns | None
     return Columns(task, annotator, answers) if task and answers else None
 
 
-def _take(free: dict[str, str], words: str, endings: Sequence[str] = ("", "_id", "id", "_name")) -> str | None:
-    name = next((word + ending for word in words.split() for ending in endings if word + ending in free), None)
+def _take(
+    free: dict[str, str], words: str, endings: Sequence[str] = ("", "_id", "id", "_name")
+) -> str | None:
+    name = next(
+        (word + ending for word in words.split() for ending in endings if word + ending in free), None
+    )
     return None if name is None else free.pop(name)

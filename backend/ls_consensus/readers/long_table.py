@@ -53,7 +53,9 @@ def long_projects(tables: Sequence[LongTable], configured: Sequence[Control] | N
 class _AnswerReader:
     """Turns one answer column's cells into items."""
 
-    def __init__(self, tables: Sequence[LongTable], position: int, configured: Sequence[Control] | None) -> None:
+    def __init__(
+        self, tables: Sequence[LongTable], position: int, configured: Sequence[Control] | None
+    ) -> None:
         name, tag = list(tables[0].columns.answers.items())[position]
         answers = {
             (as_id(row.get(entry.columns.task or "")), _text(cell))
@@ -99,7 +101,9 @@ class _AnswerReader:
         """Records may hold several choices, or Label Studio's own values."""
         entries = cell if isinstance(cell, list) else [cell]
         if all(isinstance(entry, dict) for entry in entries):
-            return tuple(self._item(entry)._replace(type=type_of(entry) or self.control.tag) for entry in entries)
+            return tuple(
+                self._item(entry)._replace(type=type_of(entry) or self.control.tag) for entry in entries
+            )
         tag = self.control.tag
         return (self._item({_KEY_OF_TAG.get(tag, tag): [_text(entry) for entry in entries]}),)
 
@@ -171,7 +175,9 @@ def _project(entry: LongTable, readers: Sequence[_AnswerReader]) -> Project:
     return Project(tasks, (), problems=tuple(problems))
 
 
-def _task_fields(header: Sequence[str], columns: Columns, rows_of: Mapping[RecordId, list[Json]]) -> list[str]:
+def _task_fields(
+    header: Sequence[str], columns: Columns, rows_of: Mapping[RecordId, list[Json]]
+) -> list[str]:
     """The other columns that describe a task rather than a row."""
     return [
         name

@@ -100,7 +100,9 @@ def match(one: Side, other: Side, key: str | None = None, ids_break_ties: bool =
     return result
 
 
-def _singled_out(side: Side, positions: Sequence[int], mark_of: Callable[[Task], Hashable]) -> dict[Hashable, int]:
+def _singled_out(
+    side: Side, positions: Sequence[int], mark_of: Callable[[Task], Hashable]
+) -> dict[Hashable, int]:
     marks = [mark_of(side.tasks[position]) for position in positions]
     counts = Counter(marks)
     return {mark: position for mark, position in zip(marks, positions, strict=True) if counts[mark] == 1}
@@ -151,7 +153,9 @@ def _is_same_project(one: Side, other: Side, shared: Sequence[tuple[object, list
                 if (twin := earlier.get(mark)) is None:
                     continue
                 unedited = twin.updated_at == annotation.updated_at
-                if twin.created_at != annotation.created_at or (unedited and _said(twin) != _said(annotation)):
+                if twin.created_at != annotation.created_at or (
+                    unedited and _said(twin) != _said(annotation)
+                ):
                     return False
                 repeated = repeated or twin.created_at is not None or len(earlier) > 1
     return repeated

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, takewhile
 from pathlib import PurePath
 
 from ls_consensus import marks
@@ -19,7 +19,9 @@ Group = dict[int, int]  # one task: its position in each source that has it
 _WHOLE_READING = ("inferred_columns", "flat_export")
 
 
-def merge_projects(projects: Mapping[str, Project], key: str | None = None, files_are: str = "auto") -> Project:
+def merge_projects(
+    projects: Mapping[str, Project], key: str | None = None, files_are: str = "auto"
+) -> Project:
     """Live projects, by the names to call them, as one. Each brings its own controls."""
     sources = [Source(PurePath(name), project) for name, project in projects.items()]
     controls: dict[str, Control] = {}
@@ -28,18 +30,25 @@ def merge_projects(projects: Mapping[str, Project], key: str | None = None, file
     return replace(merge(sources, None, key, files_are), controls=tuple(controls.values()))
 
 
-def merge(sources: Sequence[Source], controls: Sequence[Control] | None, key: str | None, layout: str) -> Project:
+def merge(
+    sources: Sequence[Source], controls: Sequence[Control] | None, key: str | None, layout: str
+) -> Project:
     if layout not in LAYOUTS:
         raise InputError(f"--files-are takes one of {', '.join(LAYOUTS)}, not {layout!r}.")
     if len(sources) == 1:
         if key:
             Side(sources[0], controls).key_field(key)
         return sources[0].project
-    sides = [Side(source, controls) for source in _with_distinct_users(sources)]
+    sides = [Side(source, controls) for source in _with_short_paths(_with_distinct_users(sources))]
     grouping = _Grouping(sides, key)
     ownership = work_out(sides, grouping.origin, grouping.clashes(), layout)
     joint = [
-        joined([_as_owned(sides[number].tasks[position], number, ownership) for number, position in group.items()])
+        joined(
+            [
+                _as_owned(sides[number].tasks[position], number, ownership)
+                for number, position in group.items()
+            ]
+        )
         for group in grouping.groups
     ]
     tasks = renumbered(joint)
@@ -112,7 +121,9 @@ class _Grouping:
         for number, side in enumerate(self._sides):
             new_id = {task.id: tasks[self._group_at[number][at]].id for at, task in enumerate(side.tasks)}
             others = (other for other in self._sides if other is not side)
-            expects_partners = one_each or not any(side.people.keys() & other.people.keys() for other in others)
+            expects_partners = one_each or not any(
+                side.people.keys() & other.people.keys() for other in others
+            )
             yield from self._unmatched(number, new_id, expects_partners)
             for problem in side.source.project.problems:
                 where = "" if problem.code in _WHOLE_READING else f"{side.source.path}: "
@@ -143,6 +154,13 @@ class _Grouping:
         task = side.tasks[position]
         shown = comparable(task.data.get(self._key or (side.shown[0] if side.shown else "")))
         return f"task {task.id} of {side.source.path}" + (f" ({shown[:60]!r})" if shown else "")
+
+
+def _with_short_paths(sources: Sequence[Source]) -> list[Source]:
+    """Without the folders that all have in common."""
+    steps = zip(*(source.path.parent.parts for source in sources), strict=False)
+    common = len(list(takewhile(lambda names: len(set(names)) == 1, steps)))
+    return [replace(source, path=PurePath(*source.path.parts[common:])) for source in sources]
 
 
 def _with_distinct_users(sources: Sequence[Source]) -> list[Source]:
@@ -187,7 +205,9 @@ def _as_owned(task: Task, number: int, ownership: Ownership) -> Task:
         return None if id is None else f"{ownership.owners[number]}:{id}"
 
     annotations = tuple(
-        _renamed(a, ownership.renamed[number])._replace(id=own(a.id), parent_annotation=own(a.parent_annotation))
+        _renamed(a, ownership.renamed[number])._replace(
+            id=own(a.id), parent_annotation=own(a.parent_annotation)
+        )
         for a in task.annotations
     )
     meta = task.meta

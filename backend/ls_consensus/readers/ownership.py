@@ -46,13 +46,23 @@ def work_out(sides: Sequence[Side], origin: Sequence[int], clashes: Clashes, lay
             n: {who: name if who == main[origin[n]] else f"{name}/{who}" for who in _everybody(sides[n])}
             for n, name in owners.items()
         }
-        why = "they name no user" if set(main.values()) == {UNNAMED} else "one user id did the same tasks in each"
+        why = (
+            "they name no user"
+            if set(main.values()) == {UNNAMED}
+            else "one user id did the same tasks in each"
+        )
         return Ownership([_as_annotators(sides, owners, f"since {why}")], owners, renamed)
-    if layout == "auto" and all(len(c) == 1 for c in people.values()) and len(set(main.values())) == len(people) > 1:
+    if (
+        layout == "auto"
+        and all(len(c) == 1 for c in people.values())
+        and len(set(main.values())) == len(people) > 1
+    ):
         names = _names(paths, None)
         owners = {number: names[first] for number, first in enumerate(origin)}
         return Ownership([_as_annotators(sides, owners, "since each holds one user's work")], owners)
-    message = f"{_listed(sides)} were read as parts of one project, in which a repeated annotation counts once."
+    message = (
+        f"{_listed(sides)} were read as parts of one project, in which a repeated annotation counts once."
+    )
     if clashes:
         message += " Some user ids did the same task in several of them, and only their latest counts."
     if layout == "auto":
@@ -83,12 +93,16 @@ def _names(paths: Mapping[int, PurePath], clashes: Clashes | None) -> dict[int, 
         if distinct or (clashes is not None and all(names[a] != names[b] for a, b in clashes)):
             return names
     names = {number: path.name for number, path in paths.items()}
-    return names if len(set(names.values())) == len(names) else {n: path.as_posix() for n, path in paths.items()}
+    return (
+        names if len(set(names.values())) == len(names) else {n: path.as_posix() for n, path in paths.items()}
+    )
 
 
 def _as_annotators(sides: Sequence[Side], owners: Mapping[int, str], why: str) -> Problem:
     names = list(dict.fromkeys(owners.values()))
-    message = f"{_listed([sides[n] for n in owners])} were read as one annotator each ({', '.join(names)}), {why}."
+    message = (
+        f"{_listed([sides[n] for n in owners])} were read as one annotator each ({', '.join(names)}), {why}."
+    )
     if len(names) < len(owners):
         message += " Successive exports and batches of one person were joined."
     if why != "as asked":

@@ -43,7 +43,7 @@ def read(
         if controls is None and len(gatherer.configs) == 1:
             [(xml, path)] = gatherer.configs.items()
             controls = _parsed_config(xml, path)
-            gatherer.problems.append(Problem("found_config", f"{path} was taken for the labeling config."))
+            gatherer.problems.append(Problem("found_config", f"{path.name} is the labeling config."))
         sources = _annotated(gatherer, controls)
         project = merge(sources, controls, key, files_are)
         title = " + ".join(dict.fromkeys(short_name(source.path.name) for source in sources[:4]))
@@ -170,8 +170,11 @@ def _annotated(gatherer: Gatherer, controls: Sequence[Control] | None) -> list[S
     sources = gatherer.sources(controls)
     annotated = [source for source in sources if any(task.annotations for task in source.project.tasks)]
     if not sources:
-        path, error = gatherer.skipped[0] if gatherer.skipped else (next(iter(gatherer.configs.values())), None)
-        if error and len(gatherer.skipped) == 1:
+        if not gatherer.skipped:
+            path = next(iter(gatherer.configs.values()))
+            raise InputError(f"{path} is a labeling config, which goes after --config. {EXPECTED}")
+        path, error = gatherer.skipped[0]
+        if len(gatherer.skipped) == 1:
             raise InputError(str(error))
         raise InputError(f"Neither {path} nor any file beside it holds annotations. {EXPECTED}")
     if not annotated:
@@ -179,8 +182,12 @@ def _annotated(gatherer: Gatherer, controls: Sequence[Control] | None) -> list[S
     kept = {source.path for source in annotated}
     skipped = [path for path, _ in gatherer.skipped] + [s.path for s in sources if s.path not in kept]
     if skipped:
-        names = ", ".join(map(str, skipped[:8])) + (f" and {len(skipped) - 8} more" if len(skipped) > 8 else "")
-        gatherer.problems.append(Problem("skipped_file", f"Skipped, as no annotations were found there: {names}."))
+        names = ", ".join(path.name for path in skipped[:8]) + (
+            f" and {len(skipped) - 8} more" if len(skipped) > 8 else ""
+        )
+        gatherer.problems.append(
+            Problem("skipped_file", f"Skipped, as no annotations were found there: {names}.")
+        )
     return annotated
 
 
@@ -200,7 +207,8 @@ def require_overlap(project: Project, names: str) -> None:
             return
     codes = {problem.code: problem for problem in reversed(project.problems)}
     if bad := codes.get("bad_annotation") or codes.get("bad_task") or codes.get("bad_row"):
-        remedy = f"Mend what could not be read{'' if bad.task is None else f', first in task {bad.task}'}: {bad.message}"
+        where = "" if bad.task is None else f", first in task {bad.task}"
+        remedy = f"Mend what could not be read{where}: {bad.message}"
     elif not any(task.annotations for task in project.tasks):
         remedy = "There are no annotations at all: export the project once people have worked on it."
     elif codes.keys() & {"unmatched_tasks", "ambiguous_tasks"}:
@@ -212,4 +220,6 @@ def require_overlap(project: Project, names: str) -> None:
         )
     else:
         remedy = "Give every annotator's file in one command, or have a second person annotate some tasks."
-    raise InputError(f"{names}: no task was annotated by two people, so there is no agreement to measure. {remedy}")
+    raise InputError(
+        f"{names}: no task was annotated by two people, so there is no agreement to measure. {remedy}"
+    )

@@ -45,7 +45,7 @@ class ResultParser:
             if result is None:
                 return ()
             raise BadAnswerError(f"its result is {describe(result)}, not a list")
-        items = []
+        items: list[Item] = []
         for entry in result:
             try:
                 control, target, kind = self._heads[entry["from_name"], entry["to_name"], entry["type"]]

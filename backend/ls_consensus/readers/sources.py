@@ -38,7 +38,7 @@ class Gatherer:
 
     def __init__(self, columns: Columns | None = None, progress: Progress | None = None) -> None:
         self.problems: list[Problem] = []
-        self.configs: dict[str, PurePath] = {}  # labeling configs found in folders, by their text
+        self.configs: dict[str, PurePath] = {}  # labeling configs among the files, by their text
         self.skipped: list[tuple[PurePath, InputError]] = []
         self._columns = columns
         self._progress = progress
@@ -91,10 +91,10 @@ class Gatherer:
                 self._take(path, self._json_records(path, text), poolable=True)
             elif start != "<":
                 self._add_table(path, delimited_table(text, self._is_header))
-            elif not file.named and "toName" in text:
+            elif "toName" in text:
                 self.configs[text.strip()] = path
             else:
-                raise OtherSortError(f"this is XML or HTML; a labeling config goes after --config. {EXPECTED}")
+                raise OtherSortError(f"this is XML or HTML. {EXPECTED}")
 
     def _json_records(self, path: PurePath, text: str) -> Iterator[Json]:
         shown = 0
@@ -185,7 +185,8 @@ def _parsed(records: Iterable[Json]) -> Project:
     for record in records:
         task = _as_task(record)
         parser.add(task)
-        project_ids.add(id if type(id := task.get("project")) is int else None)
+        project_id = task.get("project")
+        project_ids.add(project_id if type(project_id) is int else None)
     project = parser.project()
     renumbered = any(problem.code == "renumbered_tasks" for problem in project.problems)
     return replace(project, id=project_ids.pop()) if len(project_ids) == 1 and not renumbered else project

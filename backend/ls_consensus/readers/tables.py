@@ -46,13 +46,16 @@ def delimited_table(text: str, is_header: IsHeader) -> Table:
     text = text.rstrip("\x1a")
     if "\r\r\n" in text[:_HEAD]:  # written in text mode on Windows, which also altered the cells
         text = text.replace("\r\n", "\n")
-    tops = {delimiter: list(islice(_lines(text[:_HEAD], delimiter), _TITLE_ROWS)) for delimiter in _DELIMITERS}
+    tops = {
+        delimiter: list(islice(_lines(text[:_HEAD], delimiter), _TITLE_ROWS)) for delimiter in _DELIMITERS
+    }
     for delimiter, top in tops.items():
         if header_line := next((line for line, cells in top if is_header(cells)), None):
             table = _table(_lines(text, delimiter, strict=True), header_line, text.endswith(("\n", "\r")))
             table.decimal_comma = delimiter == ";"
             return table
-    raise no_header(max((top[0][1] for top in tops.values() if top), key=len, default=[]))
+    widest = max((top[0][1] for top in tops.values() if top), key=len, default=[])
+    raise no_header(widest)
 
 
 def workbook_tables(content: bytes, is_header: IsHeader) -> dict[str, Table]:
@@ -70,8 +73,9 @@ def workbook_tables(content: bytes, is_header: IsHeader) -> dict[str, Table]:
 def no_header(found: Iterable[Any]) -> OtherSortError:
     names = ", ".join(repr(str(name)[:30]) for name in islice(found, 8))
     return OtherSortError(
-        f"not a Label Studio export, and no columns for task, annotator and answer were found (it starts with "
-        f"{names or 'nothing'}). If it is such a table, name its columns with --columns TASK,ANNOTATOR,ANSWER."
+        "not a Label Studio export, and no columns for task, annotator and answer were found "
+        f"(it starts with {names or 'nothing'}). If it is such a table, name its columns with "
+        "--columns TASK,ANNOTATOR,ANSWER."
     )
 
 
@@ -82,7 +86,10 @@ def _lines(text: str, delimiter: str, strict: bool = False) -> Lines:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, quoting=csv.QUOTE_NONE)
     else:
         reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, strict=strict, skipinitialspace=delimiter != "\t"
+            io.StringIO(text, newline=""),
+            delimiter=delimiter,
+            strict=strict,
+            skipinitialspace=delimiter != "\t",
         )
     line = 1
     try:
@@ -92,7 +99,7 @@ def _lines(text: str, delimiter: str, strict: bool = False) -> Lines:
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f"the row at line {line} is cut short or has a stray quote ({error}). Mend it, or export it again."
+            f"the row at line {line} is cut short or has a stray quote ({error}). Export the file again."
         ) from None
 
 
@@ -128,7 +135,9 @@ def _table(lines: Lines, header_line: int, whole: bool) -> Table:
 
 def _check_width(header: Sequence[str]) -> None:
     if len(header) > limits.MAX_COLUMNS:
-        raise LimitError(f"it has more than the limit of {limits.MAX_COLUMNS:,} columns. Delete those not needed.")
+        raise LimitError(
+            f"it has more than the limit of {limits.MAX_COLUMNS:,} columns. Delete those not needed."
+        )
 
 
 def _sheets(content: bytes) -> dict[str, list[tuple[int, list[str]]]]:

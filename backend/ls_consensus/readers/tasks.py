@@ -43,8 +43,8 @@ class TaskParser:
         if not isinstance(task, dict | Mapping):
             raise InputError(f"Task number {len(self._tasks) + 1} is {describe(task)}, not an object.")
         get = task.get
-        id = get("id")
-        if type(id) not in _ID_TYPES:
+        id = _id(get("id"))
+        if id is None:
             id = len(self._tasks) + 1
         data, meta, overlap, labeled = get("data"), get("meta"), get("overlap"), get("is_labeled")
         if data is not None and not isinstance(data, dict):

@@ -5,11 +5,8 @@ import os
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import TextIO
-
-import regex
 
 from ls_consensus.analysis.result import Result
 from ls_consensus.errors import InputError
