@@ -3,22 +3,34 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ls_consensus.kinds.table import SHAPES
+from ls_consensus.kinds.table import SHAPES, kind_name
 from ls_consensus.records import Control
 
 
 def group_controls(controls: Sequence[Control]) -> list[Control]:
-    """Fold an image's bare shape tags and its Labels into the first shape tag, as companions."""
-    leads: dict[str, Control] = {}
-    for control in controls:
-        if control.tag in SHAPES:
-            leads.setdefault(control.target, control)
+    """Fold the controls that describe one set of regions into the first of them, as companions."""
     grouped = []
     for control in controls:
-        lead = leads.get(control.target) if control.tag in (*SHAPES, "labels") else None
-        if lead is None:
+        beside = [other for other in controls if other.target == control.target]
+        if control.tag == "labels" and any(other.tag.startswith("video") for other in beside):
+            # Without a config nothing else tells these from spans of text.
+            grouped.append(replace(control, target_tag="video"))
+            continue
+        groups = _groups(beside)
+        if not any(control in group for group in groups):
             grouped.append(control)
-        elif control is lead:
-            others = (c for c in controls if c is not lead and c.target == lead.target)
-            grouped.append(replace(lead, companions=tuple(c for c in others if c.tag in (*SHAPES, "labels"))))
+        grouped += [replace(control, companions=tuple(group[1:])) for group in groups if group[0] is control]
     return grouped
+
+
+def _groups(controls: Sequence[Control]) -> list[list[Control]]:
+    """Among the controls of one target. Each group begins with a control that draws."""
+    shapes = [control for control in controls if control.tag.removesuffix("labels") in SHAPES]
+    labels = [control for control in controls if control.tag == "labels"] if shapes else []
+    drawing = shapes or [control for control in controls if kind_name(control) == "regions"]
+    # A line is the same line whichever tool drew it, and its text must not enter the gold twice.
+    if drawing and any(control.per_region and control.tag == "textarea" for control in controls):
+        return [drawing + labels]
+    bare = [control for control in shapes if control.tag in SHAPES]
+    groups = [[control] for control in shapes if control not in bare] + ([bare] if bare else [])
+    return [group + labels for group in groups]

@@ -1,0 +1,1 @@
+"""Shapes on images, and segments of audio, time series and video."""

@@ -1,0 +1,160 @@
+"""One geometry from several people's, which a minority cannot drag far."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ls_consensus.align.outlines import box_outline, mask_outline, painted
+from ls_consensus.kinds.regions.masks import encode_mask, mask_numbers
+from ls_consensus.kinds.regions.region import SEGMENT, Region, Size, outline_of, turned
+
+_DIGITS = 8
+
+
+def fuse(regions: Sequence[Region], weights: Sequence[float]) -> Region:
+    """The regions come with the most central first. The result keeps the commonest shape."""
+    shape = Counter(region.shape for region in regions).most_common(1)[0][0]
+    alike = [
+        (region, weight) for region, weight in zip(regions, weights, strict=True) if region.shape == shape
+    ]
+    regions, weights = [region for region, _ in alike], [weight for _, weight in alike]
+    central = regions[0]
+    if all(region.numbers == central.numbers for region in regions):
+        return central
+    if shape == SEGMENT:
+        return _segment(regions, weights)
+    size = Counter(region.size for region in regions).most_common(1)[0][0]
+    frame = next(region for region in regions if region.size == size)
+    if shape == "brush":
+        return _mask(frame, regions, weights)
+    geometry = _FUSERS[shape](regions, weights, size)
+    numbers = tuple(np.ravel(geometry["points"]).tolist() if shape == "polygon" else geometry.values())
+    outline = outline_of(shape, numbers, size)
+    if not outline.area > 0:
+        return central
+    return replace(frame, numbers=numbers, geometry={**frame.geometry, **geometry}, outline=outline)
+
+
+def middle(values: Sequence[float], weights: Sequence[float]) -> float:
+    """The weighted mean of the middle half. Of three or more, the extremes never count."""
+    ranked = sorted(zip(values, weights, strict=True))
+    if len(ranked) > 2:
+        cut = max(1, len(ranked) // 4)
+        ranked = ranked[cut:-cut]
+    low = ranked[0][0]
+    if low == ranked[-1][0]:
+        return low
+    return round(low + sum((value - low) * w for value, w in ranked) / sum(w for _, w in ranked), _DIGITS)
+
+
+def _middles(rows: Sequence[Sequence[float]], weights: Sequence[float]) -> list[float]:
+    return [middle(column, weights) for column in zip(*rows, strict=True)]
+
+
+def _segment(regions: Sequence[Region], weights: Sequence[float]) -> Region:
+    central = regions[0]
+    start, end = _middles([region.numbers for region in regions], weights)
+    if "ranges" in central.geometry:
+        start, end = round(start), round(end)
+        geometry: dict[str, Any] = {"ranges": [{"start": start, "end": end}]}
+        return replace(
+            central, numbers=(start, end), geometry=geometry, outline=box_outline(start, 0, end + 1, 1)
+        )
+    geometry = {**central.geometry, "start": start, "end": end}
+    if "instant" in geometry or isinstance(central.geometry["start"], str):
+        # A series has values at its samples only, so each end is the nearest that somebody gave.
+        first = min(regions, key=lambda region: abs(region.numbers[0] - start))
+        last = min(regions, key=lambda region: abs(region.numbers[1] - end))
+        start, end = first.numbers[0], last.numbers[1]
+        if start >= end:
+            return first
+        geometry.update(start=first.geometry["start"], end=last.geometry["end"])
+        if "instant" in geometry:
+            geometry["instant"] = False
+    return replace(central, numbers=(start, end), geometry=geometry, outline=box_outline(start, 0, end, 1))
+
+
+def _keypoint(regions: Sequence[Region], weights: Sequence[float], size: Size) -> dict[str, Any]:
+    return dict(zip("xy", _middles([region.numbers for region in regions], weights), strict=True))
+
+
+def _rectangle(regions: Sequence[Region], weights: Sequence[float], size: Size) -> dict[str, Any]:
+    if not any(region.numbers[4] for region in regions):
+        left, top, right, bottom = _middles([region.outline[:4] for region in regions], weights)
+        x, y, width, height, rotation = left, top, right - left, bottom - top, 0.0
+    else:
+        x, y, width, height, rotation = _turned_middle(regions, weights, size)
+        back = turned(width / 2, height / 2, rotation, size)
+        x, y = x - back[0], y - back[1]
+    sides = (round(number, _DIGITS) for number in (x, y, width, height, rotation))
+    return dict(zip(("x", "y", "width", "height", "rotation"), sides, strict=True))
+
+
+def _ellipse(regions: Sequence[Region], weights: Sequence[float], size: Size) -> dict[str, Any]:
+    keys = ("x", "y", "radiusX", "radiusY", "rotation")
+    return dict(zip(keys, _turned_middle(regions, weights, size), strict=True))
+
+
+def _turned_middle(regions: Sequence[Region], weights: Sequence[float], size: Size) -> list[float]:
+    """Centre, sides and angle. A shape is the same after a quarter turn that swaps its sides."""
+    rows, aspect = [], size[0] / size[1]
+    for region in regions:
+        _, _, across, down, rotation = region.numbers
+        left, top, right, bottom = region.outline[:4]
+        quarters = round((rotation - regions[0].numbers[4]) / 90)
+        if quarters % 2:
+            across, down = down / aspect, across * aspect
+        rows.append(((left + right) / 2, (top + bottom) / 2, across, down, rotation - 90 * quarters))
+    *sides, rotation = _middles(rows, weights)
+    return [*(round(number, _DIGITS) for number in sides), rotation % 360]
+
+
+def _polygon(regions: Sequence[Region], weights: Sequence[float], size: Size) -> dict[str, Any]:
+    """Each vertex of the most central polygon moves to the middle of its counterparts on the others."""
+    corners = [np.reshape(region.numbers, (-1, 2)) * size for region in regions]
+    vertices = shapely.points(corners[0])
+    counterparts = []
+    for points in corners:
+        on_edge, on_corner = (
+            shapely.get_coordinates(shapely.shortest_line(vertices, target))[1::2]
+            for target in (shapely.linearrings(points), shapely.multipoints(points))
+        )
+        # The nearest point of an edge always lies inside a corner, which would shrink the shape.
+        near = np.hypot(*(on_corner - corners[0]).T) <= 2 * np.hypot(*(on_edge - corners[0]).T) + _slack(
+            points
+        )
+        counterparts.append(np.where(near[:, None], on_corner, on_edge) / size)
+    moved = [_middles(rows, weights) for rows in np.stack(counterparts, axis=1).round(_DIGITS).tolist()]
+    simple = shapely.is_valid(shapely.polygons(moved))
+    return {"points": moved if simple else regions[0].geometry["points"]}
+
+
+def _slack(points: np.typing.NDArray[Any]) -> float:
+    return 0.1 * math.sqrt(shapely.area(shapely.polygons(points)))
+
+
+def _mask(frame: Region, regions: Sequence[Region], weights: Sequence[float]) -> Region:
+    """The pixels that most people painted. Where exactly half did, the heavier half decides."""
+    width, height = int(frame.size[0]), int(frame.size[1])
+    bounds = np.array([region.outline[:4] for region in regions]) * (width, height, width, height) / 100
+    left, top = np.floor(bounds[:, :2].min(axis=0)).astype(int)
+    right, bottom = np.minimum(np.ceil(bounds[:, 2:].max(axis=0)).astype(int), (width, height))
+    columns, rows = np.arange(left, right), np.arange(top, bottom)
+    votes = np.zeros((len(rows), len(columns)))
+    for region, weight in zip(regions, weights, strict=True):
+        votes += painted(region.outline, columns, rows, width, height) * (1 + weight / sum(weights) / 2)
+    pixels = np.zeros((height, width), dtype=bool)
+    pixels[top:bottom, left:right] = votes >= (len(regions) + 0.5) / 2 - 1e-9
+    if not pixels.any():
+        return regions[0]
+    outline = mask_outline(pixels)
+    geometry = {"format": "rle", "rle": encode_mask(pixels)}
+    return replace(frame, numbers=mask_numbers(outline), geometry=geometry, outline=outline)
+
+
+_FUSERS = {"rectangle": _rectangle, "ellipse": _ellipse, "polygon": _polygon, "keypoint": _keypoint}

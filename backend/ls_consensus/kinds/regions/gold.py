@@ -1,0 +1,147 @@
+"""Which clusters make the gold, with what geometry and label, and how sure that is."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ls_consensus.kinds.base import Verdict
+from ls_consensus.kinds.regions.clusters import Cluster
+from ls_consensus.kinds.regions.fusion import fuse
+from ls_consensus.kinds.regions.layout import Answers
+from ls_consensus.kinds.regions.model import RegionModel, marks_of
+from ls_consensus.kinds.regions.region import Regions, content
+from ls_consensus.options import Options
+
+# F1 is highest if a region is kept once its chance is above half of that F1.
+KEEP = 0.4
+# A cut into pieces is taken for incomplete if they hold less than this share of the whole's text.
+_COMPLETE = 0.7
+_DIGITS = 9  # Chances that agree this far are tied.
+
+
+@dataclass
+class Working:
+    answers: Answers  # with speakers renamed, if that was asked for
+    clusters: list[Cluster]
+
+
+class Judge:
+    def __init__(self, model: RegionModel, options: Options) -> None:
+        self.model, self.options = model, options
+        self.by_votes = options.quorum is not None or options.span_method == "vote"
+
+    def verdicts(
+        self, sheets: Sequence[Working], agreements: Sequence[float | None]
+    ) -> list[Verdict[Regions]]:
+        everything = [(cluster, sheet.answers) for sheet in sheets for cluster in sheet.clusters]
+        chances = self.model.chances([marks_of(*each) for each in everything]).tolist()
+        for (cluster, _), chance in zip(everything, chances, strict=True):
+            cluster.exists = chance
+        return [self._verdict(*each) for each in zip(sheets, agreements, strict=True)]
+
+    def _verdict(self, sheet: Working, agreement: float | None) -> Verdict[Regions]:
+        answers, clusters = sheet.answers, sheet.clusters
+        ranks = {cluster: self._rank(cluster, answers) for cluster in clusters if cluster.rivals}
+        for cluster in sorted(clusters, key=lambda cluster: ranks.get(cluster, ())):
+            self._settle(cluster, answers, ranks)
+        for cluster in ranks:
+            _share_chance(cluster)
+        for cluster in clusters:
+            self._finish(cluster, answers)
+        kept = [cluster for cluster in clusters if cluster.gold is not None]
+        gold = tuple(sorted((cluster.gold for cluster in clusters if cluster.gold is not None), key=content))
+        return Verdict(
+            gold,
+            self._expected_error(clusters, kept, answers),
+            agreement,
+            len(clusters),
+            sum(cluster.disputed for cluster in clusters),
+            any(cluster.tied for cluster in clusters),
+            sheet,
+        )
+
+    def _rank(self, cluster: Cluster, answers: Answers) -> tuple[float, ...]:
+        """Of rivals, the one that the most people drew is settled first; then the likelier, then the larger."""
+        pieces = [rival for rival in cluster.rivals if rival.area < cluster.area]
+        unfinished = (
+            bool(pieces) and sum(piece.characters for piece in pieces) < _COMPLETE * cluster.characters
+        )
+        unfinished = unfinished and 2 * len(cluster.members) >= len(answers)
+        rates = map(self.model.detection.rates, cluster.members)
+        evidence = (
+            0.0 if self.by_votes or cluster.tiles else sum(math.log(r.hit / r.false_alarm) for r in rates)
+        )
+        return -unfinished, -len(cluster.members), -round(evidence, _DIGITS), -cluster.area
+
+    def _settle(self, cluster: Cluster, answers: Answers, ranks: dict[Cluster, tuple[float, ...]]) -> None:
+        """Where a rival is already in the gold, only those who drew both still speak for a cluster."""
+        supporters, chance = cluster.marked_by(), cluster.exists
+        winners = [rival for rival in cluster.rivals if rival.gold is not None]
+        for rival in winners:
+            supporters &= cluster.marked_by(but=rival) & rival.members.keys()
+        if winners and supporters:
+            chance = cluster.exists = float(
+                self.model.chances([{who: who in supporters for who in answers}])[0]
+            )
+        cluster.supporters = frozenset(supporters)
+        if supporters and self._keeps(cluster, chance, len(answers)):
+            cluster.gold = next(iter(cluster.members.values()))
+        elif not supporters:
+            for rival in winners:
+                rival.tied |= ranks[rival][:-1] == ranks[cluster][:-1]
+
+    def _keeps(self, cluster: Cluster, chance: float, people: int) -> bool:
+        votes, quorum = len(cluster.supporters), self.options.quorum
+        if not self.by_votes:
+            # Nobody types words by accident, so half of the people are enough to keep them.
+            return chance >= KEEP or votes == people or (cluster.characters > 0 and 2 * votes >= people)
+        if quorum is None:
+            cluster.tied = 2 * votes == people
+            return 2 * votes > people
+        return votes >= (min(quorum, people) if quorum >= 1 else round(quorum * people, _DIGITS))
+
+    def _finish(self, cluster: Cluster, answers: Answers) -> None:
+        members = cluster.members
+        labels = {region.labels for region in members.values()}
+        loose = min(cluster.fit.values()) < self.options.iou * (len(members) - 1) - 1e-9
+        cluster.disputed = len(members) < len(answers) or len(labels) > 1 or loose
+        if cluster.gold is None:
+            cluster.probability = 1 - cluster.exists
+            return
+        central = sorted(members, key=lambda who: -round(cluster.fit[who], _DIGITS))
+        weights = [1.0 if self.by_votes else self.model.weight(who) for who in central]
+        fused = fuse([members[who] for who in central], weights)
+        label, chance = self._label(cluster)
+        text = max((region.text for region in members.values()), key=len)
+        cluster.gold = replace(fused, labels=label, text=text)
+        cluster.probability = cluster.exists * chance * self.model.placed_well(cluster, self.options.iou)
+
+    def _label(self, cluster: Cluster) -> tuple[tuple[str, ...], float]:
+        """A tie goes to the first in alphabetical order."""
+        chances = self.model.label_chances(cluster.members)
+        given = [region.labels for region in cluster.members.values()]
+        votes = {
+            label: given.count(label) if self.by_votes else round(p, _DIGITS) for label, p in chances.items()
+        }
+        best = sorted(label for label in votes if votes[label] == max(votes.values()))
+        cluster.tied |= len(best) > 1
+        return best[0], chances[best[0]]
+
+    def _expected_error(self, clusters: list[Cluster], kept: list[Cluster], answers: Answers) -> float:
+        """One minus the expected F1, counting the regions that nobody saw."""
+        missed = self.model.detection.missed_by_all(answers)
+        if not kept:
+            odds = self.model.occupied / (1 - self.model.occupied) * missed
+            return 1 - math.prod(1 - cluster.exists for cluster in clusters) / (1 + odds)
+        real = sum(cluster.exists for cluster in clusters) / (1 - missed)
+        return 1 - 2 * sum(cluster.probability for cluster in kept) / (len(kept) + real)
+
+
+def _share_chance(cluster: Cluster) -> None:
+    """Rivals that nobody drew together cannot both be right."""
+    own = len(cluster.members)
+    against = [
+        len(rival.members) for rival in cluster.rivals if rival.members.keys().isdisjoint(cluster.members)
+    ]
+    if against:
+        cluster.exists *= own**2 / (own**2 + max(against) ** 2)

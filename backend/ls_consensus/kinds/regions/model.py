@@ -1,0 +1,147 @@
+"""What a project teaches about its annotators: misses, false alarms, labels and steadiness of hand."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ls_consensus.kinds.regions.clusters import Cluster
+from ls_consensus.kinds.regions.layout import Answers
+from ls_consensus.kinds.regions.region import Region
+from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.detection import Detection, fit_detection
+
+# Detection takes a region that few people drew for a decoy. But some objects are hard to see, and
+# false alarms seldom coincide. These are the log odds that such a region is real if one person drew
+# it, and what each further person adds. Both were set on the boxes set (docs/data.md).
+LONE_MARK, FURTHER_MARK = -1.8, 1.4
+
+# Until the project shows otherwise. Each is worth this many clusters.
+LABEL_ACCURACY, SPREAD, PRIOR_CLUSTERS = 0.9, 0.2, 5.0
+_LABEL_ROUNDS = 5
+
+
+class Trait(NamedTuple):
+    """An average by annotator, drawn toward the team's."""
+
+    team: float
+    annotators: Mapping[str, float] = {}
+
+    def of(self, annotator: str) -> float:
+        return self.annotators.get(annotator, self.team)
+
+
+_USUAL_ACCURACY, _USUAL_SPREAD = Trait(LABEL_ACCURACY), Trait(SPREAD)
+
+
+class Lesson(NamedTuple):
+    """A cluster to learn from."""
+
+    cluster: Cluster
+    answers: Answers
+    real: bool | None = None  # where the sheet has a true answer
+    truth: Region | None = None
+
+
+@dataclass(frozen=True)
+class RegionModel:
+    detection: Detection = field(default_factory=Detection)
+    accuracy: Trait = _USUAL_ACCURACY  # of labels
+    spread: Trait = _USUAL_SPREAD  # one minus the IoU with a colleague's region
+    labels: int = 2  # how many there are to choose from
+    occupied: float = 0.5  # the share of tasks on which there is something to draw
+
+    def chances(self, marks: Sequence[Mapping[str, bool]]) -> Floats:
+        """That something is there, from who marked it and who did not."""
+        plain = self.detection.probabilities(marks)
+        counts = np.array([sum(votes.values()) for votes in marks])
+        hard = 1 / (1 + np.exp(-LONE_MARK - FURTHER_MARK * (counts - 1.0)))
+        chances: Floats = plain + (1 - plain) * hard
+        return chances
+
+    def label_chances(self, members: Mapping[str, Region]) -> dict[tuple[str, ...], float]:
+        return _label_chances(members, self.accuracy, self.labels)
+
+    def weight(self, annotator: str) -> float:
+        """In a fusion."""
+        return 1 / max(self.spread.of(annotator), 0.01) ** 2
+
+    def placed_well(self, cluster: Cluster, iou: float) -> float:
+        """The chance that the cluster's fusion overlaps the true region by `iou`."""
+        count = len(cluster.members)
+        usual = sum(map(self.spread.of, cluster.members)) / count
+        pairs = count * (count - 1) / 2
+        spread = (pairs - sum(cluster.fit.values()) / 2 + usual) / (pairs + 1)
+        # Averaging removes people's own jitter, but not what they all get wrong.
+        off = spread * math.sqrt((1 / count + 0.5) / 2)
+        return 1 / (1 + (off / max(1 - iou, 0.01)) ** 4)
+
+
+def fit_model(lessons: Sequence[Lesson], labels: int, occupied: Sequence[bool]) -> RegionModel:
+    marks = [marks_of(lesson.cluster, lesson.answers) for lesson in lessons]
+    drawn = [lesson for lesson in lessons if len(lesson.cluster.members) + (lesson.truth is not None) > 1]
+    labels = max(labels, len({region.labels for each in lessons for region in each.cluster.members.values()}))
+    spreads = (
+        (who, 1 - fit / (len(cluster.fit) - 1), 1.0)
+        for cluster in (lesson.cluster for lesson in drawn if len(lesson.cluster.fit) > 1)
+        for who, fit in cluster.fit.items()
+    )
+    return RegionModel(
+        fit_detection(marks, [lesson.real for lesson in lessons]),
+        _label_accuracy(drawn, labels),
+        _trait(spreads, SPREAD),
+        labels,
+        (sum(occupied) + 1) / (len(occupied) + 2),
+    )
+
+
+def marks_of(cluster: Cluster, answers: Answers) -> dict[str, bool]:
+    marked = cluster.marked_by()
+    return {who: who in marked for who in answers}
+
+
+def _label_chances(
+    members: Mapping[str, Region], accuracy: Trait, labels: int
+) -> dict[tuple[str, ...], float]:
+    """Everybody is right at their own rate, and else picks any other label. No label is no vote."""
+    given = [(who, region.labels) for who, region in members.items() if region.labels]
+    others = max(labels, len({label for _, label in given})) - 1
+    if not given or not others:
+        return {given[0][1] if given else (): 1.0}
+    scores: dict[tuple[str, ...], float] = defaultdict(float)
+    for who, label in given:
+        right = accuracy.of(who)
+        scores[label] += max(math.log(right / (1 - right) * others), 0.01)
+    top = max(scores.values())
+    total = sum(math.exp(score - top) for score in scores.values()) + (others + 1 - len(scores)) * math.exp(
+        -top
+    )
+    return {label: math.exp(score - top) / total for label, score in scores.items()}
+
+
+def _label_accuracy(lessons: Sequence[Lesson], labels: int) -> Trait:
+    accuracy = Trait(LABEL_ACCURACY)
+    for _ in range(_LABEL_ROUNDS if labels > 1 else 0):
+        seen = []
+        for cluster, _, _, truth in lessons:
+            chances = (
+                _label_chances(cluster.members, accuracy, labels) if truth is None else {truth.labels: 1.0}
+            )
+            seen += [(who, chances.get(r.labels, 0.0), 1.0) for who, r in cluster.members.items() if r.labels]
+        accuracy = _trait(seen, LABEL_ACCURACY)
+    return accuracy
+
+
+def _trait(seen: Iterable[tuple[str, float, float]], prior: float) -> Trait:
+    totals: dict[str, float] = defaultdict(float)
+    counts: dict[str, float] = defaultdict(float)
+    for who, value, weight in seen:
+        totals[who] += value * weight
+        counts[who] += weight
+    team = (math.fsum(totals.values()) + PRIOR_CLUSTERS * prior) / (sum(counts.values()) + PRIOR_CLUSTERS)
+    return Trait(
+        team, {who: (totals[who] + PRIOR_CLUSTERS * team) / (counts[who] + PRIOR_CLUSTERS) for who in totals}
+    )

@@ -1,0 +1,34 @@
+"""Regions in reading order, and the gold regions in which a person's regions lie."""
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+from statistics import median_low
+
+import numpy as np
+
+from ls_consensus.align.outlines import border
+from ls_consensus.align.reading import Bounds, reading_order
+from ls_consensus.kinds.regions.region import SEGMENT, Region, content
+
+
+def in_reading_order(regions: Sequence[Region]) -> list[Region]:
+    ordered = []
+    for _, group in groupby(sorted(regions, key=content), key=lambda region: region.layer):
+        layer = list(group)
+        if len(layer) > 1 and layer[0].shape != SEGMENT and any(region.text for region in layer):
+            order = reading_order(_upright(layer), [region.text for region in layer])
+            layer = [layer[place] for place in order]
+        ordered += layer
+    return ordered
+
+
+def _upright(regions: Sequence[Region]) -> list[Bounds]:
+    """Bounds on the page once it is turned so that most rectangles stand upright."""
+    angles = [(region.numbers[4] + 180) % 360 - 180 for region in regions if region.shape == "rectangle"]
+    angle = math.radians(median_low(angles)) if angles else 0
+    if not angle:
+        return [region.outline[:4] for region in regions]
+    back = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
+    corners = (np.multiply(border(region.outline), regions[0].size) @ back for region in regions)
+    return [(*points.min(axis=0).tolist(), *points.max(axis=0).tolist()) for points in corners]
