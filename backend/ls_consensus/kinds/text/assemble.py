@@ -66,7 +66,7 @@ def assemble(
     kind = TextKind(Control("text", "textarea", "item"), options)
     answers = {str(number): kind.tokenizer.read(entries) for number, entries in enumerate(_checked(texts))}
     sheet = Sheet(Task(0, {}), answers)
-    (verdict,) = kind.fit([sheet])[1]
+    (verdict,) = kind.judge([sheet], kind.fit([])[0])
     slots = kind.slots(sheet, verdict)
     steps = None
     if options.text_method == "sam":

@@ -7,13 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from ls_consensus.kinds.base import Sheet, Verdict
-from ls_consensus.kinds.text import sam
+from ls_consensus.kinds.text import sam, samplus
+from ls_consensus.kinds.text.evidence import Evidence
 from ls_consensus.kinds.text.grid import Grid, lay_out
 from ls_consensus.kinds.text.held_out import hold_out
-from ls_consensus.kinds.text.matrix import NO_WORD, Bools, Floats, Ints, Matrix
+from ls_consensus.kinds.text.matrix import NO_WORD, Bools, Ints, Matrix
+from ls_consensus.kinds.text.model import TextModel, learn
+from ls_consensus.kinds.text.network import Weights
 from ls_consensus.kinds.text.render import render
 from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
 from ls_consensus.options import Options
+from ls_consensus.stats.bootstrap import Floats
+
+Sheets = Sequence[Sheet[Transcript]]
 
 
 @dataclass(slots=True)
@@ -22,6 +28,7 @@ class Working:
 
     grid: Grid
     pieces: list[str]  # of the gold's words
+    words: list[str]  # the gold's, as they are compared
     filled: Bools
     probability: Floats
     disputed: Bools
@@ -30,23 +37,62 @@ class Working:
     held_out_error: Floats  # each row's word error rate against the others
 
 
-def consolidate(
-    sheets: Sequence[Sheet[Transcript]], tokenizer: Tokenizer, options: Options
-) -> list[Verdict[Transcript]]:
-    grids = [lay_out(sheet.answers, options.text_method == "sam+") for sheet in sheets]
-    matrix = Matrix([grid.rows for grid in grids], options.omissions == "vote")
-    if options.text_method == "majority":
-        winners = [_commonest(grid) for grid in grids]
-        gold, tied = _whole_rows(matrix, winners)
-    else:
-        inference = sam.infer(matrix)
-        gold, tied = matrix.words_of(inference.chosen), inference.tied
-    votes = matrix.per_slot(matrix.option_count * (matrix.option_word == gold[matrix.option_slot]))
-    probability = (votes + 0.85) / (matrix.slot_voters + 1)
-    error = np.minimum(
-        1, 0.6 * matrix.per_sheet(1 - probability) / np.maximum(matrix.per_sheet(gold != NO_WORD), 1)
-    )
-    return _verdicts(matrix, grids, gold, tied, probability, error, np.ones(matrix.rows), tokenizer)
+@dataclass(frozen=True)
+class Consolidator:
+    tokenizer: Tokenizer
+    options: Options
+    weights: Weights
+
+    def fit(self, sheets: Sheets) -> tuple[TextModel, list[Verdict[Transcript]]]:
+        grids = self._grids(sheets)
+        matrix = self._matrix(grids)
+        model = learn(sheets, grids, matrix, self.options.word_frequency)
+        settled = self._settled(sheets, grids, model)
+        if any(new.annotators != old.annotators for new, old in zip(settled, grids, strict=True)):
+            matrix = self._matrix(settled)
+        return model, self._judge(sheets, settled, matrix, model)
+
+    def judge(self, sheets: Sheets, model: TextModel) -> list[Verdict[Transcript]]:
+        grids = self._settled(sheets, self._grids(sheets), model)
+        return self._judge(sheets, grids, self._matrix(grids), model)
+
+    def _grids(self, sheets: Sheets) -> list[Grid]:
+        return [lay_out(sheet.answers, screen=self.options.text_method == "sam+") for sheet in sheets]
+
+    def _matrix(self, grids: Sequence[Grid]) -> Matrix:
+        return Matrix([grid.rows for grid in grids], gaps_vote=self.options.omissions == "vote")
+
+    def _settled(self, sheets: Sheets, grids: Sequence[Grid], model: TextModel) -> list[Grid]:
+        """Between unrelated groups of answers that are equally large, the abler one is kept."""
+        settled = list(grids)
+        for number, (sheet, grid) in enumerate(zip(sheets, grids, strict=True)):
+            if grid.contested:
+                people = list(sheet.answers)
+                weight = model.abilities.of(model.places([sheet]).repeat(len(people)), people).weight
+                standing = dict(zip(people, weight.tolist(), strict=True))
+                settled[number] = lay_out(sheet.answers, screen=True, standing=standing)
+        return settled
+
+    def _judge(
+        self, sheets: Sheets, grids: Sequence[Grid], matrix: Matrix, model: TextModel
+    ) -> list[Verdict[Transcript]]:
+        if not sheets:
+            return []
+        evidence = Evidence(sheets, grids, matrix, model, self.options.word_frequency)
+        scores = samplus.score_options(evidence, self.weights)
+        if self.options.text_method == "majority":
+            gold, tied = _whole_rows(matrix, [_commonest(grid) for grid in grids])
+        else:
+            chosen, tied = (
+                sam.infer(matrix)[-2:]
+                if self.options.text_method == "sam"
+                else samplus.choose(evidence, scores)
+            )
+            gold = matrix.words_of(chosen)
+        probability, error = samplus.confidence(evidence, scores, gold, self.weights)
+        return _verdicts(
+            matrix, grids, gold, tied, probability, error, evidence.ability.weight, self.tokenizer
+        )
 
 
 def _commonest(grid: Grid) -> tuple[int, bool]:
@@ -81,6 +127,7 @@ def _verdicts(
         matrix.per_sheet(flags).tolist() for flags in (filled | disputed, disputed, tied)
     )
     first_slot, first_row = matrix.first_slot.tolist(), matrix.first_row.tolist()
+    gold_words = [matrix.vocabulary[word] for word in gold.tolist()]
     verdicts = []
     for sheet, (grid, (pieces, entries)) in enumerate(
         zip(grids, render(matrix, grids, gold, tokenizer), strict=True)
@@ -90,6 +137,7 @@ def _verdicts(
         working = Working(
             grid,
             pieces,
+            gold_words[slots],
             filled[slots],
             probability[slots],
             disputed[slots],

@@ -1,6 +1,6 @@
 """One sheet's transcripts, put in an order that depends on their content alone, and aligned."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from operator import add
@@ -14,8 +14,6 @@ from ls_consensus.kinds.text.transcript import Transcript
 _RELATED_WORDS = 0.3
 _RELATED_CHARACTERS = 0.5
 _SHORT = 2  # words: answers this short can be rival readings and still have nothing in common
-
-Standing = Callable[[str], float]  # an annotator's ability
 
 
 @dataclass(slots=True)
@@ -34,7 +32,9 @@ class Grid:
         return len(self.rows[0])
 
 
-def lay_out(answers: Mapping[str, Transcript], screen: bool, standing: Standing | None = None) -> Grid:
+def lay_out(
+    answers: Mapping[str, Transcript], screen: bool, standing: Mapping[str, float] | None = None
+) -> Grid:
     """With `screen`, answers that have nothing to do with the largest group are set aside."""
     names = sorted(answers, key=lambda who: (-len(answers[who].words), answers[who].entries))
     texts = [answers[who] for who in names]
@@ -56,7 +56,7 @@ def lay_out(answers: Mapping[str, Transcript], screen: bool, standing: Standing 
         contested = len(largest) > 1
         kept = largest[0]
         if contested and standing:
-            kept = max(largest, key=lambda group: round(sum(standing(names[n]) for n in group), 9))
+            kept = max(largest, key=lambda group: round(sum(standing[names[n]] for n in group), 9))
     central = {one: round(sum([likeness[one][other] for other in kept]), 9) for one in kept}
     kept.sort(key=central.__getitem__, reverse=True)
     transcripts = [texts[number] for number in kept]

@@ -7,8 +7,10 @@ import numpy as np
 
 from ls_consensus.errors import BadAnswerError
 from ls_consensus.kinds.base import Agreement, Kind, Note, Sheet, Slot, Verdict
-from ls_consensus.kinds.text.consolidate import Working, consolidate
+from ls_consensus.kinds.text.consolidate import Consolidator, Working
 from ls_consensus.kinds.text.measures import measure_agreement, word_error_rate
+from ls_consensus.kinds.text.model import TextModel
+from ls_consensus.kinds.text.network import Weights, shipped_weights
 from ls_consensus.kinds.text.slots import doubtful_words, word_slots
 from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
 from ls_consensus.options import Options
@@ -16,14 +18,15 @@ from ls_consensus.records import Control, Item, Json, Task
 from ls_consensus.stats.bootstrap import Floats
 
 
-class TextKind(Kind[Transcript, None]):
+class TextKind(Kind[Transcript, TextModel]):
     name = "text"
     slot_name = "word"
     scores = ("accuracy", "wer")
 
-    def __init__(self, control: Control, options: Options) -> None:
+    def __init__(self, control: Control, options: Options, weights: Weights | None = None) -> None:
         super().__init__(control, options)
         self.tokenizer = Tokenizer(options.unreadable, options.normalize)
+        self._consolidator = Consolidator(self.tokenizer, options, weights or shipped_weights())
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> Transcript | None:
         """A blank box or a wholly empty submission says "nothing here"; no box is no answer."""
@@ -46,11 +49,11 @@ class TextKind(Kind[Transcript, None]):
             item["meta"] = {"text": [f"Doubtful: {', '.join(doubtful)}"]}
         return [item]
 
-    def fit(self, sheets: Sequence[Sheet[Transcript]]) -> tuple[None, list[Verdict[Transcript]]]:
-        return None, consolidate(sheets, self.tokenizer, self.options)
+    def fit(self, sheets: Sequence[Sheet[Transcript]]) -> tuple[TextModel, list[Verdict[Transcript]]]:
+        return self._consolidator.fit(sheets)
 
-    def judge(self, sheets: Sequence[Sheet[Transcript]], model: None) -> list[Verdict[Transcript]]:
-        return consolidate(sheets, self.tokenizer, self.options)
+    def judge(self, sheets: Sequence[Sheet[Transcript]], model: TextModel) -> list[Verdict[Transcript]]:
+        return self._consolidator.judge(sheets, model)
 
     def agreement(
         self, sheets: Sequence[Sheet[Transcript]], verdicts: Sequence[Verdict[Transcript]]
@@ -68,7 +71,7 @@ class TextKind(Kind[Transcript, None]):
         return 1 - min(1.0, rate), 1, rate, 1
 
     def held_out(
-        self, sheets: Sequence[Sheet[Transcript]], verdicts: Sequence[Verdict[Transcript]], model: None
+        self, sheets: Sequence[Sheet[Transcript]], verdicts: Sequence[Verdict[Transcript]], model: TextModel
     ) -> Floats:
         rates: list[float] = []
         for sheet, verdict in zip(sheets, verdicts, strict=True):
@@ -76,7 +79,8 @@ class TextKind(Kind[Transcript, None]):
             rates += [rate_of.get(who, np.nan) for who in sheet.answers]
         rate = np.array(rates)
         counted = ~np.isnan(rate)
-        return np.nan_to_num(np.column_stack([1 - np.minimum(rate, 1), counted, rate, counted]))
+        rate[~counted] = 0
+        return np.column_stack([counted - np.minimum(rate, 1), counted, rate, counted])
 
 
 def _entries(item: Item) -> list[str]:

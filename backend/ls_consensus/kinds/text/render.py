@@ -60,8 +60,10 @@ def render(
         """The spacing and punctuation after this word of the gold, where it was taken from."""
         source = first[best[word]]
         if last_word[source]:
-            sheet = word_sheet[word]
-            return grids[sheet].transcripts[matrix.cell_row[cells[source]] - matrix.first_row[sheet]].tail
+            sheet = int(word_sheet[word])
+            return (
+                grids[sheet].transcripts[int(matrix.cell_row[cells[source]] - matrix.first_row[sheet])].tail
+            )
         return tokenizer.split(originals[piece[position[source] + 1]])[0]
 
     for word in np.flatnonzero(weight[best] < _SAME_WORD_BEFORE).tolist():

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.kinds.text.matrix import NO_WORD, Bools, Floats, Ints, Matrix, highest
+from ls_consensus.kinds.text.matrix import NO_WORD, Bools, Ints, Matrix, highest
+from ls_consensus.stats.bootstrap import Floats
 
 
 class Inference(NamedTuple):

@@ -8,32 +8,40 @@ from ls_consensus.kinds.base import Slot, Verdict
 from ls_consensus.kinds.text.consolidate import Working
 from ls_consensus.kinds.text.render import parts_between
 from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
+from ls_consensus.records import Json
 
 DOUBTFUL_BELOW = 0.7
 _MOST_DOUBTFUL = 20
 
 
 def word_slots(verdict: Verdict[Transcript], tokenizer: Tokenizer) -> list[Slot]:
-    """A slot for each column, and a last one for the answers that were set aside, if any."""
+    """A slot for each column, and a last one for the answers that were set aside, if any.
+
+    Votes for one word are one string; `detail["typed"]` has what a person typed where it differs.
+    """
     working: Working = verdict.working
     grid = working.grid
-    shown = [
+    typed = [
         _spread(_as_typed(pieces, transcript.tail, tokenizer), map(bool, row))
         for row, pieces, transcript in zip(grid.rows, grid.pieces, grid.transcripts, strict=True)
     ]
     gold = _spread(_as_typed(working.pieces, verdict.gold.tail, tokenizer), working.filled)
-    people = sorted(zip(grid.annotators, shown, working.voting.tolist(), strict=True))
-    slots = [
-        Slot(
-            {who: words[slot] for who, words, voting in people if voting[slot]},
-            gold[slot],
-            float(working.probability[slot]),
-            bool(working.disputed[slot]),
-            bool(working.tied[slot]),
-        )
-        for slot in range(grid.width)
-        if gold[slot] or working.disputed[slot]
-    ]
+    pieces = _spread(working.pieces, working.filled)
+    people = sorted((who, row) for row, who in enumerate(grid.annotators))
+    slots: list[Slot] = []
+    for slot, voting in enumerate(working.voting.T.tolist()):
+        if not (gold[slot] or working.disputed[slot]):
+            continue
+        shown = {words[slot]: row[slot] for words, row in zip(grid.rows[::-1], typed[::-1], strict=True)}
+        shown[working.words[slot]] = gold[slot]
+        votes = {who: shown[grid.rows[row][slot]] for who, row in people if voting[row]}
+        detail: Json = {}
+        if differing := {who: typed[row][slot] for who, row in people if typed[row][slot] != votes.get(who)}:
+            detail["typed"] = differing
+        if slots and len((pieces[slot] or "").splitlines()) > 1:
+            detail["break"] = True
+        disputed, tied = bool(working.disputed[slot]), bool(working.tied[slot])
+        slots.append(Slot(votes, gold[slot], float(working.probability[slot]), disputed, tied, detail))
     if grid.aside:
         votes = dict.fromkeys(grid.annotators) | {
             who: text.text.strip() or None for who, text in grid.aside.items()

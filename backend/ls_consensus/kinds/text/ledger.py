@@ -1,0 +1,33 @@
+"""Sums over a project from which any one sheet's share can be taken out again."""
+
+import numpy as np
+
+from ls_consensus.kinds.text.matrix import Ints, sums
+from ls_consensus.stats.bootstrap import Floats
+
+
+class Ledger:
+    def __init__(self, sheet: Ints, key: Ints, *columns: Floats) -> None:
+        """Each entry adds its values under its key, on behalf of its sheet."""
+        self._keys, place = np.unique(key, return_inverse=True)
+        self._shares, share = np.unique(sheet * len(self._keys) + place, return_inverse=True)
+        # The last value of each is a zero, for whatever is not found.
+        self._totals = [sums(place, column, len(self._keys) + 1) for column in columns]
+        self._own = [sums(share, column, len(self._shares) + 1) for column in columns]
+
+    def elsewhere(self, sheet: Ints, key: Ints) -> list[Floats]:
+        """Each column's total under each key, without that sheet's share. A new sheet is -1."""
+        place = find(self._keys, key)
+        share = find(self._shares, np.where((place < 0) | (sheet < 0), -1, sheet * len(self._keys) + place))
+        return [
+            np.round(totals[place] - own[share], 9)
+            for totals, own in zip(self._totals, self._own, strict=True)
+        ]
+
+
+def find(ordered: Ints, wanted: Ints) -> Ints:
+    """Where each wanted value is, or -1."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    place = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    return np.where(ordered[place] == wanted, place, -1)

@@ -1,0 +1,152 @@
+"""What speaks for a word apart from its votes: its spelling, its frequency and its neighbours."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import repeat
+
+import numpy as np
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cpdist
+
+from ls_consensus.kinds.text import lexicon
+from ls_consensus.kinds.text.grid import Grid
+from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Ints, Matrix, highest, neighbours, starts, sums
+from ls_consensus.kinds.text.model import TextModel
+from ls_consensus.kinds.text.network import Features
+from ls_consensus.stats.bootstrap import Floats
+
+_LISTED_SHARE = 0.6  # a sheet with fewer of its votes in the word list is in another language
+_NUMERAL_ZIPF = 4.0
+_MOST_RIVALS = 16  # each option is compared with this many others, so that a crowd stays cheap
+
+
+class Wording:
+    """Arrays run over options."""
+
+    def __init__(
+        self, matrix: Matrix, grids: Sequence[Grid], model: TextModel, places: Ints, word_frequency: bool
+    ) -> None:
+        self.matrix, self.model = matrix, model
+        self.sheet = matrix.slot_sheet[matrix.option_slot]
+        self.place = places[self.sheet]
+        self.is_word = matrix.option_word != NO_WORD
+        vocabulary = matrix.vocabulary
+        self.known = np.fromiter(map(model.vocabulary.get, vocabulary, repeat(-1)), np.intp)
+        self.letters = np.fromiter(map(len, vocabulary), np.intp)[matrix.option_word]
+        self.numeral = np.array([word[:1].isdigit() for word in vocabulary])[matrix.option_word]
+        self.split = np.array([" " in word for word in vocabulary])[matrix.option_word]
+        self.apostrophe = np.array(["'" in word for word in vocabulary])[matrix.option_word]
+
+        zipf = self._frequencies(grids) if word_frequency else np.zeros(matrix.options)
+        votes = matrix.option_count * (self.is_word & ~self.numeral)
+        listed = sums(self.sheet, votes * (zipf > 0), matrix.sheets)
+        self.has_list = listed > _LISTED_SHARE * sums(self.sheet, votes, matrix.sheets)
+        self.zipf = np.where(self.numeral, _NUMERAL_ZIPF, zipf) * self.has_list[self.sheet]
+        self.unlisted = self.has_list[self.sheet] & self.is_word & (self.zipf == 0)
+        self.written_elsewhere, self.gold_elsewhere = (
+            count * self.is_word
+            for count in model.words.elsewhere(self.place, self.known[matrix.option_word])
+        )
+
+    def spelling(self, share: Floats) -> Features:
+        """How the other words in its slot, with these shares of the vote, bear on each option."""
+        matrix = self.matrix
+        one, other = self._rivals()
+        words = np.array(matrix.vocabulary, dtype=object)[matrix.option_word]
+        alike = np.zeros(0)
+        if len(one):
+            alike = cpdist(words[one], words[other], scorer=Indel.normalized_similarity, dtype=np.float64)
+        one, other, alike = np.concatenate([one, other]), np.concatenate([other, one]), np.tile(alike, 2)
+        near = alike**4
+        rarer = self.zipf[one] - self.zipf[other]
+        return {
+            "alike": sums(one, alike * share[other], matrix.options),
+            "near": sums(one, near * share[other], matrix.options),
+            "nearest": highest(one, alike, matrix.options, 0),
+            "near_misspellings": sums(one, near * share[other] * self.unlisted[other], matrix.options),
+            "commoner_than_near": sums(one, near * share[other] * rarer, matrix.options),
+            "longer_than_near": sums(
+                one, near * np.sign(self.letters[one] - self.letters[other]), matrix.options
+            ),
+        }
+
+    def alone(self, share: Floats) -> Features:
+        matrix = self.matrix
+        # The same word in another slot of the sheet: a name that recurs, or a word out of place.
+        _, twin = np.unique(self.sheet * len(matrix.vocabulary) + matrix.option_word, return_inverse=True)
+        return {
+            "is_word": self.is_word,
+            "letters": np.log1p(self.letters),
+            "numeral": self.numeral,
+            "split": self.split,
+            "apostrophe": self.apostrophe,
+            "has_list": self.has_list[self.sheet],
+            "zipf": self.zipf,
+            "unlisted": self.unlisted,
+            "slot_zipf": matrix.per_slot(share * self.zipf)[matrix.option_slot],
+            "slot_unlisted": matrix.per_slot(share * self.unlisted)[matrix.option_slot],
+            "slot_letters": matrix.per_slot(share * np.log1p(self.letters))[matrix.option_slot],
+            "written_elsewhere": np.log1p(3 * self.written_elsewhere),
+            "gold_elsewhere": np.log1p(self.gold_elsewhere),
+            "project_size": np.full(matrix.options, np.log1p(self.model.gold_words / 100)),
+            "in_other_slots": np.minimum(1, np.bincount(twin, share)[twin] - share) * self.is_word,
+        }
+
+    def in_context(self, chosen: Ints) -> Features:
+        """How each option fits between the words that are chosen on either side of its slot."""
+        matrix, model = self.matrix, self.model
+        gold = np.append(matrix.option_word, NO_WORD)[chosen]
+        sides = neighbours(gold > MARKER, matrix.slot_sheet)
+        left_option, right_option = (np.append(chosen, -1)[side][matrix.option_slot] for side in sides)
+        word = matrix.option_word
+        left, right = np.append(word, NO_WORD)[left_option], np.append(word, NO_WORD)[right_option]
+        # "No word" makes its two neighbours a pair.
+        (before,) = model.word_pairs.elsewhere(
+            self.place, model.pair(self.known[left], self.known[np.where(self.is_word, word, right)])
+        )
+        (after,) = model.word_pairs.elsewhere(self.place, model.pair(self.known[word], self.known[right]))
+        counts = np.append(self.gold_elsewhere, len(model.sheets))
+        own = np.where(self.is_word, self.gold_elsewhere, counts[right_option])
+        total = model.gold_words + 1
+        return {
+            "pair_before": np.log1p(before),
+            "pair_after": np.log1p(after) * self.is_word,
+            "lift_before": np.log((before + 0.3) / (counts[left_option] * own / total + 0.3)),
+            "lift_after": np.log((after + 0.3) / (counts[right_option] * own / total + 0.3)) * self.is_word,
+            "repeats_neighbour": self.is_word & ((word == left) | (word == right)),
+            "opens": left_option < 0,
+            "closes": right_option < 0,
+        }
+
+    def _rivals(self) -> tuple[Ints, Ints]:
+        """Each pair of words that share a slot, once."""
+        words = np.flatnonzero(self.is_word)
+        slot = self.matrix.option_slot[words]
+        later = np.cumsum(np.bincount(slot, minlength=1))[slot] - np.arange(len(words)) - 1
+        later = np.minimum(later, _MOST_RIVALS)
+        one = np.repeat(np.arange(len(words)), later)
+        return words[one], words[one + 1 + np.arange(len(one)) - starts(later)[one]]
+
+    def _frequencies(self, grids: Sequence[Grid]) -> Floats:
+        """Before a project has taught us its language, each sheet has to show its own."""
+        matrix = self.matrix
+        languages = [self.model.language] * len(grids)
+        if not self.model.gold_words:
+            languages = [
+                lexicon.recognise(Counter(word for text in grid.transcripts for word in text.words))
+                for grid in grids
+            ]
+        zipf = np.zeros(matrix.options)
+        for language in set(filter(None, languages)):
+            listed = lexicon.frequencies(language)
+            of_word = np.array(
+                [
+                    listed.get(word, 0.0)
+                    if " " not in word
+                    else min(listed.get(part, 0.0) for part in word.split(" "))
+                    for word in matrix.vocabulary
+                ]
+            )
+            speaks = np.array([spoken == language for spoken in languages])[self.sheet]
+            zipf[speaks] = of_word[matrix.option_word[speaks]]
+        return zipf

@@ -1,0 +1,78 @@
+"""Fit the weights of sam+ on both speech sets, and write the file that ships in the package.
+
+python -m benchmarks.transcripts.fit
+"""
+
+import json
+from dataclasses import fields
+from pathlib import Path
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from benchmarks.transcripts.projects import SPEECH, examples
+from benchmarks.transcripts.training import train
+from ls_consensus.kinds.text import network, sam, samplus
+from ls_consensus.kinds.text.network import Network, Weights
+
+CREDIT = (
+    "Fitted on CrowdSpeech dev-clean and dev-other (Pavlichenko, Stelmakh and Ustalov 2021; "
+    "(c) Yandex LLC, CC BY 4.0) by benchmarks/transcripts/fit.py. It holds no words from them."
+)
+
+
+def fit_weights(cases):
+    """Each network is fitted on the outputs of those before it."""
+    evidence = [case.evidence for case in cases]
+    matrices = [one.matrix for one in evidence]
+    right = [case.right for case in cases]
+    features = [one.of_votes() for one in evidence]
+    votes_right = [case.right[case.evidence.matrix.vote_option[case.evidence.contested]] for case in cases]
+    vote = train(features, votes_right, units=12, epochs=3)
+
+    rivals = {
+        "group": [matrix.option_slot for matrix in matrices],
+        # Error is a mean over tasks, so a word of a short task counts for more.
+        "weight": [(5 + matrix.widths[matrix.slot_sheet[matrix.option_slot]]) ** -0.5 for matrix in matrices],
+    }
+    features = [one.of_options(vote(part)) for one, part in zip(evidence, features, strict=True)]
+    option = train(features, right, units=24, epochs=4, **rivals)
+    features = [one.revised(part, option(part)) for one, part in zip(evidence, features, strict=True)]
+    revision = train(features, right, units=32, epochs=5, **rivals)
+
+    of_sheets, errors = [], []
+    for case, matrix, part in zip(cases, matrices, features, strict=True):
+        scores = revision(part)
+        # The same network gives the confidence in plain SAM's gold.
+        for chosen in (samplus.choose(case.evidence, scores)[0], sam.infer(matrix).chosen):
+            gold = matrix.words_of(chosen)
+            of_sheets.append(
+                case.evidence.of_sheets(gold, samplus.gold_probability(case.evidence, scores, gold))
+            )
+            errors.append(np.minimum(1, word_errors(matrix, gold, case.references)))
+    return Weights(vote, option, revision, train(of_sheets, errors, units=8, epochs=40, decay=0.1))
+
+
+def word_errors(matrix, gold, references):
+    words = [matrix.vocabulary[word] for word in gold.tolist()]
+    bounds = matrix.first_slot.tolist()
+    return np.array(
+        [
+            Levenshtein.distance(" ".join(words[start:end]).split(), reference) / len(reference)
+            for start, end, reference in zip(bounds, bounds[1:], references, strict=False)
+        ]
+    )
+
+
+def write_weights(weights, path):
+    lines = [f'"format": {network.FORMAT}', f'"credit": {json.dumps(CREDIT)}']
+    for name, fitted in weights._asdict().items():
+        stored = {part.name: np.round(getattr(fitted, part.name), 5).tolist() for part in fields(Network)[1:]}
+        lines.append(f'"{name}": {json.dumps({"names": fitted.names, **stored}, separators=(",", ":"))}')
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+if __name__ == "__main__":
+    target = Path(network.__file__).with_name(network.WEIGHTS_FILE)
+    write_weights(fit_weights([case for name in SPEECH for case in examples(name)]), target)
+    print(f"Wrote {target}")

@@ -1,0 +1,79 @@
+"""Projects of many shapes, cut from one speech set, so that one set of weights serves them all."""
+
+import random
+from dataclasses import dataclass
+from functools import cache
+
+from benchmarks.shared_sets import read_set
+from benchmarks.transcripts.labels import right_options
+from ls_consensus.kinds.base import Sheet
+from ls_consensus.kinds.text.evidence import Evidence
+from ls_consensus.kinds.text.grid import lay_out
+from ls_consensus.kinds.text.kind import TextKind
+from ls_consensus.kinds.text.matrix import Bools, Matrix
+from ls_consensus.kinds.text.model import learn
+from ls_consensus.options import Options
+
+SPEECH = ("speech-clean", "speech-other")
+ANY_NUMBER = (1, 2, 2, 3, 3, 4, 5, 6, 7)
+# The numbers of annotators a task to draw from, tasks a project, and the share of the set to use.
+SHAPES = (
+    ((7,), None, 1.0),
+    ((4, 5, 6), None, 1.0),
+    ((3,), None, 1.0),
+    ((2,), None, 1.0),
+    (ANY_NUMBER, None, 1.0),
+    (ANY_NUMBER, 200, 1.0),
+    (ANY_NUMBER, 10, 0.5),
+    (ANY_NUMBER, 1, 0.3),
+)
+
+
+@dataclass
+class Example:
+    evidence: Evidence
+    right: Bools  # of each option
+    references: list
+
+
+@cache
+def transcripts(name):
+    """A set's sheets, with answers in order of arrival, and each one's reference transcript."""
+    project, reference = read_set(name)
+    kind = TextKind(project.controls[0], Options())
+
+    def decoded(task):
+        return {one.annotator: kind.decode(one.items, task, None) for one in task.annotations}
+
+    truths = {task.id: next(iter(decoded(task).values())) for task in reference.tasks}
+    return [Sheet(task, decoded(task)) for task in project.tasks], [truths[task.id] for task in project.tasks]
+
+
+def examples(name):
+    sheets, references = transcripts(name)
+    draw = random.Random(0)
+    found = []
+    for crowds, size, share in SHAPES:
+        order = list(range(len(sheets)))
+        size = size or len(order)
+        starts = range(0, len(order), size)
+        for start in draw.sample(starts, round(share * len(starts))):
+            tasks = order[start : start + size]
+            cut = [_some_answers(sheets[task], draw.choice(crowds), draw) for task in tasks]
+            # Some go without the word list, as a project in an unknown language would.
+            listed = len(crowds) == 1 or (size < len(order) and draw.random() < 0.7) or crowds != ANY_NUMBER
+            found.append(example(cut, [references[task].words for task in tasks], listed))
+    return found
+
+
+def example(sheets, references, word_frequency=True):
+    grids = [lay_out(sheet.answers, screen=True) for sheet in sheets]
+    matrix = Matrix([grid.rows for grid in grids])
+    model = learn(sheets, grids, matrix, word_frequency)
+    evidence = Evidence(sheets, grids, matrix, model, word_frequency)
+    return Example(evidence, right_options(matrix, grids, references), references)
+
+
+def _some_answers(sheet, count, draw):
+    kept = draw.sample(list(sheet.answers), min(count, len(sheet.answers)))
+    return Sheet(sheet.task, {who: sheet.answers[who] for who in kept})
