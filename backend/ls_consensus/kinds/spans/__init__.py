@@ -1,0 +1,1 @@
+"""Labelled spans of text, HTML and paragraphs, and the relations between them."""

@@ -1,0 +1,177 @@
+"""A project's agreement on spans."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from ls_consensus.kinds.base import MAX_PAIRS, Agreement, Sheet
+from ls_consensus.kinds.matching_counts import NO_SHARED_TASK, NOTHING_MARKED, Figures, MatchCounts
+from ls_consensus.kinds.spans.answer import Marks, Span, shown
+from ls_consensus.kinds.spans.clusters import cluster_spans
+from ls_consensus.kinds.spans.compare import matches, partners
+from ls_consensus.kinds.spans.kappas import Markables, Tokens, pooled, unit_ratings
+from ls_consensus.kinds.spans.relations import relation_matches
+from ls_consensus.options import Options
+from ls_consensus.records import Figure, Json
+from ls_consensus.stats.bootstrap import Bootstrap
+from ls_consensus.stats.coefficients import NOMINAL
+from ls_consensus.stats.cohen import Pairs
+from ls_consensus.stats.unitizing import Continuum, unitizing_alpha
+
+Sheets = Sequence[Sheet[Marks]]
+
+_NO_TEXT = "the tasks do not hold the text, or the spans have no offsets"
+_SKEWED = (
+    "Kappa is low although people agree on nearly every span: one label dominates, "
+    "which leaves little room above chance. Report F1 beside it."
+)
+
+
+def span_agreement(sheets: Sheets, options: Options) -> Agreement:
+    shared = [sheet for sheet in sheets if len(sheet.answers) > 1]
+    spans, relations, between_shared = _counts(shared, options.seed)
+    figures, labels, pairs = spans.overall(), spans.by_label(), spans.by_pair()
+    readable = [sheet for sheet in shared if _text(sheet)]
+    absent = Figure(None, 0, reason=_NO_TEXT if shared else NO_SHARED_TASK)
+
+    joint, alphas = unitizing_alpha(list(map(_continuum, readable)), options.seed)
+    figures["alpha_u"] = joint if readable else absent
+    for label, of_label in labels.items():
+        of_label["alpha_u"] = alphas.get(label, Figure(None, 0, reason=_NO_TEXT))
+
+    tokens = [Tokens(_text(sheet)) for sheet in readable]
+    by_token = _pairs(readable, [each.singly() for each in tokens], options.seed)
+    by_extent = _pairs(shared, list(map(pooled, shared)), options.seed)
+    by_ngram = _pairs(readable, [each.ngrams(options.ngram) for each in tokens], options.seed)
+    figures["token_kappa"] = by_token.kappa() if by_token else absent
+    unmarked = Figure(None, len(shared), reason=NOTHING_MARKED if shared else NO_SHARED_TASK)
+    figures["pooled_kappa"] = by_extent.kappa() if by_extent else unmarked
+    figures["ngram_kappa"] = (
+        _with_coverage(by_ngram.kappa(), readable, tokens, options) if by_ngram else absent
+    )
+    kappas = by_token.each({"kappa": NOMINAL}, 2 * MAX_PAIRS) if by_token else {}
+    for pair in pairs.keys() & kappas.keys():
+        pairs[pair]["token_kappa"] = kappas[pair]["kappa"]
+
+    notes = _note_skew(figures)
+    figures.update(_untrimmed(shared, options.seed))
+    if 0 < len(readable) < len(shared):
+        left_out = len(shared) - len(readable)
+        notes.append(f"Alpha and kappa over tokens leave out {left_out} of {len(shared)} tasks: {_NO_TEXT}.")
+    details = _details(shared, spans, figures, labels)
+    if any(answer.relations for sheet in sheets for answer in sheet.answers.values()):
+        figures["relation_f1"] = relations.overall()["f1"]
+        figures["relation_f1_shared_ends"] = between_shared.overall()["f1"]
+        details["relations"] = {label: {"f1": f["f1"].to_json()} for label, f in relations.by_label().items()}
+        for pair, of_pair in relations.by_pair().items():
+            pairs[pair]["relation_f1"] = of_pair["f1"]
+    confusion = dict(sorted(spans.confusion.items(), key=lambda cell: [label or "" for label in cell[0]]))
+    return Agreement(figures, labels, pairs, confusion, details, tuple(notes))
+
+
+def _counts(sheets: Sheets, seed: int) -> tuple[MatchCounts, MatchCounts, MatchCounts]:
+    """For spans, for relations, and for the relations whose ends both people marked."""
+    spans, relations, between_shared = MatchCounts(seed), MatchCounts(seed), MatchCounts(seed)
+    any_relations = any(answer.relations for sheet in sheets for answer in sheet.answers.values())
+    for sheet in sheets:
+        for (one, first), (other, second) in combinations(sorted(sheet.answers.items()), 2):
+            paired = _partners_either_way(first, second)
+            spans.add(sheet.task.id, (one, other), matches(first.spans, second.spans, paired))
+            if any_relations:
+                comparable, stranded = relation_matches(first, second, paired)
+                relations.add(sheet.task.id, (one, other), comparable + stranded)
+                between_shared.add(sheet.task.id, (one, other), comparable)
+    return spans, relations, between_shared
+
+
+def _partners_either_way(first: Marks, second: Marks) -> dict[Span, Span]:
+    """Content decides who goes first, so that names cannot break a tie."""
+    if first.spans <= second.spans:
+        return partners(first.spans, second.spans)
+    return {mine: theirs for theirs, mine in partners(second.spans, first.spans).items()}
+
+
+def _untrimmed(sheets: Sheets, seed: int) -> Figures:
+    """Where spaces were trimmed, the F1 that a tool which compares raw offsets gives."""
+    raw = [[_as_drawn(answer) for answer in sheet.answers.values()] for sheet in sheets]
+    if all(drawn == [set(a.spans) for a in s.answers.values()] for drawn, s in zip(raw, sheets, strict=True)):
+        return {}
+    agreed = np.array([sum(2.0 * len(a & b) for a, b in combinations(drawn, 2)) for drawn in raw])
+    marks = np.array([(len(drawn) - 1.0) * sum(map(len, drawn)) for drawn in raw])
+    return {"f1_untrimmed": Bootstrap(np.arange(len(raw)), seed).ratio(agreed, marks, NOTHING_MARKED)}
+
+
+def _as_drawn(answer: Marks) -> set[tuple[int, int, str]]:
+    return {
+        (start - origin.trimmed[0], end + origin.trimmed[1], label)
+        for (start, end, label), origins in answer.origins.items()
+        for origin in origins
+    }
+
+
+def _text(sheet: Sheet[Marks]) -> str:
+    """Empty unless every span has a place in it."""
+    answers = list(sheet.answers.values())
+    placed = all(answer.spans[-1].placed for answer in answers if answer.spans)
+    return (answers[0].document.text or "") if placed else ""
+
+
+def _continuum(sheet: Sheet[Marks]) -> Continuum:
+    units = [[(*span[:2], shown(span.label)) for span in answer.spans] for answer in sheet.answers.values()]
+    return Continuum(len(_text(sheet)), units)
+
+
+def _pairs(sheets: Sheets, markables: Sequence[Markables], seed: int) -> Pairs | None:
+    return Pairs(unit_ratings(sheets, markables, seed)) if any(count for count, _ in markables) else None
+
+
+def _with_coverage(kappa: Figure, sheets: Sheets, tokens: Sequence[Tokens], options: Options) -> Figure:
+    sizes = [
+        len(each.covered(span))
+        for sheet, each in zip(sheets, tokens, strict=True)
+        for answer in sheet.answers.values()
+        for span in answer.spans
+    ]
+    longer = sum(size > options.ngram for size in sizes)
+    if sizes and longer == len(sizes):
+        return Figure(None, kappa.n, reason=f"every span is longer than --ngram ({options.ngram} tokens)")
+    if longer and kappa.value is not None:
+        note = f"{longer:,} of {len(sizes):,} spans are over {options.ngram} tokens long, and do not count."
+        return replace(kappa, note=note)
+    return kappa
+
+
+def _note_skew(figures: Figures) -> list[str]:
+    if (figures["f1"].value or 0) < 0.8:
+        return []
+    kappas = {name: figure for name, figure in figures.items() if name.endswith("kappa")}
+    low = [name for name, kappa in kappas.items() if kappa.value is not None and kappa.value < 0.4]
+    figures.update({name: replace(figures[name], note=_SKEWED) for name in low})
+    return [_SKEWED] if low else []
+
+
+def _details(sheets: Sheets, spans: MatchCounts, figures: Figures, labels: dict[str, Figures]) -> Json:
+    by_task = spans.by_task()
+    both_ways = "Over pairs in both orders this equals F1; `pairs` has each direction."
+    return {
+        "pairwise": {
+            score + matching: replace(figures["f1" + matching], note=both_ways).to_json()
+            for matching in ("", "_overlap")
+            for score in ("precision", "recall")
+        },
+        "disagreements": {
+            "counts": spans.outcomes(),
+            "shares": {name: share.to_json() for name, share in spans.disagreement_shares().items()},
+            "labels": {label: spans.outcomes(label) for label in labels},
+        },
+        "by_task": [
+            {
+                "task": sheet.task.id,
+                **by_task[sheet.task.id],
+                "clusters": [cluster.to_json(sheet.answers) for cluster in cluster_spans(sheet.answers)],
+            }
+            for sheet in sheets
+        ],
+    }

@@ -1,0 +1,120 @@
+"""Every distinct span that somebody marked, and what each annotator did there, as flat arrays."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+
+from ls_consensus.kinds.base import Sheet
+from ls_consensus.kinds.spans.answer import Marks, Span
+from ls_consensus.kinds.spans.ledger import Groups, Keys, keys_of
+from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.intervals import Ints, overlapping_pairs, ranges
+from ls_consensus.stats.ratings import sums
+
+
+class Response(IntEnum):
+    """What an annotator did at a candidate. The first that applies counts."""
+
+    EXACT = 0
+    RELABELLED = 1  # the same extent
+    LONGER = 2  # the same label, around it
+    SHORTER = 3  # the same label, and part of it
+    OTHER = 4  # another label and extent
+    NOTHING = 5
+
+
+class Candidates:
+    """A line is one annotator on one sheet, and a row is one line at one candidate.
+
+    Overlapping candidates are rivals unless somebody marked both, which shows that they nest or stack.
+    """
+
+    def __init__(self, sheets: Sequence[Sheet[Marks]], with_truths: bool = False) -> None:
+        self.sheets = sheets
+        self.spans: list[Span] = []
+        self.quotes: list[str] = []
+        self.task = keys_of(repr(sheet.task.id) for sheet in sheets)
+        self.people = np.array([len(sheet.answers) for sheet in sheets], dtype=np.int64)
+        self.annotator = keys_of(who for sheet in sheets for who in sheet.answers)  # of each line
+        self.line_sheet = np.repeat(np.arange(len(sheets)), self.people)
+        counts, marks, truths = self._collect(with_truths)
+        self.count = len(self.spans)
+        self.borders = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+        self.sheet = np.repeat(np.arange(len(sheets)), counts)
+        self.truth = np.array(truths, dtype=float)  # NaN where no true answer tells
+        self.label = keys_of(span.label for span in self.spans)
+        self.start, self.end = np.array([span[:2] for span in self.spans], dtype=np.int64).reshape(-1, 2).T
+        self.team = self.people[self.sheet]
+        self.row_candidate, self.row_line = ranges(
+            (np.cumsum(self.people) - self.people)[self.sheet], self.team
+        )
+        self._respond(*np.array(sorted(marks), dtype=np.int64).reshape(-1, 2).T)
+
+    def groups(self, keys: Keys, sheet: Ints) -> Groups:
+        return Groups(keys, sheet, self.task)
+
+    def _collect(self, with_truths: bool) -> tuple[list[int], list[tuple[int, int]], list[bool | None]]:
+        """How many candidates each sheet has, who marked which, and which are known to be true."""
+        counts: list[int] = []
+        marks: list[tuple[int, int]] = []
+        truths: list[bool | None] = []
+        for sheet in self.sheets:
+            truth = sheet.truth if with_truths else None
+            answers = [*sheet.answers.values(), *([truth] if truth else [])]
+            quotes = {
+                span: origins[0].quote for answer in answers for span, origins in answer.origins.items()
+            }
+            numbers = {span: number for number, span in enumerate(sorted(quotes), len(self.spans))}
+            for seat, answer in enumerate(sheet.answers.values()):
+                marks += [(numbers[span], seat) for span in answer.spans]
+            self.spans += numbers
+            self.quotes += map(quotes.__getitem__, numbers)
+            truths += [span in truth.origins for span in numbers] if truth else [None] * len(numbers)
+            counts.append(len(numbers))
+        return counts, marks, truths
+
+    def _respond(self, marked: Ints, seat: Ints) -> None:
+        first_row = np.cumsum(self.team) - self.team
+        self.support = np.bincount(marked, minlength=self.count)
+        self.response = np.full(len(self.row_candidate), int(Response.NOTHING))
+        self.response[first_row[marked] + seat] = Response.EXACT
+
+        one, other = self._overlaps()
+        pair, mark = ranges((np.cumsum(self.support) - self.support)[other], self.support[other])
+        rows = first_row[one[pair]] + seat[mark]
+        rivals = np.bincount(pair, self.response[rows] == Response.EXACT, len(one)) == 0
+        self.rivals = one[rivals], other[rivals]  # in both orders
+
+        pair, rows = pair[rivals[pair]], rows[rivals[pair]]
+        responses, overlap = self._compare(one[pair], other[pair])
+        np.minimum.at(self.response, rows, responses)
+        self.overlap = np.zeros(
+            len(self.response)
+        )  # of each row's closest rival, as shared over joint length
+        np.maximum.at(self.overlap, rows, overlap)
+        self.given_label = np.zeros(len(self.response), dtype=np.uint64)
+        relabelled = responses == Response.RELABELLED
+        np.maximum.at(self.given_label, rows[relabelled], self.label[other[pair[relabelled]]])
+        # Whether the row's annotator cut the candidate into several spans.
+        self.cut_up = sums(rows, (responses != Response.RELABELLED) * 1.0, len(self.response)) > 1
+
+    def _overlaps(self) -> tuple[Ints, Ints]:
+        # Ranks stand in for offsets, so that all sheets fit on one line.
+        positions, ranks = np.unique(np.concatenate([self.start, self.end]), return_inverse=True)
+        pairs = overlapping_pairs(*(ranks.reshape(2, -1) + self.sheet * len(positions)))
+        return np.concatenate(pairs), np.concatenate(pairs[::-1])
+
+    def _compare(self, one: Ints, other: Ints) -> tuple[Ints, Floats]:
+        before, after = self.start[one] - self.start[other], self.end[other] - self.end[one]
+        responses = np.select(
+            [
+                (before == 0) & (after == 0),
+                self.label[one] != self.label[other],
+                (before >= 0) & (after >= 0),
+            ],
+            [Response.RELABELLED, Response.OTHER, Response.LONGER],
+            Response.SHORTER,
+        )
+        joint = self.end[one] - self.start[one] + np.maximum(before, 0) + np.maximum(after, 0)
+        return responses, 1 - (np.abs(before) + np.abs(after)) / joint

@@ -1,0 +1,69 @@
+"""Kappa needs fixed units. Here they are tokens, n-grams, or the pool of marked extents."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from ls_consensus.kinds.base import Sheet
+from ls_consensus.kinds.spans.answer import Marks, Span
+from ls_consensus.kinds.spans.tokens import token_extents
+from ls_consensus.stats.ratings import Ratings
+
+# How many units a task has, and which of them a span marks.
+Markables = tuple[int, Callable[[Span], Iterable[int]]]
+
+
+class Tokens:
+    """A span covers every token that it touches."""
+
+    def __init__(self, text: str) -> None:
+        extents = token_extents(text)
+        self.starts, self.ends = [start for start, _ in extents], [end for _, end in extents]
+
+    def covered(self, span: Span) -> range:
+        return range(bisect_right(self.ends, span.start), bisect_left(self.starts, span.end))
+
+    def singly(self) -> Markables:
+        return len(self.starts), self.covered
+
+    def ngrams(self, longest: int) -> Markables:
+        """An n-gram is marked by a span that covers it and no more."""
+        counts = [max(0, len(self.starts) - shorter) for shorter in range(longest)]
+
+        def marked(span: Span) -> list[int]:
+            tokens = self.covered(span)
+            return [sum(counts[: len(tokens) - 1]) + tokens.start] if 0 < len(tokens) <= longest else []
+
+        return sum(counts), marked
+
+
+def pooled(sheet: Sheet[Marks]) -> Markables:
+    extents = sorted({span[:2] for answer in sheet.answers.values() for span in answer.spans})
+    numbers = {extent: number for number, extent in enumerate(extents)}
+    return len(extents), lambda span: [numbers[span[:2]]]
+
+
+def unit_ratings(sheets: Sequence[Sheet[Marks]], markables: Sequence[Markables], seed: int) -> Ratings:
+    """Everybody gives each unit of their task a set of labels, most often the empty one."""
+    annotators = sorted({who for sheet in sheets for who in sheet.answers})
+    numbers = {who: number for number, who in enumerate(annotators)}
+    values: dict[frozenset[str], int] = {frozenset(): 0}
+    people, given = [], []
+    for sheet, (count, marked) in zip(sheets, markables, strict=True):
+        table = np.zeros((count, len(sheet.answers)), dtype=np.intp)
+        for column, answer in enumerate(sheet.answers.values()):
+            labels: dict[int, set[str]] = defaultdict(set)
+            for span in answer.spans:
+                for unit in marked(span):
+                    labels[unit].add(span.label)
+            table[list(labels), column] = [
+                values.setdefault(frozenset(x), len(values)) for x in labels.values()
+            ]
+        given.append(table.ravel())
+        people.append(np.tile([numbers[who] for who in sheet.answers], count))
+    task = np.repeat(np.arange(len(sheets)), [count for count, _ in markables])
+    teams = np.array([len(sheet.answers) for sheet in sheets])
+    rows = np.repeat(np.arange(len(task)), teams[task])
+    return Ratings(rows, np.concatenate(people), np.concatenate(given), annotators, list(values), task, seed)

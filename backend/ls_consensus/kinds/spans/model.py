@@ -1,0 +1,130 @@
+"""Which candidates are true, and how good the gold is expected to be.
+
+The project supplies the evidence (habits.py and wording.py), and is re-read until it settles.
+Only how much each sort of evidence counts is fixed: benchmarks/spans/train.py fits weights.json.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import resources
+from typing import NamedTuple
+
+import numpy as np
+
+from ls_consensus.kinds.base import Sheet
+from ls_consensus.kinds.spans.answer import Marks
+from ls_consensus.kinds.spans.candidates import Candidates
+from ls_consensus.kinds.spans.habits import Features, Habits
+from ls_consensus.kinds.spans.ledger import Books, Ledger, logit
+from ls_consensus.kinds.spans.wording import Wording
+from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.detection import Detection
+from ls_consensus.stats.ratings import sums
+
+WEIGHTS_FORMAT = 1
+LEARNING_ROUNDS = 5
+JUDGING_ROUNDS = 3
+
+
+class Weights(NamedTuple):
+    candidate: Mapping[str, float]
+    f1: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class SpanModel:
+    weights: Weights
+    ledgers: Mapping[str, Ledger] = field(default_factory=dict)
+    relations: Detection = field(default_factory=Detection)
+
+
+@cache
+def shipped_weights() -> Weights:
+    stored = json.loads(resources.files(__package__).joinpath("weights.json").read_text(encoding="utf-8"))
+    if stored["format"] != WEIGHTS_FORMAT:
+        raise ValueError(f"The span weights have format {stored['format']}, not {WEIGHTS_FORMAT}.")
+    return Weights(stored["candidate"], stored["f1"])
+
+
+class Evidence:
+    def __init__(self, sheets: Sequence[Sheet[Marks]], with_truths: bool = False) -> None:
+        self.candidates = Candidates(sheets, with_truths)
+        self._habits, self._wording = Habits(self.candidates), Wording(self.candidates)
+
+    def learn(self, weights: Weights) -> SpanModel:
+        truth = self.candidates.truth
+        real = np.where(np.isnan(truth), self._by_votes(), truth)
+        for _ in range(LEARNING_ROUNDS):
+            real = np.where(np.isnan(truth), self.weigh(self._features(real, Books()), weights), truth)
+        books = Books()
+        self._features(real, books)
+        self._unseen(real, books)
+        return SpanModel(weights, books.ledgers)
+
+    def settled(self, model: SpanModel) -> Features:
+        """Each sheet's evidence, which depends on the model and on no other sheet."""
+        books = Books(model.ledgers)
+        features = self._features(self._by_votes(), books)
+        for _ in range(JUDGING_ROUNDS - 1):
+            features = self._features(self.weigh(features, model.weights), books)
+        return features
+
+    def weigh(self, features: Features, weights: Weights) -> Floats:
+        """Each candidate competes with its rivals, and with there being nothing."""
+        odds = np.exp(np.clip(_score(features, weights.candidate), -30, 30))
+        one, other = self.candidates.rivals
+        # Rounded, so that the order of a sum cannot break a tie.
+        real: Floats = np.round(odds / (1 + odds + sums(one, odds[other], len(odds))), 9)
+        return real
+
+    def outlook(self, real: Floats, kept: Floats, model: SpanModel) -> Features:
+        """What predicts each sheet's F1. A gold with no span is right only if the truth has none."""
+        c, count = self.candidates, len(self.candidates.sheets)
+        missed, usual = self._unseen(real, Books(model.ledgers))
+        size, seen, right = (sums(c.sheet, amounts, count) for amounts in (kept, real, real * kept))
+        unseen = missed * (seen + usual) / (2 - missed)
+        disputed = sums(c.sheet, (c.support < c.team).astype(float), count)
+        both = {
+            "bias": np.ones(count),
+            "alone": (c.people == 1) * 1.0,
+            "few people": 1 / c.people,
+            "missed by all": np.log(missed + 0.002),
+            "undisputed": (disputed == 0) * (c.people > 1) * 1.0,
+        }
+        some = both | {
+            "among candidates": logit(2 * right / np.maximum(size + seen, 1)),
+            "with the unseen": logit(2 * right / np.maximum(size + seen + unseen, 1)),
+            "size": np.log1p(np.minimum(size, 30)),
+        }
+        none = both | {"left out": np.log(seen + missed * usual + 0.001), "seen": np.minimum(seen, 3)}
+        return {name: column * (size > 0) for name, column in some.items()} | {
+            f"empty: {name}": column * (size == 0) for name, column in none.items()
+        }
+
+    def _by_votes(self) -> Floats:
+        return (self.candidates.support + 0.25) / (self.candidates.team + 0.5)
+
+    def _features(self, real: Floats, books: Books) -> Features:
+        c = self.candidates
+        size = {"bias": np.ones(c.count), "alone": (c.team == 1) * 1.0, "lone vote": (c.support == 1) * 1.0}
+        return size | self._habits.features(real, books) | self._wording.features(real, books)
+
+    def _unseen(self, real: Floats, books: Books) -> tuple[Floats, Floats]:
+        """For each sheet, the chance that everybody misses a span, and how many such a text holds."""
+        c = self.candidates
+        missed = np.exp(sums(c.line_sheet, np.log1p(-self._habits.recalls(real, books)), len(c.sheets)))
+        return missed, self._wording.usual_counts(real, books)
+
+
+def expected_errors(outlook: Features, weights: Weights) -> Floats:
+    errors: Floats = np.exp(-np.logaddexp(0, _score(outlook, weights.f1)))
+    return errors.round(9)
+
+
+def _score(features: Features, weights: Mapping[str, float]) -> Floats:
+    score = np.zeros(len(features["bias"]))
+    for name, weight in weights.items():
+        score += weight * features[name]
+    return score

@@ -1,0 +1,76 @@
+"""The span gold in CoNLL's column format: a token and its IOB2 tag on each line."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from ls_consensus.analysis.result import Result
+from ls_consensus.kinds.spans.answer import Marks, Span
+from ls_consensus.kinds.spans.tokens import token_extents
+
+_LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
+Document = tuple[str, Sequence[Span]]
+
+
+def conll_text(result: Result) -> dict[str, str]:
+    """A file's text for each span control. Tasks are in the result's order.
+
+    Spans that overlap go into further tag columns, outermost first, and all lines have the same
+    number of columns. A task is left out if its text, or the place of a gold span in it, is unknown.
+    """
+    documents: dict[str, list[Document]] = {}
+    for task in result.tasks:
+        for kind, sheet, verdict in task.parts:
+            if isinstance(verdict.gold, Marks):
+                text = next(iter(sheet.answers.values())).document.text
+                spans = (verdict.gold if sheet.truth is None else sheet.truth).spans
+                if text and all(span.end <= len(text) for span in spans):
+                    documents.setdefault(kind.control.name, []).append((text, spans))
+    return {name: "".join(f"{line}\n" for line in _lines(found)) for name, found in documents.items()}
+
+
+def _lines(documents: Sequence[Document]) -> Iterator[str]:
+    layered = [_layers(spans) for _, spans in documents]
+    width = max(1, *map(len, layered))
+    for (text, spans), layers in zip(documents, layered, strict=True):
+        tokens = _tokens(text, spans)
+        columns = [_tags(tokens, layer) for layer in (*layers, *[[]] * (width - len(layers)))]
+        yield from ("\t".join(["-DOCSTART-", *["O"] * width]), "")
+        previous_end = tokens[0][0] if tokens else 0
+        for (start, end), *tags in zip(tokens, *columns, strict=True):
+            if _LINE_BREAK.search(text, previous_end, start) and not any(tag[0] == "I" for tag in tags):
+                yield ""
+            yield "\t".join([text[start:end], *tags])
+            previous_end = end
+        yield ""
+
+
+def _layers(spans: Sequence[Span]) -> list[list[Span]]:
+    """Each span goes into the first layer that has room for it."""
+    layers: list[list[Span]] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end, span.label)):
+        layer = next((layer for layer in layers if layer[-1].end <= span.start), None)
+        if layer is None:
+            layers.append([span])
+        else:
+            layer.append(span)
+    return layers
+
+
+def _tokens(text: str, spans: Sequence[Span]) -> list[tuple[int, int]]:
+    """A token is cut where a span starts or ends inside it, so that no span changes."""
+    cuts = sorted({position for span in spans for position in span[:2]})
+    tokens: list[tuple[int, int]] = []
+    for start, end in token_extents(text):
+        inside = cuts[bisect_left(cuts, start + 1) : bisect_left(cuts, end)]
+        tokens += zip([start, *inside], [*inside, end], strict=True)
+    return tokens
+
+
+def _tags(tokens: Sequence[tuple[int, int]], layer: Sequence[Span]) -> list[str]:
+    tags = ["O"] * len(tokens)
+    for span in layer:
+        label = "_".join(span.label.split()) or "SPAN"
+        first, last = bisect_left(tokens, (span.start, 0)), bisect_left(tokens, (span.end, 0))
+        tags[first:last] = [f"{'I' if index > first else 'B'}-{label}" for index in range(first, last)]
+    return tags
