@@ -97,5 +97,5 @@ def _tracks(
         else:
             model = models[control.name]
             verdicts = kind.judge(sheets, model)
-        tracks[control.name] = Track(kind, model, sheets, verdicts)
+        tracks[control.name] = Track(kind.informed(model), model, sheets, verdicts)
     return tracks

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from ls_consensus.options import Options
 from ls_consensus.records import NOTHING, Control, Figure, Item, Json, Task
@@ -135,6 +135,10 @@ class Kind(ABC, Generic[A, M]):
 
         A row is all zeros where nobody else answered.
         """
+
+    def informed(self, model: M) -> Self:
+        """This kind, knowing what `error` needs from the project, such as a number's range."""
+        return self
 
     def regions(self, sheet: Sheet[A], verdict: Verdict[A]) -> list[GoldRegion]:
         """The gold's regions, for kinds that have some."""

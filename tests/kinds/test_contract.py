@@ -1,0 +1,224 @@
+"""What every kind of control must do. A new kind or tag adds one case."""
+
+import json
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+from ls_consensus import analyze
+from ls_consensus.analysis.pipeline import fit
+from ls_consensus.kinds.table import KINDS
+from tests.support.build import annotation, item, project, task
+
+TEXT = "Marie Curie left Warsaw for Paris in 1891"
+SIZE = {"original_width": 800, "original_height": 600, "image_rotation": 0}
+HEADLINES = {
+    "text": ["word_agreement", "char_agreement", "alpha"],
+    "choices": ["alpha", "percent", "cohen_kappa", "fleiss_kappa", "gwet_ac"],
+    "numbers": ["alpha", "percent", "cohen_kappa", "fleiss_kappa", "gwet_ac"],
+    "spans": ["f1", "f1_overlap", "alpha_u", "token_kappa", "pooled_kappa"],
+    "regions": ["f1", "iou", "alpha"],
+}
+
+
+class Case(NamedTuple):
+    kind: str
+    tag: str
+    answers: list  # three that differ, each a list of values
+    attributes: str = ""
+    children: str = ""
+    target: str = "Text"
+
+    @property
+    def config(self):
+        control = f'<{self.tag} name="answer" toName="item" {self.attributes}>{self.children}</{self.tag}>'
+        return f'<View><{self.target} name="item" value="$text"/>{control}</View>'
+
+    def items(self, values):
+        beside = {"Image": SIZE, "Audio": {"original_length": 30}}.get(self.target, {})
+        return [item(self.tag.lower(), value, id=f"r{n}", **beside) for n, value in enumerate(values)]
+
+    def task(self, id, *results):
+        return task(id, *(annotation(who, *items) for who, items in enumerate(results)), data={"text": TEXT})
+
+    def project(self, *tasks):
+        """Each task is the indexes of its annotators' answers."""
+        built = (self.task(n, *(self.items(self.answers[i]) for i in picks)) for n, picks in enumerate(tasks))
+        return project(*built, config=self.config)
+
+
+def each(key, *values):
+    return [[{key: value}] for value in values]
+
+
+def span(start, end, label):
+    return {"start": start, "end": end, "text": TEXT[start:end], "labels": [label]}
+
+
+def segment(start, end, label):
+    return {"start": start, "end": end, "channel": 0, "labels": [label]}
+
+
+def shapes(key, shape):
+    """Answers that agree on one shape, differ on the label of a second, and one of which adds a third."""
+
+    def at(x, label):
+        return {**shape(x), key: [label]}
+
+    return [[at(10, "A"), at(50, "B")], [at(11, "A"), at(51, "A")], [at(10.5, "A"), at(50, "B"), at(80, "A")]]
+
+
+def box(x):
+    return {"x": x, "y": 20, "width": 15, "height": 10, "rotation": 0}
+
+
+def ellipse(x):
+    return {"x": x, "y": 20, "radiusX": 8, "radiusY": 5, "rotation": 0}
+
+
+def triangle(x):
+    return {"points": [[x, 10], [x + 15, 10], [x + 5, 40]], "closed": True}
+
+
+def point(x):
+    return {"x": x, "y": 20, "width": 0.5}
+
+
+CHOICES = '<Choice value="A"/><Choice value="B"/><Choice value="C"/>'
+TREE = '<Choice value="A"><Choice value="B"/></Choice><Choice value="C"/>'
+LABELS = '<Label value="A"/><Label value="B"/>'
+SPANS = [
+    [span(0, 11, "A"), span(17, 23, "B")],
+    [span(6, 11, "A"), span(17, 23, "A"), span(28, 33, "B")],
+    [span(0, 11, "A"), span(28, 33, "B")],
+]
+SEGMENTS = [[segment(1, 4, "A"), segment(6, 9, "B")], [segment(1.2, 4, "A")], [segment(1, 4.4, "B")]]
+CASES = {
+    "transcript": Case("text", "TextArea", each("text", ["Ab, cd ef."], ["ab cx ef"], ["Ab cy", "ef gh"])),
+    "choice": Case("choices", "Choices", each("choices", ["A"], ["B"], ["C"]), "", CHOICES),
+    "multiple": Case(
+        "choices", "Choices", each("choices", ["A", "B"], ["B"], ["A", "C"]), 'choice="multiple"', CHOICES
+    ),
+    "taxonomy": Case("choices", "Taxonomy", each("taxonomy", [["A", "B"]], [["A"]], [["C"]]), "", TREE),
+    "pairwise": Case("choices", "Pairwise", each("selected", "left", "right", "right")),
+    "rating": Case("numbers", "Rating", each("rating", 2, 3, 5)),
+    "number": Case("numbers", "Number", each("number", 12, 30, 77), 'min="0" max="100"'),
+    "date": Case(
+        "numbers", "DateTime", each("datetime", "2020-02-28", "2020-03-01", "2021-01-01"), 'only="date"'
+    ),
+    "spans": Case("spans", "Labels", SPANS, "", LABELS),
+    "segments": Case("regions", "Labels", SEGMENTS, "", LABELS, "Audio"),
+    "boxes": Case("regions", "RectangleLabels", shapes("rectanglelabels", box), "", LABELS, "Image"),
+    "ellipses": Case("regions", "EllipseLabels", shapes("ellipselabels", ellipse), "", LABELS, "Image"),
+    "polygons": Case("regions", "PolygonLabels", shapes("polygonlabels", triangle), "", LABELS, "Image"),
+    "keypoints": Case("regions", "KeyPointLabels", shapes("keypointlabels", point), "", LABELS, "Image"),
+}
+MIXED = (0, 0, 1), (0, 1, 2), (2, 2, 2), (1, 2), (0,)
+
+
+@pytest.fixture(params=CASES.values(), ids=CASES)
+def case(request):
+    return request.param
+
+
+def values(items):
+    return sorted((item["value"] for item in items), key=lambda value: (value.get("start", 0), str(value)))
+
+
+def test_every_kind_has_a_case():
+    assert {case.kind for case in CASES.values()} == set(KINDS)
+
+
+@pytest.mark.parametrize("people", [1, 2, 3])
+def test_unanimous_input_comes_back_intact(case, people):
+    [result] = analyze(case.project([0] * people)).tasks
+    assert len(result.gold) == len(case.answers[0])
+    assert all(value in values(result.gold) for value in case.answers[0])
+    assert (result.agreement, result.tied) == (None if people == 1 else pytest.approx(1), False)
+
+
+def test_people_who_agree_need_no_review(case):
+    assert analyze(case.project([0, 0, 0])).tasks[0].decision == "done"
+
+
+def test_the_order_of_annotators_is_irrelevant(case):
+    for picks in ((0, 1, 2), (0, 1)):
+        golds = [analyze(case.project(order)).tasks[0].gold for order in permutations(picks)]
+        assert all(values(gold) == values(golds[0]) for gold in golds)
+
+
+def test_the_gold_round_trips(case):
+    for result in analyze(case.project(*MIXED)).tasks:
+        [part] = result.parts
+        [again] = analyze(project(case.task(1, result.gold), config=case.config)).tasks[0].parts
+        assert part.kind.error(again.verdict.gold, part.verdict.gold) == pytest.approx(0, abs=1e-9)
+
+
+def test_the_gold_is_valid_for_the_config(case):
+    from label_studio_sdk.label_interface import LabelInterface
+
+    interface = LabelInterface(case.config)
+    for result in analyze(case.project(*MIXED)).tasks:
+        prediction = {"result": result.marked_gold(), "score": result.confidence, "model_version": "test"}
+        assert interface.validate_prediction(prediction, return_errors=True) == []
+
+
+def test_the_document_is_plain_json_with_the_promised_keys(case):
+    document = analyze(case.project(*MIXED)).to_json()
+    assert json.loads(json.dumps(document, allow_nan=False)) == document
+    control = document["controls"]["answer"]
+    assert control["kind"] == case.kind
+    assert next(iter(control["agreement"])) == HEADLINES[case.kind][0]
+    assert set(HEADLINES[case.kind]) <= set(control["agreement"])
+    for figure in control["agreement"].values():
+        assert (figure["value"] is None) == (figure["reason"] is not None)
+
+
+@pytest.mark.parametrize("tasks", [(), ((0,), (1,))], ids=["no tasks", "one annotator"])
+def test_without_shared_tasks_every_figure_is_undefined_with_a_reason(case, tasks):
+    for figure in analyze(case.project(*tasks)).controls["answer"].agreement.figures.values():
+        assert figure.value is None
+        assert figure.reason
+
+
+def test_a_task_assessed_alone_gets_what_the_fit_gave_it(case):
+    built = case.project(*MIXED)
+    fitted, result = fit(built)
+    for one, whole in zip(built.tasks, result.tasks, strict=True):
+        [alone] = fitted.assess([one])
+        assert (alone.gold, alone.confidence) == (whole.gold, pytest.approx(whole.confidence))
+
+
+def test_a_model_of_an_empty_project_judges_newcomers(case):
+    [result] = fit(case.project())[0].assess(case.project([0, 0, 0, 1]).tasks)
+    assert result.gold
+    assert 0.5 < result.confidence <= 1
+
+
+def test_slots_tell_the_same_story_as_the_verdict(case):
+    for result in analyze(case.project(*MIXED)).tasks:
+        [part] = result.parts
+        slots = part.slots()
+        assert sum(slot.disputed for slot in slots) == part.verdict.disputed
+        assert any(slot.tied for slot in slots) == part.verdict.tied
+        assert all(0 <= slot.probability <= 1 for slot in slots)
+
+
+def test_each_answer_is_scored_against_the_others_alone(case):
+    track = analyze(case.project((0, 1, 1, 1), (0,))).controls["answer"]
+    tallies = track.kind.held_out(track.sheets, track.verdicts, track.model)
+    assert tallies.shape == (5, 2 * len(track.kind.scores))
+    odd, usual = list(track.sheets[0].answers.values())[:2]
+    assert tallies[0, 0] / tallies[0, 1] == pytest.approx(1 - track.kind.error(odd, usual))
+    assert not np.any(tallies[4])
+
+
+@pytest.mark.parametrize("wrong", [{"nested": {}}, [{"nested": {}}]])
+def test_a_value_of_the_wrong_shape_is_a_problem_and_nothing_more(case, wrong):
+    good = case.items(case.answers[0])
+    broken = case.items([dict.fromkeys(case.answers[0][0], wrong)])
+    result = analyze(project(case.task(1, good, good, broken), config=case.config))
+    assert all(value in values(result.tasks[0].gold) for value in case.answers[0])
+    assert [problem.task for problem in result.problems] == [1]
