@@ -58,7 +58,8 @@ def test_whoever_skipped_cannot_be_asked():
 
 def test_empty_submissions_are_not_bought_for_ever():
     def after(empties):
-        return analyze(project(task(1, *(annotation(who) for who in range(empties))))).tasks[0]
+        config = '<View><Text name="item" value="$text"/><Rating name="answer" toName="item"/></View>'
+        return analyze(project(task(1, *map(annotation, range(empties))), config=config)).tasks[0]
 
     assert (after(2).decision, after(2).annotators) == ("more", 0)
     assert after(5).decision == "review"

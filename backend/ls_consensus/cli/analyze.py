@@ -1,26 +1,92 @@
 """`ls-consensus analyze`."""
 
-import json
+import math
+import os
+import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ls_consensus.cli.flags import Given, options_from, with_analysis_flags
+from ls_consensus.cli import inputs
+from ls_consensus.cli.flags import AsJson, Given, options_from, with_analysis_flags
+from ls_consensus.errors import InputError
+
+UNDER_THRESHOLD = 1
+
+Out = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        help="Write report.html, result.json, gold.json, tasks.csv and annotators.csv here.",
+        rich_help_panel="Output",
+    ),
+]
+FailUnder = Annotated[
+    float | None,
+    typer.Option(
+        metavar="X",
+        help="Exit with status 1 if any control's headline figure is under X.",
+        rich_help_panel="Output",
+    ),
+]
+Pseudonyms = Annotated[
+    bool,
+    typer.Option("--pseudonyms", help="Replace people's names, for sharing.", rich_help_panel="Output"),
+]
 
 
 @with_analysis_flags
 def analyze(
     given: Given,
-    file: Path,
-    config: Annotated[Path, typer.Option()],
-    reference: Annotated[Path | None, typer.Option()] = None,
-    as_json: Annotated[bool, typer.Option("--json")] = False,
+    files: inputs.Files = None,
+    projects: inputs.Projects = None,
+    config: inputs.Config = None,
+    key: inputs.Key = None,
+    columns: inputs.Columns = None,
+    files_are: inputs.FilesAre = inputs.Layout.auto,
+    reference: inputs.Reference = None,
+    as_json: AsJson = False,
+    out: Out = None,
+    fail_under: FailUnder = None,
+    pseudonyms: Pseudonyms = False,
 ) -> None:
     """Agreement, gold and decisions from exports or a live project. Changes nothing."""
     from ls_consensus.analysis import pipeline
-    from ls_consensus.readers import read
+    from ls_consensus.analysis.gate import shortfalls
+    from ls_consensus.analysis.pseudonyms import pseudonymize
+    from ls_consensus.cli.terminal import print_result
+    from ls_consensus.report.files import write_document, write_outputs
 
-    truth = read(reference, config) if reference else None
-    result = pipeline.analyze(read(file, config), options_from(given), reference=truth)
-    print(json.dumps(result.to_json(with_tasks=as_json)))
+    if fail_under is not None and not math.isfinite(fail_under):
+        raise InputError(f"--fail-under takes a number such as 0.8, not {fail_under}.")
+    project, stored = inputs.load(
+        files, projects, config=config, key=key, columns=columns, files_are=files_are
+    )
+    truth = inputs.load_reference(reference, project, key=key, columns=columns)
+    options = options_from(given, stored)
+    if project.url is None and (url := os.environ.get("LABEL_STUDIO_URL")):
+        project = replace(project, url=_without_login(url))
+    if pseudonyms:
+        project, options = pseudonymize(project, options)
+    with inputs.progress() as step:
+        result = pipeline.analyze(project, options, reference=truth, progress=step)
+        if out is not None:
+            step("Writing the report")
+            write_outputs(result, out)
+    if as_json:
+        write_document(result, sys.stdout)
+    else:
+        print_result(result)
+    if out is not None:
+        print(f"Wrote {out / 'report.html'} and the files beside it.", file=sys.stderr)
+    if fail_under is not None and (reasons := shortfalls(result, fail_under)):
+        print(*(f"Failed: {reason}" for reason in reasons), sep="\n", file=sys.stderr)
+        raise typer.Exit(UNDER_THRESHOLD)
+
+
+def _without_login(url: str) -> str:
+    """The report links to the server, and may be shared."""
+    scheme, separator, rest = url.strip().rpartition("://")
+    return scheme + separator + rest.rpartition("@")[2].rstrip("/")

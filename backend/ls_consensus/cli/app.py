@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ls_consensus.cli import analyze, server_commands
+from ls_consensus.cli import analyze, replay, server_commands
 from ls_consensus.errors import ConsensusError, ServerError
 from ls_consensus.version import __version__
 
@@ -14,6 +14,7 @@ BAD_INPUT, SERVER_ERROR = 2, 3
 # Rich tracebacks can show local variables, and some of ours hold tokens.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(analyze.analyze)
+app.command()(replay.replay)
 server_commands.register(app)
 
 

@@ -12,6 +12,9 @@ from ls_consensus.options import SPECS, Options, Spec, flag, given_in
 
 Command = Callable[..., None]
 Given = dict[str, Any]
+AsJson = Annotated[
+    bool, typer.Option("--json", help="Print one JSON document and nothing else.", rich_help_panel="Output")
+]
 
 
 def with_analysis_flags(command: Command) -> Command:

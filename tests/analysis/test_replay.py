@@ -1,0 +1,51 @@
+import pytest
+
+from ls_consensus import InputError, Options, replay
+from ls_consensus.analysis import replay as replaying
+from tests.support.build import project, transcribed
+
+TRUTH = "the ferry leaves the north pier at seven every morning"
+EASY = [TRUTH] * 5
+HARD = [TRUTH.replace("north pier", "nor peer"), TRUTH.replace("seven every", "eleven very"), *[TRUTH] * 3]
+OPTIONS = Options(text_method="sam")
+
+
+def finished():
+    return project(*(transcribed(id, *(EASY if id % 2 else HARD)) for id in range(8)))
+
+
+def reference():
+    return project(*(transcribed(id, TRUTH) for id in range(8)))
+
+
+def test_the_rule_spends_on_disputed_tasks_alone():
+    replayed = replay(finished(), OPTIONS, costs=[0.01, 1], reference=reference())
+    cheap, dear = replayed.rule
+    assert 2.5 <= cheap.annotations <= 3.5
+    assert (cheap.error, replayed.against, replayed.annotations) == (0, "reference", 5)
+    assert (dear.annotations, dear.error) == (2, replayed.fixed[2].error)
+    assert dear.error > 0
+    assert list(replayed.fixed) == [2, 3, 4, 5]
+
+
+def test_annotations_that_were_not_bought_are_never_seen(monkeypatch):
+    seen, analyze = [], replaying.analyze
+
+    def watched(project, *arguments, **keywords):
+        seen.append(max(len(task.annotations) for task in project.tasks))
+        return analyze(project, *arguments, **keywords)
+
+    market = replaying.Market(analyze(finished(), OPTIONS))
+    monkeypatch.setattr(replaying, "analyze", watched)
+    market.by_rule(Options(cost=1))
+    assert seen == [2]
+
+
+def test_without_a_reference_error_is_against_the_final_gold():
+    replayed = replay(finished(), OPTIONS)
+    assert (replayed.against, replayed.fixed[5].error, len(replayed.rule)) == ("all annotations", 0, 5)
+
+
+def test_there_must_be_something_to_replay():
+    with pytest.raises(InputError, match="No task has two votes"):
+        replay(reference())
