@@ -11,12 +11,15 @@ from ls_consensus.readers.limits import MAX_CONFIG_BYTES, MAX_DEPTH, MIB
 from ls_consensus.records import Control
 
 _FIELD = re.compile(r"\$([\w-]+)")
+_CONDITION = ("visiblewhen", "whentagname", "whenchoicevalue", "whenlabelvalue")
 # These name a target too, but give no result.
 _HELPERS = ("filter", "magicwand")
 
 
 def parse_config(xml: str) -> tuple[Control, ...]:
-    named = {element.attrib["name"]: element for element in _root(xml).iter() if "name" in element.attrib}
+    root = _root(xml)
+    _hand_down_conditions(root)
+    named = {element.attrib["name"]: element for element in root.iter() if "name" in element.attrib}
     return tuple(
         _control(element, named)
         for element in named.values()
@@ -46,6 +49,19 @@ def _root(xml: str) -> Element:
     if level:
         raise LimitError(f"The labeling config nests tags deeper than the limit of {MAX_DEPTH}.")
     return root
+
+
+def _hand_down_conditions(root: Element) -> None:
+    """A control inside a View that is shown on a condition is shown on that condition."""
+    for parent in root.iter():
+        attributes = _attributes(parent)
+        if "visiblewhen" not in attributes:
+            continue
+        for child in parent:
+            if "visiblewhen" not in (own := _attributes(child)):
+                child.attrib.update(
+                    {n: attributes[n] for n in _CONDITION if n in attributes and n not in own}
+                )
 
 
 def _control(element: Element, named: dict[str, Element]) -> Control:

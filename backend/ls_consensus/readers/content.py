@@ -57,10 +57,11 @@ def _address(url: str) -> str:
     if stored := _UPLOAD.search(url) or _LOCAL_FILE.search(url):
         return unquote(stored[1])
     path, _, query = url.partition("?")
-    parameters = dict(parse_qsl(query, keep_blank_values=True))
+    parameters = sorted(parse_qsl(query, keep_blank_values=True))
+    azure = any(name == "sig" for name, _ in parameters)
     kept = [
         f"{name}={value}"
-        for name, value in sorted(parameters.items())
-        if not _SIGNING.fullmatch(name) and not ("sig" in parameters and _AZURE_SIGNING.fullmatch(name))
+        for name, value in parameters
+        if not _SIGNING.fullmatch(name) and not (azure and _AZURE_SIGNING.fullmatch(name))
     ]
     return f"{path}?{'&'.join(kept)}" if kept else path

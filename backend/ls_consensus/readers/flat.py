@@ -74,9 +74,15 @@ def _parsed(cell: str) -> Any:
         json.dumps(value, allow_nan=False)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return cell
-    if isinstance(value, list) and not all(isinstance(entry, str | dict) for entry in value):
-        return cell
-    return cell if value == {} or is_too_deep(value) else value
+    return value if _is_export_shape(value) and not is_too_deep(value) else cell
+
+
+def _is_export_shape(value: Any) -> bool:
+    if isinstance(value, dict):
+        return type_of(value) is not None
+    if not isinstance(value, list) or not all(isinstance(entry, str | dict | list) for entry in value):
+        return False
+    return len(value) > 1 or any(not isinstance(entry, str) for entry in value)
 
 
 def _fields(table: Table, controls: Mapping[str, Control]) -> list[str]:
