@@ -102,11 +102,25 @@ class Jaccard(Distance):
 
     def between(self, first: Ints, second: Ints) -> Floats:
         total = self._sizes[first] + self._sizes[second]
-        both = np.zeros_like(total)
-        for word in self._words:
-            both += np.bitwise_count(word[first] & word[second])
+        both = self._shared(first, second)
         apart: Floats = (total - 2 * both) / np.maximum(total - both, 1)
         return apart
+
+    def _shared(self, first: Ints, second: Ints) -> Floats:
+        both = np.zeros(np.broadcast_shapes(first.shape, second.shape))
+        for word in self._words:
+            both += np.bitwise_count(word[first] & word[second])
+        return both
+
+
+class Masi(Jaccard):
+    """Passonneau (2006): Jaccard's similarity, times 2/3 for a proper subset and 1/3 for other overlaps."""
+
+    def between(self, first: Ints, second: Ints) -> Floats:
+        one, other, both = self._sizes[first], self._sizes[second], self._shared(first, second)
+        either = one + other - both
+        nested = np.where(both == np.minimum(one, other), 2 / 3, 1 / 3)
+        return np.where(both == either, 0.0, 1 - nested * both / np.maximum(either, 1))
 
 
 def _unit_range(positions: Sequence[float] | Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Who gave which value to which unit, as flat arrays."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, Self
@@ -49,6 +49,12 @@ class Ratings:
         values = sorted(set(given), key=repr) if values is None else values
         task = np.arange(len(units)) if task_of_unit is None else _numbered(task_of_unit)
         return cls(unit, annotator, places(given, values), annotators, values, task, seed)
+
+    def only(self, values: int) -> Self:
+        """With the answers that are not among the first `values` values taken for missing."""
+        kept = self.value < values
+        rows = {"unit": self.unit[kept], "annotator": self.annotator[kept], "value": self.value[kept]}
+        return replace(self, values=self.values[:values], **rows)
 
     @cached_property
     def bootstrap(self) -> Bootstrap:

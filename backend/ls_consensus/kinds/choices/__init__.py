@@ -1,0 +1,1 @@
+"""Choices, taxonomies and pairwise comparisons."""

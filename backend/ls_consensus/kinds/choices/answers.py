@@ -1,0 +1,67 @@
+"""What a control allows, and the choices in its result items."""
+
+import hashlib
+import math
+import reprlib
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from ls_consensus.errors import BadAnswerError, LimitError
+from ls_consensus.kinds.base import Sheet
+from ls_consensus.records import Control, Item
+
+Path = tuple[str, ...]  # from the root; a plain choice is a path of one
+
+MAX_CHOICES = 10_000
+MAX_DEPTH = 100
+PATH_SEPARATOR = " > "
+
+
+def is_on(control: Control, attribute: str) -> bool:
+    return control.attributes.get(attribute, "").lower() == "true"
+
+
+def takes_several(control: Control) -> bool:
+    return control.tag == "taxonomy" or control.attributes.get("choice", "").lower() == "multiple"
+
+
+def is_tree(control: Control) -> bool:
+    """Whether the editor writes this control's choices as paths."""
+    if control.tag == "taxonomy" or is_on(control, "allownested"):
+        return True
+    return any(len(path) > 1 for path in control.paths)
+
+
+def paths_in(item: Item, key: str) -> list[Path]:
+    given = item.value.get(key)
+    if given is None:
+        if key not in item.value:
+            raise BadAnswerError(f"The value has no {key!r}")
+        return []
+    entries = given if isinstance(given, list | tuple) else [given]
+    if len(entries) > MAX_CHOICES:
+        raise LimitError(f"There are {len(entries):,} choices, over the limit of {MAX_CHOICES:,}")
+    paths = [entry if isinstance(entry, list | tuple) else [entry] for entry in entries if entry != ""]
+    if any(len(path) > MAX_DEPTH for path in paths):
+        raise LimitError(f"A choice is nested deeper than the limit of {MAX_DEPTH}")
+    return list(dict.fromkeys(tuple(map(_label, path)) for path in paths if path))
+
+
+def sheet_keys(sheets: Sequence[Sheet[Any]]) -> list[Hashable]:
+    """What a model knows each sheet by."""
+    return [sheet.task.id if sheet.region is None else (sheet.task.id, sheet.region.id) for sheet in sheets]
+
+
+@lru_cache(maxsize=256)
+def item_id(control: str) -> str:
+    return hashlib.sha256(control.encode(errors="replace")).hexdigest()[:10]
+
+
+def _label(given: Any) -> str:
+    """A table may hold a label as a number."""
+    if isinstance(given, str):
+        return given
+    if type(given) is int or (isinstance(given, float) and math.isfinite(given)):
+        return str(given).removesuffix(".0")
+    raise BadAnswerError(f"A choice must be text, not {reprlib.repr(given)}")

@@ -1,0 +1,15 @@
+"""Which kind serves a Choices, Taxonomy or Pairwise control."""
+
+from typing import Any
+
+from ls_consensus.kinds.base import Kind
+from ls_consensus.kinds.choices.answers import is_tree, takes_several
+from ls_consensus.kinds.choices.sets import ChoiceSets
+from ls_consensus.kinds.choices.single import SingleChoice
+from ls_consensus.options import Options
+from ls_consensus.records import Control
+
+
+def choices_kind(control: Control, options: Options) -> Kind[Any, Any]:
+    kind = ChoiceSets if takes_several(control) or is_tree(control) else SingleChoice
+    return kind(control, options)

@@ -1,0 +1,86 @@
+"""Agreement on sets of labels and on paths in a tree."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from ls_consensus.errors import InputError
+from ls_consensus.kinds.base import Agreement, Sheet
+from ls_consensus.kinds.choices.answers import PATH_SEPARATOR, Path, is_tree
+from ls_consensus.kinds.choices.figures import nominal_agreement, sheet_ratings, with_skew_note
+from ls_consensus.kinds.choices.scales import asked_level
+from ls_consensus.kinds.choices.trees import Chosen, nodes_of
+from ls_consensus.options import Options
+from ls_consensus.records import Control
+from ls_consensus.stats.coefficients import alpha
+from ls_consensus.stats.distances import MAX_COMPARISONS, Jaccard, Masi
+from ls_consensus.stats.label_slate import spread
+from ls_consensus.stats.per_label import confusion, label_figures
+from ls_consensus.stats.ratings import Cells, Ratings, count_cells, places
+
+_SAMPLED = "There are so many distinct answers that alpha's chance term is taken from an even sample of them."
+
+
+def check_no_scale(control: Control, options: Options) -> None:
+    ordered = any(entry.partition("=")[0] == control.name for entry in (*options.scale, *options.level))
+    if ordered and asked_level(control, options) != "nominal":
+        raise InputError(f"{control.name!r} takes several choices or nested ones, which form no scale.")
+
+
+def set_agreement(
+    sheets: Sequence[Sheet[Chosen]], listed: Sequence[Path], control: Control, options: Options
+) -> Agreement:
+    """Alpha gives part credit for shared labels. The other figures compare whole answers."""
+    answers = sorted(set(chain.from_iterable(sheet.answers.values() for sheet in sheets)), key=sorted)
+    ratings = sheet_ratings(sheets, answers, options.seed)
+    members = [nodes_of(answer) for answer in answers]
+    nodes = list(dict.fromkeys([*listed, *sorted(frozenset().union(*members))]))
+    plain = nominal_agreement(ratings)
+    alphas = {"jaccard": alpha(ratings, Jaccard(members)), "nominal": plain.figures["alpha"]}
+    if not is_tree(control):
+        alphas["masi"] = alpha(ratings, Masi(members))
+    headline = alphas.pop("nominal" if asked_level(control, options) == "nominal" else "jaccard")
+    per_label = label_figures(ratings, len(nodes), _node_cells(ratings, members, nodes))
+    agreement = replace(
+        plain,
+        figures={**plain.figures, "alpha": headline, **{f"alpha_{by}": alphas[by] for by in alphas}},
+        labels=dict(zip(map(PATH_SEPARATOR.join, nodes), per_label, strict=True)),
+        confusion=_confusion(ratings),
+        details={"level": "nominal" if "jaccard" in alphas else "tree" if is_tree(control) else "set"},
+        notes=(_SAMPLED,) if len(answers) ** 2 > MAX_COMPARISONS else (),
+    )
+    names = [", ".join(map(PATH_SEPARATOR.join, sorted(answer))) or "nothing" for answer in answers]
+    return with_skew_note(agreement, ratings, names)
+
+
+def _node_cells(ratings: Ratings, members: Sequence[Chosen], nodes: Sequence[Path]) -> Cells:
+    """How many people chose each node in each unit."""
+    unit, value, counts = ratings.cells
+    widths = np.array([len(chosen) for chosen in members], dtype=np.intp)
+    cell, member = spread((widths.cumsum() - widths)[value], widths[value])
+    node = places(list(chain.from_iterable(members)), nodes)[member]
+    return count_cells(unit[cell], node, len(nodes), counts[cell])
+
+
+def _confusion(ratings: Ratings) -> dict[tuple[str | None, str | None], int]:
+    """Shared paths agree. One path in place of another is a confusion; any other stands against nothing."""
+    counts: Counter[tuple[Path, Path]] = Counter()
+    for (first, second), pairs in confusion(ratings).items():
+        if first > second:
+            continue
+        one, other = ratings.values[first], ratings.values[second]
+        met = [(path, path) for path in one & other]
+        if len(one - other) == len(other - one) == 1:
+            met.append((min(one ^ other), max(one ^ other)))
+        else:
+            met += [((), path) for path in one ^ other]
+        for paths in met:
+            counts[paths] += pairs
+    named = {}
+    for paths, pairs in sorted(counts.items()):
+        one, other = (PATH_SEPARATOR.join(path) or None for path in paths)
+        named[one, other] = named[other, one] = pairs
+    return named

@@ -1,0 +1,168 @@
+"""One choice among several, and pairwise comparisons."""
+
+import reprlib
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import chain, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from ls_consensus.errors import BadAnswerError
+from ls_consensus.kinds.base import Agreement, Kind, Note, Sheet, Slot, Verdict
+from ls_consensus.kinds.choices.answers import PATH_SEPARATOR, item_id, paths_in, sheet_keys
+from ls_consensus.kinds.choices.figures import (
+    nominal_agreement,
+    ordered_agreement,
+    sheet_ratings,
+    with_labels,
+    with_skew_note,
+)
+from ls_consensus.kinds.choices.scales import Scale, find_scale
+from ls_consensus.options import Options
+from ls_consensus.records import Control, Item, Json, Task
+from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.label_model import LabelModel, fit_labels
+from ls_consensus.stats.label_posterior import Posterior
+from ls_consensus.stats.ratings import Ints
+
+# Labels with equal votes are tied unless the model makes one this many times as likely.
+TIE_ODDS = 1.5
+_SIDES = ("left", "right")
+
+
+class ChoiceModel(NamedTuple):
+    labels: LabelModel
+    scale: Scale | None
+
+
+class SingleChoice(Kind[str, ChoiceModel]):
+    """A verdict's `working` is the posterior of its batch of sheets, and its own place in that."""
+
+    name = "choices"
+    slot_name = "choice"
+
+    def __init__(self, control: Control, options: Options) -> None:
+        super().__init__(control, options)
+        self._pairwise = control.tag == "pairwise"
+        self._key = "selected" if self._pairwise else "choices"
+        self._listed = _SIDES if self._pairwise else () if control.inferred else control.labels
+
+    def decode(self, items: Sequence[Item], task: Task, note: Note) -> str | None:
+        answer = None
+        for item in items:
+            if item.control != self.control.name:
+                continue
+            given = item.value.get("choices")
+            plain = type(given) is list and len(given) == 1 and type(given[0]) is str
+            label = given[0] or None if plain and not self._pairwise else self._label(item)  # type: ignore[index]
+            if answer is None:
+                answer = label
+            elif label not in (None, answer):
+                note("several_answers", f"There are several answers. The first, {answer!r}, counts.")
+                break
+        return answer
+
+    def encode(self, sheet: Sheet[str], verdict: Verdict[str]) -> list[Json]:
+        value = {self._key: verdict.gold if self._pairwise else [verdict.gold]}
+        return [self.item(value, id=item_id(self.control.name))]
+
+    def fit(self, sheets: Sequence[Sheet[str]]) -> tuple[ChoiceModel, list[Verdict[str]]]:
+        truths = {at: sheet.truth for at, sheet in enumerate(sheets) if sheet.truth is not None}
+        labels, posterior = fit_labels([sheet.answers for sheet in sheets], sheet_keys(sheets), truths)
+        model = ChoiceModel(labels, find_scale(self.control, self.options, labels.labels))
+        return model, self._verdicts(posterior, model.scale)
+
+    def judge(self, sheets: Sequence[Sheet[str]], model: ChoiceModel) -> list[Verdict[str]]:
+        posterior = model.labels.judge([sheet.answers for sheet in sheets], sheet_keys(sheets))
+        return self._verdicts(posterior, model.scale)
+
+    def agreement(self, sheets: Sequence[Sheet[str]], verdicts: Sequence[Verdict[str]]) -> Agreement:
+        seen = set(chain.from_iterable(sheet.answers.values() for sheet in sheets))
+        scale = find_scale(self.control, self.options, seen)
+        labels = self._in_order(seen, scale)
+        ratings = sheet_ratings(sheets, labels, self.options.seed)
+        if scale is None:
+            agreement = nominal_agreement(ratings)
+        else:
+            agreement = ordered_agreement(ratings, list(scale.positions.values()), scale.level)
+            details = {**agreement.details, "scale": list(scale.positions)}
+            agreement = replace(agreement, details=details, notes=(_scale_note(scale, seen),))
+        return with_skew_note(with_labels(agreement, ratings, labels), ratings, labels)
+
+    def slots(self, sheet: Sheet[str], verdict: Verdict[str]) -> list[Slot]:
+        posterior, unit = verdict.working
+        detail = {"probabilities": posterior.of(unit)}
+        right = 1 - verdict.expected_error
+        return [Slot(sheet.answers, verdict.gold, right, bool(verdict.disputed), verdict.tied, detail)]
+
+    def error(self, answer: str, reference: str) -> float:
+        return float(answer != reference)
+
+    def held_out(
+        self, sheets: Sequence[Sheet[str]], verdicts: Sequence[Verdict[str]], model: ChoiceModel
+    ) -> Floats:
+        posterior = verdicts[0].working[0] if verdicts else None
+        if posterior is None or [v.working for v in verdicts] != list(posterior.places()):
+            posterior = model.labels.judge([sheet.answers for sheet in sheets], sheet_keys(sheets))
+        ratings = posterior.slate.ratings
+        credit = posterior.held_out(by_votes=self.options.choice_method == "majority")
+        return np.column_stack([credit, ratings.sizes[ratings.unit] > 1])
+
+    def _label(self, item: Item) -> str | None:
+        labels = [PATH_SEPARATOR.join(path) for path in paths_in(item, self._key)]
+        if len(labels) > 1:
+            raise BadAnswerError(f"The control takes one choice, not {reprlib.repr(labels)}")
+        if self._pairwise and labels in ([], ["none"]):
+            return None
+        if self._pairwise and labels[0] not in _SIDES:
+            raise BadAnswerError(f"A comparison is 'left' or 'right', not {reprlib.repr(labels[0])}")
+        return labels[0] if labels else None
+
+    def _in_order(self, seen: Collection[str], scale: Scale | None) -> list[str]:
+        return list(dict.fromkeys(chain(scale.positions if scale else (), self._listed, sorted(seen))))
+
+    def _verdicts(self, posterior: Posterior, scale: Scale | None) -> list[Verdict[str]]:
+        slate = posterior.slate
+        chosen, tied = self._choose(posterior, scale)
+        sizes = slate.ratings.sizes
+        alike = slate.by_unit(slate.votes * (slate.votes - 1)) / np.maximum(sizes * (sizes - 1), 1)
+        return list(
+            map(
+                Verdict,
+                map(slate.ratings.values.__getitem__, slate.label[chosen].tolist()),
+                (1 - posterior.probability[chosen]).round(9).tolist(),
+                np.where(sizes > 1, alike, np.array(None)).tolist(),
+                repeat(1),
+                (slate.votes[chosen] < sizes).astype(int).tolist(),
+                tied.tolist(),
+                posterior.places(),
+            )
+        )
+
+    def _choose(self, posterior: Posterior, scale: Scale | None) -> tuple[Ints, Ints]:
+        """Each unit's gold among the labels that somebody gave, and whether it is tied."""
+        slate, by_votes = posterior.slate, self.options.choice_method == "majority"
+        values = slate.ratings.values
+        eligible = slate.votes > 0
+        if self._listed:  # Label Studio cannot show a label that the config no longer has.
+            valid = eligible & np.isin(slate.label, np.flatnonzero([v in self._listed for v in values]))
+            eligible = np.where(slate.by_unit(valid.astype(float))[slate.unit] > 0, valid, eligible)
+        merit = np.where(eligible, slate.votes if by_votes else posterior.probability, -1.0)
+        leader = slate.best(merit)[slate.unit]
+        close = (slate.votes == slate.votes[leader]) & (merit * TIE_ODDS > merit[leader])
+        close |= merit == merit[leader]
+        place = {label: at for at, label in enumerate(self._in_order(values, scale))}
+        rank = np.array([place[label] for label in values], dtype=float)[slate.label]
+        rules = [close.astype(float), merit, slate.votes, -rank]
+        if scale:
+            middle = slate.by_unit(rank * slate.votes) / slate.ratings.sizes
+            rules.insert(1, -np.abs(rank - middle[slate.unit]))
+        return slate.best(*rules), slate.by_unit(close.astype(float)) > 1  # type: ignore[return-value]
+
+
+def _scale_note(scale: Scale, seen: Collection[str]) -> str:
+    note = f"The choices are read as a scale, ordered by {scale.source}: {' < '.join(scale.positions)}."
+    if off := sorted(set(seen).difference(scale.positions)):
+        note += f" Figures that use the order leave out {', '.join(map(repr, off))}."
+    return note if scale.source == "--scale" else f"{note} For plain classes, set --level to nominal."

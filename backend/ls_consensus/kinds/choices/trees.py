@@ -1,0 +1,60 @@
+"""Sets of paths, and the one set that the evidence on their nodes comes to."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from ls_consensus.kinds.choices.answers import Path
+
+Chosen = frozenset[Path]
+
+ROOT: Path = ()
+
+
+@lru_cache(maxsize=4096)
+def nodes_of(chosen: Chosen) -> Chosen:
+    """The paths with all their ancestors."""
+    return frozenset(path[:depth] for path in chosen for depth in range(1, len(path) + 1))
+
+
+def distance(one: Chosen, other: Chosen) -> float:
+    """Jaccard's distance between two answers' nodes, so that a shared ancestor earns part credit."""
+    if one == other:
+        return 0.0
+    one, other = nodes_of(one), nodes_of(other)
+    return len(one ^ other) / len(one | other)
+
+
+def settle(
+    answers: Sequence[Chosen], support: Mapping[Path, float], merit: Callable[[Path], Any], most: int
+) -> Chosen:
+    """At most `most` paths. `support` holds the nodes that may be gold, and one over a half is kept.
+
+    Where people split between branches but most did go on, the best branch is taken: none of them
+    said that the answer ends there.
+    """
+    children: dict[Path, list[Path]] = {}
+    for node in sorted(support, key=merit, reverse=True):
+        children.setdefault(node[:-1], []).append(node)
+    ends, waiting = [], [ROOT]
+    while waiting:
+        node = waiting.pop()
+        here = [answer for answer in answers if node == ROOT or node in nodes_of(answer)]
+        stopped = sum(node in answer if node else not answer for answer in here)
+        below = children.get(node, [])
+        kept = [child for child in below if support[child] > 0.5]
+        if not kept and 2 * stopped < len(here):
+            kept = below[:1]
+        if node and (not kept or _listed_with_children(node, here)):
+            ends.append(node)
+        waiting += kept
+    # Branches compete from the root down, so that the best path runs through the best ancestors.
+    ends.sort(key=lambda path: [merit(path[:depth]) for depth in range(1, len(path) + 1)], reverse=True)
+    return frozenset(ends[:most])
+
+
+def _listed_with_children(node: Path, answers: Iterable[Chosen]) -> bool:
+    """Whether most of those who went below the node also listed the node itself."""
+    depth = len(node)
+    deeper = [a for a in answers if any(len(path) > depth and path[:depth] == node for path in a)]
+    return 2 * sum(node in answer for answer in deeper) > len(deeper)

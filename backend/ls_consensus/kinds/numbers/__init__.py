@@ -1,0 +1,1 @@
+"""Ratings, numbers and dates."""

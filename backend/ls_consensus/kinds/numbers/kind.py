@@ -1,0 +1,171 @@
+"""Ratings, numbers and dates: one value on an axis."""
+
+from collections.abc import Sequence
+from copy import copy
+from itertools import chain, repeat
+from typing import Self
+
+import numpy as np
+
+from ls_consensus.errors import BadAnswerError, InputError
+from ls_consensus.kinds.base import Agreement, Kind, Note, Sheet, Slot, Verdict
+from ls_consensus.kinds.choices.answers import item_id
+from ls_consensus.kinds.choices.figures import (
+    nominal_agreement,
+    ordered_agreement,
+    sheet_ratings,
+    with_labels,
+    with_skew_note,
+)
+from ls_consensus.kinds.choices.scales import asked_level
+from ls_consensus.kinds.numbers.axes import axis_for
+from ls_consensus.options import Options
+from ls_consensus.records import Control, Item, Json, Task
+from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.number_model import Answers, NumberModel, fit_numbers, held_out
+
+# With more distinct values than this, figures for each value would be noise.
+MAX_LABELLED_VALUES = 25
+# Fewer shared tasks than this say little about the range, so a number's own size counts too.
+_MIN_UNITS_FOR_RANGE = 10
+
+
+class NumbersKind(Kind[float, NumberModel]):
+    name = "numbers"
+    slot_name = "value"
+    scores = ("accuracy", "mae")
+
+    def __init__(self, control: Control, options: Options) -> None:
+        super().__init__(control, options)
+        if any(entry.startswith(f"{control.name}=") for entry in options.scale):
+            raise InputError(f"--scale orders choices, and {control.name!r} is in order already.")
+        self._axis = axis_for(control)
+        self._model = NumberModel()
+
+    def informed(self, model: NumberModel) -> Self:
+        informed = copy(self)
+        informed._model = model
+        return informed
+
+    def decode(self, items: Sequence[Item], task: Task, note: Note) -> float | None:
+        answer, key = None, self.control.tag
+        for item in items:
+            if item.control != self.control.name:
+                continue
+            given = item.value.get(key)
+            if given is None and key not in item.value:
+                raise BadAnswerError(f"The value has no {key!r}")
+            value = None if given is None or given == "" else self._axis.read(given)
+            if answer is None:
+                answer = value
+            elif value not in (None, answer):
+                note(
+                    "several_answers", f"There are several answers. The first, {self._show(answer)}, counts."
+                )
+                break
+        if answer is not None and key != "datetime" and not self._axis.low <= answer <= self._axis.high:
+            note("out_of_range", f"{self._show(answer)} is outside the config's range. It counts as given.")
+        return answer
+
+    def encode(self, sheet: Sheet[float], verdict: Verdict[float]) -> list[Json]:
+        return [self.item({self.control.tag: self._axis.write(verdict.gold)}, id=item_id(self.control.name))]
+
+    def fit(self, sheets: Sequence[Sheet[float]]) -> tuple[NumberModel, list[Verdict[float]]]:
+        answers = Answers([sheet.answers for sheet in sheets])
+        truths = np.array([np.nan if sheet.truth is None else sheet.truth for sheet in sheets], dtype=float)
+        weigh = self.options.choice_method == "model"
+        nominal = asked_level(self.control, self.options) == "nominal"
+        model = fit_numbers(answers, truths, weigh, average=weigh and self._axis.averages and not nominal)
+        return model, self._verdicts(sheets, answers, model)
+
+    def judge(self, sheets: Sequence[Sheet[float]], model: NumberModel) -> list[Verdict[float]]:
+        return self._verdicts(sheets, Answers([sheet.answers for sheet in sheets]), model)
+
+    def agreement(self, sheets: Sequence[Sheet[float]], verdicts: Sequence[Verdict[float]]) -> Agreement:
+        given = chain.from_iterable(sheet.answers.values() for sheet in sheets)
+        values = sorted({*given, *self._axis.steps()})
+        ratings = sheet_ratings(sheets, values, self.options.seed)
+        usual = "ordinal" if self.control.tag == "rating" else "interval"
+        level = asked_level(self.control, self.options) or usual
+        agreement = (
+            nominal_agreement(ratings) if level == "nominal" else ordered_agreement(ratings, values, level)
+        )
+        if len(values) > MAX_LABELLED_VALUES:
+            return agreement
+        names = [self._show(value) for value in values]
+        return with_skew_note(with_labels(agreement, ratings, names), ratings, names)
+
+    def slots(self, sheet: Sheet[float], verdict: Verdict[float]) -> list[Slot]:
+        votes = {who: self._show(value) for who, value in sheet.answers.items()}
+        values = {who: float(value) for who, value in sheet.answers.items()}
+        bounds = [self._axis.low, self._axis.high] if self._axis.span else None
+        detail = {"values": values, "gold": float(verdict.gold), "range": bounds}
+        right = 1 - verdict.expected_error
+        return [Slot(votes, self._show(verdict.gold), right, bool(verdict.disputed), verdict.tied, detail)]
+
+    def error(self, answer: float, reference: float) -> float:
+        span = self._span(self._model, np.array(max(abs(answer), abs(reference))))
+        return min(abs(answer - reference) / float(span), 1.0)
+
+    def tally(self, answer: float, reference: float) -> tuple[float, ...]:
+        return 1 - self.error(answer, reference), 1, abs(answer - reference), 1
+
+    def held_out(
+        self, sheets: Sequence[Sheet[float]], verdicts: Sequence[Verdict[float]], model: NumberModel
+    ) -> Floats:
+        answers = Answers([sheet.answers for sheet in sheets])
+        off = np.abs(answers.value - held_out(answers, model))
+        counted = ~np.isnan(off)
+        error = np.minimum(off / self._spans(answers, model)[answers.unit], 1)
+        tallies = np.empty((len(off), 4))
+        tallies[answers.order] = np.nan_to_num(np.column_stack([1 - error, counted, off, counted]))
+        return tallies
+
+    def _show(self, value: float) -> str:
+        return str(self._axis.write(value))
+
+    def _span(self, model: NumberModel, magnitude: Floats) -> Floats:
+        """The config's range, else the project's, else the size of the numbers at hand."""
+        span = self._axis.span
+        if span is None and model.span and model.shared_units >= _MIN_UNITS_FOR_RANGE:
+            span = max(model.span, self._axis.least_span)
+        if span is not None:
+            return np.full(magnitude.shape, span)
+        return np.maximum(self._axis.assumed_span(magnitude), model.span or 0.0)
+
+    def _spans(self, answers: Answers, model: NumberModel) -> Floats:
+        return self._span(model, np.maximum(np.abs(answers.low), np.abs(answers.high)))
+
+    def _verdicts(
+        self, sheets: Sequence[Sheet[float]], answers: Answers, model: NumberModel
+    ) -> list[Verdict[float]]:
+        estimate, spans = model.estimate(answers), self._spans(answers, model)
+        whole = answers.total(answers.value % 1) == 0
+        disputed = answers.low < answers.high
+        values = self._axis.allowed(
+            np.where(estimate.given, estimate.value, _tidy(estimate.value, spans)), whole
+        )
+        golds = [
+            self._axis.gold(value, sheet.answers.values())
+            for value, sheet in zip(values.tolist(), sheets, strict=True)
+        ]
+        error = np.minimum(model.expected_miss(answers, np.array(golds, dtype=float), spans) / spans, 1)
+        alike = 1 - np.minimum(answers.mean_gap() / spans, 1)
+        return list(
+            map(
+                Verdict,
+                golds,
+                error.round(9).tolist(),
+                np.where(answers.sizes > 1, alike.round(12), np.array(None)).tolist(),
+                repeat(1),
+                disputed.astype(int).tolist(),
+                estimate.tied.tolist(),
+            )
+        )
+
+
+def _tidy(values: Floats, spans: Floats) -> Floats:
+    """Rounded to about a ten-thousandth of the range, past which the digits mean nothing."""
+    scale = 10.0 ** np.clip(4 - np.floor(np.log10(spans)), 0, 200)
+    tidy: Floats = np.rint(values * scale) / scale
+    return tidy
