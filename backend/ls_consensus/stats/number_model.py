@@ -54,7 +54,8 @@ class Answers:
     def votes(self) -> Floats:
         """How many people gave each answer's value to its unit."""
         run = ((self.seat == 0) | (np.diff(self.value, prepend=0) != 0)).cumsum() - 1
-        return sums(run, None, 0)[run]
+        votes: Floats = sums(run, None, 0)[run]
+        return votes
 
     def mean_gap(self) -> Floats:
         """Each unit's mean difference between two answers."""
@@ -160,9 +161,11 @@ def _median_of_others(answers: Answers, weight: Floats) -> Floats:
     def at(mark: Floats) -> Floats:
         before: Ints = np.searchsorted(below, mark)
         row = np.where(before < rows, before, np.searchsorted(below, mark + weight))
-        return answers.value[row.clip(first, last)]
+        found: Floats = answers.value[row.clip(first, last)]
+        return found
 
-    return (at(half - 1e-6) + at(half + 1e-6)) / 2
+    median: Floats = (at(half - 1e-6) + at(half + 1e-6)) / 2
+    return median
 
 
 def _robust_mean(answers: Answers, value: Floats, weight: Floats, start: Floats, deviation: float) -> Floats:

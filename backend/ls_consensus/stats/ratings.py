@@ -53,8 +53,8 @@ class Ratings:
     def only(self, values: int) -> Self:
         """With the answers that are not among the first `values` values taken for missing."""
         kept = self.value < values
-        rows = {"unit": self.unit[kept], "annotator": self.annotator[kept], "value": self.value[kept]}
-        return replace(self, values=self.values[:values], **rows)
+        unit, annotator, value = self.unit[kept], self.annotator[kept], self.value[kept]
+        return replace(self, unit=unit, annotator=annotator, value=value, values=self.values[:values])
 
     @cached_property
     def bootstrap(self) -> Bootstrap:

@@ -85,10 +85,10 @@ def _scale(order: Sequence[str], level: str | None, source: str) -> Scale:
     numbers = _numbers(order)
     if level in ("interval", "ratio") and numbers and list(numbers.values()) == sorted(numbers.values()):
         return Scale(numbers, level, source)
-    if numbers and source == "their numbers" and all(number.is_integer() for number in numbers.values()):
-        # Small gaps are steps that nobody chose, which only a config would have listed.
-        if max(numbers.values()) - min(numbers.values()) <= 10:
-            return Scale(numbers, level or "ordinal", source)
+    # Among a few whole numbers, a gap is a step that nobody chose.
+    whole = source == "their numbers" and all(number.is_integer() for number in numbers.values())
+    if whole and max(numbers.values()) - min(numbers.values()) <= 10:
+        return Scale(numbers, level or "ordinal", source)
     return Scale({label: float(step) for step, label in enumerate(order, 1)}, level or "ordinal", source)
 
 
