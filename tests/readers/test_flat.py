@@ -1,13 +1,11 @@
 """JSON-MIN and CSV, beyond what the real server's exports show in test_on_server.py."""
 
-import csv
-import io
 import json
 
 import pytest
 
 from ls_consensus import read
-from tests.support.exports import TEXTS, messages, said, save
+from tests.support.exports import TEXTS, as_csv, messages, row, said, save
 
 CONFIG = """<View><Text name="text" value="$text"/>
 <Labels name="label" toName="text"><Label value="PER"/><Label value="LOC"/></Labels>
@@ -15,30 +13,6 @@ CONFIG = """<View><Text name="text" value="$text"/>
 </View>"""
 ADA = {"start": 0, "end": 3, "text": "Ada", "labels": ["PER"]}
 ROME = {"start": 7, "end": 11, "text": "Rome", "labels": ["LOC"]}
-
-
-def row(id, who, text="Ada in Rome", **answers):
-    return {
-        "text": text,
-        "id": id,
-        **answers,
-        "annotator": who,
-        "annotation_id": 10 * id + who,
-        "lead_time": 1.5,
-    }
-
-
-def as_csv(rows, line_end="\r\n", index=False):
-    header = sorted({name for entry in rows for name in entry})
-    stream = io.StringIO()
-    writer = csv.writer(stream, lineterminator=line_end, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow([""] * index + header)
-    for number, entry in enumerate(rows):
-        cells = (entry.get(name, "") for name in header)
-        writer.writerow(
-            [number] * index + [json.dumps(c) if isinstance(c, list | dict) else c for c in cells]
-        )
-    return stream.getvalue()
 
 
 def tied(annotation):

@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import zipfile
 
 import pytest
 
@@ -11,7 +10,7 @@ from ls_consensus import InputError, read
 from ls_consensus.errors import LimitError
 from ls_consensus.readers import limits
 from tests.support.build import annotation, task
-from tests.support.exports import CHOICE_CONFIG, TEXTS, choice, messages, said, save
+from tests.support.exports import CHOICE_CONFIG, TEXTS, choice, messages, said, save, zipped
 
 TASKS = [
     task(id, annotation(1, choice("pos")), annotation(2, choice(label)), data={"text": text})
@@ -19,14 +18,6 @@ TASKS = [
 ]
 SAID = [{"1": "pos", "2": "pos"}, {"1": "pos", "2": "neg"}, {"1": "pos", "2": "très négatif"}]
 TEXT = json.dumps(TASKS, ensure_ascii=False, indent=1)
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 @pytest.mark.parametrize(

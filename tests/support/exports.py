@@ -1,6 +1,9 @@
 """Small invented files, and what was read from them."""
 
+import csv
+import io
 import json
+import zipfile
 import zlib
 from datetime import UTC, datetime, timedelta
 
@@ -48,6 +51,38 @@ def save(path, content, encoding="utf-8"):
         content = json.dumps(content, ensure_ascii=False)
     path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
     return path
+
+
+def row(id, who, text="Ada in Rome", **answers):
+    return {
+        "text": text,
+        "id": id,
+        **answers,
+        "annotator": who,
+        "annotation_id": 10 * id + who,
+        "lead_time": 1.5,
+    }
+
+
+def as_csv(rows, line_end="\r\n", index=False):
+    header = sorted({name for entry in rows for name in entry})
+    stream = io.StringIO()
+    writer = csv.writer(stream, lineterminator=line_end, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow([""] * index + header)
+    for number, entry in enumerate(rows):
+        cells = (entry.get(name, "") for name in header)
+        writer.writerow(
+            [number] * index + [json.dumps(c) if isinstance(c, list | dict) else c for c in cells]
+        )
+    return stream.getvalue()
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
 def said(project):

@@ -168,11 +168,17 @@ def _project(entry: LongTable, readers: Sequence[_AnswerReader]) -> Project:
         if items:
             given.append(Annotation(None, people.get(who) or people.setdefault(who, str(who)), items))
     fields = _task_fields(table.header, columns, rows_of)
-    tasks = tuple(
-        Task(id, {**{name: rows[0].get(name) for name in fields}, TASK_FIELD: id}, tuple(annotations[id]))
-        for id, rows in rows_of.items()
-    )
-    return Project(tasks, (), problems=tuple(problems))
+    # Label Studio refuses to import a task that lacks the field which the config shows.
+    shown = [reader.control.data_key for reader in readers if reader.control.data_key]
+    tasks = []
+    for id, rows in rows_of.items():
+        data = {
+            **dict.fromkeys(shown, str(id)),
+            **{name: rows[0].get(name) for name in fields},
+            TASK_FIELD: id,
+        }
+        tasks.append(Task(id, data, tuple(annotations[id])))
+    return Project(tuple(tasks), (), problems=tuple(problems))
 
 
 def _task_fields(

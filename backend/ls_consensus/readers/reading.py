@@ -14,6 +14,7 @@ from ls_consensus.readers.config import parse_config
 from ls_consensus.readers.files import EXPECTED, files_at, from_path
 from ls_consensus.readers.headers import Columns, ColumnsGiven, parse_columns
 from ls_consensus.readers.infer import answered_controls, with_controls
+from ls_consensus.readers.long_table import TASK_FIELD
 from ls_consensus.readers.matching import Side, match
 from ls_consensus.readers.merge import merge
 from ls_consensus.readers.ownership import short_name
@@ -68,7 +69,7 @@ def read_reference(
             return read_reference(source, project, key=key)  # the columns were meant for the project's table
         reference = merge(sources, project.controls, key, "parts")
         _check_fit(replace(reference, controls=project.controls), sources, "Give this project's reference.")
-        is_table = any(problem.message.startswith("Read as a long table") for problem in project.problems)
+        is_table = all(task.data.get(TASK_FIELD) == task.id for task in project.tasks)
         ours = Side(Source(PurePath("the project"), project, is_table), project.controls)
         theirs = Side(replace(sources[0], project=reference), project.controls)
         pairs = match(ours, theirs, key, ids_break_ties=True).pairs

@@ -2,9 +2,11 @@
 
 import errno
 import os
+import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -58,7 +60,26 @@ def _writers(result: Result) -> dict[str, Writer]:
         "tasks.csv": write_tasks,
         "annotators.csv": write_annotators,
     }
+    if any(track.kind.name == "spans" for track in result.controls.values()):
+        from ls_consensus.report.conll import conll_text
+
+        texts = conll_text(result)
+        for control, text in texts.items():
+            name = "gold.conll" if len(texts) == 1 else _conll_name(control, writers)
+            writers[name] = partial(_write_text, text)
     return writers
+
+
+def _conll_name(control: str, taken: Collection[str]) -> str:
+    """A control's name may hold slashes, or differ from another's only in case."""
+    stem = "gold." + re.sub(r"[^\w-]+", "_", control)[:50]
+    while f"{stem}.conll".casefold() in map(str.casefold, taken):
+        stem += "_"
+    return f"{stem}.conll"
+
+
+def _write_text(text: str, result: Result, stream: TextIO) -> None:
+    stream.write(text)
 
 
 def _write_report(result: Result, stream: TextIO) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 from ls_consensus import marks
+from ls_consensus.analysis.annotators import AnnotatorResult
 from ls_consensus.analysis.outcome import TaskResult
 from ls_consensus.analysis.result import Result
 from ls_consensus.records import Json
@@ -14,6 +15,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 # Excel spills a longer cell into the next row.
 _MAX_CELL = 32_000
 _MAX_DATA_COLUMNS = 50
+_ANNOTATOR_COLUMNS = ("id", "name", "tasks", "skips", "median_seconds", "warnings")
 _TASK_COLUMNS = ("id", "annotators", "agreement", "confidence", "decision", marks.FLAG, "wanted", "reason")
 
 
@@ -31,9 +33,29 @@ def write_tasks(result: Result, stream: TextIO) -> None:
 
 
 def write_annotators(result: Result, stream: TextIO) -> None:
-    rows = [annotator.to_json() for annotator in result.annotators]
-    header = list(dict.fromkeys(["id", "name", "tasks", *(name for row in rows for name in row)]))
+    rows = [_annotator_row(annotator) for annotator in result.annotators]
+    header = list(dict.fromkeys([*_ANNOTATOR_COLUMNS, *(name for row in rows for name in row)]))
     _write(header, ([row.get(name) for name in header] for row in rows), stream)
+
+
+def _annotator_row(annotator: AnnotatorResult) -> Json:
+    warnings = " ".join(warning.message for warning in annotator.warnings)
+    cells = (
+        annotator.id,
+        annotator.name,
+        annotator.tasks,
+        annotator.skips,
+        _rounded(annotator.seconds),
+        warnings,
+    )
+    row: Json = dict(zip(_ANNOTATOR_COLUMNS, cells, strict=True))
+    for control, scores in annotator.controls.items():
+        for basis, figures in scores.items():
+            for score, figure in figures.items():
+                name = f"{control}.{basis}.{score}"
+                row[name] = _rounded(figure.value)
+                row[f"{name}.low"], row[f"{name}.high"] = map(_rounded, figure.interval or (None, None))
+    return row
 
 
 def _task_row(task: TaskResult, result: Result, fields: Sequence[str]) -> list[Any]:
