@@ -29,7 +29,7 @@ class Cost(NamedTuple):
 
 
 def simulated_tasks(count: int, shape: str) -> Iterator[dict]:
-    """`lean` has only the fields that matter, which favours json.load; `full` has all that the server writes."""
+    """`lean` has only the fields that matter, which favours json.load. `full` is as the server writes."""
     rng = random.Random(0)
     skills = [rng.uniform(0.55, 0.95) for _ in range(PEOPLE)]
     for id in range(1, count + 1):
