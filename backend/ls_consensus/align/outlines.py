@@ -62,7 +62,7 @@ def box_outline(left: float, top: float, right: float, bottom: float) -> Outline
 
 def polygon_outline(points: Sequence[tuple[float, float]] | Floats) -> Outline:
     """A polygon that crosses itself encloses all its loops."""
-    form: shapely.Geometry = shapely.polygons(np.asarray(points, dtype=float))
+    form: shapely.Geometry = shapely.Polygon(np.asarray(points, dtype=float))
     if not shapely.is_valid(form):
         form = shapely.buffer(shapely.make_valid(form), 0)
     left, top, right, bottom = shapely.bounds(form).tolist()
@@ -100,14 +100,17 @@ def painted(outline: Outline, columns: Ints, rows: Ints, width: int, height: int
     return inside
 
 
-def overlaps(outlines: Sequence[Outline], groups: Ints) -> Overlaps:
-    """Outlines meet only within their group, and discs meet only discs."""
+def overlaps(outlines: Sequence[Outline], groups: Ints, firsts: int | None = None) -> Overlaps:
+    """Outlines meet only within their group, and discs meet only discs.
+
+    With `firsts`, only the pairs that have one of that many leading outlines are wanted.
+    """
     table = np.array([outline[:5] for outline in outlines], dtype=float).reshape(-1, 5)
     _widen_instants(table, groups)
     discs = np.array([isinstance(outline.form, Disc) for outline in outlines], dtype=bool)
     plain = np.array([outline.form is None for outline in outlines], dtype=bool)
     batches = [Overlaps(np.zeros(0, int), np.zeros(0, int), *np.zeros((3, 0)))]
-    for first, second in _neighbours(table, 2 * groups + discs):
+    for first, second in _neighbours(table, 2 * groups + discs, firsts):
         one, other = table[first], table[second]
         sides = np.minimum(one[:, 2:4], other[:, 2:4]) - np.maximum(one[:, :2], other[:, :2])
         shared = sides.clip(0).prod(axis=1)
@@ -140,13 +143,14 @@ def _widen_instants(table: Floats, groups: Ints) -> None:
     table[instants, 4] = table[instants, 2] - table[instants, 0]
 
 
-def _neighbours(table: Floats, groups: Ints) -> Iterator[tuple[Ints, Ints]]:
+def _neighbours(table: Floats, groups: Ints, firsts: int | None) -> Iterator[tuple[Ints, Ints]]:
     """The pairs whose bounds meet. One tree serves all groups, which are moved apart in it."""
     shift = groups * 4 * FARTHEST
     boxes = shapely.box(table[:, 0], table[:, 1] + shift, table[:, 2], table[:, 3] + shift)
     tree = shapely.STRtree(boxes)
-    for start in range(0, len(boxes), _BATCH):
-        first, second = tree.query(boxes[start : start + _BATCH])
+    asking = boxes[:firsts]
+    for start in range(0, len(asking), _BATCH):
+        first, second = tree.query(asking[start : start + _BATCH])
         once = first + start < second
         yield first[once] + start, second[once]
 

@@ -3,17 +3,20 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
 
 from ls_consensus.kinds.base import Verdict
 from ls_consensus.kinds.regions.clusters import Cluster
 from ls_consensus.kinds.regions.fusion import fuse
 from ls_consensus.kinds.regions.layout import Answers
 from ls_consensus.kinds.regions.model import RegionModel, marks_of
-from ls_consensus.kinds.regions.region import Regions, content
+from ls_consensus.kinds.regions.order import in_reading_order
+from ls_consensus.kinds.regions.region import Region, Regions, content
+from ls_consensus.kinds.spans.gold import KEEP_ABOVE, by_vote, is_voted
 from ls_consensus.options import Options
 
-# F1 is highest if a region is kept once its chance is above half of that F1.
-KEEP = 0.4
 # A cut into pieces is taken for incomplete if they hold less than this share of the whole's text.
 _COMPLETE = 0.7
 _DIGITS = 9  # Chances that agree this far are tied.
@@ -24,11 +27,18 @@ class Working:
     answers: Answers  # with speakers renamed, if that was asked for
     clusters: list[Cluster]
 
+    @cached_property
+    def kept(self) -> list[tuple[Region, Cluster]]:
+        """The gold in reading order."""
+        golds = [(cluster.gold, cluster) for cluster in self.clusters if cluster.gold is not None]
+        cluster_of = {id(region): cluster for region, cluster in golds}
+        return [(region, cluster_of[id(region)]) for region in in_reading_order([r for r, _ in golds])]
+
 
 class Judge:
     def __init__(self, model: RegionModel, options: Options) -> None:
         self.model, self.options = model, options
-        self.by_votes = options.quorum is not None or options.span_method == "vote"
+        self.by_votes = is_voted(options)
 
     def verdicts(
         self, sheets: Sequence[Working], agreements: Sequence[float | None]
@@ -61,7 +71,7 @@ class Judge:
         )
 
     def _rank(self, cluster: Cluster, answers: Answers) -> tuple[float, ...]:
-        """Of rivals, the one that the most people drew is settled first; then the likelier, then the larger."""
+        """Of rivals, the one that more people drew is settled first; then the likelier, then the larger."""
         pieces = [rival for rival in cluster.rivals if rival.area < cluster.area]
         unfinished = (
             bool(pieces) and sum(piece.characters for piece in pieces) < _COMPLETE * cluster.characters
@@ -91,14 +101,13 @@ class Judge:
                 rival.tied |= ranks[rival][:-1] == ranks[cluster][:-1]
 
     def _keeps(self, cluster: Cluster, chance: float, people: int) -> bool:
-        votes, quorum = len(cluster.supporters), self.options.quorum
-        if not self.by_votes:
-            # Nobody types words by accident, so half of the people are enough to keep them.
-            return chance >= KEEP or votes == people or (cluster.characters > 0 and 2 * votes >= people)
-        if quorum is None:
-            cluster.tied = 2 * votes == people
-            return 2 * votes > people
-        return votes >= (min(quorum, people) if quorum >= 1 else round(quorum * people, _DIGITS))
+        votes = len(cluster.supporters)
+        if self.by_votes:
+            choice = by_vote(np.array([votes]), np.array([people]), self.options)
+            cluster.tied = bool(choice.tied[0])
+            return bool(choice.kept[0])
+        # Nobody types words by accident, so half of the people are enough to keep them.
+        return chance > KEEP_ABOVE or votes == people or (cluster.characters > 0 and 2 * votes >= people)
 
     def _finish(self, cluster: Cluster, answers: Answers) -> None:
         members = cluster.members

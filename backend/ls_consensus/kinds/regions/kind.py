@@ -11,7 +11,7 @@ from ls_consensus.kinds.regions.clusters import Cluster, find_clusters
 from ls_consensus.kinds.regions.decode import decode_regions
 from ls_consensus.kinds.regions.encode import note_on, region_id, region_items, slot_of
 from ls_consensus.kinds.regions.gold import Judge, Working
-from ls_consensus.kinds.regions.layout import Answers, by_content, layouts
+from ls_consensus.kinds.regions.layout import Answers, Layout, by_content, layouts
 from ls_consensus.kinds.regions.model import Lesson, RegionModel, fit_model
 from ls_consensus.kinds.regions.order import in_reading_order
 from ls_consensus.kinds.regions.region import Region, Regions
@@ -33,8 +33,8 @@ class RegionsKind(Kind[Regions, RegionModel]):
 
     def encode(self, sheet: Sheet[Regions], verdict: Verdict[Regions]) -> list[Json]:
         items = []
-        for id, region, cluster in self._gold(verdict):
-            shown, *rest = region_items(self.control, region, id)
+        for place, (region, cluster) in enumerate(verdict.working.kept):
+            shown, *rest = region_items(self.control, region, region_id(self.control, place))
             note = note_on(cluster, len(sheet.answers))
             items += [{**shown, "score": round(cluster.probability, 4), "meta": {"text": [note]}}, *rest]
         return items
@@ -81,17 +81,24 @@ class RegionsKind(Kind[Regions, RegionModel]):
         return rows
 
     def regions(self, sheet: Sheet[Regions], verdict: Verdict[Regions]) -> list[GoldRegion]:
-        return [
-            GoldRegion(id, region.geometry, _member_ids(cluster), region.beside, region.labels)
-            for id, region, cluster in self._gold(verdict)
-        ]
+        """The sheet may have gained answers, such as a reference's, which are matched with the gold."""
+        working: Working = verdict.working
+        added = {
+            who: self._partners(verdict.gold, sheet.answers[who])
+            for who in sheet.answers
+            if who not in working.answers
+        }
+        regions = []
+        for place, (gold, cluster) in enumerate(working.kept):
+            members = _member_ids(cluster) | {who: (ids[gold],) for who, ids in added.items() if gold in ids}
+            regions.append(
+                GoldRegion(region_id(self.control, place), gold.geometry, members, gold.beside, gold.labels)
+            )
+        return regions
 
-    def _gold(self, verdict: Verdict[Regions]) -> list[tuple[str, Region, Cluster]]:
-        clusters = {id(cluster.gold): cluster for cluster in verdict.working.clusters}
-        return [
-            (region_id(self.control, place), region, clusters[id(region)])
-            for place, region in enumerate(in_reading_order(verdict.gold))
-        ]
+    def _partners(self, gold: Regions, answer: Regions) -> dict[Region, str]:
+        [clusters] = find_clusters(Layout([{"gold": gold, "answer": answer}]), self.options.iou)
+        return {c.members["gold"]: c.members["answer"].id for c in clusters if len(c.members) == 2}
 
     def _align(self, sheets: Iterable[Answers]) -> tuple[list[Working], list[float | None]]:
         workings, agreements = [], []

@@ -1,4 +1,4 @@
-"""Regions in reading order, and the gold regions in which a person's regions lie."""
+"""Regions in reading order."""
 
 import math
 from collections.abc import Sequence

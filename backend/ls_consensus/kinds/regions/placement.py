@@ -1,0 +1,128 @@
+"""In which of the gold's regions each person's text lies."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ls_consensus.align.outlines import overlaps
+from ls_consensus.align.recut import Share
+from ls_consensus.kinds.regions.layout import Answers
+from ls_consensus.kinds.regions.order import in_reading_order
+from ls_consensus.kinds.regions.region import Region
+
+# A region reaches into a gold region if it holds this much of that, or has this much of itself there.
+_HOLDS, _LIES_IN = 0.5, 0.25
+_TOUCHES = 0.1  # Less is enough to keep a region's words from having no place at all.
+_OWN = 0.5  # the IoU at which a person has a region of their own for a gold region
+
+
+class Placement(NamedTuple):
+    region: Region
+    shares: list[Share]  # empty if the gold has nothing there
+
+
+class _Meeting(NamedTuple):
+    """A person's region with a gold region."""
+
+    iou: float
+    gold: int
+    of_gold: float
+    of_region: float
+
+
+def place_regions(
+    gold: Sequence[Region], answers: Answers, fused_into: Mapping[int, int]
+) -> tuple[list[int], dict[str, list[Placement]]]:
+    """An order of the gold in which no region's share is interrupted, and the answers in that order.
+
+    `fused_into` gives the place in `gold` for the `id()` of each region that is a member of one.
+    """
+    drawn = [region for answer in answers.values() for region in answer]
+    meetings, stacked = _meetings(gold, drawn)
+    reached: dict[int, list[_Meeting]] = {}
+    for answer in answers.values():
+        mains = {id(r): _main(r, meetings[id(r)], gold, fused_into.get(id(r))) for r in answer}
+        taken = {main.gold for main in mains.values() if main and main.iou >= _OWN}
+        for key, main in mains.items():
+            reached[key] = _reach(main, meetings[key], taken, stacked, gold) if main else []
+    order = _passages(gold, [[meeting.gold for meeting in met] for met in reached.values()])
+    rank = {place: at for at, place in enumerate(order)}
+    placed = {}
+    for who, answer in answers.items():
+        groups = defaultdict(list)
+        shares = {}
+        for region in answer:
+            shares[id(region)] = own = sorted(
+                Share(rank[m.gold], m.of_region, m.of_gold) for m in reached[id(region)]
+            )
+            groups[(own[0].region, own[-1].region) if own else (len(gold), 0)].append(region)
+        ordered = (region for _, group in sorted(groups.items()) for region in in_reading_order(group))
+        placed[who] = [Placement(region, shares[id(region)]) for region in ordered]
+    return order, placed
+
+
+def _meetings(
+    gold: Sequence[Region], drawn: Sequence[Region]
+) -> tuple[dict[int, list[_Meeting]], set[tuple[int, int]]]:
+    """Also the gold regions that lie one in another, as a remark does in somebody else's speech."""
+    regions = [*gold, *drawn]
+    layers: dict[tuple[int, int], int] = {}
+    groups = np.array([layers.setdefault(region.layer, len(layers)) for region in regions], dtype=int)
+    pairs = overlaps([region.outline for region in regions], groups, len(gold))
+    meetings, stacked = defaultdict(list), set()
+    for first, second, iou, of_first, of_second in zip(*(column.tolist() for column in pairs), strict=True):
+        if second >= len(gold):
+            meetings[id(regions[second])].append(_Meeting(iou, first, of_first, of_second))
+        elif max(of_first, of_second) >= _HOLDS:
+            stacked |= {(first, second), (second, first)}
+    return meetings, stacked
+
+
+def _main(
+    region: Region, met: list[_Meeting], gold: Sequence[Region], member_of: int | None
+) -> _Meeting | None:
+    near = (m for m in met if m.gold == member_of or m.of_gold >= _HOLDS or m.of_region >= _TOUCHES)
+    return max(
+        near,
+        key=lambda m: (m.gold == member_of, m.iou * (1 + (gold[m.gold].labels == region.labels)), -m.gold),
+        default=None,
+    )
+
+
+def _reach(
+    main: _Meeting,
+    met: list[_Meeting],
+    taken: set[int],
+    stacked: set[tuple[int, int]],
+    gold: Sequence[Region],
+) -> list[_Meeting]:
+    if gold[main.gold].shape == "keypoint":
+        return [main]
+    reached = [main]
+    for meeting in sorted(met, reverse=True):
+        free = meeting is not main and meeting.gold not in taken and gold[meeting.gold].text
+        reaches = meeting.of_gold >= _HOLDS or meeting.of_region >= _LIES_IN
+        if free and reaches and not (stacked and any((m.gold, meeting.gold) in stacked for m in reached)):
+            reached.append(meeting)
+    # Speech that runs across a noise has no words in it.
+    return reached if gold[main.gold].text or len(reached) == 1 else reached[1:]
+
+
+def _passages(gold: Sequence[Region], reaches: Sequence[Sequence[int]]) -> list[int]:
+    """Gold regions that one person's region spans are read together, as a paragraph is in a column."""
+    passages = [[place] for place in range(len(gold))]
+    for places in reaches:
+        for place in places[1:]:
+            small, large = sorted((passages[places[0]], passages[place]), key=len)
+            if small is not large:
+                large += small
+                for moved in small:
+                    passages[moved] = large
+    place_of = {id(region): place for place, region in enumerate(gold)}
+    return [
+        place_of[id(region)]
+        for passage in {id(passage): passage for passage in passages}.values()
+        for region in in_reading_order([gold[place] for place in passage])
+    ]
