@@ -49,10 +49,17 @@ class Candidates:
         self.row_candidate, self.row_line = ranges(
             (np.cumsum(self.people) - self.people)[self.sheet], self.team
         )
-        self._respond(*np.array(sorted(marks), dtype=np.int64).reshape(-1, 2).T)
+        starts, ends = self._on_one_line()
+        self.cluster = np.cumsum(starts >= np.maximum.accumulate(np.append(0, ends))[:-1]) - 1
+        overlaps = np.array(overlapping_pairs(starts, ends))
+        self._respond(overlaps, *np.array(sorted(marks), dtype=np.int64).reshape(-1, 2).T)
 
     def groups(self, keys: Keys, sheet: Ints) -> Groups:
         return Groups(keys, sheet, self.task)
+
+    def by(self, keys: Keys) -> Groups:
+        """The candidates themselves, of which those that overlap say nothing about each other."""
+        return Groups(keys, self.sheet, self.task, self.cluster)
 
     def _collect(self, with_truths: bool) -> tuple[list[int], list[tuple[int, int]], list[bool | None]]:
         """How many candidates each sheet has, who marked which, and which are known to be true."""
@@ -74,13 +81,13 @@ class Candidates:
             counts.append(len(numbers))
         return counts, marks, truths
 
-    def _respond(self, marked: Ints, seat: Ints) -> None:
+    def _respond(self, overlaps: Ints, marked: Ints, seat: Ints) -> None:
         first_row = np.cumsum(self.team) - self.team
         self.support = np.bincount(marked, minlength=self.count)
         self.response = np.full(len(self.row_candidate), int(Response.NOTHING))
         self.response[first_row[marked] + seat] = Response.EXACT
 
-        one, other = self._overlaps()
+        one, other = np.hstack([overlaps, overlaps[::-1]])
         pair, mark = ranges((np.cumsum(self.support) - self.support)[other], self.support[other])
         rows = first_row[one[pair]] + seat[mark]
         rivals = np.bincount(pair, self.response[rows] == Response.EXACT, len(one)) == 0
@@ -99,11 +106,10 @@ class Candidates:
         # Whether the row's annotator cut the candidate into several spans.
         self.cut_up = sums(rows, (responses != Response.RELABELLED) * 1.0, len(self.response)) > 1
 
-    def _overlaps(self) -> tuple[Ints, Ints]:
-        # Ranks stand in for offsets, so that all sheets fit on one line.
+    def _on_one_line(self) -> Ints:
+        """Starts and ends with all sheets laid end to end. Ranks stand in for offsets, which may be huge."""
         positions, ranks = np.unique(np.concatenate([self.start, self.end]), return_inverse=True)
-        pairs = overlapping_pairs(*(ranks.reshape(2, -1) + self.sheet * len(positions)))
-        return np.concatenate(pairs), np.concatenate(pairs[::-1])
+        return ranks.reshape(2, -1) + self.sheet * len(positions)
 
     def _compare(self, one: Ints, other: Ints) -> tuple[Ints, Floats]:
         before, after = self.start[one] - self.start[other], self.end[other] - self.end[one]

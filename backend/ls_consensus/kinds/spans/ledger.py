@@ -54,9 +54,10 @@ class Split(NamedTuple):
 
 
 class Groups:
-    """Rows grouped by key. A cell is one key on one sheet."""
+    """Rows grouped by key; a cell is one key on one sheet. Rows of one `cluster` do not count each other."""
 
-    def __init__(self, keys: Keys, sheet: Ints, task_of_sheet: Keys) -> None:
+    def __init__(self, keys: Keys, sheet: Ints, task_of_sheet: Keys, cluster: Ints | None = None) -> None:
+        self._kin = None if cluster is None else np.unique(joined(keys, cluster), return_inverse=True)[1]
         _, first, self.cell = np.unique(joined(keys, sheet), return_index=True, return_inverse=True)
         self._cells = len(first)
         self._keys, self._key = np.unique(keys[first], return_inverse=True)
@@ -78,7 +79,8 @@ class Groups:
         return amounts
 
     def here(self, amounts: Floats) -> Floats:
-        return np.maximum(sums(self.cell, amounts, self._cells)[self.cell] - amounts, 0)
+        own = amounts if self._kin is None else sums(self._kin, amounts, 0)[self._kin]
+        return np.maximum(sums(self.cell, amounts, self._cells)[self.cell] - own, 0)
 
 
 class Books:
@@ -94,7 +96,7 @@ class Books:
         return Split(groups.elsewhere(self.ledgers.get(name)), groups.here(amounts))
 
 
-def shrunk(part: Floats, whole: Floats, prior: Floats | float, strength: Floats | float) -> Floats:
+def shrunk(part: Floats, whole: Floats, prior: Floats | float, strength: float) -> Floats:
     """A rate that stays near `prior` until there are more than `strength` cases."""
     return (part + strength * prior) / (whole + strength)
 

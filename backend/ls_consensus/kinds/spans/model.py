@@ -1,7 +1,8 @@
 """Which candidates are true, and how good the gold is expected to be.
 
-The project supplies the evidence (habits.py and wording.py), and is re-read until it settles.
-Only how much each sort of evidence counts is fixed: benchmarks/spans/train.py fits weights.json.
+The project supplies the evidence (habits.py and wording.py). Each round reads it in the light of the
+round before, starting from plain votes. Only how much each sort of evidence counts is fixed:
+benchmarks/spans/train.py fits weights.json.
 """
 
 import json
@@ -24,19 +25,18 @@ from ls_consensus.stats.detection import Detection
 from ls_consensus.stats.ratings import sums
 
 WEIGHTS_FORMAT = 1
-LEARNING_ROUNDS = 5
-JUDGING_ROUNDS = 3
 
 
 class Weights(NamedTuple):
-    candidate: Mapping[str, float]
+    rounds: Sequence[Mapping[str, float]]
     f1: Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class SpanModel:
     weights: Weights
-    ledgers: Mapping[str, Ledger] = field(default_factory=dict)
+    ledgers: Sequence[Mapping[str, Ledger]]  # for each round
+    unseen: Mapping[str, Ledger]
     relations: Detection = field(default_factory=Detection)
 
 
@@ -45,7 +45,7 @@ def shipped_weights() -> Weights:
     stored = json.loads(resources.files(__package__).joinpath("weights.json").read_text(encoding="utf-8"))
     if stored["format"] != WEIGHTS_FORMAT:
         raise ValueError(f"The span weights have format {stored['format']}, not {WEIGHTS_FORMAT}.")
-    return Weights(stored["candidate"], stored["f1"])
+    return Weights(stored["rounds"], stored["f1"])
 
 
 class Evidence:
@@ -54,26 +54,27 @@ class Evidence:
         self._habits, self._wording = Habits(self.candidates), Wording(self.candidates)
 
     def learn(self, weights: Weights) -> SpanModel:
+        """Where a true answer is known, it stands in for the estimate."""
         truth = self.candidates.truth
-        real = np.where(np.isnan(truth), self._by_votes(), truth)
-        for _ in range(LEARNING_ROUNDS):
-            real = np.where(np.isnan(truth), self.weigh(self._features(real, Books()), weights), truth)
+        real, ledgers = self.by_votes(), []
+        for stage in weights.rounds:
+            books = Books()
+            real = self.weigh(self.features(np.where(np.isnan(truth), real, truth), books), stage)
+            ledgers.append(books.ledgers)
         books = Books()
-        self._features(real, books)
-        self._unseen(real, books)
-        return SpanModel(weights, books.ledgers)
+        self._unseen(np.where(np.isnan(truth), real, truth), books)
+        return SpanModel(weights, ledgers, books.ledgers)
 
-    def settled(self, model: SpanModel) -> Features:
-        """Each sheet's evidence, which depends on the model and on no other sheet."""
-        books = Books(model.ledgers)
-        features = self._features(self._by_votes(), books)
-        for _ in range(JUDGING_ROUNDS - 1):
-            features = self._features(self.weigh(features, model.weights), books)
-        return features
+    def probabilities(self, model: SpanModel) -> Floats:
+        """A candidate's depends on the model and on its own sheet, not on the others judged with it."""
+        real = self.by_votes()
+        for stage, ledgers in zip(model.weights.rounds, model.ledgers, strict=True):
+            real = self.weigh(self.features(real, Books(ledgers)), stage)
+        return real
 
-    def weigh(self, features: Features, weights: Weights) -> Floats:
+    def weigh(self, features: Features, weights: Mapping[str, float]) -> Floats:
         """Each candidate competes with its rivals, and with there being nothing."""
-        odds = np.exp(np.clip(_score(features, weights.candidate), -30, 30))
+        odds = np.exp(np.clip(_score(features, weights), -30, 30))
         one, other = self.candidates.rivals
         # Rounded, so that the order of a sum cannot break a tie.
         real: Floats = np.round(odds / (1 + odds + sums(one, odds[other], len(odds))), 9)
@@ -82,7 +83,7 @@ class Evidence:
     def outlook(self, real: Floats, kept: Floats, model: SpanModel) -> Features:
         """What predicts each sheet's F1. A gold with no span is right only if the truth has none."""
         c, count = self.candidates, len(self.candidates.sheets)
-        missed, usual = self._unseen(real, Books(model.ledgers))
+        missed, usual = self._unseen(real, Books(model.unseen))
         size, seen, right = (sums(c.sheet, amounts, count) for amounts in (kept, real, real * kept))
         unseen = missed * (seen + usual) / (2 - missed)
         disputed = sums(c.sheet, (c.support < c.team).astype(float), count)
@@ -103,10 +104,10 @@ class Evidence:
             f"empty: {name}": column * (size == 0) for name, column in none.items()
         }
 
-    def _by_votes(self) -> Floats:
+    def by_votes(self) -> Floats:
         return (self.candidates.support + 0.25) / (self.candidates.team + 0.5)
 
-    def _features(self, real: Floats, books: Books) -> Features:
+    def features(self, real: Floats, books: Books) -> Features:
         c = self.candidates
         size = {"bias": np.ones(c.count), "alone": (c.team == 1) * 1.0, "lone vote": (c.support == 1) * 1.0}
         return size | self._habits.features(real, books) | self._wording.features(real, books)

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations, compress
+from itertools import combinations, compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.align.spans import clusters
 from ls_consensus.kinds.base import Sheet, Verdict
 from ls_consensus.kinds.spans.answer import Marks, Span
+from ls_consensus.kinds.spans.candidates import Candidates
 from ls_consensus.kinds.spans.compare import partners
-from ls_consensus.kinds.spans.gold import by_model, by_vote, is_voted
+from ls_consensus.kinds.spans.gold import Flags, by_model, by_vote, is_voted
 from ls_consensus.kinds.spans.model import Evidence, SpanModel, Weights, expected_errors
 from ls_consensus.kinds.spans.relations import Link, Ruling, carried_over, links, relation_error, rule_on
 from ls_consensus.options import Options
@@ -51,25 +51,32 @@ def judge_spans(sheets: Sheets, model: SpanModel, options: Options) -> list[Verd
 def span_verdicts(evidence: Evidence, model: SpanModel, options: Options) -> list[Verdict[Marks]]:
     """Without relations."""
     c = evidence.candidates
-    real = evidence.weigh(evidence.settled(model), model.weights)
+    real = evidence.probabilities(model)
     choice = by_vote(c.support, c.team, options) if is_voted(options) else by_model(c, real)
     errors = expected_errors(evidence.outlook(real, choice.kept.astype(float), model), model.weights).tolist()
-    probability, kept, tied, disputed = (column.tolist() for column in (real, *choice, c.support < c.team))
+    disputed = c.support < c.team
+    sizes, disputes = (_clusters_with(flags, c) for flags in (choice.kept | disputed, disputed))
+    probability, kept, tied = real.tolist(), choice.kept.tolist(), choice.tied.tolist()
     verdicts = []
-    for sheet, error, first, last in zip(
-        c.sheets, errors, c.borders.tolist(), c.borders[1:].tolist(), strict=False
-    ):
+    for number, (first, last) in enumerate(pairwise(c.borders.tolist())):
         spans = c.spans[first:last]
         gold = Marks(tuple(compress(spans, kept[first:last])))
-        working = Working(
-            dict(zip(spans, probability[first:last], strict=True)),
-            frozenset(compress(spans, tied[first:last])),
+        ties = frozenset(compress(spans, tied[first:last]))
+        working = Working(dict(zip(spans, probability[first:last], strict=True)), ties)
+        agreement = _mean_f1(c.sheets[number])
+        verdicts.append(
+            Verdict(gold, errors[number], agreement, sizes[number], disputes[number], bool(ties), working)
         )
-        runs = [slice(first + run.start, first + run.stop) for run in clusters(spans)]
-        size = sum(any(kept[run]) or any(disputed[run]) for run in runs)
-        disputes = sum(any(disputed[run]) for run in runs)
-        verdicts.append(Verdict(gold, error, _mean_f1(sheet), size, disputes, bool(working.tied), working))
     return verdicts
+
+
+def _clusters_with(flags: Flags, candidates: Candidates) -> list[int]:
+    """How many clusters of each sheet hold a flagged candidate."""
+    firsts = np.unique(candidates.cluster[flags], return_index=True)[1]
+    counts: list[int] = np.bincount(
+        candidates.sheet[flags][firsts], minlength=len(candidates.sheets)
+    ).tolist()
+    return counts
 
 
 def _mean_f1(sheet: Sheet[Marks]) -> float | None:

@@ -36,12 +36,11 @@ class Wording:
             "label and first word": joined(c.label, word[first]),
             "label and last word": joined(c.label, word[last]),
         }
-        self._contexts = {name: c.groups(keys, c.sheet) for name, keys in contexts.items()}
-        self._all = c.groups(np.zeros(c.count, dtype=np.uint64), c.sheet)
+        self._contexts = {name: c.by(keys) for name, keys in contexts.items()}
+        self._all = c.by(np.zeros(c.count, dtype=np.uint64))
         place = joined(joined(c.task[c.sheet], c.start), c.end)
         string = np.where([bool(quote) for quote in c.quotes], keys_of(map(str.casefold, c.quotes)), place)
-        self._place, self._string = c.groups(place, c.sheet), c.groups(string, c.sheet)
-        self._labelled_string = c.groups(joined(string, c.label), c.sheet)
+        self._string, self._labelled_string = c.by(string), c.by(joined(string, c.label))
         self._tokens = tokens
         self._words = c.groups(word, tokens.sheet)
         self._sheets = c.groups(np.zeros(len(c.sheets), dtype=np.uint64), np.arange(len(c.sheets)))
@@ -66,7 +65,9 @@ class Wording:
         """How many spans a text of each sheet's length holds elsewhere in the project."""
         c, sizes = self.candidates, self._tokens.sizes
         found = books.split("spans", self._sheets, sums(c.sheet, real, len(sizes))).elsewhere
-        return shrunk(found, books.split("tokens", self._sheets, sizes).elsewhere, 1 / sizes, sizes) * sizes
+        tokens = books.split("tokens", self._sheets, sizes).elsewhere
+        usual: Floats = (found + 1) / (tokens + sizes) * sizes
+        return usual
 
     def _strings(self, real: Floats, books: Books) -> Features:
         kept = books.split("real by string and label", self._labelled_string, real)
@@ -78,7 +79,7 @@ class Wording:
             "string dropped": dropped.elsewhere,
             "string dropped here": dropped.here,
             "string labelled otherwise": any_label.elsewhere - kept.elsewhere,
-            "string labelled otherwise here": any_label.here - kept.here - self._place.here(real),
+            "string labelled otherwise here": any_label.here - kept.here,
         }
         return {name: np.log1p(np.clip(count, 0, 20)) for name, count in counts.items()}
 

@@ -1,0 +1,74 @@
+"""Projects with known truth, for fitting the span weights and for checking them."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from benchmarks.shared_sets import read_set
+from benchmarks.spans.simulate import random_material, random_team, simulate
+from ls_consensus.analysis.sheets import Decoder
+from ls_consensus.kinds.base import Sheet
+from ls_consensus.kinds.spans.answer import Marks
+from ls_consensus.kinds.spans.kind import SpansKind
+from ls_consensus.options import Options
+from ls_consensus.records import Project, RecordId
+
+SETS = ("spans-entities", "spans-opinions-zh")
+SIMULATED = "simulated"
+
+
+class Case(NamedTuple):
+    source: str  # a set's name, or SIMULATED
+    shape: str  # "large" or "small"
+    sheets: Sequence[Sheet[Marks]]
+    truths: Mapping[RecordId, Marks]
+
+
+def case_of(source: str, project: Project, reference: Project, shape: str = "large") -> Case:
+    decoder = Decoder(SpansKind(project.controls[0], Options()), [])
+    sheets = [Sheet(task, decoder.answers(task.annotations, task)) for task in project.tasks]
+    truths = {task.id: decoder.answer(task.annotations[0].items, task, "") for task in reference.tasks}
+    return Case(source, shape, sheets, truths)
+
+
+def whole_set(name: str) -> Case:
+    return case_of(name, *read_set(name))
+
+
+def cut_down(case: Case, rng: random.Random) -> Iterator[Case]:
+    """The set as it would be with fewer answers to a task, and with few tasks."""
+
+    def thinned(sheets: Sequence[Sheet[Marks]], counts: Sequence[int]) -> list[Sheet[Marks]]:
+        picks = [rng.sample(list(s.answers), min(rng.choice(counts), len(s.answers))) for s in sheets]
+        return [
+            Sheet(s.task, {who: s.answers[who] for who in sorted(p)})
+            for s, p in zip(sheets, picks, strict=True)
+        ]
+
+    def stretch(size: int) -> Sequence[Sheet[Marks]]:
+        first = rng.randrange(len(case.sheets) - size + 1)
+        return case.sheets[first : first + size]
+
+    total = len(case.sheets)
+    for counts, size in (([1, 2, 3, 4, 9], total), ([2], total // 2), ([3], total // 2), ([9], total // 4)):
+        yield case._replace(sheets=thinned(stretch(size), counts))
+    for size in [1] * 8 + [1 + total // 100] * 8 + [total // 20] * 3:
+        counts = rng.choice([[1], [2], [3], [9], [1, 2, 3, 9]])
+        yield case._replace(shape="small", sheets=thinned(stretch(size), counts))
+
+
+def simulated(seed: int) -> Iterator[Case]:
+    rng = random.Random(seed)
+    for tasks in [1] * 150 + [4] * 50 + [15] * 30 + [60] * 24 + [200] * 10:
+        answers = rng.choice([1, 2, 2, 3, 3, 3, 4, 5, 7, range(1, 6), range(1, 4)])
+        most = answers if isinstance(answers, int) else answers[-1]
+        sloppiness = rng.choice([0.3, 0.6, 1, 1, 1.5, 2.5, 4])
+        team = random_team(rng, most + rng.choice([0, 0, 2, 12]), sloppiness)
+        projects = simulate(rng.randrange(10**9), tasks, team, answers, random_material(rng))
+        yield case_of(SIMULATED, *projects, shape="large" if tasks > 15 else "small")
+
+
+def training_cases(seed: int = 0) -> list[Case]:
+    rng = random.Random(seed)
+    wholes = [whole_set(name) for name in SETS]
+    return [*wholes, *(case for whole in wholes for case in cut_down(whole, rng)), *simulated(seed)]

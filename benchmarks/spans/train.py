@@ -1,0 +1,130 @@
+"""Fit the weights that the span model ships with: python -m benchmarks.spans.train"""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+
+from benchmarks.spans.corpus import SIMULATED, Case, training_cases
+from ls_consensus.kinds.spans import model as span_model
+from ls_consensus.kinds.spans.gold import by_model
+from ls_consensus.kinds.spans.ledger import Books
+from ls_consensus.kinds.spans.model import WEIGHTS_FORMAT, Evidence, Weights
+from ls_consensus.records import RecordId
+from ls_consensus.stats.ratings import sums
+
+ROUNDS = 3
+PENALTY = 1e-4
+
+
+class Example:
+    """A project, with which of its candidates are true."""
+
+    def __init__(self, case: Case) -> None:
+        self.case, self.evidence = case, Evidence(case.sheets)
+        c = self.evidence.candidates
+        truths = [set(case.truths[sheet.task.id].spans) for sheet in case.sheets]
+        self.true = np.array(
+            [span in truths[sheet] for span, sheet in zip(c.spans, c.sheet, strict=True)], float
+        )
+        self.wanted = np.array([len(truth) for truth in truths], dtype=float)
+
+    def outcome(self, weights: Weights) -> tuple[dict, np.ndarray]:
+        """What predicts each sheet's F1, and each sheet's right, kept and true spans."""
+        c, model = self.evidence.candidates, self.evidence.learn(weights)
+        real = self.evidence.probabilities(model)
+        kept = by_model(c, real).kept.astype(float)
+        counts = [sums(c.sheet, amounts, len(c.sheets)) for amounts in (kept * self.true, kept)]
+        return self.evidence.outlook(real, kept, model), np.array([*counts, self.wanted])
+
+
+def task_f1(counts: np.ndarray) -> np.ndarray:
+    right, kept, wanted = counts
+    return np.where(kept + wanted > 0, 2 * right / np.maximum(kept + wanted, 1), 1.0)
+
+
+def train(examples: Sequence[Example], usable: Callable[[str, RecordId], bool] = lambda *_: True) -> Weights:
+    """`usable` says, by source and task, whose truth may be seen."""
+    seen = [np.array([usable(e.case.source, s.task.id) for s in e.case.sheets]) for e in examples]
+    examples, seen = zip(
+        *((e, mask) for e, mask in zip(examples, seen, strict=True) if mask.any()), strict=True
+    )
+    masks = [mask[e.evidence.candidates.sheet] for e, mask in zip(examples, seen, strict=True)]
+    true, shares, rivals = [e.true for e in examples], _shares(examples, masks), _rivals(examples)
+    reals, rounds = [example.evidence.by_votes() for example in examples], []
+    for _ in range(ROUNDS):
+        features = [e.evidence.features(real, Books()) for e, real in zip(examples, reals, strict=True)]
+        rounds.append(_regress(features, true, shares, rivals))
+        reals = [e.evidence.weigh(each, rounds[-1]) for e, each in zip(examples, features, strict=True)]
+    weights = Weights(rounds, {})
+    outlooks, counts = zip(*(example.outcome(weights) for example in examples), strict=True)
+    no_rivals = np.zeros((2, 0), dtype=int)
+    return weights._replace(
+        f1=_regress(outlooks, list(map(task_f1, counts)), _shares(examples, seen), no_rivals)
+    )
+
+
+def _shares(examples: Sequence[Example], masks: Sequence[np.ndarray]) -> np.ndarray:
+    """Each source weighs the same. Small projects are mostly simulated, as small teams are seldom crowds."""
+    totals: Counter[tuple[str, str]] = Counter()
+    for example, mask in zip(examples, masks, strict=True):
+        totals[example.case[:2]] += mask.sum()
+    shares = []
+    for example, mask in zip(examples, masks, strict=True):
+        source, shape = example.case[:2]
+        share = 1 if shape == "large" else 0.6 if source == SIMULATED else 0.1
+        shares.append(mask * share / totals[source, shape])
+    joined = np.concatenate(shares)
+    return joined / joined.sum()
+
+
+def _rivals(examples: Sequence[Example]) -> np.ndarray:
+    offsets = np.cumsum([0] + [len(example.true) for example in examples])
+    return np.hstack(
+        [np.array(e.evidence.candidates.rivals) + at for e, at in zip(examples, offsets, strict=False)]
+    )
+
+
+def _regress(
+    features: Sequence[dict], targets: Sequence[np.ndarray], shares: np.ndarray, rivals: np.ndarray
+) -> dict:
+    """Logistic regression in which a row also competes with its rivals, as in `Evidence.weigh`."""
+    names = list(features[0])
+    table = np.column_stack([np.concatenate([each[name] for each in features]) for name in names])
+    target, (one, other) = np.concatenate(targets), rivals
+    # Many features move together, and the optimiser needs far fewer steps once they do not.
+    curvature = 0.1 * (table.T * shares) @ table + PENALTY * np.eye(len(names))
+    whiten = np.linalg.inv(np.linalg.cholesky(curvature)).T
+
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = whiten @ point
+        score = np.clip(table @ weights, -30, 30)
+        odds = np.exp(score)
+        rest = 1 + sums(one, odds[other], len(odds))
+        value = shares @ (np.log(rest + odds) - target * score - (1 - target) * np.log(rest))
+        by_rest = shares * (1 / (rest + odds) - (1 - target) / rest)
+        slope = shares * (odds / (rest + odds) - target) + odds * sums(other, by_rest[one], len(odds))
+        return value + PENALTY / 2 * weights @ weights, whiten.T @ (slope @ table + PENALTY * weights)
+
+    best = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"ftol": 1e-7}).x
+    return dict(zip(names, (whiten @ best).round(4).tolist(), strict=True))
+
+
+def main() -> None:
+    weights = train([Example(case) for case in training_cases()])
+    stored = {
+        "format": WEIGHTS_FORMAT,
+        "fitted_on": "Crowd annotations of Rodrigues, Pereira and Ribeiro (2014) and of Zhang et al. (2022), "
+        "and simulated teams.",
+        **weights._asdict(),
+    }
+    path = Path(span_model.__file__).with_name("weights.json")
+    path.write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
+    print(f"Wrote {sum(map(len, weights.rounds))} + {len(weights.f1)} weights to {path}")
+
+
+if __name__ == "__main__":
+    main()
