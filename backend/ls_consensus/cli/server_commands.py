@@ -2,6 +2,9 @@
 
 import typer
 
+from ls_consensus.cli import connect, serve, sync
+
 
 def register(app: typer.Typer) -> None:
-    pass
+    for command in (serve.serve, connect.connect, sync.sync, connect.disconnect, sync.resolve):
+        app.command()(command)

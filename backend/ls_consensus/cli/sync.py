@@ -1,0 +1,76 @@
+"""`ls-consensus sync` and `resolve`."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ls_consensus.cli import live
+from ls_consensus.cli.flags import Given, with_analysis_flags
+from ls_consensus.errors import ServerError
+
+if TYPE_CHECKING:
+    from ls_consensus.labelstudio.writeback.sync import Outcome
+
+
+@with_analysis_flags
+def sync(
+    given: Given,
+    project: live.ProjectId,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List what would change, and change nothing.")] = False,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Also write the gold of done tasks as annotations.")
+    ] = False,
+) -> None:
+    """One pull and write-back with no service running, for cron."""
+    from ls_consensus.labelstudio.writeback import sync as syncing
+
+    with live.server() as server, live.progress() as progress:
+        outcome = syncing.sync(server, project, given, accept=accept, dry_run=dry_run, progress=progress)
+    _report(project, outcome)
+    _raise_for(outcome.failures)
+
+
+def resolve(
+    project: live.ProjectId,
+    task: Annotated[int, typer.Option(metavar="ID", min=1, max=live.LARGEST_ID, help="The task to settle.")],
+    annotation: Annotated[int, typer.Option(metavar="ID", min=1, help="The answer that is right.")],
+) -> None:
+    """Make an annotation its task's ground truth, and so its gold."""
+    from ls_consensus.labelstudio import resolve as resolving
+    from ls_consensus.labelstudio.state import read_state
+    from ls_consensus.labelstudio.writeback.sync import sync_task
+
+    with live.server() as server:
+        state = read_state(server, project)
+        resolving.resolve(server, state, task, annotation)
+        live.say(f"Annotation {annotation} is now the gold of task {task}.")
+        _raise_for(sync_task(server, state, task))
+
+
+def _report(project: int, outcome: "Outcome") -> None:
+    decisions = ", ".join(f"{outcome.decisions[name]} {name}" for name in ("done", "more", "review"))
+    live.say(f"Project {project}: {outcome.tasks} tasks; {decisions}.")
+    examples = {problem.code: problem for problem in reversed(outcome.problems)}
+    for code, number in Counter(problem.code for problem in outcome.problems).items():
+        problem = examples[code]
+        where = "" if problem.task is None else f"Task {problem.task}: "
+        live.say(f"Note: {where}{problem.message}" + (f" ({number - 1} more like it)" if number > 1 else ""))
+    for warning in outcome.warnings:
+        live.say(f"Warning: {warning}")
+    for line in outcome.planned:
+        live.say(line)
+    if outcome.planned:
+        live.say("This was a dry run, so nothing was written.")
+    elif outcome.written:
+        live.say(", ".join(f"{what}: {number}" for what, number in outcome.written.items()).capitalize() + ".")
+    elif not outcome.failures:
+        live.say("Nothing to change.")
+
+
+def _raise_for(failures: Mapping[int, str]) -> None:
+    if failures:
+        task, reason = min(failures.items())
+        others = f" So did {len(failures) - 1} more; the rest are up to date." if len(failures) > 1 else ""
+        raise ServerError(f"Task {task} failed. {reason}{others}")

@@ -1,0 +1,93 @@
+"""Our entry among a project's ML backends, and its webhook."""
+
+import json
+from http import HTTPStatus
+
+from ls_consensus import marks
+from ls_consensus.errors import ServerError
+from ls_consensus.labelstudio.client import RefusedError, Server
+from ls_consensus.labelstudio.addresses import Login, redact
+from ls_consensus.labelstudio.state import Backend, ProjectState, read_backends
+from ls_consensus.records import Json
+
+
+def attach_backend(server: Server, state: ProjectState, url: str, login: Login | None, options: Json) -> None:
+    """Add our backend, or take over the one that is there. The server checks it before it saves."""
+    old = state.our_backend or next((b for b in state.backends if b.url.rstrip("/") == url), None)
+    body: Json = {
+        "project": state.id,
+        "url": url,
+        "title": old.title if old else marks.MODEL_VERSION,
+        # As text, which is the only form that the settings page can show and save again.
+        "extra_params": json.dumps(options),
+        "auth_method": "BASIC_AUTH" if login else "NONE",
+    }
+    if login:
+        body |= {"basic_auth_user": login.user, "basic_auth_pass": login.password}
+    try:
+        server.request(*(("PATCH", f"api/ml/{old.id}") if old else ("POST", "api/ml/")), body)
+        if old and old.url.rstrip("/") != url:
+            _remove_webhooks(server, state.id, old.url)
+        _ensure_webhook(server, state.id, url, login)
+    except RefusedError as error:
+        if old is None:  # a refused webhook leaves the new backend behind
+            for backend in read_backends(server, state.id):
+                if backend.url.rstrip("/") == url:
+                    detach_backend(server, state.id, backend)
+        raise ServerError(redact(_explain(error, url), [login.password] if login else [])) from None
+
+
+def detach_backend(server: Server, project: int, backend: Backend) -> None:
+    _remove_webhooks(server, project, backend.url)
+    server.delete(f"api/ml/{backend.id}")
+
+
+def versions_of(server: Server, backend: Backend) -> list[str]:
+    """What the backend tells the server of itself, which shows where the entry really leads."""
+    return list(server.get(f"api/ml/{backend.id}/versions").get("versions") or ())
+
+
+def _ensure_webhook(server: Server, project: int, url: str, login: Login | None) -> None:
+    # The webhook that the server makes for a backend carries no password.
+    headers = {"Authorization": login.for_webhooks().header()} if login else {}
+    body = {"headers": headers, "is_active": True, "send_payload": True, "send_for_all_actions": True}
+    hooks = _webhooks(server, project, url)
+    if not hooks:
+        server.request("POST", "api/webhooks/", {**body, "project": project, "url": f"{url}/webhook"})
+    elif any(hooks[0][name] != value for name, value in body.items()):
+        server.request("PATCH", f"api/webhooks/{hooks[0]['id']}/", body)
+
+
+def _remove_webhooks(server: Server, project: int, url: str) -> None:
+    for hook in _webhooks(server, project, url):
+        server.delete(f"api/webhooks/{hook['id']}/")
+
+
+def _webhooks(server: Server, project: int, url: str) -> list[Json]:
+    hooks = server.get("api/webhooks/", project=project)
+    return [hook for hook in hooks if hook["project"] == project and hook["url"] == f"{url.rstrip('/')}/webhook"]
+
+
+def _explain(error: RefusedError, url: str) -> str:
+    detail = error.detail
+    if error.status == HTTPStatus.FORBIDDEN and ("URL" in detail or "address" in detail):
+        return (
+            f"Label Studio blocks local and private addresses such as {url}. Restart it with "
+            "ML_BLOCK_LOCAL_IP=false and SSRF_PROTECTION_ENABLED=false; the second also lifts that guard "
+            "from its other outbound requests, such as imports by URL. Or use --no-backend, and `sync` from cron."
+        )
+    if "authentication parameters" in detail or "401 Client Error" in detail:
+        return (
+            f"The backend at {url} refused the password. Set BASIC_AUTH_USER and BASIC_AUTH_PASS here to "
+            "the values that it was started with."
+        )
+    if "health check failed" in detail or "resolve hostname" in detail:
+        return (
+            f"Label Studio cannot reach the backend at {url}. Start it with `ls-consensus serve`, and give "
+            "--backend-url as the server sees it: inside a container, localhost is that container, and the "
+            "backend needs --host 0.0.0.0. Or use --no-backend, and `sync` from cron."
+        )
+    if "valid ML backend" in detail:
+        reason = detail.partition("Reason: ")[2].partition(" Check the ML")[0]
+        return f"{url} answers, but not as our backend ({reason}) Check --backend-url, and the backend's log."
+    return str(error)

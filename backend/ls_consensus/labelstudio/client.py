@@ -1,0 +1,184 @@
+"""Requests to Label Studio, through the SDK's authenticated transport.
+
+The SDK's typed methods are not used: they parse slowly, and repeat a create whose reply was lost.
+"""
+
+import json
+import os
+import re
+import time
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from typing import Any, Self
+
+import httpx
+from label_studio_sdk.base_client import LabelStudioBase
+from label_studio_sdk.core.api_error import ApiError
+
+from ls_consensus.errors import InputError, ServerError
+from ls_consensus.labelstudio.addresses import checked_url, redact, without_login
+
+_TIMEOUT = httpx.Timeout(60, connect=5)
+_PAUSES = (0.2, 0.6, 2.0)  # before each further attempt
+_LONGEST_PAUSE = 30.0
+_GATEWAY_FAULTS = (408, 502, 503, 504)
+_TOKEN_REMEDY = (
+    "Label Studio refused the token. Set LABEL_STUDIO_API_KEY to a personal access token from "
+    "Account & Settings. A legacy token works only where the organization allows legacy tokens."
+)
+_URL_REMEDY = "Check that LABEL_STUDIO_URL is the address of Label Studio's home page, and that it is up."
+
+
+class UnavailableError(ServerError):
+    """The server as a whole is out of reach, so any other request would fail too."""
+
+    def __init__(self, message: str, *, harmless: bool = False, pause: float = 0) -> None:
+        super().__init__(message)
+        self.harmless = harmless  # the request is known to have had no effect
+        self.pause = pause
+
+
+class RefusedError(ServerError):
+    """The server answered this one request with an error."""
+
+    def __init__(self, message: str, status: int, detail: str = "") -> None:
+        super().__init__(message)
+        self.status = status
+        self.detail = detail
+
+
+class Server:
+    def __init__(self, url: str, api_key: str) -> None:
+        self._url, self._api_key = checked_url(url, "LABEL_STUDIO_URL"), api_key.strip()
+        if not re.fullmatch(r"[!-~]+", self._api_key):
+            raise InputError("LABEL_STUDIO_API_KEY has spaces or letters that no token has. Copy it again.")
+        self.url = without_login(self._url)
+        self.clock: float | None = None  # the server's own time at its last reply
+        # A redirect would turn a write into a GET that looks like a success.
+        self._http = httpx.Client(timeout=_TIMEOUT, follow_redirects=False)
+        self._sdk: Any = None
+
+    @classmethod
+    def from_environment(cls, url: str | None = None, api_key: str | None = None) -> Self:
+        url = url or os.environ.get("LABEL_STUDIO_URL", "").strip()
+        api_key = api_key or os.environ.get("LABEL_STUDIO_API_KEY", "").strip()
+        if not url:
+            raise InputError("Set LABEL_STUDIO_URL to your server's address, such as http://localhost:8080.")
+        if not api_key:
+            raise InputError("Set LABEL_STUDIO_API_KEY to a token from Label Studio's Account & Settings.")
+        return cls(url, api_key)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def get(self, path: str, **query: Any) -> Any:
+        return self.request("GET", path, None, **query)
+
+    def delete(self, path: str) -> None:
+        """Delete something, unless it is gone already."""
+        try:
+            self.request("DELETE", path)
+        except RefusedError as error:
+            if error.status != HTTPStatus.NOT_FOUND:
+                raise
+
+    def request(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
+        """The JSON reply. A write is repeated only if it is known to have had no effect."""
+        for pause in _PAUSES:
+            try:
+                return self._attempt(method, path, body, query)
+            except UnavailableError as error:
+                if method != "GET" and not error.harmless:
+                    raise
+                time.sleep(max(pause, error.pause))
+            except RefusedError as error:
+                if method != "GET" or error.status < HTTPStatus.INTERNAL_SERVER_ERROR or pause > 1:
+                    raise
+                time.sleep(pause)
+        return self._attempt(method, path, body, query)
+
+    def _attempt(self, method: str, path: str, body: Any, query: dict[str, Any]) -> Any:
+        reply = self._send(method, path, body, query)
+        self._raise_for_server(reply.status_code, reply.headers)
+        try:
+            content = reply.json() if reply.status_code != HTTPStatus.NO_CONTENT else None
+        except ValueError:
+            if method == "GET" and reply.status_code < HTTPStatus.INTERNAL_SERVER_ERROR:
+                raise self._not_the_api(reply.status_code) from None
+            content = None
+        if not reply.is_success:
+            detail = self._redact(_detail(content) or reply.reason_phrase)[:600]
+            message = f"Label Studio answered {method} /{path} with {reply.status_code}: {detail}"
+            raise RefusedError(message, reply.status_code, detail)
+        self.clock = _server_time(reply.headers)
+        return content
+
+    def _send(self, method: str, path: str, body: Any, query: dict[str, Any]) -> httpx.Response:
+        try:
+            sdk = self._sdk = self._sdk or LabelStudioBase(
+                base_url=self._url, api_key=self._api_key, httpx_client=self._http
+            )
+            reply: httpx.Response = sdk._client_wrapper.httpx_client.request(
+                path,
+                method=method,
+                params=query,
+                content=None if body is None else json.dumps(body).encode(),
+                request_options={
+                    "max_retries": 0,
+                    "timeout_in_seconds": _TIMEOUT,
+                    "additional_headers": {"Accept": "application/json", "Content-Type": "application/json"},
+                },
+                json=None,
+            )
+        except ApiError as error:  # from exchanging a personal access token
+            self._raise_for_server(error.status_code, httpx.Headers())
+            if error.status_code in (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN):
+                raise UnavailableError(_TOKEN_REMEDY) from None
+            raise self._not_the_api(error.status_code) from None
+        except ValueError:
+            raise self._not_the_api(None) from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            cause = self._redact(str(error)).rstrip(".") or type(error).__name__
+            harmless = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+            message = f"No answer from Label Studio at {self.url} ({cause}). {_URL_REMEDY}"
+            raise UnavailableError(message, harmless=harmless) from None
+        return reply
+
+    def _raise_for_server(self, status: int, headers: httpx.Headers) -> None:
+        if status == HTTPStatus.UNAUTHORIZED:
+            self._sdk = None  # its access token may have expired
+            raise UnavailableError(_TOKEN_REMEDY, harmless=True)
+        if status == HTTPStatus.TOO_MANY_REQUESTS:
+            asked = headers.get("Retry-After", "")
+            pause = min(float(asked), _LONGEST_PAUSE) if asked.isdecimal() else 0
+            raise UnavailableError("Label Studio is limiting our requests (429).", harmless=True, pause=pause)
+        if status in _GATEWAY_FAULTS:
+            raise UnavailableError(f"Label Studio at {self.url} is not available ({status}).")
+        if HTTPStatus.MULTIPLE_CHOICES <= status < HTTPStatus.BAD_REQUEST:
+            target = self._redact(headers.get("Location", "").partition("?")[0])
+            raise UnavailableError(f"{self.url} redirects to {target}. {_URL_REMEDY}")
+
+    def _not_the_api(self, status: int | None) -> UnavailableError:
+        seen = "" if status is None else f" (status {status})"
+        return UnavailableError(f"{self.url} does not answer like Label Studio's API{seen}. {_URL_REMEDY}")
+
+    def _redact(self, text: str) -> str:
+        return " ".join(redact(text, [self._api_key]).split())
+
+
+def _detail(content: Any) -> str:
+    """The server's explanation, without the traceback that it may send along."""
+    if not isinstance(content, dict):
+        return ""
+    errors = content.get("validation_errors")
+    if isinstance(errors, dict):
+        lists = (entry if isinstance(entry, list) else [entry] for entry in errors.values())
+        return " ".join(str(message) for messages in lists for message in messages)
+    return str(content.get("detail") or content.get("error") or "")
+
+
+def _server_time(headers: httpx.Headers) -> float:
+    try:
+        return parsedate_to_datetime(headers.get("Date", "")).timestamp()
+    except ValueError:
+        return time.time()

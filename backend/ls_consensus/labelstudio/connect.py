@@ -1,0 +1,196 @@
+"""Checking a project and setting it up. Running it again changes only what differs."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ls_consensus import marks
+from ls_consensus.analysis.controls import supported_controls
+from ls_consensus.errors import InputError, ServerError
+from ls_consensus.labelstudio.addresses import Login
+from ls_consensus.labelstudio.backends import attach_backend, detach_backend
+from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.disconnect import restore_prefill
+from ls_consensus.labelstudio.policy import Policy, parse_policy, stored_values
+from ls_consensus.labelstudio.record import delete_record, save_record
+from ls_consensus.labelstudio.state import (
+    COHORT,
+    OVERLAP,
+    PREFILL,
+    SHOWN_VERSION,
+    ProjectState,
+    change_settings,
+    read_state,
+)
+from ls_consensus.labelstudio.tabs import TABS, add_tabs
+from ls_consensus.labelstudio.ours import overlap_mark
+from ls_consensus.labelstudio.tasks import scan
+from ls_consensus.labelstudio.writeback.requeue import original_overlap
+from ls_consensus.readers.config import parse_config
+from ls_consensus.records import Json
+
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Wishes:
+    default_url: str
+    backend_url: str | None = None  # otherwise the one that the project has, or the default
+    no_backend: bool = False
+    login: Login | None = None
+    overlap: int | None = None
+    options: Json = field(default_factory=dict)
+    defaults: Json = field(default_factory=dict)  # for options that the project has not chosen
+    reset_options: bool = False
+
+
+def connect(server: Server, project: int, wishes: Wishes, say: Say) -> None:
+    state = read_state(server, project)
+    options = _options(state, wishes)
+    policy = parse_policy(options)
+    if wishes.options.get("budget") is not None and not policy.requeue:
+        raise InputError("--budget limits what --requeue spends, so it needs --requeue too.")
+    controls = supported_controls(parse_config(state.config), policy.options)
+    say(f"Project {project}, {state.settings['title']!r}, has {', '.join(f'{c.name} ({c.tag})' for c in controls)}.")
+    setup = _Setup(server, state)
+    try:
+        setup.note(stage="connecting")
+        told = [setup.stop_prefill(), *setup.attach(wishes, options)]
+    except ServerError:
+        with suppress(ServerError):
+            setup.undo(state)
+        raise
+    for line in told:
+        say(line)
+    setup.note(options=options, in_extra_params=not wishes.no_backend)
+    say(f"Options: {json.dumps(options, ensure_ascii=False)}." if options else "Options: the defaults.")
+    setup.set_overlap(wishes.overlap)
+    say(_overlap_advice(setup.state, policy))
+    for tab in add_tabs(server, setup.state):
+        setup.note(tabs=[*setup.state.record.tabs, tab])
+    say(f"The Data Manager has the tabs {' and '.join(map(repr, TABS))}.")
+    setup.note(stage="ready")
+    setup.announce()
+
+
+class _Setup:
+    """Each setting's original value is on the server before the setting changes."""
+
+    def __init__(self, server: Server, state: ProjectState) -> None:
+        self.server = server
+        self.state = state
+
+    def note(self, **entries: Any) -> None:
+        state = self.state
+        record = save_record(self.server, state.id, state.settings["created_at"], replace(state.record, **entries))
+        self.state = replace(state, record=record)
+
+    def reread(self) -> None:
+        self.state = read_state(self.server, self.state.id, self.state)
+
+    def remember(self, **changed: Any) -> None:
+        record = self.state.record
+        original = {name: self.state.settings[name] for name in changed} | record.original
+        self.note(original=original, changed=record.changed | changed)
+
+    def stop_prefill(self) -> str:
+        state = self.state
+        # With no version chosen, the server would choose our backend as soon as it is added.
+        if state.prefill and (state.leaks or not state.shown_version):
+            self.remember(**{PREFILL: False, SHOWN_VERSION: marks.MODEL_VERSION})
+            change_settings(self.server, state.id, **{PREFILL: False})
+            self.reread()
+            return (
+                "Turned off pre-fill ('Use predictions to prelabel tasks'): it would show each annotator "
+                "the consensus of those before them."
+            )
+        if state.prefill:
+            return f"Left pre-fill on: it shows {state.shown_version!r}, not our prediction."
+        if not state.shown_version:
+            self.remember(**{SHOWN_VERSION: marks.MODEL_VERSION})
+        return "Pre-fill is off, so annotators do not see our prediction in the labeling stream."
+
+    def attach(self, wishes: Wishes, options: Json) -> list[str]:
+        old = self.state.our_backend
+        url = wishes.backend_url or (old.url.rstrip("/") if old else wishes.default_url)
+        if wishes.no_backend:
+            told = [f"No backend: run `ls-consensus sync --project {self.state.id}` from cron."]
+            if old:
+                detach_backend(self.server, self.state.id, old)
+                told.insert(0, f"Removed our backend at {old.url}, and its webhook.")
+            self.reread()
+            return told
+        attach_backend(self.server, self.state, url, wishes.login, options)
+        self.reread()
+        told = [f"Connected the backend at {url}, with its webhook."]
+        if not self.state.backends[0].looks_ours:
+            told.append(f"'Retrieve predictions' asks only the first backend, {self.state.backends[0].title!r}.")
+        return told
+
+    def set_overlap(self, overlap: int | None) -> None:
+        if overlap is None:
+            return
+        project, settings = self.state.id, self.state.settings
+        if OVERLAP not in self.state.record.original:
+            odd = {str(id): n for id, n in self._overlaps().items() if n != settings[OVERLAP]}
+            if overlap == settings[OVERLAP] and not odd:
+                return
+            self.note(odd_overlaps=odd)
+        self.remember(**{OVERLAP: overlap})
+        change_settings(self.server, project, **{OVERLAP: overlap})
+        # The server passes over tasks at 1 when others are higher, unless all start from 1.
+        if settings[COHORT] == 100 and set(self._overlaps().values()) - {overlap}:
+            for step in (2, 1) if overlap == 1 else (1, overlap):
+                change_settings(self.server, project, **{OVERLAP: step})
+        self.reread()
+
+    def announce(self) -> None:
+        """Any change of the project sends a webhook, at which the service reads its settings again."""
+        backend = self.state.our_backend
+        if backend is not None:
+            # Our version fills the Data Manager's score column. The server takes a backend's title for one.
+            named = self.state.lacks_our_version and backend.title == marks.MODEL_VERSION
+            change_settings(self.server, self.state.id, **({SHOWN_VERSION: backend.title} if named else {}))
+
+    def undo(self, before: ProjectState) -> None:
+        if before.record.label is None or not before.record.changed:
+            self.reread()
+            restore_prefill(self.server, self.state)
+        if before.record.label is None:
+            delete_record(self.server, self.state.record)
+        else:
+            self.note(stage=before.record.stage)
+
+    def _overlaps(self) -> dict[int, int]:
+        """Each task's overlap, as it would be without requeueing."""
+        pages = scan(self.server, self.state.id, fields=("id", "overlap", "meta"))
+        tasks = (task for page in pages for task in page)
+        return {t["id"]: original_overlap(t["overlap"], overlap_mark(t), self.state) for t in tasks}
+
+
+def _options(state: ProjectState, wishes: Wishes) -> Json:
+    """What was given, over what the project has. Values are kept in their parsed form."""
+    try:
+        values = {**wishes.defaults, **({} if wishes.reset_options else stored_values(state)), **wishes.options}
+    except InputError as error:
+        raise InputError(f"{error} Use --reset-options to start again from the defaults.") from None
+    parsed = parse_policy({**state.record.defaults, **values}).options.to_json()
+    return {name: parsed.get(name, value) for name, value in values.items() if value is not None}
+
+
+def _overlap_advice(state: ProjectState, policy: Policy) -> str:
+    overlap, least = state.settings[OVERLAP], policy.options.min_annotators
+    told = f"Overlap: each task goes to {'one person' if overlap == 1 else f'{overlap} people'}"
+    if state.settings[COHORT] < 100:
+        told += f" (on {state.settings[COHORT]}% of tasks)"
+    if policy.requeue:
+        limit = "" if policy.budget is None else f", within a budget of {policy.budget} extra annotations"
+        return f"{told} at first. One that needs more is requeued{limit}, and a settled one closes early."
+    if overlap < least:
+        return (
+            f"{told}, too few for a consensus, and the settings page cannot change that. "
+            f"Run this again with --overlap {max(least, 3)}, or with --requeue."
+        )
+    return f"{told}."

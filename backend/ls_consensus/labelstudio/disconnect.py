@@ -1,0 +1,170 @@
+"""Removing what we wrote and restoring the settings. It needs no store, and can be run again to resume."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from http import HTTPStatus
+
+from ls_consensus import marks
+from ls_consensus.errors import ServerError
+from ls_consensus.labelstudio.backends import detach_backend
+from ls_consensus.labelstudio.client import RefusedError, Server
+from ls_consensus.labelstudio.mirror import Copy
+from ls_consensus.labelstudio.pull import Puller
+from ls_consensus.labelstudio.record import delete_record, save_record
+from ls_consensus.labelstudio.state import (
+    OVERLAP,
+    PREFILL,
+    SHOWN_VERSION,
+    ProjectState,
+    change_settings,
+    read_state,
+)
+from ls_consensus.labelstudio.tabs import remove_tabs
+from ls_consensus.labelstudio.ours import meta_with, our_predictions, own_data
+from ls_consensus.labelstudio.tasks import patch_task
+from ls_consensus.labelstudio.writeback import requeue
+from ls_consensus.labelstudio.writeback.accept import accepted_annotation, compare_acceptance, send_acceptance
+from ls_consensus.labelstudio.writeback.sync import Progress, finish
+from ls_consensus.records import Json
+
+# A writer that was in mid-request when we began may leave something behind the first round.
+_ROUNDS = 4
+
+
+def disconnect(
+    server: Server,
+    project: int,
+    say: Callable[[str], None],
+    *,
+    keep_columns: bool = False,
+    remove_accepted: bool = False,
+    progress: Progress = lambda *_: None,
+) -> None:
+    state = read_state(server, project)
+    # Other writers stop when they see this.
+    leaving = replace(state.record, stage="disconnecting")
+    state = replace(state, record=save_record(server, project, state.settings["created_at"], leaving))
+    for backend in state.backends:
+        if backend.looks_ours:
+            detach_backend(server, project, backend)
+            say(f"Removed the backend at {backend.url}, and its webhook.")
+    if tabs := remove_tabs(server, state):
+        say(f"Removed {tabs} tabs.")
+    if _restore_overlap(server, state):
+        say(f"Set the project's overlap back to {state.record.original[OVERLAP]}.")
+    sweep = _Sweep(server, read_state(server, project, state), progress)
+    # Until our predictions are gone, pre-fill might show them.
+    say(f"Removed our predictions from {sweep.run('Removing predictions', _has_prediction, sweep.withdraw)} tasks.")
+    if restore_prefill(server, read_state(server, project, state)):
+        say("Turned pre-fill back on.")
+    if remove_accepted:
+        say(f"Removed {sweep.run('Removing accepted annotations', _has_accepted, sweep.unaccept)} accepted annotations.")
+    elif kept := sum(accepted_annotation(copy.task) is not None for copy in sweep.puller.mirror.copies.values()):
+        say(f"Kept {kept} annotations written by `sync --accept`. --remove-accepted removes them.")
+    sweep.keep_columns = keep_columns
+    what = "overlap" if keep_columns else "columns and overlap"
+    say(f"Restored the {what} of {sweep.run('Restoring tasks', sweep.fields, sweep.restore)} tasks.")
+    sweep.run("Removing predictions", _has_prediction, sweep.withdraw)
+    delete_record(server, state.record)
+
+
+def restore_prefill(server: Server, state: ProjectState) -> bool:
+    """Restore what we changed, unless the admin has chosen something else since. True if it is on again."""
+    original = state.record.original
+    turn_on = bool(original.get(PREFILL)) and not state.prefill
+    settings: Json = {PREFILL: True} if turn_on else {}
+    version = original.get(SHOWN_VERSION) or ""
+    if state.shown_version == marks.MODEL_VERSION or (turn_on and not state.shown_version):
+        settings[SHOWN_VERSION] = version
+    if settings:
+        try:
+            change_settings(server, state.id, **settings)
+        except RefusedError as error:
+            if error.status != HTTPStatus.BAD_REQUEST or not version:
+                raise
+            # It named a backend or predictions that are gone now.
+            change_settings(server, state.id, **{**settings, SHOWN_VERSION: ""})
+    return turn_on
+
+
+def _restore_overlap(server: Server, state: ProjectState) -> bool:
+    record = state.record
+    if OVERLAP not in record.original or state.settings[OVERLAP] != record.changed[OVERLAP]:
+        return False
+    change_settings(server, state.id, **{OVERLAP: record.original[OVERLAP]})
+    return True
+
+
+def _has_prediction(copy: Copy) -> bool:
+    return bool(copy.predictions and our_predictions(copy.task))
+
+
+def _has_accepted(copy: Copy) -> bool:
+    return compare_acceptance(copy.task, None) is not None
+
+
+class _Sweep:
+    """Goes through the tasks that need something, one by one, until none does."""
+
+    def __init__(self, server: Server, state: ProjectState, progress: Progress) -> None:
+        self.server, self.state, self.progress = server, state, progress
+        self.puller = Puller(server, state.id)
+        self.keep_columns = False
+
+    def run(self, name: str, needs: Callable[[Copy], object], mend: Callable[[int], None]) -> int:
+        mended: set[int] = set()
+        errors: dict[int, str] = {}
+        for _ in range(_ROUNDS):
+            self._pull()
+            ids = [id for id, copy in self.puller.mirror.copies.items() if needs(copy)]
+            if not ids and not self.puller.unreadable:
+                return len(mended)
+            for done, id in enumerate(ids):
+                self.progress(name, done, len(ids))
+                try:
+                    mend(id)
+                    mended.add(id)
+                except RefusedError as error:
+                    errors[id] = str(error)
+        errors |= self.puller.unreadable
+        reason = "".join(f" Task {id}: {reason}" for id, reason in list(errors.items())[:1])
+        raise ServerError(f"{name} did not finish.{reason} Run `disconnect` again to resume.")
+
+    def withdraw(self, id: int) -> None:
+        self.puller.stale.add(id)
+        for prediction in our_predictions(self.puller.mirror.copies[id].task):
+            self.server.delete(f"api/predictions/{prediction['id']}/")
+
+    def unaccept(self, id: int) -> None:
+        if (copy := self._fresh(id)) and (acceptance := compare_acceptance(copy.task, None)):
+            self.puller.stale.add(id)
+            send_acceptance(self.server, self.state, copy.task, acceptance)
+
+    def restore(self, id: int) -> None:
+        if (copy := self._fresh(id)) and (fields := self.fields(copy)):
+            self.puller.stale.add(id)
+            self.puller.keep(id, patch_task(self.server, self.state, copy.task, fields))
+
+    def fields(self, copy: Copy) -> Json:
+        task, record, fields = copy.task, self.state.record, {}
+        if not self.keep_columns and task["data"].keys() & marks.COLUMNS:
+            fields["data"] = own_data(task)
+        now = requeue.standing(copy.seats, self.state)
+        overlap = now.original
+        if record.original.get(OVERLAP) == self.state.settings[OVERLAP]:
+            overlap = record.odd_overlaps.get(str(task["id"]), record.original[OVERLAP])
+        if copy.seats.mark or overlap != task["overlap"]:
+            meta = meta_with(task, overlap=None)
+            fields |= {"overlap": overlap, "is_labeled": now.people >= overlap, "meta": meta}
+        return fields
+
+    def _fresh(self, id: int) -> Copy | None:
+        self.puller.read([id])
+        return None if id in self.puller.unreadable else self.puller.mirror.copies.get(id)
+
+    def _pull(self) -> None:
+        self.puller.stale.update(self.puller.unreadable)
+        finish(self.puller.scan_all())
+        for _ in self.puller.read_stale():
+            done = len(self.puller.mirror.copies.keys() - self.puller.stale)
+            self.progress("Reading tasks", done, done + len(self.puller.stale))

@@ -1,0 +1,37 @@
+"""Which parts of a task, as the server sends it, are ours."""
+
+from typing import Any
+
+from ls_consensus import marks
+from ls_consensus.records import Json
+
+_OVERLAP_MARK = ("original", "set", "before", "project")
+
+
+def our_predictions(task: Json) -> list[Json]:
+    return [p for p in task["predictions"] if p["model_version"] == marks.MODEL_VERSION]
+
+
+def own_data(task: Json) -> Json:
+    return {key: value for key, value in task["data"].items() if key not in marks.COLUMNS}
+
+
+def our_mark(task: Json) -> Json:
+    mark = task["meta"].get(marks.META_KEY) if isinstance(task["meta"], dict) else None
+    return mark if isinstance(mark, dict) else {}
+
+
+def overlap_mark(task: Json) -> Json | None:
+    """What we noted when we last changed the task's overlap."""
+    mark = our_mark(task).get("overlap")
+    whole = isinstance(mark, dict) and all(type(mark.get(key)) is int for key in _OVERLAP_MARK)
+    return mark if whole else None
+
+
+def meta_with(task: Json, **entries: Any) -> Any:
+    """The task's meta with these entries of our mark set, or removed where they are None."""
+    if not isinstance(task["meta"], dict | None):
+        return task["meta"]
+    mark = {key: value for key, value in {**our_mark(task), **entries}.items() if value is not None}
+    meta = {key: value for key, value in (task["meta"] or {}).items() if key != marks.META_KEY}
+    return {**meta, marks.META_KEY: {**mark, "format": marks.FORMAT}} if mark.keys() - {"format"} else meta

@@ -1,0 +1,168 @@
+"""Keeping a mirror up to date. Long jobs are generators that pause between requests."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from http import HTTPStatus
+
+from ls_consensus.errors import InputError, ServerError
+from ls_consensus.labelstudio.client import RefusedError, Server
+from ls_consensus.labelstudio.mirror import Heading, Mirror, stamp
+from ls_consensus.labelstudio.policy import project_values
+from ls_consensus.labelstudio.state import ProjectState, read_fields, read_state
+from ls_consensus.labelstudio.tasks import read_tasks, scan
+from ls_consensus.options import SPECS
+from ls_consensus.records import Json, Project
+
+# A change is stamped before it is committed, so each look reaches this many seconds further back.
+_MARGIN = 30
+_AUDIT_SIZE = 25
+
+
+class Puller:
+    def __init__(self, server: Server, project: int) -> None:
+        self.server = server
+        self.project = project
+        self.mirror = Mirror()
+        self.stale: set[int] = set()  # to be read before anything is decided about them
+        self.inherited: set[int] = set()  # copies from an earlier run, to be read again before a write
+        self.unreadable: dict[int, str] = {}
+        self.seen_until: float | None = None  # by the server's clock; None until a scan has finished
+        self.names: dict[str, str] = {}
+        self.emails: dict[str, str] = {}
+        self._page_size = page_size()
+        self._met: set[int] = set()
+        self._audited = 0
+
+    def heading(self, state: ProjectState) -> Heading:
+        url = os.environ.get("LABEL_STUDIO_PUBLIC_URL", "").strip().rstrip("/") or self.server.url
+        return Heading(self.project, state.settings["title"] or "", state.config, url, self.names, self.emails)
+
+    def scan_all(self) -> Iterator[None]:
+        """Find every task that is new, changed or deleted."""
+        started, missing = self.server.clock, set(self.mirror.copies)
+        for page in scan(self.server, self.project):
+            missing -= {task["id"] for task in page}
+            self.stale |= self._differing(page)
+            yield
+        for id in missing:
+            self.mirror.drop(id)
+        self.seen_until = started
+
+    def recent_changes(self) -> set[int]:
+        """Tasks that were changed since the last look, and are now stale."""
+        if self.seen_until is None:
+            return set()
+        started = self.server.clock
+        pages = scan(self.server, self.project, self.seen_until - _MARGIN)
+        changed = {id for page in pages for id in self._differing(page)} - self.stale
+        self.stale |= changed
+        self.seen_until = started
+        return changed
+
+    def surplus(self) -> tuple[int, int]:
+        """How many more tasks and predictions the server has. A look at changes shows no deletions."""
+        counts = read_fields(self.server, self.project, "task_number", "total_predictions_number")
+        copies = self.mirror.copies
+        return (
+            counts["task_number"] - len(copies),
+            counts["total_predictions_number"] - sum(copy.predictions for copy in copies.values()),
+        )
+
+    def audit(self) -> None:
+        """Read the next few tasks in turn, since some bulk changes leave no trace on a task."""
+        ids = sorted(self.mirror.copies, key=lambda id: (id <= self._audited, id))[:_AUDIT_SIZE]
+        if ids:
+            self._audited = ids[-1]
+            self.read([id for id in ids if id not in self.stale and id not in self.unreadable])
+
+    def read_stale(self, among: Iterable[int] | None = None) -> Iterator[None]:
+        ids = sorted(self.stale if among is None else self.stale.intersection(among))
+        for start in range(0, len(ids), self._page_size):
+            self.read([id for id in ids[start : start + self._page_size] if id in self.stale])
+            yield
+
+    def read(self, ids: Sequence[int]) -> None:
+        try:
+            tasks = {task["id"]: task for task in read_tasks(self.server, self.project, ids)}
+        except RefusedError as error:
+            self._isolate(ids, error)
+            return
+        for id in ids:
+            self.keep(id, tasks.get(id))
+        people = {a["completed_by"] for task in tasks.values() for a in task["annotations"]}
+        if people - self._met:
+            self.read_people()
+            self._met |= people
+
+    def keep(self, id: int, task: Json | None) -> None:
+        """Take a task that was just read, or its absence."""
+        if task is None:
+            self.mirror.drop(id)
+        else:
+            self.mirror.put(task)
+        self.stale.discard(id)
+        self.inherited.discard(id)
+        self.unreadable.pop(id, None)
+
+    def read_people(self) -> None:
+        try:
+            users = self.server.get("api/users/")
+        except RefusedError as error:
+            if error.status != HTTPStatus.FORBIDDEN:
+                raise
+            return
+        emails = {str(user["id"]): user.get("email") or "" for user in users}
+        names = {str(user["id"]): _name(user) for user in users}
+        if (names, emails) != (self.names, self.emails):
+            self.names, self.emails = names, emails
+            self.mirror.revision += 1
+
+    def _isolate(self, ids: Sequence[int], error: RefusedError) -> None:
+        """Find the task that the server cannot serve, so that it holds up no other."""
+        if error.status < HTTPStatus.INTERNAL_SERVER_ERROR:
+            raise error
+        read_tasks(self.server, self.project, [0])  # fails too, if the fault is not a task's
+        if len(ids) == 1:
+            self.stale.discard(ids[0])
+            self.unreadable[ids[0]] = str(error)
+        else:
+            self.read(ids[: len(ids) // 2])
+            self.read(ids[len(ids) // 2 :])
+
+    def _differing(self, page: list[Json]) -> set[int]:
+        copies = self.mirror.copies
+        return {t["id"] for t in page if t["id"] not in copies or copies[t["id"]].stamp != stamp(t)}
+
+
+def pull_all(server: Server, project: int) -> Puller:
+    """Every task of the project, or an error."""
+    puller = Puller(server, project)
+    for step in (puller.scan_all, puller.read_stale):
+        for _ in step():
+            pass
+    for id, reason in puller.unreadable.items():
+        raise ServerError(f"Task {id} could not be read. {reason}")
+    return puller
+
+
+def read_project(project_id: int, url: str | None = None, api_key: str | None = None) -> tuple[Project, Json]:
+    """A live project's records, and its stored analysis options. Settings default to the environment."""
+    with closing(Server.from_environment(url, api_key)) as server:
+        state = read_state(server, project_id)
+        options = {name: value for name, value in project_values(state).items() if name in SPECS}
+        puller = pull_all(server, project_id)
+    tasks = (copy.task for _, copy in sorted(puller.mirror.copies.items()))
+    return puller.heading(state).project(tasks), options
+
+
+def page_size() -> int:
+    text = os.environ.get("CONSENSUS_PAGE_SIZE", "").strip() or "200"
+    if not text.isdecimal() or not 1 <= int(text) <= 500:
+        raise InputError(f"CONSENSUS_PAGE_SIZE takes a whole number from 1 to 500, not {text!r}.")
+    return int(text)
+
+
+def _name(user: Json) -> str:
+    full = f"{user.get('first_name') or ''} {user.get('last_name') or ''}".strip()
+    return str(full or user.get("email") or user.get("username") or user["id"])

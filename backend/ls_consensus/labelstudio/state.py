@@ -1,0 +1,122 @@
+"""A project's settings, backends and record, as they stand on the server."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from typing import Any, NamedTuple
+
+from ls_consensus import marks
+from ls_consensus.errors import ServerError
+from ls_consensus.labelstudio.client import RefusedError, Server
+from ls_consensus.labelstudio.record import Record, read_record
+
+PREFILL, SHOWN_VERSION, OVERLAP = "show_collab_predictions", "model_version", "maximum_annotations"
+COHORT = "overlap_cohort_percentage"
+# Asking by name spares the server its counts, and us the project's storage password.
+_SETTINGS = ("id", "title", "created_at", "label_config", "skip_queue", PREFILL, SHOWN_VERSION, OVERLAP, COHORT)
+
+PREFILL_WARNING = (
+    "Pre-fill would show our prediction to the next annotator, so predictions go to closed tasks only, "
+    "and requeueing is paused. Run `ls-consensus connect`, or turn off 'Use predictions to prelabel tasks' "
+    "under Settings > Annotation."
+)
+
+
+class ProjectGoneError(ServerError):
+    """The project does not exist, or no longer does."""
+
+
+class Backend(NamedTuple):
+    id: int
+    title: str
+    url: str
+    model_version: str  # as its /setup last reported
+    extra_params: Any
+
+    @property
+    def looks_ours(self) -> bool:
+        return marks.MODEL_VERSION in (self.model_version, self.title)
+
+
+@dataclass(frozen=True)
+class ProjectState:
+    settings: Mapping[str, Any]
+    backends: tuple[Backend, ...] = ()  # oldest first
+    record: Record = field(default_factory=Record)
+
+    @property
+    def id(self) -> int:
+        return int(self.settings["id"])
+
+    @property
+    def config(self) -> str:
+        return str(self.settings["label_config"] or "")
+
+    @property
+    def our_backend(self) -> Backend | None:
+        return next((backend for backend in self.backends if backend.looks_ours), None)
+
+    @property
+    def prefill(self) -> bool:
+        return bool(self.settings[PREFILL])
+
+    @property
+    def shown_version(self) -> str:
+        return str(self.settings[SHOWN_VERSION] or "")
+
+    @property
+    def leaks(self) -> bool:
+        """Whether the labeling stream would pre-fill the form with our prediction."""
+        if not self.prefill:
+            return False
+        if self.shown_version == marks.MODEL_VERSION:
+            return True
+        # The server checks that some backend has that title, and then asks the first one.
+        named = any(backend.title == self.shown_version for backend in self.backends)
+        return named and self.backends[0].looks_ours
+
+    @property
+    def lacks_our_version(self) -> bool:
+        """Whether `connect` chose our model version, which is blank now and safe to choose again."""
+        return SHOWN_VERSION in self.record.changed and not self.prefill and not self.shown_version
+
+    @property
+    def skips_count(self) -> bool:
+        """Whether a skip counts towards a task's overlap."""
+        return bool(self.settings["skip_queue"] == "IGNORE_SKIPPED")
+
+
+def read_state(server: Server, project: int, known: ProjectState | None = None) -> ProjectState:
+    reply = read_fields(server, project, *_SETTINGS)
+    settings = {name: reply.get(name) for name in _SETTINGS}
+    record = read_record(server, project, known and known.record)
+    return ProjectState(settings, read_backends(server, project), record)
+
+
+def read_fields(server: Server, project: int, *names: str) -> Mapping[str, Any]:
+    try:
+        reply = server.get(f"api/projects/{project}/", include=",".join(names))
+    except RefusedError as error:
+        if error.status != HTTPStatus.NOT_FOUND:
+            raise
+        raise ProjectGoneError(
+            f"There is no project {project} at {server.url} for this token. "
+            "A project's id is the number after /projects/ in its address."
+        ) from None
+    if not isinstance(reply, dict) or names[0] not in reply:
+        raise ServerError(f"{server.url} does not answer like Label Studio's API. Check LABEL_STUDIO_URL.")
+    return reply
+
+
+def read_backends(server: Server, project: int) -> tuple[Backend, ...]:
+    # Listing them at api/ml would make the server call each one first.
+    reply = server.get(f"api/projects/{project}/model-versions/", extended="true", include_live_models="true")
+    backends = (
+        Backend(row["id"], row["title"] or "", row["url"], row["model_version"] or "", row["extra_params"])
+        for row in reply["live"] or ()
+    )
+    return tuple(sorted(backends, key=lambda backend: backend.id))
+
+
+def change_settings(server: Server, project: int, **settings: Any) -> None:
+    server.request("PATCH", f"api/projects/{project}/", settings)

@@ -1,0 +1,70 @@
+"""Our Data Manager tabs."""
+
+from collections.abc import Iterator
+
+from ls_consensus import marks
+from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.state import ProjectState
+from ls_consensus.records import Json
+
+TABS = {"Needs more annotators": (marks.FLAG, "yes"), "Needs review": (marks.STATUS, "review")}
+_ALL_TASKS = "All tasks"
+_AGREEMENT = f"tasks:data.{marks.AGREEMENT}"
+# A tab shows every column that it does not hide, and these hold everyone's answers.
+_ANSWERS = ("tasks:annotations_results", "tasks:predictions_results")
+
+
+def add_tabs(server: Server, state: ProjectState) -> Iterator[int]:
+    """Add our tabs, or put their filters right. Yields the id of each new one."""
+    views = server.get("api/dm/views/", project=state.id)
+    hidden = _hidden_columns(server, state.id)
+    # Otherwise a filtered tab would be the only one that annotators see.
+    wanted: dict[str, Json] = {} if views else {_ALL_TASKS: {}}
+    wanted |= {title: _filtered(*condition) for title, condition in TABS.items()}
+    for title, settings in wanted.items():
+        data = {"title": title, "hiddenColumns": hidden, "columnsDisplayType": {_AGREEMENT: "Number"}, **settings}
+        body = {"project": state.id, "data": data}
+        old = next((view for view in views if _title(view) == title and _is_ours(view, state)), None)
+        if old is None:
+            yield server.request("POST", "api/dm/views/", body)["id"]
+        elif not _filters_on_us(old):
+            server.request("PATCH", f"api/dm/views/{old['id']}/", body)
+
+
+def remove_tabs(server: Server, state: ProjectState) -> int:
+    views = [view for view in server.get("api/dm/views/", project=state.id) if _is_ours(view, state)]
+    for view in views:
+        server.delete(f"api/dm/views/{view['id']}/")
+    return len(views)
+
+
+def _filtered(column: str, value: str) -> Json:
+    condition = {"filter": f"filter:tasks:data.{column}", "operator": "equal", "type": "String", "value": value}
+    return {"filters": {"conjunction": "and", "items": [condition]}, "ordering": [_AGREEMENT]}
+
+
+def _hidden_columns(server: Server, project: int) -> dict[str, list[str]]:
+    """The server's own defaults, which a tab made through the API does not get."""
+    columns = server.get("api/dm/columns/", project=project)["columns"]
+    hidden = {}
+    for mode in ("explore", "labeling"):
+        unwanted = (c for c in columns if c.get("visibility_defaults", {}).get(mode) is False)
+        ids = (f"tasks:{column['parent']}.{column['id']}" if column.get("parent") else f"tasks:{column['id']}" for column in unwanted)
+        hidden[mode] = list(dict.fromkeys((*_ANSWERS, *ids)))
+    return hidden
+
+
+def _title(view: Json) -> object:
+    return (view.get("data") or {}).get("title")
+
+
+def _filters_on_us(view: Json) -> bool:
+    items = ((view.get("data") or {}).get("filters") or {}).get("items") or ()
+    return any(str(item.get("filter")).removeprefix("filter:tasks:data.") in marks.COLUMNS for item in items)
+
+
+def _is_ours(view: Json, state: ProjectState) -> bool:
+    if view["id"] in state.record.tabs:
+        # Once renamed, the unfiltered tab is somebody's own.
+        return _title(view) in (*TABS, _ALL_TASKS) or _filters_on_us(view)
+    return _title(view) in TABS and _filters_on_us(view)

@@ -1,0 +1,96 @@
+"""Reading and patching tasks."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.mirror import STAMP_FIELDS
+from ls_consensus.labelstudio.state import ProjectState
+from ls_consensus.records import Json
+
+# `include` also filters the fields of each annotation.
+_FIELDS = (
+    *STAMP_FIELDS,
+    *("data", "meta", "total_annotations", "annotations", "predictions"),
+    *("result", "completed_by", "updated_by", "was_cancelled", "ground_truth", "created_at", "lead_time"),
+    *("parent_prediction", "parent_annotation"),
+)
+_PREDICTION_FIELDS = ("id", "model_version", "result", "score", "updated_at")
+_SCAN_PAGE = 1000
+
+
+def scan(
+    server: Server, project: int, since: float | None = None, fields: Sequence[str] = STAMP_FIELDS
+) -> Iterator[list[Json]]:
+    """Pages of a few fields of every task. Paging by id skips nothing when tasks are deleted meanwhile."""
+    filters = []
+    if since is not None:
+        moment = datetime.fromtimestamp(since, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        filters.append(_greater("updated_at", "Datetime", moment))
+    last = 0
+    while True:
+        query = {"filters": {"conjunction": "and", "items": [*filters, _greater("id", "Number", last)]}}
+        reply = _list(server, project, query, page_size=_SCAN_PAGE, include=",".join(fields))
+        yield reply["tasks"]
+        if not reply["tasks"] or len(reply["tasks"]) >= reply["total"]:
+            return
+        last = reply["tasks"][-1]["id"]
+
+
+def read_tasks(server: Server, project: int, ids: Sequence[int]) -> list[Json]:
+    """Those of the tasks that exist in this project, in full."""
+    tasks: list[Json] = []
+    while ids:  # an empty selection would mean every task
+        query = {"selectedItems": {"all": False, "included": list(ids)}}
+        reply = _list(server, project, query, page_size=len(ids), fields="all", include=",".join(_FIELDS))
+        page = reply["tasks"]
+        tasks += map(_tidy, page)
+        # The server may cap the size of a page.
+        ids = [id for id in ids if id > page[-1]["id"]] if 0 < len(page) < reply["total"] else []
+    return tasks
+
+
+def read_task(server: Server, project: int, id: int) -> Json | None:
+    return next(iter(read_tasks(server, project, [id])), None)
+
+
+def patch_task(server: Server, state: ProjectState, task: Json, fields: Json) -> Json | None:
+    """Change a freshly read task, and return it as it then stands.
+
+    The server saves the whole row, which can undo the counters of a submit at the same moment.
+    """
+    path = f"api/tasks/{task['id']}/"
+    server.request("PATCH", path, fields)
+    after = read_task(server, state.id, task["id"])
+    if after is None or after["annotations"] == task["annotations"]:
+        return after
+    counted = [a for a in after["annotations"] if state.skips_count or not a["was_cancelled"]]
+    right = {
+        "is_labeled": len({annotation["completed_by"] for annotation in counted}) >= after["overlap"],
+        "total_annotations": sum(not annotation["was_cancelled"] for annotation in after["annotations"]),
+    }
+    wrong = {name: value for name, value in right.items() if after[name] != value}
+    return patch_task(server, state, after, wrong) if wrong else after
+
+
+def _list(server: Server, project: int, query: Json, **more: Any) -> Any:
+    # Resolved storage links must never be written back. `review` skips the Data Manager's computed
+    # columns, and keeps the server from calling /predict for tasks without a prediction.
+    text = json.dumps(query, separators=(",", ":"))
+    return server.get("api/tasks/", project=project, query=text, resolve_uri="false", review="true", **more)
+
+
+def _greater(field: str, type: str, value: Any) -> Json:
+    return {"filter": f"filter:tasks:{field}", "operator": "greater", "type": type, "value": value}
+
+
+def _tidy(task: Json) -> Json:
+    """Without what differs between two reads of an unchanged task."""
+    predictions = ({name: p.get(name) for name in _PREDICTION_FIELDS} for p in task["predictions"])
+    return {
+        **task,
+        "annotations": sorted(task["annotations"], key=lambda annotation: annotation["id"]),
+        "predictions": sorted(predictions, key=lambda prediction: prediction["id"] or 0),
+    }

@@ -1,0 +1,139 @@
+"""From the mirror to the changes that the server needs."""
+
+import logging
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from ls_consensus.analysis.pipeline import Fitted, fit
+from ls_consensus.labelstudio.mirror import Copy, Heading, Mirror
+from ls_consensus.labelstudio.policy import Policy
+from ls_consensus.labelstudio.state import ProjectState
+from ls_consensus.labelstudio.writeback import requeue
+from ls_consensus.labelstudio.writeback.accept import compare_acceptance
+from ls_consensus.labelstudio.writeback.changes import Change, compare_columns, compare_prediction
+from ls_consensus.labelstudio.writeback.wanted import Want, control_names, want
+from ls_consensus.records import Problem
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A fit of the whole project, and what it wants on each task as that task then was."""
+
+    heading: Heading
+    policy: Policy
+    revision: int
+    fitted: Fitted
+    wants: dict[int, tuple[bytes, Want]]  # with the digest of the task
+    problems: list[Problem]
+    seconds: float  # of CPU time
+
+
+def survey(heading: Heading, policy: Policy, copies: Mapping[int, Copy], revision: int) -> Survey:
+    """Touches nothing shared, so it can run in a thread of its own."""
+    started = time.thread_time()
+    ids = sorted(copies)
+    project = heading.project(copies[id].task for id in ids)
+    fitted, result = fit(project, policy.options)
+    names = control_names(project)
+    wants = {
+        id: (copies[id].digest, want(task, policy.options, names))
+        for id, task in zip(ids, result.tasks, strict=True)
+    }
+    return Survey(heading, policy, revision, fitted, wants, result.problems, time.thread_time() - started)
+
+
+class Planner:
+    def __init__(self, mirror: Mirror, accept: bool = False) -> None:
+        self.survey: Survey | None = None
+        self.failed: dict[int, str] = {}
+        self._mirror = mirror
+        self._accept = accept
+
+    def adopt(self, new: Survey) -> None:
+        old, self.survey = self.survey, new
+        if old is None or old.policy != new.policy or new.policy.budget is not None:
+            self._mirror.due.update(self._mirror.copies)
+        else:
+            moved = {id for id, wanted in new.wants.items() if old.wants.get(id) != wanted}
+            self._mirror.due |= moved & self._mirror.copies.keys()
+
+    def plan(self, ids: Iterable[int], state: ProjectState) -> dict[int, Change]:
+        """The changes that these tasks need. Without a survey, only what would leak is taken back."""
+        copies = {id: self._mirror.copies[id] for id in sorted(ids) if id in self._mirror.copies}
+        if self.survey is None:
+            return {id: change for id, copy in copies.items() if (change := _withdrawal(copy, state))}
+        self._assess(self.survey, copies)
+        # While `connect` runs, it may be changing the project's overlap.
+        acting = self.survey.policy.requeue and not state.leaks and state.record.stage == "ready"
+        grants = self._grants(self.survey, state) if acting else None
+        changes = {}
+        for id, copy in copies.items():
+            if id in self.failed:
+                change = _withdrawal(copy, state)
+            else:
+                change = self._change(self.survey, id, copy, state, grants)
+            if change:
+                changes[id] = change
+        return changes
+
+    def _change(
+        self, survey: Survey, id: int, copy: Copy, state: ProjectState, grants: Mapping[int, int] | None
+    ) -> Change:
+        task, wanted, change = copy.task, survey.wants[id][1], Change()
+        compare_prediction(change, task, None if _exposed(copy, state) else wanted.prediction)
+        compare_columns(change, task, wanted.columns)
+        if grants is not None:
+            now = requeue.standing(copy.seats, state)
+            granted = wanted.people if survey.policy.budget is None else grants.get(id, 0)
+            overlap = requeue.target_overlap(now, wanted, survey.policy.options, granted)
+            change.row |= requeue.overlap_fields(task, now, overlap, state)
+        if self._accept:
+            change.acceptance = compare_acceptance(task, wanted)
+        return change
+
+    def _grants(self, survey: Survey, state: ProjectState) -> dict[int, int]:
+        if survey.policy.budget is None:
+            return {}
+        self._assess(survey, self._mirror.copies)
+        claims = {
+            id: requeue.claim(requeue.standing(copy.seats, state), survey.wants[id][1])
+            for id, copy in self._mirror.copies.items()
+            if id in survey.wants
+        }
+        return requeue.allocate(claims, survey.policy.budget)
+
+    def _assess(self, survey: Survey, copies: Mapping[int, Copy]) -> None:
+        """Judge tasks that changed since the survey, by the abilities that it found."""
+        for id in copies:
+            self.failed.pop(id, None)
+        new = {id: c for id, c in copies.items() if id not in survey.wants or survey.wants[id][0] != c.digest}
+        if not new:
+            return
+        try:
+            project = survey.heading.project(copy.task for copy in new.values())
+            names = control_names(project)
+            for (id, copy), result in zip(new.items(), survey.fitted.assess(project.tasks), strict=True):
+                survey.wants[id] = copy.digest, want(result, survey.policy.options, names)
+        except Exception as error:  # a fault of ours on one task must not stop the others
+            if len(new) > 1:
+                for id, copy in new.items():
+                    self._assess(survey, {id: copy})
+            else:
+                log.debug("analysis failed", exc_info=True)
+                self.failed[next(iter(new))] = f"The analysis failed ({type(error).__name__}: {error})."
+
+
+def _exposed(copy: Copy, state: ProjectState) -> bool:
+    """Whether the stream could still offer the task, pre-filled with our prediction."""
+    seats = copy.seats
+    return state.leaks and not (seats.is_labeled and requeue.standing(seats, state).people >= seats.overlap)
+
+
+def _withdrawal(copy: Copy, state: ProjectState) -> Change:
+    change = Change()
+    if _exposed(copy, state):
+        compare_prediction(change, copy.task, None)
+    return change

@@ -1,0 +1,190 @@
+"""One project's pull, plan and send, shared by `sync`, `--dry-run` and the service's worker."""
+
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from ls_consensus import marks
+from ls_consensus.errors import InputError
+from ls_consensus.labelstudio.client import RefusedError, Server
+from ls_consensus.labelstudio.policy import Policy, parse_policy, project_values
+from ls_consensus.labelstudio.pull import Puller
+from ls_consensus.labelstudio.state import (
+    COHORT,
+    OVERLAP,
+    SHOWN_VERSION,
+    ProjectState,
+    change_settings,
+    read_state,
+)
+from ls_consensus.labelstudio.ours import our_predictions
+from ls_consensus.labelstudio.writeback.changes import Change
+from ls_consensus.labelstudio.writeback.planner import Planner, Survey, survey
+from ls_consensus.labelstudio.writeback.sender import Pending, Sender
+
+# Settings older than this are read again before a write, in case pre-fill was turned on.
+_SETTINGS_SECONDS = 3.0
+# Enough to narrow a failing batch down to one task, and to see the rest through.
+_ROUNDS = 5
+_PLANNED_AT_ONCE = 1000
+
+
+class Reconciler:
+    def __init__(
+        self,
+        server: Server,
+        state: ProjectState,
+        *,
+        given: Mapping[str, Any] | None = None,
+        defaults: Mapping[str, Any] | None = None,
+        accept: bool = False,
+        guard: Callable[[ProjectState], None] | None = None,
+    ) -> None:
+        """`given` overrides the project's options. `guard` sees each new state, and raises to stop work."""
+        self.state = state
+        self.checked_at = time.time()
+        self.puller = Puller(server, state.id)
+        self.mirror = self.puller.mirror
+        self.planner = Planner(self.mirror, accept)
+        self.sender = Sender(self.puller, lambda id: self.planner.plan([id], self.state).get(id))
+        self.needs_scan = True
+        self.deferred: set[int] = set()  # still not as wanted after every round
+        self.pending: Pending = {}
+        self._server, self._given, self._defaults, self._guard = server, given or {}, defaults, guard
+        self._refuse_if_leaving(state)
+
+    @property
+    def policy(self) -> Policy:
+        return parse_policy({**project_values(self.state, self._defaults), **self._given})
+
+    @property
+    def failures(self) -> dict[int, str]:
+        """Why each task that is not as wanted is not."""
+        unkept = "The server does not keep what we write."
+        deferred = {id: self.sender.errors.get(id, unkept) for id in self.deferred if id in self.mirror.copies}
+        failed = {id: reason for id, reason in self.planner.failed.items() if id in self.mirror.copies}
+        return {**deferred, **failed, **self.puller.unreadable}
+
+    def check_settings(self) -> None:
+        asked_at = time.time()
+        old, new = self.state, read_state(self._server, self.state.id, self.state)
+        if self._guard:
+            self._guard(new)
+        self._refuse_if_leaving(new)
+        self.state, self.checked_at = new, asked_at
+        # These reset overlap or is_labeled in bulk, which moves no task's updated_at.
+        rearranged = any(old.settings[name] != new.settings[name] for name in (OVERLAP, COHORT, "skip_queue"))
+        self.needs_scan |= rearranged
+        if rearranged or (old.leaks, old.record.stage) != (new.leaks, new.record.stage):
+            self.pending.clear()
+            self.mirror.due.update(self.mirror.copies)
+        if (current := self.planner.survey) and not self.applies(current):
+            self.pending.clear()
+            self.planner.survey = None
+
+    def applies(self, survey: Survey) -> bool:
+        """Whether it was made with the config and options that the project has now."""
+        try:
+            return (survey.heading.config, survey.policy) == (self.state.config, self.policy)
+        except InputError:
+            return False
+
+    def pull(self) -> Iterator[None]:
+        while self.needs_scan:
+            self.needs_scan = False
+            try:
+                yield from self.puller.scan_all()
+            except BaseException:
+                self.needs_scan = True
+                raise
+        yield from self.puller.read_stale()
+
+    def surveyor(self) -> Callable[[], Survey]:
+        """The project-wide fit of the mirror as it is now, to be run here or in another thread."""
+        heading = self.puller.heading(self.state)
+        return partial(survey, heading, self.policy, dict(self.mirror.copies), self.mirror.revision)
+
+    def refit(self) -> None:
+        self.planner.adopt(self.surveyor()())
+
+    def preview(self) -> dict[int, Change]:
+        return self.planner.plan(self.mirror.due, self.state)
+
+    def push(self, only: Collection[int] | None = None) -> Iterator[None]:
+        """Write until the due tasks read back as wanted. With `only`, it may interrupt a push of all."""
+        for rounds_left in range(_ROUNDS, -1, -1):
+            yield from self.puller.read_stale(only)
+            due = self.mirror.due if only is None else self.mirror.due.intersection(only)
+            if not due:
+                break
+            self._check_if_old()
+            if self.needs_scan and only is None:
+                break
+            pending: Pending = {}
+            if only is None:
+                self.pending = pending
+            yield from self._plan(sorted(due), pending)
+            if rounds_left:
+                for _ in self.sender.send(pending, self.state):
+                    yield
+                    if only is None:
+                        self._check_if_old()
+            else:
+                self.deferred.update(pending)
+                self.mirror.due -= pending.keys()
+            pending.clear()
+
+    def take_over(self, ids: Collection[int]) -> None:
+        """Have these tasks read and compared anew, and left out of a push that is under way."""
+        self.puller.stale.update(ids)
+        self.mirror.due.update(id for id in ids if id in self.mirror.copies)
+        for id in ids:
+            self.pending.pop(id, None)
+
+    def lacks_score_column(self) -> bool:
+        """The Data Manager shows scores of the project's model version, which saving its settings blanks."""
+        state = self.state
+        if not state.lacks_our_version or state.record.stage != "ready":
+            return False
+        copies = (copy for copy in self.mirror.copies.values() if copy.predictions)
+        return any(our_predictions(copy.task) for copy in copies)
+
+    def restore_score_column(self) -> None:
+        if self.lacks_score_column():
+            self.check_settings()
+        if self.lacks_score_column():
+            try:
+                change_settings(self._server, self.state.id, **{SHOWN_VERSION: marks.MODEL_VERSION})
+            except RefusedError:  # our last prediction has just been deleted
+                return
+            self.sender.written["settings restored"] += 1
+            self.check_settings()
+
+    def _plan(self, due: list[int], pending: Pending) -> Iterator[None]:
+        puller = self.puller
+        for start in range(0, len(due), _PLANNED_AT_ONCE):
+            ids = set(due[start : start + _PLANNED_AT_ONCE]) - puller.stale
+            changes = self.planner.plan(ids - puller.unreadable.keys(), self.state)
+            for id in ids:
+                if id not in changes:
+                    self.mirror.due.discard(id)
+                    self.deferred.discard(id)
+                    self.sender.settled(id)
+                elif id in puller.inherited:
+                    puller.stale.add(id)
+                else:
+                    pending[id] = changes[id]
+            yield
+
+    def _check_if_old(self) -> None:
+        if time.time() - self.checked_at > _SETTINGS_SECONDS:
+            self.check_settings()
+
+    @staticmethod
+    def _refuse_if_leaving(state: ProjectState) -> None:
+        if state.record.stage == "disconnecting":
+            raise InputError(
+                f"Project {state.id} is being disconnected. Run `ls-consensus disconnect` to finish that, "
+                "or `ls-consensus connect` to carry on."
+            )

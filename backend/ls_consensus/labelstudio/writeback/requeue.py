@@ -1,0 +1,98 @@
+"""Making the flag act: each task's overlap, within the cap and the budget.
+
+Overlap is always worked out from the annotations themselves, so a lost update is repaired by the next pass.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ls_consensus.labelstudio.mirror import Seats
+from ls_consensus.labelstudio.state import OVERLAP, ProjectState
+from ls_consensus.labelstudio.ours import meta_with
+from ls_consensus.labelstudio.writeback.wanted import Want
+from ls_consensus.options import Options
+from ls_consensus.records import Json
+
+
+class Claim(NamedTuple):
+    """One task's call on the budget, in annotations beyond those that it was due anyway."""
+
+    spent: int
+    held: int  # granted earlier, and not yet made
+    asked: int
+    gain: float
+
+
+class Standing(NamedTuple):
+    seats: Seats
+    people: int  # as the server counts them for is_labeled
+    taken: int  # as it counts them for the stream, where one person's second annotation takes a seat too
+    original: int  # the overlap that the task would have without us
+    before: int  # seats taken when we first changed it
+
+    @property
+    def free(self) -> int:
+        """The overlap up to which no budget is needed."""
+        return max(self.original, self.before, self.taken)
+
+
+def standing(seats: Seats, state: ProjectState) -> Standing:
+    counted = seats.submitted + seats.skipped if state.skips_count else seats.submitted
+    before = seats.mark["before"] if seats.mark else len(counted)
+    original = original_overlap(seats.overlap, seats.mark, state)
+    return Standing(seats, len(set(counted)), len(counted), original, before)
+
+
+def original_overlap(overlap: int, mark: Json | None, state: ProjectState) -> int:
+    if mark is None or mark["set"] != overlap:  # the admin has changed it since
+        return overlap
+    # A change of the project's overlap passes over tasks at 1, and may coincide with ours.
+    return int(mark["original"] if mark["project"] == state.settings[OVERLAP] else state.settings[OVERLAP])
+
+
+def claim(task: Standing, want: Want) -> Claim:
+    return Claim(
+        spent=max(0, task.taken - max(task.original, task.before)),
+        held=max(0, task.seats.overlap - task.free),
+        asked=max(0, task.taken + want.people - task.free) if _needs_people(task, want) else 0,
+        gain=want.gain,
+    )
+
+
+def allocate(claims: Mapping[int, Claim], budget: int) -> dict[int, int]:
+    """Extra annotations by task. Earlier grants stand, since someone may be at work on them."""
+    left = budget - sum(claim.spent for claim in claims.values())
+    ranked = sorted((id for id in claims if claims[id].asked), key=lambda id: (-claims[id].gain, id))
+    grants = dict.fromkeys(ranked, 0)
+    for only_held in (True, False):
+        for id in ranked:
+            asked, held = claims[id].asked, claims[id].held
+            more = max(0, min(left, (min(held, asked) if only_held else asked) - grants[id]))
+            grants[id] += more
+            left -= more
+    return grants
+
+
+def target_overlap(task: Standing, want: Want, options: Options, granted: int) -> int:
+    if not _needs_people(task, want):
+        return task.original if want.decision is None else min(task.seats.overlap, max(task.people, 1))
+    cap = min(options.max_annotators, options.team_size or options.max_annotators)
+    # Seats that the project offers anyway stay open: the task closes early once it settles.
+    offered = min(task.original, task.taken + cap - want.votes)
+    target = max(offered, min(task.taken + want.people, task.free + granted))
+    return target if target > task.taken else min(task.seats.overlap, max(task.people, 1))
+
+
+def overlap_fields(task: Json, now: Standing, overlap: int, state: ProjectState) -> Json:
+    """The fields to patch, if any, so that the stream offers the task to that many people."""
+    closed = now.people >= overlap
+    if overlap == now.seats.overlap:
+        return {} if closed == now.seats.is_labeled else {"is_labeled": closed}
+    mark = {"original": now.original, "set": overlap, "before": now.before, "project": state.settings[OVERLAP]}
+    needed = overlap != now.original or now.taken > max(now.original, now.before)
+    return {"overlap": overlap, "is_labeled": closed, "meta": meta_with(task, overlap=mark if needed else None)}
+
+
+def _needs_people(task: Standing, want: Want) -> bool:
+    """Copies and excluded annotators can close a task that has no vote yet."""
+    return want.decision == "more" or (want.decision is None and task.taken >= task.original)

@@ -1,0 +1,165 @@
+"""Sending changes: in bulk where the server allows, and in requests short enough to stall no annotator."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from http import HTTPStatus
+
+from ls_consensus import marks
+from ls_consensus.labelstudio.client import RefusedError, UnavailableError
+from ls_consensus.labelstudio.pull import Puller
+from ls_consensus.labelstudio.state import ProjectState
+from ls_consensus.labelstudio.tasks import patch_task
+from ls_consensus.labelstudio.writeback.accept import send_acceptance
+from ls_consensus.labelstudio.writeback.changes import Change
+
+Pending = dict[int, Change]
+
+# By how often a task was in a failed request: smaller batches find the one at fault.
+_BATCH_SIZES = (200, 14, 1)
+_MOST_FAILURES_IN_A_ROW = 20
+
+
+class Sender:
+    """Nothing is repeated here: whatever a request touched is marked stale, to be read and compared again."""
+
+    def __init__(self, puller: Puller, plan_one: Callable[[int], Change | None]) -> None:
+        self.written: Counter[str] = Counter()
+        self.errors: dict[int, str] = {}
+        self._puller = puller
+        self._server = puller.server
+        self._plan_one = plan_one
+        self._strikes: Counter[int] = Counter()
+        self._failures_in_a_row = 0
+        self._bulk_columns = True
+
+    def send(self, pending: Pending, state: ProjectState) -> Iterator[None]:
+        """Pauses after each request. A task taken out of `pending` meanwhile is passed over."""
+        yield from self._delete_predictions(pending)
+        yield from self._add_predictions(pending, state)
+        yield from self._update_predictions(pending)
+        yield from self._patch_tasks(pending, state)
+        yield from self._set_columns(pending, state)
+        yield from self._accept(pending, state)
+
+    def settled(self, id: int) -> None:
+        self._strikes.pop(id, None)
+        self.errors.pop(id, None)
+
+    def _delete_predictions(self, pending: Pending) -> Iterator[None]:
+        # One by one: the bulk routes take other models' predictions too, or lock the database for long.
+        for id, change in self._each(pending, lambda change: change.delete):
+            with self._writing([id], "predictions deleted"):
+                for prediction in change.delete:
+                    self._server.delete(f"api/predictions/{prediction}/")
+            yield
+
+    def _add_predictions(self, pending: Pending, state: ProjectState) -> Iterator[None]:
+        new = [id for id, change in pending.items() if change.prediction and change.replaces is None]
+        for ids in self._batches(pending, new):
+            body = [{**(pending[id].prediction or {}), "task": id} for id in ids]
+            with self._writing(ids, "predictions added"):
+                self._server.request("POST", f"api/projects/{state.id}/import/predictions", body)
+            yield
+
+    def _update_predictions(self, pending: Pending) -> Iterator[None]:
+        for id, change in self._each(pending, lambda change: change.replaces):
+            body = {**(change.prediction or {}), "task": id}
+            with self._writing([id], "predictions updated"):
+                self._server.request("PATCH", f"api/predictions/{change.replaces}/", body)
+            yield
+
+    def _patch_tasks(self, pending: Pending, state: ProjectState) -> Iterator[None]:
+        for id, _ in self._each(pending, lambda change: change.row):
+            self._patch(id, state, with_columns=False)
+            yield
+
+    def _set_columns(self, pending: Pending, state: ProjectState) -> Iterator[None]:
+        # The flag goes last, so that whoever acts on it finds the rest in place.
+        for name in (marks.AGREEMENT, marks.STATUS, marks.FLAG):
+            groups = defaultdict(list)
+            for id, change in pending.items():
+                if name in change.columns:
+                    groups[change.columns[name]].append(id)
+            for value, group in groups.items():
+                for ids in self._batches(pending, group):
+                    if self._bulk_columns and self._strikes[ids[0]] < len(_BATCH_SIZES) - 1:
+                        self._set_column(ids, name, value, state)
+                        yield
+                        if self._bulk_columns:
+                            continue
+                    for id in (id for id in ids if id in pending):
+                        self._patch(id, state, with_columns=True)
+                        pending[id].columns.clear()
+                        yield
+
+    def _set_column(self, ids: Sequence[int], name: str, value: object, state: ProjectState) -> None:
+        body = {
+            "selectedItems": {"all": False, "included": ids},
+            "value_name": name,
+            "value_type": "String" if isinstance(value, str) else "Number",
+            "value": value,
+        }
+        with self._writing(ids, "column values set"):
+            try:
+                self._server.request("POST", "api/dm/actions/", body, id="add_data_field", project=state.id)
+            except RefusedError as error:
+                # The action is experimental, so a server may not offer it.
+                if error.status < HTTPStatus.INTERNAL_SERVER_ERROR or "registered actions" in error.detail:
+                    self._bulk_columns = False
+                raise
+
+    def _accept(self, pending: Pending, state: ProjectState) -> Iterator[None]:
+        for id, _ in self._each(pending, lambda change: change.acceptance):
+            change = self._fresh(id)
+            if change and change.acceptance:
+                with self._writing([id], "accepted annotations written"):
+                    send_acceptance(self._server, state, self._puller.mirror.copies[id].task, change.acceptance)
+            yield
+
+    def _patch(self, id: int, state: ProjectState, with_columns: bool) -> None:
+        change = self._fresh(id)
+        if change is None:
+            return
+        task, fields = self._puller.mirror.copies[id].task, dict(change.row)
+        if with_columns and change.columns:
+            fields["data"] = {**fields.get("data", task["data"]), **change.columns}
+        if fields:
+            with self._writing([id], "overlaps set" if "is_labeled" in fields else "tasks patched"):
+                self._puller.keep(id, patch_task(self._server, state, task, fields))
+
+    def _fresh(self, id: int) -> Change | None:
+        """A PATCH replaces whole objects, so it must never be built on an old read."""
+        self._puller.read([id])
+        return None if id in self._puller.unreadable else self._plan_one(id)
+
+    def _each(self, pending: Pending, wanted: Callable[[Change], object]) -> Iterator[tuple[int, Change]]:
+        for id in sorted(pending, key=lambda id: self._strikes[id]):
+            if id in pending and wanted(pending[id]):
+                yield id, pending[id]
+
+    def _batches(self, pending: Pending, ids: Iterable[int]) -> Iterator[list[int]]:
+        """Never an empty one, which the server would take for every task."""
+        by_size = defaultdict(list)
+        for id in ids:
+            by_size[_BATCH_SIZES[min(self._strikes[id], len(_BATCH_SIZES) - 1)]].append(id)
+        for size, group in sorted(by_size.items(), reverse=True):
+            for start in range(0, len(group), size):
+                if batch := [id for id in group[start : start + size] if id in pending]:
+                    yield batch
+
+    @contextmanager
+    def _writing(self, ids: Sequence[int], what: str) -> Iterator[None]:
+        self._puller.stale.update(ids)
+        try:
+            yield
+        except RefusedError as error:
+            self._strikes.update(ids)
+            self.errors.update(dict.fromkeys(ids, str(error)))
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+                self._failures_in_a_row = 0
+                raise UnavailableError(f"Every write is failing. {error}") from None
+        else:
+            self._failures_in_a_row = 0
+            self.written[what] += len(ids)

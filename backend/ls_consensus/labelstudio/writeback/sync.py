@@ -1,0 +1,124 @@
+"""One pull and write-back, with no disk and no service."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ls_consensus import marks
+from ls_consensus.analysis.controls import supported_controls
+from ls_consensus.errors import InputError
+from ls_consensus.labelstudio.client import Server, UnavailableError
+from ls_consensus.labelstudio.policy import parse_policy, project_values
+from ls_consensus.labelstudio.state import PREFILL_WARNING, ProjectState, read_state
+from ls_consensus.labelstudio.writeback.changes import Change
+from ls_consensus.labelstudio.writeback.reconciler import Reconciler
+from ls_consensus.readers.config import parse_config
+from ls_consensus.records import Problem
+
+Progress = Callable[[str, int, int], None]  # a step's name, how much of it is done, and of how much
+
+_PAUSES = (1, 3)  # before carrying on after the server fell silent
+
+
+@dataclass
+class Outcome:
+    tasks: int = 0
+    decisions: Counter[str] = field(default_factory=Counter)
+    written: Counter[str] = field(default_factory=Counter)
+    planned: list[str] = field(default_factory=list)  # by a dry run
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    failures: dict[int, str] = field(default_factory=dict)
+
+
+def sync(
+    server: Server,
+    project: int,
+    given: Mapping[str, Any] | None = None,
+    *,
+    accept: bool = False,
+    dry_run: bool = False,
+    progress: Progress = lambda *_: None,
+) -> Outcome:
+    reconciler = Reconciler(server, read_state(server, project), given=given, accept=accept)
+    if not reconciler.state.leaks:  # otherwise there is something to withdraw, whatever else is wrong
+        supported_controls(parse_config(reconciler.state.config), reconciler.policy.options)
+    planned = []
+    if dry_run:
+        _pull(reconciler, progress)
+        reconciler.refit()
+        planned = _describe(reconciler.preview())
+        if reconciler.lacks_score_column():
+            planned.append(f"Project: show the scores of {marks.MODEL_VERSION} in the Data Manager")
+    else:
+        _persist(lambda: _converge(reconciler, progress))
+    return _outcome(reconciler, planned)
+
+
+def sync_task(server: Server, state: ProjectState, task: int) -> dict[int, str]:
+    """Write back one task whose gold needs no project-wide fit. Returns the failures."""
+    reconciler = Reconciler(server, state)
+    reconciler.puller.read([task])
+    reconciler.refit()
+    _persist(lambda: finish(reconciler.push([task])))
+    return reconciler.failures
+
+
+def finish(steps: Iterator[None]) -> None:
+    for _ in steps:
+        pass
+
+
+def _persist(work: Callable[[], None]) -> None:
+    for pause in _PAUSES:
+        try:
+            return work()
+        except UnavailableError:
+            time.sleep(pause)
+    return work()
+
+
+def _pull(reconciler: Reconciler, progress: Progress) -> None:
+    for _ in reconciler.pull():
+        done = len(reconciler.mirror.copies)
+        progress("Reading tasks", done, done + len(reconciler.puller.stale))
+
+
+def _converge(reconciler: Reconciler, progress: Progress) -> None:
+    """Goes round again only if the settings change meanwhile."""
+    while reconciler.needs_scan or reconciler.planner.survey is None or reconciler.mirror.due:
+        _pull(reconciler, progress)
+        try:
+            if reconciler.planner.survey is None:
+                progress("Analyzing", 0, 0)
+                reconciler.refit()
+        except InputError:
+            finish(reconciler.push())
+            raise
+        for _ in reconciler.push():
+            done = len(reconciler.puller.stale)
+            progress("Writing" if reconciler.pending else "Reading back", done, len(reconciler.pending))
+    reconciler.restore_score_column()
+
+
+def _describe(changes: Mapping[int, Change]) -> list[str]:
+    return [f"Task {id}: {'; '.join(change.describe())}" for id, change in changes.items()]
+
+
+def _outcome(reconciler: Reconciler, planned: list[str]) -> Outcome:
+    state, survey = reconciler.state, reconciler.planner.survey
+    outcome = Outcome(len(reconciler.mirror.copies), written=reconciler.sender.written, planned=planned)
+    outcome.failures = reconciler.failures
+    if survey is not None:
+        outcome.decisions.update(want.decision for _, want in survey.wants.values() if want.decision)
+        outcome.problems = survey.problems
+    if state.leaks:
+        outcome.warnings.append(PREFILL_WARNING)
+    if state.our_backend and reconciler.policy != parse_policy(project_values(state)):
+        outcome.warnings.append(
+            "These flags differ from the project's options, which the service will go on using. "
+            "Give them to `ls-consensus connect` to change them for every writer."
+        )
+    return outcome

@@ -1,0 +1,31 @@
+"""Whether a project is connected to this very backend. Only the server's word counts."""
+
+from ls_consensus.errors import ConsensusError
+from ls_consensus.labelstudio.backends import versions_of
+from ls_consensus.labelstudio.client import RefusedError, Server
+from ls_consensus.labelstudio.state import Backend
+
+
+class NotConnectedError(ConsensusError):
+    pass
+
+
+class Attachment:
+    def __init__(self, server: Server, instance: str | None) -> None:
+        """Without an instance, any backend of ours will do: label-studio-ml's server cannot name one."""
+        self._server, self._instance = server, instance
+        self._proven: tuple[int, str] | None = None
+
+    def check(self, backends: tuple[Backend, ...]) -> None:
+        ours = [backend for backend in backends if backend.looks_ours]
+        if any((backend.id, backend.url) == self._proven for backend in ours):
+            return
+        silent = None
+        for backend in ours:
+            try:
+                if self._instance is None or self._instance in versions_of(self._server, backend):
+                    self._proven = backend.id, backend.url
+                    return
+            except RefusedError as error:
+                silent = f"Label Studio gets no answer from its backend at {backend.url} ({error.status})"
+        raise NotConnectedError(silent or "it is not connected to this backend")

@@ -1,0 +1,87 @@
+"""The store's SQLite file. It holds nothing that cannot be rebuilt, so a damaged one is replaced."""
+
+import logging
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ls_consensus.errors import ConsensusError, InputError
+
+log = logging.getLogger(__name__)
+
+VERSION = 1
+FILE_NAME = "store.sqlite3"
+
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS queue (
+    project INTEGER, kind TEXT, task INTEGER, since REAL, PRIMARY KEY (project, kind, task)
+);
+CREATE TABLE IF NOT EXISTS projects (
+    id INTEGER PRIMARY KEY, identity TEXT, heading TEXT, status TEXT, doubted_at REAL DEFAULT 0
+);
+CREATE TABLE IF NOT EXISTS tasks (project INTEGER, id INTEGER, packed BLOB, PRIMARY KEY (project, id));
+CREATE TABLE IF NOT EXISTS setups (project INTEGER PRIMARY KEY, options TEXT, at REAL);
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+# SQLITE_ERROR here means a missing table or column.
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+class StoreError(ConsensusError):
+    """The store cannot be used just now. Whatever is lost with it, the catch-up finds again."""
+
+
+class Database:
+    """Each use opens the file anew, so that it can be deleted or replaced under a running service."""
+
+    def __init__(self, folder: Path, patience: float) -> None:
+        self.path = folder / FILE_NAME
+        self._patience = patience
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path, self._patience, isolation_level="IMMEDIATE")) as connection:
+                self._prepare(connection)
+                with connection:
+                    yield connection
+        except (sqlite3.Error, OSError) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+                self.discard(str(error))
+            raise StoreError(f"The store at {self.path} cannot be used: {error}.") from None
+
+    def discard(self, reason: str) -> None:
+        log.warning("The store is damaged (%s), and will be rebuilt.", reason)
+        try:
+            for path in (self.path.with_name(f"{FILE_NAME}-journal"), self.path):
+                path.unlink(missing_ok=True)
+        except OSError as error:
+            raise StoreError(f"The damaged store at {self.path} cannot be replaced: {error}.") from None
+
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version > VERSION:
+            raise InputError(
+                f"The store at {self.path} was written by a newer ls-consensus (version {version}; this one "
+                f"reads {VERSION}). Upgrade, or delete the file: it is rebuilt from Label Studio."
+            )
+        # Waiting for the disk would cost a webhook more than a rebuild after a power cut costs us.
+        connection.execute("PRAGMA synchronous = OFF")
+        if version < VERSION:
+            connection.executescript(_SCHEMA)
+
+
+def check_store(folder: Path, needed: bool) -> None:
+    """A full disk or a damaged file is survived. A newer store, or a folder that cannot be made, is not."""
+    try:
+        with Database(folder, patience=5).transaction():
+            pass
+    except StoreError as error:
+        if needed and not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises without permission)
+            raise InputError(f"{error} Set MODEL_DIR to a folder that can be written.") from None
+        log.warning("%s", error)

@@ -1,0 +1,52 @@
+"""The backend inside label-studio-ml's own server, which keeps no process alive between events."""
+
+import os
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any
+
+from ls_consensus.errors import InputError
+from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.state import read_state
+from ls_consensus.records import Json
+from ls_consensus.service.attachment import Attachment, NotConnectedError
+from ls_consensus.service.events import named_work
+from ls_consensus.service.keeper import Keeper
+from ls_consensus.service.lock import acquire
+from ls_consensus.service.predict import Predictor
+from ls_consensus.service.settings import load_settings
+from ls_consensus.service.store import Store
+
+_PATIENCE_SECONDS = 600
+
+
+def predict(tasks: Any, config: Any, extra_params: Any = None) -> list[Any]:
+    settings = load_settings()
+    return Predictor(settings, Store(settings.folder)).predict(tasks, config, extra_params=extra_params)[0]
+
+
+def handle_event(action: str, data: Mapping[str, Any]) -> Json:
+    """Bring the project that the event names up to date, if it has a backend of ours."""
+    settings = load_settings()
+    try:
+        work = named_work({**data, "action": action})
+    except InputError as error:
+        return {"status": "ignored", "reason": str(error)}
+    if work is None or not settings.has_server:
+        return {"status": "ignored"}
+    # Events take turns. `serve` on the same store never lets go, and does the work itself.
+    lock = acquire(settings.folder, _PATIENCE_SECONDS)
+    if lock is None:
+        return {"status": "busy"}
+    try:
+        with closing(Server(settings.url, settings.api_key)) as server:
+            state, attachment = read_state(server, work.project), Attachment(server, instance=None)
+            attachment.check(state.backends)
+            keeper = Keeper(server, state, attachment, Store(settings.folder), settings)
+            keeper.inbox.put(work)
+            keeper.run_once()
+    except NotConnectedError as error:
+        return {"status": "ignored", "reason": str(error)}
+    finally:
+        os.close(lock)
+    return {"status": "synced"}

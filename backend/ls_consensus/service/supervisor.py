@@ -1,0 +1,81 @@
+"""Each web process stands by to run the worker. The one that gets the lock does."""
+
+import atexit
+import json
+import logging
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+import ls_consensus
+from ls_consensus.service.lock import acquire
+from ls_consensus.service.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_STANDBY_SECONDS = 1.0
+_SHUTDOWN_SECONDS = 10.0
+
+
+class Supervisor:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._stopping = threading.Event()
+        self._child: subprocess.Popen[bytes] | None = None
+        self._pid = os.getpid()
+
+    def start(self) -> None:
+        threading.Thread(target=self._stand_by, name="supervisor", daemon=True).start()
+        atexit.register(self.stop)
+
+    def stop(self) -> None:
+        self._stopping.set()
+        # A process forked from this one, as by gunicorn --preload, does not own the worker.
+        if (child := self._child) and os.getpid() == self._pid:
+            child.terminate()
+            try:
+                child.wait(_SHUTDOWN_SECONDS)
+            except subprocess.TimeoutExpired:
+                child.kill()
+
+    def _stand_by(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                if (lock := acquire(self._settings.folder)) is not None:
+                    self._run(lock)
+            except OSError as error:
+                log.error("The worker cannot start: %s", error)
+                self._stopping.wait(self._settings.consensus_max_backoff_seconds)
+            self._stopping.wait(_STANDBY_SECONDS)
+
+    def _run(self, lock: int) -> None:
+        settings = self._settings
+        values = settings.model_dump(mode="json", exclude={"basic_auth_user", "basic_auth_pass"})
+        values |= {"label_studio_url": settings.url, "label_studio_api_key": settings.api_key}
+        values["model_dir"] = str(settings.folder)
+        orders = {"settings": values, "parent": self._pid, "lock": lock}
+        try:
+            self._child = subprocess.Popen(
+                [sys.executable, "-P", "-m", "ls_consensus.service.worker"],
+                stdin=subprocess.PIPE,
+                pass_fds=[lock],
+                env=_environment(),
+            )
+        finally:
+            os.close(lock)  # the worker alone holds it now, so it is free the moment that the worker ends
+        with suppress(BrokenPipeError):
+            self._child.communicate(json.dumps(orders).encode())
+        if self._child.wait() and not self._stopping.wait(0.5):
+            log.error("The worker ended with status %d, and is started again.", self._child.returncode)
+
+
+def _environment() -> dict[str, str]:
+    """Ours, with this very package on the path: it may be a checkout that is not installed."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("BASIC_AUTH_")}
+    home = Path(ls_consensus.__file__).parents[1]
+    if home.name not in ("site-packages", "dist-packages"):
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(home), environment.get("PYTHONPATH")]))
+    return environment
