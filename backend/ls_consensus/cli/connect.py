@@ -18,10 +18,13 @@ def connect(
     backend_url: Annotated[
         str | None,
         typer.Option(
-            metavar="URL", help="The backend's address as the server sees it. Default: http://127.0.0.1:$PORT."
+            metavar="URL",
+            help="The backend's address as the server sees it. Default: http://127.0.0.1:$PORT.",
         ),
     ] = None,
-    no_backend: Annotated[bool, typer.Option("--no-backend", help="Prepare for `sync` from cron alone.")] = False,
+    no_backend: Annotated[
+        bool, typer.Option("--no-backend", help="Prepare for `sync` from cron alone.")
+    ] = False,
     overlap: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=MOST_ANNOTATORS, help="Give each task to N people.")
     ] = None,
@@ -83,6 +86,11 @@ def disconnect(
 
     with live.server() as server, live.progress(announce=True) as progress:
         undoing.disconnect(
-            server, project, live.say, keep_columns=keep_columns, remove_accepted=remove_accepted, progress=progress
+            server,
+            project,
+            live.say,
+            keep_columns=keep_columns,
+            remove_accepted=remove_accepted,
+            progress=progress,
         )
     live.say(f"Project {project} is disconnected.")

@@ -50,7 +50,9 @@ def progress(announce: bool = False) -> Iterator[Callable[[str, int, int], None]
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as bar:
         row = bar.add_task("Starting", total=None)
         yield lambda step, done, total: bar.update(row, description=step, completed=done, total=total or None)
 

@@ -24,10 +24,14 @@ def serve(
     basic_auth_user: live.User = None,
     basic_auth_pass: live.Password = None,
     model_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to keep the store.")] = None,
-    log_level: Annotated[str | None, typer.Option(metavar="LEVEL", help="DEBUG, INFO, WARNING or ERROR.")] = None,
+    log_level: Annotated[
+        str | None, typer.Option(metavar="LEVEL", help="DEBUG, INFO, WARNING or ERROR.")
+    ] = None,
     debug: Annotated[bool, typer.Option("--debug", "-d", help="The same as --log-level DEBUG.")] = False,
     workers: Annotated[int | None, typer.Option(metavar="N", help="Web processes. Default: 1.")] = None,
-    check: Annotated[bool, typer.Option("--check", help="Check the settings and the store, then exit.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Check the settings and the store, then exit.")
+    ] = False,
 ) -> None:
     """Run the ML backend and the dashboard. Analysis flags are defaults for every project."""
     from ls_consensus.service.database import check_store

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 def sync(
     given: Given,
     project: live.ProjectId,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List what would change, and change nothing.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List what would change, and change nothing.")
+    ] = False,
     accept: Annotated[
         bool, typer.Option("--accept", help="Also write the gold of done tasks as annotations.")
     ] = False,
@@ -64,7 +66,9 @@ def _report(project: int, outcome: "Outcome") -> None:
     if outcome.planned:
         live.say("This was a dry run, so nothing was written.")
     elif outcome.written:
-        live.say(", ".join(f"{what}: {number}" for what, number in outcome.written.items()).capitalize() + ".")
+        live.say(
+            ", ".join(f"{what}: {number}" for what, number in outcome.written.items()).capitalize() + "."
+        )
     elif not outcome.failures:
         live.say("Nothing to change.")
 

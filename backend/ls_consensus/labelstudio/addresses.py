@@ -29,7 +29,9 @@ class Login(NamedTuple):
         return Login(self.user, hashlib.pbkdf2_hmac("sha256", self.password.encode(), salt, 200_000).hex())
 
     def header(self, encoding: str = "utf-8") -> str:
-        return "Basic " + base64.b64encode(f"{self.user}:{self.password}".encode(encoding, "replace")).decode()
+        return (
+            "Basic " + base64.b64encode(f"{self.user}:{self.password}".encode(encoding, "replace")).decode()
+        )
 
 
 def checked_url(url: str, name: str) -> str:

@@ -5,8 +5,8 @@ from http import HTTPStatus
 
 from ls_consensus import marks
 from ls_consensus.errors import ServerError
-from ls_consensus.labelstudio.client import RefusedError, Server
 from ls_consensus.labelstudio.addresses import Login, redact
+from ls_consensus.labelstudio.client import RefusedError, Server
 from ls_consensus.labelstudio.state import Backend, ProjectState, read_backends
 from ls_consensus.records import Json
 
@@ -65,7 +65,9 @@ def _remove_webhooks(server: Server, project: int, url: str) -> None:
 
 def _webhooks(server: Server, project: int, url: str) -> list[Json]:
     hooks = server.get("api/webhooks/", project=project)
-    return [hook for hook in hooks if hook["project"] == project and hook["url"] == f"{url.rstrip('/')}/webhook"]
+    return [
+        hook for hook in hooks if hook["project"] == project and hook["url"] == f"{url.rstrip('/')}/webhook"
+    ]
 
 
 def _explain(error: RefusedError, url: str) -> str:
@@ -74,7 +76,8 @@ def _explain(error: RefusedError, url: str) -> str:
         return (
             f"Label Studio blocks local and private addresses such as {url}. Restart it with "
             "ML_BLOCK_LOCAL_IP=false and SSRF_PROTECTION_ENABLED=false; the second also lifts that guard "
-            "from its other outbound requests, such as imports by URL. Or use --no-backend, and `sync` from cron."
+            "from its other outbound requests, such as imports by URL. "
+            "Or use --no-backend, and `sync` from cron."
         )
     if "authentication parameters" in detail or "401 Client Error" in detail:
         return (

@@ -13,6 +13,7 @@ from ls_consensus.labelstudio.addresses import Login
 from ls_consensus.labelstudio.backends import attach_backend, detach_backend
 from ls_consensus.labelstudio.client import Server
 from ls_consensus.labelstudio.disconnect import restore_prefill
+from ls_consensus.labelstudio.ours import overlap_mark
 from ls_consensus.labelstudio.policy import Policy, parse_policy, stored_values
 from ls_consensus.labelstudio.record import delete_record, save_record
 from ls_consensus.labelstudio.state import (
@@ -25,7 +26,6 @@ from ls_consensus.labelstudio.state import (
     read_state,
 )
 from ls_consensus.labelstudio.tabs import TABS, add_tabs
-from ls_consensus.labelstudio.ours import overlap_mark
 from ls_consensus.labelstudio.tasks import scan
 from ls_consensus.labelstudio.writeback.requeue import original_overlap
 from ls_consensus.readers.config import parse_config
@@ -53,7 +53,8 @@ def connect(server: Server, project: int, wishes: Wishes, say: Say) -> None:
     if wishes.options.get("budget") is not None and not policy.requeue:
         raise InputError("--budget limits what --requeue spends, so it needs --requeue too.")
     controls = supported_controls(parse_config(state.config), policy.options)
-    say(f"Project {project}, {state.settings['title']!r}, has {', '.join(f'{c.name} ({c.tag})' for c in controls)}.")
+    found = ", ".join(f"{control.name} ({control.tag})" for control in controls)
+    say(f"Project {project}, {state.settings['title']!r}, has these controls for us: {found}.")
     setup = _Setup(server, state)
     try:
         setup.note(stage="connecting")
@@ -84,7 +85,9 @@ class _Setup:
 
     def note(self, **entries: Any) -> None:
         state = self.state
-        record = save_record(self.server, state.id, state.settings["created_at"], replace(state.record, **entries))
+        record = save_record(
+            self.server, state.id, state.settings["created_at"], replace(state.record, **entries)
+        )
         self.state = replace(state, record=record)
 
     def reread(self) -> None:
@@ -126,7 +129,9 @@ class _Setup:
         self.reread()
         told = [f"Connected the backend at {url}, with its webhook."]
         if not self.state.backends[0].looks_ours:
-            told.append(f"'Retrieve predictions' asks only the first backend, {self.state.backends[0].title!r}.")
+            told.append(
+                f"'Retrieve predictions' asks only the first backend, {self.state.backends[0].title!r}."
+            )
         return told
 
     def set_overlap(self, overlap: int | None) -> None:
@@ -173,7 +178,11 @@ class _Setup:
 def _options(state: ProjectState, wishes: Wishes) -> Json:
     """What was given, over what the project has. Values are kept in their parsed form."""
     try:
-        values = {**wishes.defaults, **({} if wishes.reset_options else stored_values(state)), **wishes.options}
+        values = {
+            **wishes.defaults,
+            **({} if wishes.reset_options else stored_values(state)),
+            **wishes.options,
+        }
     except InputError as error:
         raise InputError(f"{error} Use --reset-options to start again from the defaults.") from None
     parsed = parse_policy({**state.record.defaults, **values}).options.to_json()

@@ -9,6 +9,7 @@ from ls_consensus.errors import ServerError
 from ls_consensus.labelstudio.backends import detach_backend
 from ls_consensus.labelstudio.client import RefusedError, Server
 from ls_consensus.labelstudio.mirror import Copy
+from ls_consensus.labelstudio.ours import meta_with, our_predictions, own_data
 from ls_consensus.labelstudio.pull import Puller
 from ls_consensus.labelstudio.record import delete_record, save_record
 from ls_consensus.labelstudio.state import (
@@ -20,7 +21,6 @@ from ls_consensus.labelstudio.state import (
     read_state,
 )
 from ls_consensus.labelstudio.tabs import remove_tabs
-from ls_consensus.labelstudio.ours import meta_with, our_predictions, own_data
 from ls_consensus.labelstudio.tasks import patch_task
 from ls_consensus.labelstudio.writeback import requeue
 from ls_consensus.labelstudio.writeback.accept import accepted_annotation, compare_acceptance, send_acceptance
@@ -54,12 +54,16 @@ def disconnect(
         say(f"Set the project's overlap back to {state.record.original[OVERLAP]}.")
     sweep = _Sweep(server, read_state(server, project, state), progress)
     # Until our predictions are gone, pre-fill might show them.
-    say(f"Removed our predictions from {sweep.run('Removing predictions', _has_prediction, sweep.withdraw)} tasks.")
+    withdrawn = sweep.run("Removing predictions", _has_prediction, sweep.withdraw)
+    say(f"Removed our predictions from {withdrawn} tasks.")
     if restore_prefill(server, read_state(server, project, state)):
         say("Turned pre-fill back on.")
     if remove_accepted:
-        say(f"Removed {sweep.run('Removing accepted annotations', _has_accepted, sweep.unaccept)} accepted annotations.")
-    elif kept := sum(accepted_annotation(copy.task) is not None for copy in sweep.puller.mirror.copies.values()):
+        removed = sweep.run("Removing accepted annotations", _has_accepted, sweep.unaccept)
+        say(f"Removed {removed} accepted annotations.")
+    elif kept := sum(
+        accepted_annotation(copy.task) is not None for copy in sweep.puller.mirror.copies.values()
+    ):
         say(f"Kept {kept} annotations written by `sync --accept`. --remove-accepted removes them.")
     sweep.keep_columns = keep_columns
     what = "overlap" if keep_columns else "columns and overlap"
@@ -146,13 +150,14 @@ class _Sweep:
             self.puller.keep(id, patch_task(self.server, self.state, copy.task, fields))
 
     def fields(self, copy: Copy) -> Json:
-        task, record, fields = copy.task, self.state.record, {}
+        task, record = copy.task, self.state.record
+        fields: Json = {}
         if not self.keep_columns and task["data"].keys() & marks.COLUMNS:
             fields["data"] = own_data(task)
         now = requeue.standing(copy.seats, self.state)
         overlap = now.original
         if record.original.get(OVERLAP) == self.state.settings[OVERLAP]:
-            overlap = record.odd_overlaps.get(str(task["id"]), record.original[OVERLAP])
+            overlap = record.odd_overlaps.get(str(task["id"]), int(record.original[OVERLAP]))
         if copy.seats.mark or overlap != task["overlap"]:
             meta = meta_with(task, overlap=None)
             fields |= {"overlap": overlap, "is_labeled": now.people >= overlap, "meta": meta}

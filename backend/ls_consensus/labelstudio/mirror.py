@@ -50,7 +50,9 @@ class Heading:
 
     def project(self, tasks: Iterable[Json]) -> Project:
         project = parse_project(({**task, "data": own_data(task)} for task in tasks), self.config)
-        return replace(project, names=self.names, emails=self.emails, title=self.title, id=self.id, url=self.url)
+        return replace(
+            project, names=self.names, emails=self.emails, title=self.title, id=self.id, url=self.url
+        )
 
 
 class Mirror:

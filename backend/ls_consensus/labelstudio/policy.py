@@ -31,7 +31,9 @@ def parse_policy(values: Mapping[str, Any]) -> Policy:
         raise InputError(f"requeue takes true or false, not {requeue!r}.")
     if budget is not None and not str(budget).isdecimal():
         raise InputError(f"budget takes a whole number from 0 up, not {budget!r}.")
-    return Policy(Options().updated(values), requeue in (True, "true"), None if budget is None else int(budget))
+    return Policy(
+        Options().updated(values), requeue in (True, "true"), None if budget is None else int(budget)
+    )
 
 
 def parse_extra_params(extra: Any) -> Json:

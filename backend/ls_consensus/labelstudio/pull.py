@@ -36,7 +36,9 @@ class Puller:
 
     def heading(self, state: ProjectState) -> Heading:
         url = os.environ.get("LABEL_STUDIO_PUBLIC_URL", "").strip().rstrip("/") or self.server.url
-        return Heading(self.project, state.settings["title"] or "", state.config, url, self.names, self.emails)
+        return Heading(
+            self.project, state.settings["title"] or "", state.config, url, self.names, self.emails
+        )
 
     def scan_all(self) -> Iterator[None]:
         """Find every task that is new, changed or deleted."""

@@ -4,10 +4,10 @@ from ls_consensus import marks
 from ls_consensus.analysis.votes import vote_rules
 from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.ours import meta_with, our_mark
 from ls_consensus.labelstudio.policy import parse_policy, project_values
 from ls_consensus.labelstudio.pull import Puller
 from ls_consensus.labelstudio.state import ProjectState
-from ls_consensus.labelstudio.ours import meta_with, our_mark
 from ls_consensus.labelstudio.tasks import patch_task, read_task
 from ls_consensus.labelstudio.writeback.accept import accepted_annotation
 from ls_consensus.records import Json

@@ -13,7 +13,17 @@ from ls_consensus.labelstudio.record import Record, read_record
 PREFILL, SHOWN_VERSION, OVERLAP = "show_collab_predictions", "model_version", "maximum_annotations"
 COHORT = "overlap_cohort_percentage"
 # Asking by name spares the server its counts, and us the project's storage password.
-_SETTINGS = ("id", "title", "created_at", "label_config", "skip_queue", PREFILL, SHOWN_VERSION, OVERLAP, COHORT)
+_SETTINGS = (
+    "id",
+    "title",
+    "created_at",
+    "label_config",
+    "skip_queue",
+    PREFILL,
+    SHOWN_VERSION,
+    OVERLAP,
+    COHORT,
+)
 
 PREFILL_WARNING = (
     "Pre-fill would show our prediction to the next annotator, so predictions go to closed tasks only, "
@@ -89,7 +99,7 @@ class ProjectState:
 def read_state(server: Server, project: int, known: ProjectState | None = None) -> ProjectState:
     reply = read_fields(server, project, *_SETTINGS)
     settings = {name: reply.get(name) for name in _SETTINGS}
-    record = read_record(server, project, known and known.record)
+    record = read_record(server, project, known.record if known else None)
     return ProjectState(settings, read_backends(server, project), record)
 
 

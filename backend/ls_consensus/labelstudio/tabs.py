@@ -22,7 +22,12 @@ def add_tabs(server: Server, state: ProjectState) -> Iterator[int]:
     wanted: dict[str, Json] = {} if views else {_ALL_TASKS: {}}
     wanted |= {title: _filtered(*condition) for title, condition in TABS.items()}
     for title, settings in wanted.items():
-        data = {"title": title, "hiddenColumns": hidden, "columnsDisplayType": {_AGREEMENT: "Number"}, **settings}
+        data = {
+            "title": title,
+            "hiddenColumns": hidden,
+            "columnsDisplayType": {_AGREEMENT: "Number"},
+            **settings,
+        }
         body = {"project": state.id, "data": data}
         old = next((view for view in views if _title(view) == title and _is_ours(view, state)), None)
         if old is None:
@@ -39,7 +44,12 @@ def remove_tabs(server: Server, state: ProjectState) -> int:
 
 
 def _filtered(column: str, value: str) -> Json:
-    condition = {"filter": f"filter:tasks:data.{column}", "operator": "equal", "type": "String", "value": value}
+    condition = {
+        "filter": f"filter:tasks:data.{column}",
+        "operator": "equal",
+        "type": "String",
+        "value": value,
+    }
     return {"filters": {"conjunction": "and", "items": [condition]}, "ordering": [_AGREEMENT]}
 
 
@@ -49,7 +59,10 @@ def _hidden_columns(server: Server, project: int) -> dict[str, list[str]]:
     hidden = {}
     for mode in ("explore", "labeling"):
         unwanted = (c for c in columns if c.get("visibility_defaults", {}).get(mode) is False)
-        ids = (f"tasks:{column['parent']}.{column['id']}" if column.get("parent") else f"tasks:{column['id']}" for column in unwanted)
+        ids = (
+            f"tasks:{column['parent']}.{column['id']}" if column.get("parent") else f"tasks:{column['id']}"
+            for column in unwanted
+        )
         hidden[mode] = list(dict.fromkeys((*_ANSWERS, *ids)))
     return hidden
 

@@ -58,7 +58,9 @@ class Gate:
             raise Unauthorized("This needs the backend's BASIC_AUTH_USER and BASIC_AUTH_PASS.")
 
     def _too_large(self) -> RequestEntityTooLarge:
-        return RequestEntityTooLarge(f"The body is over {self._limit / 2**20:g} MB, which CONSENSUS_MAX_BODY_MB sets.")
+        return RequestEntityTooLarge(
+            f"The body is over {self._limit / 2**20:g} MB, which CONSENSUS_MAX_BODY_MB sets."
+        )
 
 
 def _check_local() -> None:

@@ -44,8 +44,13 @@ def _error_reply(error: Exception, settings: Settings) -> Any:
         status, message = HTTPStatus.BAD_REQUEST, describe(error, settings)
         log.warning("%s refused: %s", request.path, message)
     else:
-        status, message = HTTPStatus.INTERNAL_SERVER_ERROR, "Something went wrong. The backend's log has more."
-        log.error("%s failed: %s", request.path, describe(error, settings), exc_info=log.isEnabledFor(logging.DEBUG))
+        status, message = (
+            HTTPStatus.INTERNAL_SERVER_ERROR,
+            "Something went wrong. The backend's log has more.",
+        )
+        log.error(
+            "%s failed: %s", request.path, describe(error, settings), exc_info=log.isEnabledFor(logging.DEBUG)
+        )
     reply = jsonify(error=message)
     if status == HTTPStatus.UNAUTHORIZED:
         reply.headers["WWW-Authenticate"] = 'Basic realm="ls-consensus", charset="UTF-8"'

@@ -46,7 +46,9 @@ class Database:
     def transaction(self) -> Iterator[sqlite3.Connection]:
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, self._patience, isolation_level="IMMEDIATE")) as connection:
+            with closing(
+                sqlite3.connect(self.path, self._patience, isolation_level="IMMEDIATE")
+            ) as connection:
                 self._prepare(connection)
                 with connection:
                     yield connection

@@ -28,7 +28,9 @@ class Journal:
 
     def waiting(self, work: Sequence[Work]) -> None:
         if work and self._status.waiting_since is None:
-            self._status = replace(self._status, waiting_since=min(item.since or time.time() for item in work))
+            self._status = replace(
+                self._status, waiting_since=min(item.since or time.time() for item in work)
+            )
 
     def failed(self, error: Exception) -> None:
         unforeseen = not isinstance(error, ConsensusError) and log.isEnabledFor(logging.DEBUG)

@@ -39,7 +39,10 @@ class Keeper:
         self.inbox: queue.SimpleQueue[Work] = queue.SimpleQueue()
         self._server, self._settings = server, settings
         self._reconciler = Reconciler(
-            server, state, defaults=settings.consensus_defaults, guard=lambda new: attachment.check(new.backends)
+            server,
+            state,
+            defaults=settings.consensus_defaults,
+            guard=lambda new: attachment.check(new.backends),
         )
         self._archivist = Archivist(store, self._reconciler)
         self._journal = Journal(self._reconciler, settings)
@@ -66,7 +69,9 @@ class Keeper:
                 self._archivist.forget()
                 return
             except Exception as error:  # whatever it is, the next attempt starts from the server's state
-                backoff = min(2 * backoff or _FIRST_BACKOFF_SECONDS, self._settings.consensus_max_backoff_seconds)
+                backoff = min(
+                    2 * backoff or _FIRST_BACKOFF_SECONDS, self._settings.consensus_max_backoff_seconds
+                )
                 self._job = None
                 self._journal.failed(error)
                 self._save()
@@ -158,7 +163,9 @@ class Keeper:
 
     def _behind(self) -> bool:
         reconciler = self._reconciler
-        return bool(reconciler.needs_scan or reconciler.puller.stale or reconciler.mirror.due or self._fit_due())
+        return bool(
+            reconciler.needs_scan or reconciler.puller.stale or reconciler.mirror.due or self._fit_due()
+        )
 
     def _outdated(self) -> bool:
         survey = self._reconciler.planner.survey

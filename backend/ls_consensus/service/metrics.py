@@ -38,8 +38,12 @@ class _Projects(Collector):
                 if (value := measure(status)) is not None:
                     gauge.add_metric([str(project)], value)
             yield gauge
-        errors = CounterMetricFamily("ls_consensus_errors", "Errors since the worker started.", labels=["project"])
-        writes = CounterMetricFamily("ls_consensus_writes", "What the worker wrote.", labels=["project", "what"])
+        errors = CounterMetricFamily(
+            "ls_consensus_errors", "Errors since the worker started.", labels=["project"]
+        )
+        writes = CounterMetricFamily(
+            "ls_consensus_writes", "What the worker wrote.", labels=["project", "what"]
+        )
         for project, status in statuses.items():
             errors.add_metric([str(project)], status.errors)
             for what, number in status.written.items():

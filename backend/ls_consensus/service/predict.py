@@ -28,7 +28,9 @@ class Predictor:
     def options(self, values: Mapping[str, Any]) -> Options:
         return parse_policy({**self._settings.consensus_defaults, **values}).options
 
-    def predict(self, tasks: Any, config: Any, project: Any = None, extra_params: Any = None) -> tuple[list[Any], list[Problem]]:
+    def predict(
+        self, tasks: Any, config: Any, project: Any = None, extra_params: Any = None
+    ) -> tuple[list[Any], list[Problem]]:
         """For each task a prediction, or an empty list, which Label Studio takes for none."""
         if not isinstance(tasks, list) or not all(isinstance(task, dict) for task in tasks):
             raise InputError("`tasks` must be a list of task objects.")
@@ -36,7 +38,9 @@ class Predictor:
             raise InputError("`label_config` must be the labeling config as text.")
         if not tasks or (config is None and not any(task.get("annotations") for task in tasks)):
             return [[] for _ in tasks], []
-        status, options = self._known(project_id(project) or project_id(tasks[0].get("project")), extra_params)
+        status, options = self._known(
+            project_id(project) or project_id(tasks[0].get("project")), extra_params
+        )
         records = parse_project(_with_distinct_ids(tasks), config)
         result, controls = analyze(records, options), control_names(records)
         may_show = self._prefill_is_off(status)

@@ -76,7 +76,9 @@ def blueprint(settings: Settings, gate: Gate) -> Blueprint:
     @routes.route("/predict", methods=["POST"])
     def predict() -> Response:
         body = gate.json_body()
-        results, problems = predictor.predict(body.get("tasks"), body.get("label_config"), body.get("project"))
+        results, problems = predictor.predict(
+            body.get("tasks"), body.get("label_config"), body.get("project")
+        )
         listed = [{"code": p.code, "task": p.task, "message": p.message} for p in problems]
         return jsonify(results=results, model_version=marks.MODEL_VERSION, problems=listed)
 

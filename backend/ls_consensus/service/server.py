@@ -45,7 +45,9 @@ def serve(settings: Settings) -> None:
     host, port = settings.consensus_host.strip("[]"), settings.port
     try:
         # Bound here, since gunicorn would retry a taken port for seconds and explain little.
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
     shown = f"[{host}]" if ":" in host else host

@@ -39,10 +39,10 @@ class StoreSource:
             raise InputError(status.last_error or "The project's options cannot be used.")
         try:
             heading = self._store.heading(project_id)
-            project = heading and heading.project(self._store.tasks(project_id))
+            project = heading.project(self._store.tasks(project_id)) if heading else None
         except StoreError:
             return None
-        return project and analyze(project, Options().updated(status.options))
+        return analyze(project, Options().updated(status.options)) if project else None
 
     def resolve(self, project_id: int, task_id: int, annotation_id: int) -> None:
         # Only this action needs the SDK in a web process.

@@ -53,7 +53,9 @@ class Status:
         return 0.0 if self.waiting_since is None else max(0.0, now - self.waiting_since)
 
     def with_error(self, message: str) -> Self:
-        return replace(self, last_error=message, last_error_at=time.time(), failing=True, errors=self.errors + 1)
+        return replace(
+            self, last_error=message, last_error_at=time.time(), failing=True, errors=self.errors + 1
+        )
 
 
 class Store:
@@ -78,14 +80,17 @@ class Store:
         with self._transaction() as db:
             rows = db.execute("SELECT project, kind, task, since FROM queue").fetchall()
             if rows:
-                db.executemany("DELETE FROM queue WHERE (project, kind, task) = (?, ?, ?)", (r[:3] for r in rows))
+                db.executemany(
+                    "DELETE FROM queue WHERE (project, kind, task) = (?, ?, ?)", (r[:3] for r in rows)
+                )
         return [Work(*row) for row in rows]
 
     def note_setup(self, project: int, options: Json) -> None:
         with self._transaction() as db:
             db.execute("REPLACE INTO setups VALUES (?, ?, ?)", (project, json.dumps(options), time.time()))
             db.execute(
-                "DELETE FROM setups WHERE project IN (SELECT project FROM setups ORDER BY at DESC LIMIT -1 OFFSET ?)",
+                "DELETE FROM setups WHERE project IN "
+                "(SELECT project FROM setups ORDER BY at DESC LIMIT -1 OFFSET ?)",
                 (_MOST_SETUPS,),
             )
 
@@ -125,7 +130,9 @@ class Store:
         self.forget(project)
         with self._transaction() as db:
             status = json.dumps(asdict(Status()))
-            db.execute("REPLACE INTO projects (id, identity, status) VALUES (?, ?, ?)", (project, identity, status))
+            db.execute(
+                "REPLACE INTO projects (id, identity, status) VALUES (?, ?, ?)", (project, identity, status)
+            )
 
     def forget(self, project: int) -> None:
         with self._transaction() as db:
@@ -158,7 +165,9 @@ class Store:
 
     def task(self, project: int, id: int) -> Json | None:
         with self._transaction() as db:
-            row = db.execute("SELECT packed FROM tasks WHERE (project, id) = (?, ?)", (project, id)).fetchone()
+            row = db.execute(
+                "SELECT packed FROM tasks WHERE (project, id) = (?, ?)", (project, id)
+            ).fetchone()
         with self._decoding():
             return unpack(row[0]) if row else None
 

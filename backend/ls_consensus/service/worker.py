@@ -75,9 +75,14 @@ class Worker:
                     # It was named while its keeper was starting, whose first scan sees to the tasks.
                     self._keepers[project].inbox.put(Work(project, "settings", since=time.time()))
                     del self._named[project]
-                elif project not in self._threads and len(self._threads) - len(self._keepers) < _MOST_LOOKS_AT_ONCE:
+                elif (
+                    project not in self._threads
+                    and len(self._threads) - len(self._keepers) < _MOST_LOOKS_AT_ONCE
+                ):
                     del self._named[project]
-                    self._threads[project] = threading.Thread(target=self._serve, args=(project,), daemon=True)
+                    self._threads[project] = threading.Thread(
+                        target=self._serve, args=(project,), daemon=True
+                    )
                     self._threads[project].start()
 
     def _serve(self, project: int) -> None:
@@ -136,7 +141,10 @@ class Worker:
                 except Exception as error:
                     if not failures:
                         log.error("Cannot list the projects: %s", describe(error, settings))
-                    pause, failures = min(2.0**failures, settings.consensus_max_backoff_seconds), min(failures + 1, 16)
+                    pause, failures = (
+                        min(2.0**failures, settings.consensus_max_backoff_seconds),
+                        min(failures + 1, 16),
+                    )
                 if self.stop.wait(pause):
                     return
 
@@ -145,7 +153,9 @@ class Worker:
             reply = server.get("api/projects/", include="id", ordering="-id", page=page, page_size=100)
             for project in (row["id"] for row in reply["results"]):
                 with suppress(RefusedError):
-                    if project not in self._keepers and any(b.looks_ours for b in read_backends(server, project)):
+                    if project not in self._keepers and any(
+                        b.looks_ours for b in read_backends(server, project)
+                    ):
                         yield project
             if not reply.get("next"):
                 return

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ls_consensus import marks
 from ls_consensus.labelstudio.client import RefusedError, Server
-from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.labelstudio.ours import meta_with, our_mark
+from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.labelstudio.tasks import patch_task, read_task
 from ls_consensus.labelstudio.writeback.wanted import Want
 from ls_consensus.records import Json
@@ -22,7 +22,9 @@ class Acceptance(NamedTuple):
     def describe(self) -> str:
         if self.result is None:
             return f"remove accepted annotation {self.annotation}"
-        return "accept the gold" if self.annotation is None else f"update accepted annotation {self.annotation}"
+        return (
+            "accept the gold" if self.annotation is None else f"update accepted annotation {self.annotation}"
+        )
 
 
 def compare_acceptance(task: Json, want: Want | None) -> Acceptance | None:
@@ -77,7 +79,9 @@ def _create(server: Server, state: ProjectState, task: Json, result: list[Json])
         # An earlier run made an empty one, and did not get to note it.
         me = server.get("api/current-user/whoami")["id"]
         for annotation in reversed(task["annotations"]):
-            if annotation["completed_by"] == me and not (result or annotation["result"] or annotation["was_cancelled"]):
+            if annotation["completed_by"] == me and not (
+                result or annotation["result"] or annotation["was_cancelled"]
+            ):
                 return int(annotation["id"])
         raise
 

@@ -8,6 +8,7 @@ from typing import Any
 from ls_consensus import marks
 from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.client import RefusedError, Server
+from ls_consensus.labelstudio.ours import our_predictions
 from ls_consensus.labelstudio.policy import Policy, parse_policy, project_values
 from ls_consensus.labelstudio.pull import Puller
 from ls_consensus.labelstudio.state import (
@@ -18,7 +19,6 @@ from ls_consensus.labelstudio.state import (
     change_settings,
     read_state,
 )
-from ls_consensus.labelstudio.ours import our_predictions
 from ls_consensus.labelstudio.writeback.changes import Change
 from ls_consensus.labelstudio.writeback.planner import Planner, Survey, survey
 from ls_consensus.labelstudio.writeback.sender import Pending, Sender
@@ -62,7 +62,9 @@ class Reconciler:
     def failures(self) -> dict[int, str]:
         """Why each task that is not as wanted is not."""
         unkept = "The server does not keep what we write."
-        deferred = {id: self.sender.errors.get(id, unkept) for id in self.deferred if id in self.mirror.copies}
+        deferred = {
+            id: self.sender.errors.get(id, unkept) for id in self.deferred if id in self.mirror.copies
+        }
         failed = {id: reason for id, reason in self.planner.failed.items() if id in self.mirror.copies}
         return {**deferred, **failed, **self.puller.unreadable}
 

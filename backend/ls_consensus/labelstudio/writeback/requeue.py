@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ls_consensus.labelstudio.mirror import Seats
-from ls_consensus.labelstudio.state import OVERLAP, ProjectState
 from ls_consensus.labelstudio.ours import meta_with
+from ls_consensus.labelstudio.state import OVERLAP, ProjectState
 from ls_consensus.labelstudio.writeback.wanted import Want
 from ls_consensus.options import Options
 from ls_consensus.records import Json
@@ -88,9 +88,18 @@ def overlap_fields(task: Json, now: Standing, overlap: int, state: ProjectState)
     closed = now.people >= overlap
     if overlap == now.seats.overlap:
         return {} if closed == now.seats.is_labeled else {"is_labeled": closed}
-    mark = {"original": now.original, "set": overlap, "before": now.before, "project": state.settings[OVERLAP]}
+    mark = {
+        "original": now.original,
+        "set": overlap,
+        "before": now.before,
+        "project": state.settings[OVERLAP],
+    }
     needed = overlap != now.original or now.taken > max(now.original, now.before)
-    return {"overlap": overlap, "is_labeled": closed, "meta": meta_with(task, overlap=mark if needed else None)}
+    return {
+        "overlap": overlap,
+        "is_labeled": closed,
+        "meta": meta_with(task, overlap=mark if needed else None),
+    }
 
 
 def _needs_people(task: Standing, want: Want) -> bool:

@@ -114,7 +114,9 @@ class Sender:
             change = self._fresh(id)
             if change and change.acceptance:
                 with self._writing([id], "accepted annotations written"):
-                    send_acceptance(self._server, state, self._puller.mirror.copies[id].task, change.acceptance)
+                    send_acceptance(
+                        self._server, state, self._puller.mirror.copies[id].task, change.acceptance
+                    )
             yield
 
     def _patch(self, id: int, state: ProjectState, with_columns: bool) -> None:
@@ -123,7 +125,7 @@ class Sender:
             return
         task, fields = self._puller.mirror.copies[id].task, dict(change.row)
         if with_columns and change.columns:
-            fields["data"] = {**fields.get("data", task["data"]), **change.columns}
+            fields["data"] = {**(fields.get("data") or task["data"]), **change.columns}
         if fields:
             with self._writing([id], "overlaps set" if "is_labeled" in fields else "tasks patched"):
                 self._puller.keep(id, patch_task(self._server, state, task, fields))

@@ -27,7 +27,11 @@ class Want(NamedTuple):
         if self.decision is None:
             return {}
         agreement = {} if self.agreement is None else {marks.AGREEMENT: self.agreement}
-        return {**agreement, marks.STATUS: self.decision, marks.FLAG: "yes" if self.decision == "more" else "no"}
+        return {
+            **agreement,
+            marks.STATUS: self.decision,
+            marks.FLAG: "yes" if self.decision == "more" else "no",
+        }
 
     @property
     def prediction(self) -> Json | None:
@@ -42,7 +46,9 @@ def want(result: TaskResult, options: Options, controls: Collection[str]) -> Wan
     gold = None
     if result.annotators >= least or not by_votes:
         # An imported ground truth may answer controls that the config does not have.
-        items = [item for item in result.marked_gold() if "from_name" not in item or item["from_name"] in controls]
+        items = [
+            item for item in result.marked_gold() if "from_name" not in item or item["from_name"] in controls
+        ]
         gold = json.dumps(items)
     agreement = result.agreement
     return Want(

@@ -1,0 +1,73 @@
+"""Reading back what we wrote on a real server."""
+
+from tests.support.build import TEXT_CONFIG, transcript
+from tests.support.server import wait_until
+
+COLUMNS = ("needs_more_annotators", "consensus_status", "consensus_agreement")
+FOX = "the quick brown fox jumps over the lazy dog"
+# No two of these share a word, so any number of them leaves a task in doubt.
+DISCORD = (
+    "one two three four",
+    "red green blue black",
+    "north south east west",
+    "oak elm ash fir",
+    "iron tin gold lead",
+)
+
+
+def text_project(new_project, *tasks, **settings):
+    """Each task is a list of (annotator, text). Gives the project and its task ids."""
+    project = new_project(TEXT_CONFIG, **settings)
+    entries = [
+        {
+            "data": {"text": f"task {number}", "audio": f"s3://bucket/{number}.wav"},
+            "annotations": [
+                {"completed_by": who.id, "result": [transcript(text)], "ground_truth": False}
+                for who, text in answers
+            ],
+        }
+        for number, answers in enumerate(tasks, 1)
+    ]
+    return project, project.import_tasks(entries)
+
+
+def ours(task):
+    return [prediction for prediction in task["predictions"] if prediction["model_version"] == "ls-consensus"]
+
+
+def gold(task):
+    """The text of our one prediction, or None."""
+    if not ours(task):
+        return None
+    (prediction,) = ours(task)
+    (item,) = prediction["result"]
+    return " ".join(item["value"]["text"])
+
+
+def shown(task):
+    """Our prediction's text, and the status column."""
+    status = task["data"].get("consensus_status")
+    assert task["data"].get("needs_more_annotators") == (status and ("yes" if status == "more" else "no"))
+    return gold(task), status
+
+
+def wait_for(project, task_id, condition, what="the task to follow"):
+    """The task, once it meets the condition."""
+
+    def met():
+        task = project.task(task_id)
+        assert len(ours(task)) <= 1
+        return condition(task) and task
+
+    return wait_until(met, what)
+
+
+def connect(installation, project, backend, *flags, **env):
+    return installation.run("connect", "--project", project.id, "--backend-url", backend.url, *flags, **env).stdout
+
+
+def answer_next(annotator, project, text):
+    """Take the next task from the labeling stream, which must not be pre-filled, and answer it."""
+    task = wait_until(lambda: annotator.next_task(project), "a task in the stream")
+    assert task["predictions"] == []
+    return annotator.submit(task["id"], [transcript(text)])
