@@ -47,7 +47,7 @@ def assess_models(
     prefilled: Counter[str] = Counter()
     for task in tasks:
         if task.ballot.task.predictions:
-            for version, prediction in _latest_by_version(task.ballot.task).items():
+            for version, prediction in latest_by_version(task.ballot.task).items():
                 predicted.setdefault(version, []).append((task, prediction))
             prefilled.update(vote.parent_model for vote in task.ballot.votes if vote.parent_model)
     kinds = [track.kind for track in tracks.values() if not track.kind.control.per_region]
@@ -57,7 +57,7 @@ def assess_models(
     ]
 
 
-def _latest_by_version(task: Task) -> dict[str, Prediction]:
+def latest_by_version(task: Task) -> dict[str, Prediction]:
     in_order = sorted(task.predictions, key=lambda p: p.id if isinstance(p.id, int) else 0)
     return {
         prediction.model_version or UNNAMED: prediction

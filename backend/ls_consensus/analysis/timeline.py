@@ -26,13 +26,18 @@ class Timeline:
     figures: tuple[Figure, ...]
 
 
+def task_agreement(task: TaskResult, track: Track) -> float | None:
+    """On one control; for a per-region control, the mean over the regions."""
+    known = [v.agreement for kind, _, v in task.parts if kind is track.kind and v.agreement is not None]
+    return sum(known) / len(known) if known else None
+
+
 def timeline(track: Track, tasks: Sequence[TaskResult]) -> Timeline:
     """A task is dated by its last vote, which is when its agreement came about."""
     values, dates = [], []
     for task in tasks:
-        known = [v.agreement for kind, _, v in task.parts if kind is track.kind and v.agreement is not None]
-        if known:
-            values.append(sum(known) / len(known))
+        if (value := task_agreement(task, track)) is not None:
+            values.append(value)
             dates.append(task.ballot.votes[-1].created_at)
     agreement, date = np.array(values), np.array(dates, dtype=float)
     dated = np.isfinite(date)

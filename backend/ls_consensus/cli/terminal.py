@@ -1,13 +1,236 @@
-"""A result on one screen."""
+"""A result on one screen: how well people agree, where the tasks stand, and what to do next.
 
-from rich.console import Console
+Everything is printed as `Text`, which Rich never reads as markup.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
+from ls_consensus.analysis.annotators import AnnotatorResult
+from ls_consensus.analysis.concerns.record import MIN_TASKS
 from ls_consensus.analysis.result import Result
+from ls_consensus.records import Figure
+from ls_consensus.report import summary, wording
+from ls_consensus.report.summary import Summary
+from ls_consensus.report.wording import count, number
+
+Cell = str | Text
+
+_COLOURS = {
+    "done": "blue",
+    "more": "yellow",
+    "review": "magenta",
+    "high": "blue",
+    "moderate": "yellow",
+    "low": "magenta",
+}
+# Control characters, direction overrides and halves of surrogate pairs.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_PLAIN = str.maketrans({"’": "'", "“": '"', "”": '"', "–": "-", "…": "...", "·": "|"})
+_MOST_TASKS, _MOST_PEOPLE, _MOST_WARNINGS, _MOST_MODELS, _MOST_CONFUSIONS, _MOST_NOTICES = 5, 6, 4, 5, 3, 4
 
 
 def print_result(result: Result, console: Console | None = None) -> None:
     console = console or Console()
-    for name in result.controls:
-        measure, figure = result.headline(name)
-        console.print(Text(f"{name}: {measure} {figure.reason if figure.value is None else figure.value}"))
+    screen = _Screen(result, summary.summarize(result), console.encoding)
+    for block in screen.blocks():
+        console.print(block)
+
+
+class _Screen:
+    def __init__(self, result: Result, story: Summary, encoding: str) -> None:
+        self.result, self.story, self._encoding = result, story, encoding
+
+    def blocks(self) -> Iterator[RenderableType]:
+        yield self._title()
+        for heading, body in (
+            ("Agreement", self._agreement()),
+            ("Gold against the reference", self._reference()),
+            ("Tasks", self._tasks()),
+            ("Annotators", self._annotators()),
+            ("Models, against the gold", self._models()),
+            ("Left out, corrected or assumed", self._problems()),
+        ):
+            if blocks := list(body):
+                yield Text.assemble("\n", (heading, "bold"))
+                yield from (Padding.indent(block, 2) for block in blocks)
+
+    def _title(self) -> Text:
+        result = self.result
+        sizes = (
+            (len(result.tasks), "task"),
+            (self.story.votes, "annotation"),
+            (len(result.annotators), "annotator"),
+        )
+        title = wording.shorten(result.project.title, 60)
+        return self._text(title and f"{title}: ", "bold") + self._text(
+            ", ".join(count(*size) for size in sizes)
+        )
+
+    def _agreement(self) -> Iterator[RenderableType]:
+        for name, track in self.result.controls.items():
+            (measure, figure), *others = track.agreement.figures.items()
+            level, reading = wording.reading(measure, figure, track.kind.slot_name)
+            yield Text(" ").join(
+                [
+                    self._text(name, "bold"),
+                    self._text(f"({track.kind.name})  {measure}"),
+                    self._text(number(figure.value), "bold"),
+                    self._text(f"({_support(figure)})", "dim"),
+                    self._text(level or "", _COLOURS.get(level or "", "")),
+                ]
+            )
+            lines = [self._text(reading)]
+            if confused := summary.confusions(track)[:_MOST_CONFUSIONS]:
+                pairs = (f"{_vote(first)} / {_vote(second)} ({n:,})" for (first, second), n in confused)
+                lines.append(self._text(f"Most confused: {', '.join(pairs)}"))
+            if defined := [f"{key} {number(f.value)}" for key, f in others if f.value is not None]:
+                lines.append(self._text(", ".join(defined), "dim"))
+            notes = dict.fromkeys(filter(None, (figure.note, *track.agreement.notes)))
+            lines += (self._text(note, "dim") for note in notes)
+            yield from (Padding.indent(line, 2) for line in lines)
+
+    def _reference(self) -> Iterator[RenderableType]:
+        for name, scores in self.result.reference_scores.items():
+            yield self._text(f"{name}  ", "bold") + self._text(_scores(scores))
+
+    def _tasks(self) -> Iterator[RenderableType]:
+        story, counts = self.story, self.story.decisions
+        more = f" ({count(story.wanted, 'annotation')} to ask for)" if story.wanted else ""
+        states = [
+            self._text(f"{counts['done']:,} done", _COLOURS["done"]),
+            self._text(f"{counts['more']:,} need more{more}", _COLOURS["more"]),
+            self._text(f"{counts['review']:,} to review", _COLOURS["review"]),
+        ]
+        asides = (counts[None], "not annotated"), (story.ties, "tied"), (story.reviewed, "reviewed")
+        yield Text(", ").join([*states, *(self._text(f"{n:,} {what}", "dim") for n, what in asides if n)])
+        rows: list[list[Cell]] = [
+            [
+                str(task.id),
+                self._text(task.decision, _COLOURS[task.decision]),
+                number(task.confidence),
+                task.reason.partition(";")[0],
+            ]
+            for task in story.ranked[:_MOST_TASKS]
+            if task.decision in ("more", "review")
+        ]
+        if rows:
+            yield self._table(["worst", "decision", "confidence", "reason"], rows)
+
+    def _annotators(self) -> Iterator[RenderableType]:
+        result = self.result
+        controls = list(result.controls)[:3]
+        people = [person for person in result.annotators if person.tasks]
+
+        def weakness(person: AnnotatorResult) -> tuple[bool, float]:
+            scores = [f.value or 0 for name in controls if (f := summary.accuracy(person, name))]
+            return (False, sum(scores) / len(scores)) if person.judged and scores else (True, -person.tasks)
+
+        def accuracy(person: AnnotatorResult, control: str) -> str:
+            figure = summary.accuracy(person, control)
+            with_interval = figure is not None and figure.interval and len(controls) < 3
+            return number(figure.value if figure else None) + (
+                f" ({wording.interval(figure)})" if figure and with_interval else ""
+            )
+
+        shown = sorted(people, key=weakness)[:_MOST_PEOPLE]
+        rows = [
+            [
+                self._name(person.id) + "*" * (not person.judged),
+                f"{person.tasks:,}",
+                *(accuracy(person, name) for name in controls),
+            ]
+            for person in shown
+        ]
+        if rows:
+            first = "name" if len(shown) == len(people) else f"weakest of {len(people):,}"
+            heads = (
+                [f"accuracy on {wording.shorten(name, 20)}" for name in controls]
+                if controls[1:]
+                else ["accuracy"]
+            )
+            yield self._table([first, "tasks", *heads], rows)
+        if not all(person.judged for person in shown):
+            yield self._text(f"* Under {MIN_TASKS} tasks: too few to judge.", "dim")
+        warnings = [warning for person in self.story.warned for warning in person.warnings]
+        for warning in warnings[:_MOST_WARNINGS]:
+            where = f" on {warning.control}" if warning.control and controls[1:] else ""
+            title = (
+                f"! {self._name(warning.annotator)}: {wording.concern_title(warning.code).lower()}{where}. "
+            )
+            yield self._text(title, "yellow") + self._text(warning.message)
+        if warnings[_MOST_WARNINGS:]:
+            yield self._text(
+                f"{count(len(warnings) - _MOST_WARNINGS, 'more warning')}: see --out or --json.", "dim"
+            )
+
+    def _models(self) -> Iterator[RenderableType]:
+        models = self.result.models
+        rows = [
+            [wording.shorten(model.version, 30), name, _scores(scores["gold"])]
+            for model in models[:_MOST_MODELS]
+            for name, scores in model.controls.items()
+        ]
+        if rows:
+            yield self._table(["model", "control", "scores"], rows)
+        if models[_MOST_MODELS:]:
+            yield self._text(
+                f"{count(len(models) - _MOST_MODELS, 'more model')}: see --out or --json.", "dim"
+            )
+
+    def _problems(self) -> Iterator[RenderableType]:
+        if self.story.skips:
+            yield self._text(f"{count(self.story.skips, 'skipped annotation')}.")
+        for group in self.story.problems:
+            shown = group.problems[: _MOST_NOTICES if group.project_wide else 1]
+            for problem in shown:
+                times = (
+                    ""
+                    if len(shown) == len(group.problems) or problem is not shown[0]
+                    else f" ({len(group.problems):,})"
+                )
+                where = "" if problem.task is None else f"{'first on ' * bool(times)}task {problem.task}: "
+                message = wording.shorten(problem.message, 1000 if group.project_wide else 200)
+                yield self._text(f"{group.code}{times}: ", "yellow") + self._text(where + message)
+
+    def _table(self, heads: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Table:
+        table = Table(box=None, pad_edge=False, header_style="dim")
+        for head in heads:
+            table.add_column(
+                self._text(head), overflow="fold", justify="right" if head == "tasks" else "left"
+            )
+        for row in rows:
+            table.add_row(*(cell if isinstance(cell, Text) else self._text(cell) for cell in row))
+        return table
+
+    def _name(self, who: str) -> str:
+        return wording.shorten(summary.display_name(self.result, who), 40)
+
+    def _text(self, text: str, style: str = "") -> Text:
+        """What the terminal would obey, or cannot show, is written as an escape."""
+        text = _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+        if not self._encoding.startswith("utf"):
+            text = text.translate(_PLAIN).encode(self._encoding, "backslashreplace").decode(self._encoding)
+        return Text.assemble((text, style))
+
+
+def _support(figure: Figure) -> str:
+    tasks = count(figure.n, "task")
+    return tasks if figure.interval is None else f"95%: {wording.interval(figure)}, {tasks}"
+
+
+def _scores(scores: dict[str, Figure]) -> str:
+    first = next(iter(scores.values()))
+    if first.value is None:
+        return first.reason or ""
+    texts = [f"{name} {figure.value:.4f}" for name, figure in scores.items() if figure.value is not None]
+    return ", ".join([f"{texts[0]} ({_support(first)})", *texts[1:]])
+
+
+def _vote(vote: str | None) -> str:
+    return "(nothing)" if vote is None else wording.shorten(vote, 24)

@@ -1,0 +1,74 @@
+"""The confusion matrix and the matrix of pairs of people."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ls_consensus.analysis.disputes import Pair, Vote, pair_of
+from ls_consensus.kinds.base import Agreement
+from ls_consensus.report import charts, wording
+
+MOST_ROWS = 16
+# With fewer shared tasks, a pair's figure is shown but not coloured.
+_SHADED_FROM = 5
+
+
+class Cell(NamedTuple):
+    text: str = ""
+    note: str = ""
+    style: str = ""
+    title: str = ""
+    link: str | None = None
+
+
+class Matrix(NamedTuple):
+    heads: list[str | None]
+    rows: list[list[Cell]]
+    total: int  # of which the heads are the most frequent
+
+
+def confusion_matrix(
+    agreement: Agreement, order: tuple[str, ...], link: Callable[[Pair], str | None]
+) -> Matrix:
+    counts = {pair_of(*pair): n for pair, n in agreement.confusion.items() if n}
+    totals: Counter[Vote] = Counter()
+    for pair, n in counts.items():
+        totals.update(dict.fromkeys(pair, n))
+    rank = {label: index for index, label in enumerate(order)}
+    heads = sorted(totals, key=lambda label: (-totals[label], label or ""))[:MOST_ROWS]
+    heads.sort(key=lambda label: (label is None, rank.get(label or "", len(rank)), label or ""))
+
+    def cell(row: Vote, column: Vote) -> Cell:
+        n = counts.get(pair_of(row, column), 0)
+        if not n:
+            return Cell()
+        share = n / totals[row]
+        percent = f"{share:.0%}" if share >= 0.005 else "<1%"
+        if row == column:
+            return Cell(f"{n:,}", percent, f"agree-{charts.shade(share)}")
+        return Cell(f"{n:,}", percent, f"differ-{charts.shade(2 * share)}", link=link(pair_of(row, column)))
+
+    return Matrix(heads, [[cell(row, column) for column in heads] for row in heads], len(totals))
+
+
+def pair_matrix(agreement: Agreement, link: Callable[[str, str], str], people: int) -> Matrix:
+    """Of the people in the pairs that share the most tasks."""
+    headlines = {pair: next(iter(figures.values())) for pair, figures in agreement.pairs.items() if figures}
+    busiest = sorted(headlines, key=lambda pair: (-headlines[pair].n, pair))
+    heads = list(dict.fromkeys(who for pair in busiest for who in pair))[:MOST_ROWS]
+    heads.sort(key=lambda who: (len(who) if who.isdigit() else 99, who))
+    values = [f.value for f in headlines.values() if f.value is not None and f.n >= _SHADED_FROM]
+    low, high = min(values, default=0), max(values, default=1)
+    low = min(low, high - 0.2)  # or a team that is all alike would be painted in extremes
+
+    def cell(row: str, column: str) -> Cell:
+        figure = headlines.get((row, column)) or headlines.get((column, row))
+        if figure is None:
+            return Cell(style="self" if row == column else "")
+        style = "thin"
+        if figure.value is not None and figure.n >= _SHADED_FROM:
+            style = f"agree-{max(charts.shade((figure.value - low) / (high - low)), 1)}"
+        title = figure.reason or (f"95% interval {wording.interval(figure)}" if figure.interval else "")
+        return Cell(wording.number(figure.value), f"{figure.n:,}", style, title, link(row, column))
+
+    return Matrix(list(heads), [[cell(row, column) for column in heads] for row in heads], people)

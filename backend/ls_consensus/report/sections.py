@@ -1,0 +1,153 @@
+"""What the pages say about one control."""
+
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from ls_consensus.analysis.annotators import AnnotatorResult
+from ls_consensus.analysis.concerns.record import MIN_TASKS
+from ls_consensus.analysis.disputes import Disputes, Pair, Vote, by_label
+from ls_consensus.analysis.outcome import TaskResult
+from ls_consensus.analysis.result import Result
+from ls_consensus.analysis.timeline import task_agreement, timeline
+from ls_consensus.records import Figure
+from ls_consensus.report import charts, matrices, summary, wording
+from ls_consensus.report.task_data import Slotted
+from ls_consensus.report.task_list import TaskList
+
+MOST_DISPUTES, MOST_LABELS = 15, 200
+MOST_PEOPLE_ROWS = 4000  # over all controls
+
+
+class Dispute(NamedTuple):
+    pair: Pair
+    times: int
+    tasks: int
+    link: str | None
+
+
+class LabelRow(NamedTuple):
+    label: str
+    figures: dict[str, Figure]
+    tasks: int
+    link: str | None
+
+
+class PersonRow(NamedTuple):
+    person: AnnotatorResult
+    judged: bool
+    slip: tuple[Vote, Vote, int] | None  # the gold, what they gave instead, and how often
+
+
+def tasks_of(*people: str) -> str:
+    return "#/tasks?" + urlencode([("by", who) for who in people], errors="replace")
+
+
+class Section:
+    """Every task is `add`ed before anything is read."""
+
+    def __init__(self, result: Result, name: str, tasks: TaskList) -> None:
+        self.result, self.name, self._tasks = result, name, tasks
+        self.track = result.controls[name]
+        self.kind, self.agreement = self.track.kind, self.track.agreement
+        self.measure, self.figure = result.headline(name)
+        self.reading = wording.reading(self.measure, self.figure, self.kind.slot_name)
+        self.timeline = timeline(self.track, result.tasks)
+        self.trend = charts.trend(self.timeline)
+        self._bins: list[list[int]] = [[] for _ in range(charts.BINS)]
+        self._disputes = Disputes()
+        # Spans are disputed both as labels and as the very words that were marked.
+        self._wordings = Disputes() if self.kind.name == "spans" else self._disputes
+        # Two numbers on a fine scale nearly always differ, and the pair says nothing.
+        self._has_disputes = self.kind.name == "text" or bool(self.agreement.confusion)
+
+    def add(self, position: int, task: TaskResult, slotted: Slotted) -> None:
+        agreement = task_agreement(task, self.track)
+        if agreement is not None:
+            self._bins[charts.bin_of(agreement)].append(position)
+        for part, slots in slotted:
+            if part.kind is self.kind and self._has_disputes:
+                self._disputes.add(position, by_label(slots) if self.kind.name == "spans" else slots)
+                if self._wordings is not self._disputes:
+                    self._wordings.add(position, slots)
+
+    @cached_property
+    def histogram(self) -> charts.Chart | None:
+        return charts.histogram(self._bins) if any(self._bins) else None
+
+    def bar_link(self, bar: charts.Bar) -> str | None:
+        return self._tasks.topic(f"{self.name}: {bar.text}", bar.tasks)
+
+    @cached_property
+    def labels(self) -> list[LabelRow]:
+        """The least agreed first."""
+
+        def headline(label: str) -> float:
+            value = next(iter(self.agreement.labels[label].values())).value
+            return 2 if value is None else value
+
+        rows = []
+        for label in sorted(filter(self.agreement.labels.get, self.agreement.labels), key=headline)[
+            :MOST_LABELS
+        ]:
+            tasks = self._disputes.tasks_on(label)
+            link = self._tasks.topic(f"Disputes over “{label}”", tasks, self.name)
+            rows.append(LabelRow(label, dict(self.agreement.labels[label]), len(tasks), link))
+        return rows
+
+    @cached_property
+    def confusion(self) -> matrices.Matrix:
+        order = self.kind.control.labels
+        return matrices.confusion_matrix(
+            self.agreement, order, lambda pair: self._dispute(pair, 0, self._disputes).link
+        )
+
+    @cached_property
+    def confusions(self) -> list[Dispute]:
+        frequent = summary.confusions(self.track)[:MOST_DISPUTES]
+        return [self._dispute(pair, n, self._disputes) for pair, n in frequent]
+
+    def word_disputes(self, omissions: bool) -> list[Dispute]:
+        found = self._wordings
+        pairs = found.most_frequent(MOST_DISPUTES, omissions)
+        return [self._dispute(pair, found.slots[pair], found) for pair in pairs]
+
+    @cached_property
+    def pairs(self) -> matrices.Matrix:
+        people = sum(self.name in person.controls for person in self.result.annotators)
+        return matrices.pair_matrix(self.agreement, tasks_of, people)
+
+    @cached_property
+    def people(self) -> list[PersonRow]:
+        """Those who can be judged, least accurate first, and then the rest by their number of tasks."""
+        busiest = sorted(self.result.annotators, key=lambda person: (not person.warnings, -person.tasks))
+        ranked = []
+        for person in busiest[: MOST_PEOPLE_ROWS // len(self.result.controls)]:
+            figure = summary.accuracy(person, self.name)
+            score = figure.value if figure is not None and figure.n >= MIN_TASKS else None
+            row = PersonRow(person, score is not None, self._slip(person.id))
+            ranked.append(((1, -person.tasks) if score is None else (0, score), row))
+        return [row for _, row in sorted(ranked, key=lambda entry: entry[0])]
+
+    @cached_property
+    def bases(self) -> list[str]:
+        """What anybody's answers were compared with, besides the gold."""
+        found = {basis for person in self.result.annotators for basis in person.controls.get(self.name, ())}
+        return [basis for basis in ("ground_truth", "reference") if basis in found]
+
+    @cached_property
+    def typical_accuracy(self) -> float | None:
+        figures = [summary.accuracy(person, self.name) for person in self.result.annotators]
+        known = [(figure.value or 0, figure.n) for figure in figures if figure is not None]
+        return sum(value * n for value, n in known) / sum(n for _, n in known) if known else None
+
+    def _slip(self, who: str) -> tuple[Vote, Vote, int] | None:
+        for (gold, vote), times in self._disputes.slips[who].most_common(1):
+            if times >= 3:
+                return gold, vote, times
+        return None
+
+    def _dispute(self, pair: Pair, times: int, found: Disputes) -> Dispute:
+        tasks = found.tasks.get(pair, ())
+        title = " or ".join("nothing" if vote is None else f"“{wording.shorten(vote, 60)}”" for vote in pair)
+        return Dispute(pair, times, len(tasks), self._tasks.topic(title, tasks, self.name, pair))

@@ -1,0 +1,124 @@
+// Regions: everybody's shapes on one canvas, or everybody's segments along one axis.
+
+views.regions = (holder, part, task) => {
+  if (!part.slots.length) {
+    holder.append(html("p", { class: "muted" }, "Nobody marked anything."));
+    return;
+  }
+  part.slots.forEach((slot, at) => { slot.number = at + 1; });
+  const sheets = Map.groupBy(part.slots, ({ detail }) => `${detail.axis} ${detail.item_index} ${detail.channel}`);
+  for (const slots of sheets.values()) {
+    const { axis, item_index: item, channel } = slots[0].detail;
+    if (sheets.size > 1) holder.append(html("h3", {}, isShown(item) && `Item ${item + 1} `, isShown(channel) && `Channel ${channel + 1}`));
+    (axis === "time" ? drawSegments : drawShapes)(holder, part, slots, task);
+  }
+};
+
+function formOf(part, slot, who) {
+  if (who === null && part.chosen === undefined) return slot.gold === null ? null : slot.detail.gold;
+  return own(slot.detail.drawn, who ?? part.chosen);
+}
+
+function drawShapes(holder, part, slots, task) {
+  const [width, height] = slots[0].detail.size ?? [1000, 750];
+  const pixels = (form) => form.points.map(([x, y]) => [(x * width) / 100, (y * height) / 100]);
+  const closeUp = boundsOf(slots.flatMap((slot) => Object.values(slot.detail.drawn).flatMap(pixels)), width, height);
+  const unit = Math.max(closeUp[2] / 900, closeUp[3] / 560); // about one pixel on the screen
+  const layers = new Map([...part.people, null].map((who) => [who, []]));
+
+  function shape(slot, who, at) {
+    const form = formOf(part, slot, who);
+    if (!form) return null;
+    const points = pixels(form);
+    const style = who === null ? classes("shape gold", slot.tied && "tied") : classes("shape", hue(at), at >= 8 && "dashed");
+    const title = svg("title", {}, who === null ? `Gold: ${slot.gold}` : `${nameOf(who)}: ${slot.votes.get(who)}`);
+    const node = points.length === 1
+      ? svg("circle", { class: style, cx: points[0][0], cy: points[0][1], r: (who === null ? 8 : 4) * unit }, title)
+      : svg("polygon", { class: style, points: points.join(" ") }, title);
+    layers.get(who).push(node);
+    return node;
+  }
+
+  function tag(slot) {
+    const form = formOf(part, slot, null);
+    if (!form) return null;
+    const [x, y] = pixels(form).reduce((best, point) => (point[0] + point[1] < best[0] + best[1] ? point : best));
+    const style = { fontSize: `${12 * unit}px`, strokeWidth: `${3 * unit}px` };
+    const node = svg("text", { class: "tag", x, y: Math.max(y - 6 * unit, closeUp[1] + 14 * unit), style }, slot.number);
+    layers.get(null).push(node);
+    return node;
+  }
+
+  const frame = svg("rect", { class: "frame", width, height });
+  const groups = new Map(slots.map((slot) =>
+    [slot, svg("g", {}, shape(slot, null), part.people.map((who, at) => shape(slot, who, at)), tag(slot))]));
+  const canvas = svg("svg", { class: "canvas", viewBox: closeUp.join(" "), role: "img", "aria-label": "Everybody’s regions, drawn together" }, frame, [...groups.values()]);
+  const side = html("div", { class: "layers" }, [null, ...part.people].map((who, at) => layerSwitch(who, at - 1, layers.get(who))),
+    zoomButton(canvas, closeUp, [0, 0, width, height]),
+    imageButton(task, part, slots[0].detail.item_index, (href) => frame.after(svg("image", { href, width, height, preserveAspectRatio: "none" }))));
+  holder.append(html("div", { class: "drawing" }, canvas, side));
+
+  const light = (slot, on) => () => {
+    canvas.classList.toggle("focused", on);
+    groups.get(slot).classList.toggle("lit", on);
+  };
+  slotTable(holder, slots, "Region", (slot) => slot.number, (slot) =>
+    ({ tabindex: 0, onmouseenter: light(slot, true), onfocus: light(slot, true), onmouseleave: light(slot, false), onblur: light(slot, false) }));
+}
+
+// Around the points, with a margin: small objects would be lost in the whole frame.
+function boundsOf(points, width, height) {
+  const extent = (axis, size) => {
+    const low = points.reduce((least, point) => Math.min(least, point[axis]), size);
+    const high = points.reduce((most, point) => Math.max(most, point[axis]), 0);
+    const margin = Math.max((high - low) * 0.08, size * 0.02);
+    return [low - margin, Math.max(high - low, 0) + 2 * margin];
+  };
+  const [[x, across], [y, down]] = [extent(0, width), extent(1, height)];
+  return across * down > 0.5 * width * height ? [0, 0, width, height] : [x, y, across, down];
+}
+
+function layerSwitch(who, at, nodes) {
+  const onchange = ({ target }) => nodes.forEach((node) => node.toggleAttribute("hidden", !target.checked));
+  return html("label", {}, html("input", { type: "checkbox", checked: "", onchange }), " ",
+    html("span", { class: classes("swatch", who !== null && hue(at)) }),
+    who === null ? html("b", {}, "Gold") : [isolated(nameOf(who)), html("small", {}, ` ${nodes.length}`)]);
+}
+
+function zoomButton(canvas, closeUp, whole) {
+  const onclick = ({ target }) => {
+    const zoomOut = canvas.getAttribute("viewBox") === closeUp.join(" ");
+    canvas.setAttribute("viewBox", (zoomOut ? whole : closeUp).join(" "));
+    target.textContent = zoomOut ? "Zoom to the regions" : "Show the whole frame";
+  };
+  return closeUp.join() !== whole.join() && html("button", { onclick }, "Show the whole frame");
+}
+
+function imageButton(task, part, item, show) {
+  const images = task.fields.filter((entry) => entry.media === "image");
+  const url = (images.find((entry) => entry.name === part.control.field) ?? images[0])?.urls[item ?? 0];
+  if (url?.startsWith("data:")) show(url);
+  else if (url) return html("button", { onclick: ({ target }) => { show(url); target.remove(); } }, "Draw over the image");
+  return null;
+}
+
+function drawSegments(holder, part, slots) {
+  const forms = slots.flatMap((slot) => Object.values(slot.detail.drawn));
+  const start = forms.reduce((least, form) => Math.min(least, form.start), Infinity);
+  const length = forms.reduce((most, form) => Math.max(most, form.end), -Infinity) - start || 1;
+  const hues = labelHues(part.control, slots.flatMap((slot) => [slot.gold, ...slot.votes.values()]));
+  const short = (time) => thousands(Number(time.toFixed(2)));
+  const range = (form) => `${short(form.start)} to ${short(form.end)}`;
+  const bars = (who) => slots.filter((slot) => formOf(part, slot, who)).map((slot) => {
+    const form = formOf(part, slot, who);
+    const label = who === null ? slot.gold : slot.votes.get(who);
+    const [left, right] = [form.start, form.end].map((time) => (100 * (time - start)) / length);
+    return { left, right, label, title: `${label}: ${range(form)}`, style: classes(hues.get(label), who === null && slot.tied && "tied") };
+  });
+  holder.append(html("div", { class: "passage segments" },
+    laneRows("Gold", bars(null), "%", true),
+    part.people.map((who) => laneRows(nameOf(who), bars(who), "%")),
+    html("div", { class: "time-axis" }, [0, 1, 2, 3, 4].map((quarter) => html("span", {}, short(start + (quarter * length) / 4))))));
+  holder.append(html("p", { class: "legend" }, hueLegend(hues)));
+  slotTable(holder, slots, "Segment", (slot) => range(formOf(part, slot, null) ?? Object.values(slot.detail.drawn)[0]));
+}

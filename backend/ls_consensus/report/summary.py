@@ -1,0 +1,86 @@
+"""The story that the overview and the terminal both tell."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ls_consensus.analysis.annotators import AnnotatorResult
+from ls_consensus.analysis.disputes import Pair, pair_of
+from ls_consensus.analysis.outcome import TaskResult
+from ls_consensus.analysis.result import Result
+from ls_consensus.analysis.track import Track
+from ls_consensus.records import Figure, Problem
+
+DECISIONS = ("review", "more", "done", None)  # worst first
+
+
+class ProblemGroup(NamedTuple):
+    code: str
+    problems: list[Problem]
+
+    @property
+    def title(self) -> str:
+        return self.code.replace("_", " ").capitalize()
+
+    @property
+    def project_wide(self) -> bool:
+        """Such a group says what was inferred or assumed, and is worth reading in full."""
+        return all(problem.task is None for problem in self.problems)
+
+
+@dataclass(frozen=True)
+class Summary:
+    ranked: list[TaskResult]  # worst first
+    decisions: Counter[str | None]
+    annotated: int  # tasks with a vote
+    votes: int
+    wanted: int  # annotations still worth asking for
+    ties: int
+    reviewed: int  # tasks whose gold a person chose
+    skips: int
+    seconds: float  # spent on the votes whose time is known
+    warned: list[AnnotatorResult]
+    problems: list[ProblemGroup]
+
+
+def summarize(result: Result) -> Summary:
+    tasks = result.tasks
+    groups: dict[str, list[Problem]] = {}
+    for problem in result.problems:
+        groups.setdefault(problem.code, []).append(problem)
+    problems = [ProblemGroup(code, found) for code, found in groups.items()]
+    return Summary(
+        ranked=sorted(tasks, key=_badness),
+        decisions=Counter(task.decision for task in tasks),
+        annotated=sum(bool(task.ballot.votes) for task in tasks),
+        votes=sum(annotator.tasks for annotator in result.annotators),
+        wanted=sum(task.wanted for task in tasks),
+        ties=sum(task.tied for task in tasks),
+        reviewed=sum(task.ballot.truth is not None for task in tasks),
+        skips=sum(annotator.skips for annotator in result.annotators),
+        seconds=sum([vote.lead_time for task in tasks for vote in task.ballot.votes if vote.lead_time]),
+        warned=sorted((a for a in result.annotators if a.warnings), key=lambda a: -a.tasks),
+        problems=sorted(problems, key=lambda group: (not group.project_wide, -len(group.problems))),
+    )
+
+
+def confusions(track: Track) -> list[tuple[Pair, int]]:
+    """Two different answers in one slot, with how many pairs of people gave them; most frequent first."""
+    counts = {pair_of(*pair): n for pair, n in track.agreement.confusion.items() if n and pair[0] != pair[1]}
+    return sorted(counts.items(), key=lambda entry: (-entry[1], entry[0][0] or "", entry[0][1] or ""))
+
+
+def accuracy(annotator: AnnotatorResult, control: str, basis: str = "gold") -> Figure | None:
+    figure = annotator.controls.get(control, {}).get(basis, {}).get("accuracy")
+    return None if figure is None or figure.value is None else figure
+
+
+def display_name(result: Result, who: str) -> str:
+    name = result.project.names.get(who, who)
+    return f"Annotator {name}" if name.isdigit() else name
+
+
+def _badness(task: TaskResult) -> tuple[int, float, float]:
+    # Of two tasks that are equally sure, the one with more dissent is the better one to open.
+    confidence = 1 if task.confidence is None else round(task.confidence, 3)
+    return DECISIONS.index(task.decision), confidence, 1 if task.agreement is None else task.agreement

@@ -1,0 +1,83 @@
+"""What a task shows its annotators: text, and media that the page loads only on request."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ls_consensus import marks
+from ls_consensus.records import Json, Project, Task
+
+_MEDIA_TAGS = {"image": "image", "audio": "audio", "audioplus": "audio", "video": "video"}
+_ENDINGS = {
+    "image": "png|jpe?g|gif|webp|bmp|svg|avif",
+    "audio": "mp3|wav|ogg|flac|m4a|opus",
+    "video": "mp4|webm|mov",
+}
+_MEDIA_NAME = re.compile(
+    "|".join(rf"(?P<{kind}>^data:{kind}/|\.(?:{ends})(?:$|[?#]))" for kind, ends in _ENDINGS.items()), re.I
+)
+MOST_TEXT = 20_000
+_MOST_FIELDS, _MOST_INLINE_MEDIA = 12, 300_000
+
+
+class TaskContent:
+    def __init__(self, project: Project) -> None:
+        url = (project.url or "").rstrip("/")
+        self._server = url if url.lower().startswith(("http://", "https://")) else None
+        self._project = project.id
+        self._shown = {c.data_key: c.target_tag for c in project.controls if c.data_key}
+
+    @property
+    def task_link(self) -> str | None:
+        """A task's id completes it."""
+        if self._server is None or self._project is None:
+            return None
+        return f"{self._server}/projects/{self._project}/data?task="
+
+    def texts(self, task: Task) -> list[str]:
+        return [_text(value) for _, value in self._values(task) if str(value)[:5] != "data:"]
+
+    def fields(self, task: Task, without: Sequence[str | None]) -> list[Json]:
+        fields: list[Json] = []
+        for name, value in self._values(task):
+            if value in without:
+                continue
+            entries = value if isinstance(value, list) and value else [value]
+            kind = self._media_kind(name, entries[0])
+            if kind is None:
+                text = _text(value)
+                fields.append({"name": name, "text": text[:MOST_TEXT] + "…" * (len(text) > MOST_TEXT)})
+            else:
+                urls = [self._url(entry) for entry in entries]
+                text = ", ".join("(embedded)" if str(e)[:5] == "data:" else str(e)[:300] for e in entries)
+                fields.append({"name": name, "text": text, "media": kind, "urls": urls})
+        return fields
+
+    def _values(self, task: Task) -> Iterator[tuple[str, Any]]:
+        """Those that the labeling config shows come first."""
+        data: Mapping[str, Any] = task.data
+        names = [name for name in data if name not in marks.COLUMNS and data[name] not in (None, "")]
+        names.sort(key=lambda name: name not in self._shown)
+        return ((name, data[name]) for name in names[:_MOST_FIELDS])
+
+    def _media_kind(self, name: str, value: Any) -> str | None:
+        if not isinstance(value, str):
+            return None
+        if self._shown.get(name) in _MEDIA_TAGS:
+            return _MEDIA_TAGS[self._shown[name]]
+        found = _MEDIA_NAME.search(value[:2000]) if value.startswith(("http", "/", "data:")) else None
+        return found.lastgroup if found else None
+
+    def _url(self, value: Any) -> str | None:
+        """None where a browser cannot fetch it, as with s3://."""
+        text = str(value)
+        if text.lower().startswith(("http://", "https://")):
+            return text
+        if text.startswith(("data:image/", "data:audio/", "data:video/")):
+            return text if len(text) <= _MOST_INLINE_MEDIA else None
+        return self._server + text if self._server and text.startswith("/") else None
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

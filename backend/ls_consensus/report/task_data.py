@@ -1,0 +1,134 @@
+"""One task as the JSON that its page is drawn from."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Protocol, runtime_checkable
+
+from ls_consensus.analysis.models import latest_by_version
+from ls_consensus.analysis.outcome import TaskResult
+from ls_consensus.analysis.result import Result
+from ls_consensus.analysis.sheets import Decoder
+from ls_consensus.analysis.track import Part
+from ls_consensus.kinds.base import Sheet, Slot
+from ls_consensus.records import Annotation, Item, Json
+from ls_consensus.report import wording
+from ls_consensus.report.task_content import TaskContent
+
+Slotted = Sequence[tuple[Part, list[Slot]]]
+
+# How a vote is written, besides its text and null for "nothing here". static/store.js reads them.
+_AS_GOLD, _ABSTAINS = 0, False
+_DISPUTED, _TIED = 1, 2
+_MOST_DESCRIBED = 400
+
+
+@runtime_checkable
+class _OverText(Protocol):
+    def text(self, sheet: Sheet[Any]) -> str | None:
+        """What the offsets in the kind's slots index."""
+
+
+class TaskData:
+    def __init__(self, result: Result) -> None:
+        self.result = result
+        self.content = TaskContent(result.project)
+        self._numbers = {name: number for number, name in enumerate(result.controls)}
+        self._over_text = {n: t.kind for n, t in result.controls.items() if isinstance(t.kind, _OverText)}
+
+    def slotted(self, task: TaskResult) -> Slotted:
+        """Each part with its slots. Where a person chose the gold, the votes are aligned with that."""
+        chosen = task.ballot.truth
+        if chosen is None:
+            return [(part, part.slots()) for part in task.parts]
+        whole = (self._beside_choice(task, name, chosen) for name in self.result.controls)
+        per_region = [(part, part.slots()) for part in task.parts if part.sheet.region is not None]
+        return [*filter(None, whole), *per_region]
+
+    def to_json(self, task: TaskResult, slotted: Slotted) -> Json:
+        source, chosen = task.ballot.task, task.ballot.truth
+        parts = [self._part(part, slots, chosen) for part, slots in slotted]
+        drawn = [part["text"] for part in parts if "text" in part]
+        return {
+            "reason": task.reason,
+            "fields": self.content.fields(source, without=drawn),
+            "parts": parts,
+            "answers": [[v.annotator, v.id, v.lead_time, describe(v.items)] for v in task.ballot.votes],
+            "chosen": chosen and {"by": chosen.annotator, "text": describe(chosen.items)},
+            "models": [[version, describe(p.items)] for version, p in latest_by_version(source).items()],
+        }
+
+    def _beside_choice(
+        self, task: TaskResult, name: str, chosen: Annotation
+    ) -> tuple[Part, list[Slot]] | None:
+        track, source = self.result.controls[name], task.ballot.task
+        kind = track.kind
+        if kind.control.per_region:
+            return None
+        voted = next((part for part in task.parts if part.kind is kind), None)
+        truth = Decoder(kind, []).answer(chosen.items, source, chosen.annotator)
+        if truth is None:
+            return None if voted is None else (voted, voted.slots())
+        answers = {**(voted.sheet.answers if voted else {}), chosen.annotator: truth}
+        sheet = Sheet(source, {who: answers[who] for who in sorted(answers)})
+        part = Part(kind, sheet, kind.judge([sheet], track.model)[0])
+        slots = [
+            replace(s, gold=s.votes.get(chosen.annotator), probability=1, tied=False) for s in part.slots()
+        ]
+        return part, slots
+
+    def _part(self, part: Part, slots: list[Slot], chosen: Annotation | None) -> Json:
+        kind, sheet, _ = part
+        entry: Json = {
+            "control": self._numbers[kind.control.name],
+            "who": list(sheet.answers),
+            "slots": [_slot(slot, sheet.answers) for slot in slots],
+        }
+        if chosen is not None and chosen.annotator in sheet.answers:
+            entry["chosen"] = chosen.annotator
+        if kind.control.name in self._over_text:
+            entry["text"] = self._over_text[kind.control.name].text(sheet)
+        if sheet.region is not None:
+            text = sheet.region.geometry.get("text")
+            quoted = [f"“{wording.shorten(text, 60)}”"] if isinstance(text, str) else []
+            entry["region"] = " ".join([*sheet.region.labels, *quoted])
+        return entry
+
+
+def describe(items: Iterable[Item]) -> str:
+    """An answer in one line, whatever its kind."""
+    said = Counter(map(_describe_item, items))
+    texts = (text if times == 1 else f"{text} ×{times}" for text, times in said.items())
+    return wording.shorten("; ".join(texts), _MOST_DESCRIBED) or "nothing"
+
+
+def _describe_item(item: Item) -> str:
+    labels = ", ".join(_flat([item.value.get(item.type), item.value.get("selected")]))
+    text = " ".join(_flat(item.value.get("text")))
+    return f"{text} [{labels}]" if text and labels else text or labels or f"({item.type})"
+
+
+def _flat(value: Any) -> list[str]:
+    if isinstance(value, list | tuple):
+        return [text for entry in value for text in _flat(entry)]
+    return [] if value is None else [str(value)]
+
+
+def _slot(slot: Slot, people: Iterable[str]) -> list[Any]:
+    votes = [slot.votes.get(who, _ABSTAINS) for who in people]
+    entry = [
+        slot.gold,
+        # Whole percents, rounded down so that a doubt never reads as certainty.
+        int(slot.probability * 100 + 1e-6),
+        _DISPUTED * slot.disputed + _TIED * slot.tied,
+        [_AS_GOLD if vote == slot.gold else vote for vote in votes],
+    ]
+    return [*entry, _rounded(slot.detail)] if slot.detail else entry
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, float):
+        return round(value, 3)
+    if isinstance(value, Mapping):
+        return {key: _rounded(entry) for key, entry in value.items()}
+    return [_rounded(entry) for entry in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,83 @@
+"""Templates, with the styles and scripts that are inlined into them."""
+
+import base64
+import hashlib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from ls_consensus.analysis.concerns.record import MIN_TASKS
+from ls_consensus.report import charts, wording
+from ls_consensus.version import __version__
+
+_STYLES = ("theme", "layout", "components", "tables", "charts", "task")
+# One module in the page, in this order. Each file under kinds/ adds its view to `views`.
+_SCRIPTS = (
+    *("dom", "store", "tables", "task-list", "task-page", "slots"),
+    *("kinds/choices", "kinds/numbers", "kinds/text", "kinds/spans", "kinds/regions"),
+    "main",
+)
+
+
+def render(template: str, **context: Any) -> str:
+    page = _environment().get_template(template).render(**context)
+    # JSON can carry half of a surrogate pair, which UTF-8 cannot.
+    return page.encode(errors="replace").decode()
+
+
+def content_policy(live: bool) -> str:
+    """Only our own style and script run. Images and media are allowed for the "Load" buttons."""
+    return (
+        f"default-src 'none'; style-src {_hashed(_style())}; script-src {_hashed(_script())}; "
+        "img-src http: https: data:; media-src http: https: data:; base-uri 'none'; form-action 'none'"
+    ) + "; connect-src 'self'" * live
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("ls_consensus.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        style=Markup(_style()),
+        script=Markup(_script()),
+        content_policy=content_policy,
+        charts=charts,
+        wording=wording,
+        version=__version__,
+        MIN_TASKS=MIN_TASKS,
+    )
+    environment.filters.update(
+        figure=wording.number,
+        counted=wording.count,
+        duration=wording.duration,
+        shorten=wording.shorten,
+        thousands="{:,}".format,
+        percent=charts.percent,
+    )
+    return environment
+
+
+@cache
+def _style() -> str:
+    return "\n".join(_static(f"{name}.css") for name in _STYLES)
+
+
+@cache
+def _script() -> str:
+    return "\n".join(_static(f"{name}.js") for name in _SCRIPTS)
+
+
+def _static(name: str) -> str:
+    return files("ls_consensus.report").joinpath(f"static/{name}").read_text(encoding="utf-8")
+
+
+def _hashed(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
