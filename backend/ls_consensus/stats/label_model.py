@@ -191,13 +191,19 @@ class LabelModel:
 
 
 def fit_labels(
-    units: Units, keys: Sequence[Hashable], truths: Mapping[int, Any] | None = None
+    units: Units,
+    keys: Sequence[Hashable],
+    truths: Mapping[int, Any] | None = None,
+    copies: Floats | None = None,
 ) -> tuple[LabelModel, Posterior]:
-    """Learn from units that each have an answer. `truths` holds known labels by a unit's place."""
+    """Learn from units that each have an answer.
+
+    `truths` holds known labels by a unit's place, and `copies` how many equal units each stands for.
+    """
     labels = sorted(set(chain.from_iterable(answers.values() for answers in units)))
     ratings = _ratings(units, labels)
     links = _Links(Slate(ratings, _standing(labels)), ratings.annotator, len(labels))
-    learning = _Learning(links, truths or {})
+    learning = _Learning(links, truths or {}, np.ones(len(units)) if copies is None else copies)
     # Known answers may show that the majority is the wrong place to start from.
     starts = [1.0, learning.known.sum() / len(units) / 4] if learning.known.any() else [1.0]
     belief, counts, scores = max(map(learning.run, starts), key=lambda run: learning.likelihood(run[2]))
@@ -208,7 +214,7 @@ def fit_labels(
 
 
 class _Learning:
-    def __init__(self, links: _Links, truths: Mapping[int, Any]) -> None:
+    def __init__(self, links: _Links, truths: Mapping[int, Any], copies: Floats) -> None:
         slate = links.slate
         self.links, self.slate = links, slate
         sizes = slate.ratings.sizes
@@ -218,14 +224,14 @@ class _Learning:
         self.known = truth > -2
         self.true = (slate.label == truth[slate.unit]).astype(float)
         # A lone answer says nothing about anybody.
-        self.weight = ((sizes > 1) | self.known).astype(float)
+        self.weight = ((sizes > 1) | self.known) * copies
         self.shares = slate.votes / sizes[slate.unit]
 
     def run(self, trust_in_votes: float) -> tuple[Floats, Counts, Scores]:
         """Expectation maximisation from the vote shares. Few rounds keep it from drifting."""
         slate, known = self.slate, self.known[self.slate.unit]
         damping = PAIR_DAMPING * (slate.ratings.sizes == 2)[slate.unit]
-        first = np.where(self.known, 1, trust_in_votes * self.weight)
+        first = np.where(self.known, 1, trust_in_votes) * self.weight
         belief, counts, scores = self._round(np.where(known, self.true, self.shares), first)
         for _ in range(ROUNDS - 1):
             probability = scores.probabilities(slate)[0]

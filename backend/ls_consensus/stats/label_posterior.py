@@ -12,7 +12,7 @@ from ls_consensus.stats.ratings import sums
 
 # The model takes errors to be independent, but people stumble on the same tasks. So this share of
 # the probability follows the plain votes, smoothed by this many answers times the crowd's error
-# rate. Both were fitted on six public crowd sets: see docs/choices.md.
+# rate. Both were fitted on six public crowd sets and on simulated ones: see docs/choices.md.
 AMBIGUOUS = 0.2
 SMOOTHING = 4.25
 

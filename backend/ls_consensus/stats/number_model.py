@@ -29,7 +29,7 @@ PRIOR_DEVIATION = 0.08
 # The share of an answer's error variance that everybody has in common, which no averaging removes.
 SHARED_ERROR = 0.2
 # Where people give exact values, one more vote makes a value this many times as likely.
-VOTE_ODDS = 5.0
+VOTE_ODDS = 8.0
 # Weights that split this close to evenly are a tie.
 TIE_SLACK = 0.025
 _ROUNDS = 3

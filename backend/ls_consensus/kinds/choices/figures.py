@@ -88,8 +88,8 @@ def with_skew_note(agreement: Agreement, ratings: Ratings, names: Sequence[str])
         return agreement
     note = (
         f"People agree {agreed:.0%} of the time, but the labels are skewed: {share:.0%} of the answers are "
-        f"{names[int(counts.argmax())]!r}. That prevalence makes kappa and alpha low, since chance would agree "
-        "nearly as often. Report Gwet's AC and the rare labels' own figures beside them."
+        f"{names[int(counts.argmax())]!r}. That prevalence makes kappa and alpha low, since chance would "
+        "agree nearly as often. Report Gwet's AC and the rare labels' own figures beside them."
     )
     figures = {
         name: replace(figure, note=note) if name in _SKEW_SENSITIVE and figure.value is not None else figure

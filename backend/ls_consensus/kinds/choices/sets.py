@@ -1,8 +1,8 @@
 """Multiple choice, nested choices and taxonomies. Each label is a slot with a yes or no from everybody."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, combinations
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +16,10 @@ from ls_consensus.kinds.choices.answers import (
     is_tree,
     item_id,
     paths_in,
-    sheet_keys,
     takes_several,
 )
 from ls_consensus.kinds.choices.set_figures import check_no_scale, set_agreement
+from ls_consensus.kinds.choices.ticks import Ticks
 from ls_consensus.kinds.choices.trees import ROOT, Chosen, distance, nodes_of, settle
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
@@ -30,9 +30,16 @@ from ls_consensus.stats.label_posterior import Posterior
 # An evenly split label is tied while its probability stays this close to a half.
 _TIE_MARGIN = 0.1
 _CONDITIONS = ("visiblewhen", "whentagname", "whenlabelvalue", "whenchoicevalue")
+_SHEETS_TO_LEARN = 50
 
 
-class ChoiceSets(Kind[Chosen, LabelModel]):
+class SetModel(NamedTuple):
+    labels: LabelModel
+    in_use: int  # nodes that somebody chose
+    shared: int  # sheets with several answers
+
+
+class ChoiceSets(Kind[Chosen, SetModel]):
     """A verdict's `working` holds each label's probability. ROOT stands for those that nobody chose."""
 
     name = "choices"
@@ -76,14 +83,16 @@ class ChoiceSets(Kind[Chosen, LabelModel]):
         value = {self._key: [list(path) if as_paths else path[0] for path in paths]}
         return [self.item(value, id=item_id(self.control.name))]
 
-    def fit(self, sheets: Sequence[Sheet[Chosen]]) -> tuple[LabelModel, list[Verdict[Chosen]]]:
-        ballots = _Ballots(sheets, len(self._place))
-        model, posterior = fit_labels(ballots.units, ballots.keys, ballots.truths())
-        return model, self._verdicts(ballots, posterior)
+    def fit(self, sheets: Sequence[Sheet[Chosen]]) -> tuple[SetModel, list[Verdict[Chosen]]]:
+        ticks = Ticks(sheets, self._place)
+        in_use = len(set(chain.from_iterable(ticks.nodes)) - {ROOT})
+        labels, posterior = fit_labels(ticks.units, ticks.keys, ticks.truths(), ticks.copies(in_use))
+        model = SetModel(labels, in_use, sum(len(sheet.answers) > 1 for sheet in sheets))
+        return model, self._verdicts(ticks, posterior, model)
 
-    def judge(self, sheets: Sequence[Sheet[Chosen]], model: LabelModel) -> list[Verdict[Chosen]]:
-        ballots = _Ballots(sheets, len(self._place))
-        return self._verdicts(ballots, model.judge(ballots.units, ballots.keys))
+    def judge(self, sheets: Sequence[Sheet[Chosen]], model: SetModel) -> list[Verdict[Chosen]]:
+        ticks = Ticks(sheets, self._place)
+        return self._verdicts(ticks, model.labels.judge(ticks.units, ticks.keys), model)
 
     def agreement(self, sheets: Sequence[Sheet[Chosen]], verdicts: Sequence[Verdict[Chosen]]) -> Agreement:
         return set_agreement(sheets, list(self._place), self.control, self.options)
@@ -105,14 +114,14 @@ class ChoiceSets(Kind[Chosen, LabelModel]):
         return distance(answer, reference)
 
     def held_out(
-        self, sheets: Sequence[Sheet[Chosen]], verdicts: Sequence[Verdict[Chosen]], model: LabelModel
+        self, sheets: Sequence[Sheet[Chosen]], verdicts: Sequence[Verdict[Chosen]], model: SetModel
     ) -> Floats:
-        ballots = _Ballots(sheets, len(self._place))
-        posterior = model.judge(ballots.units, ballots.keys)
+        ticks = Ticks(sheets, self._place)
+        posterior = model.labels.judge(ticks.units, ticks.keys)
         ratings = posterior.slate.ratings
         right = posterior.held_out(by_votes=self.options.choice_method == "majority")
         ticked = np.array(ratings.values, dtype=bool)[ratings.value]
-        answer, counted = ballots.answer_of(ratings.unit)
+        answer, counted = ticks.answer_of(ratings.unit)
         both = np.bincount(answer, right * ticked, len(counted))
         either = np.bincount(answer, np.where(ticked, 1, 1 - right), len(counted))
         alike = np.divide(both, either, out=np.ones(len(counted)), where=either > 0)
@@ -121,19 +130,23 @@ class ChoiceSets(Kind[Chosen, LabelModel]):
     def _order(self, path: Path) -> tuple[int, Path]:
         return self._place.get(path, len(self._place)), path
 
-    def _verdicts(self, ballots: "_Ballots", posterior: Posterior) -> list[Verdict[Chosen]]:
+    def _verdicts(self, ticks: Ticks, posterior: Posterior, model: SetModel) -> list[Verdict[Chosen]]:
         slate = posterior.slate
         ticked = np.array(slate.ratings.values, dtype=bool)[slate.label]
         votes = slate.by_unit(slate.votes * ticked)
         # Where everybody said one thing, the other may be no candidate at all.
         unticked = 1 - slate.by_unit(posterior.probability * ~ticked)
-        chances = iter(np.where(votes > 0, slate.by_unit(posterior.probability * ticked), unticked).tolist())
+        # Until the project shows how rare a label is, those that nobody chose count as one.
+        learnt = model.shared / (model.shared + _SHEETS_TO_LEARN)
+        missed = 1 - (1 - unticked) ** (1 + learnt * (ticks.copies(model.in_use) - 1))
+        chance = np.where(votes > 0, slate.by_unit(posterior.probability * ticked), missed)
+        chances = iter(chance.round(9).tolist())
         shares = iter((votes / slate.ratings.sizes).tolist())
         return [
             self._verdict(
                 sheet, dict(zip(nodes, chances, strict=False)), dict(zip(nodes, shares, strict=False))
             )
-            for sheet, nodes in zip(ballots.sheets, ballots.nodes, strict=True)
+            for sheet, nodes in zip(ticks.sheets, ticks.nodes, strict=True)
         ]
 
     def _verdict(
@@ -167,42 +180,6 @@ class ChoiceSets(Kind[Chosen, LabelModel]):
 
         eligible = {node: 1.0 if share[node] == 1 else support[node] for node in nodes}
         return settle(answers, eligible, merit, min(self._most, max(map(len, answers))))
-
-
-class _Ballots:
-    """The sheets as units of the label model: one for each node that somebody chose, and one for the rest."""
-
-    def __init__(self, sheets: Sequence[Sheet[Chosen]], listed: int) -> None:
-        self.sheets = sheets
-        self.nodes: list[list[Path]] = []
-        self.units: list[dict[str, bool]] = []
-        self.keys: list[Hashable] = []
-        for sheet, key in zip(sheets, sheet_keys(sheets), strict=True):
-            ticked = {who: nodes_of(answer) for who, answer in sheet.answers.items()}
-            nodes = sorted(frozenset().union(*ticked.values()))
-            if len(nodes) != listed or not nodes:
-                nodes.append(ROOT)
-            self.nodes.append(nodes)
-            self.units += [{who: node in theirs for who, theirs in ticked.items()} for node in nodes]
-            self.keys += [(key, node) for node in nodes]
-
-    def truths(self) -> dict[int, bool]:
-        return {at: truth for at, truth in enumerate(self._truths()) if truth is not None}
-
-    def answer_of(self, unit: Any) -> tuple[Any, Floats]:
-        """Which answer each row of the units belongs to, and whether each answer has company."""
-        sizes = np.array([len(sheet.answers) for sheet in self.sheets], dtype=np.intp)
-        sheet = np.repeat(np.arange(len(sizes)), [len(nodes) for nodes in self.nodes])[unit]
-        seat = np.arange(len(unit)) - np.searchsorted(unit, unit)
-        return (sizes.cumsum() - sizes)[sheet] + seat, np.repeat(sizes > 1, sizes).astype(float)
-
-    def _truths(self) -> Iterator[bool | None]:
-        for sheet, nodes in zip(self.sheets, self.nodes, strict=True):
-            if sheet.truth is None:
-                yield from [None] * len(nodes)
-            else:
-                true = nodes_of(sheet.truth)
-                yield from (node in true if node else not true.issubset(nodes) for node in nodes)
 
 
 def _is_tied(node: Path, kept: Chosen, support: Mapping[Path, float], share: Mapping[Path, float]) -> bool:

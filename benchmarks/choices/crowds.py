@@ -22,6 +22,7 @@ class Crowd:
     one_sided: bool = False  # only tasks of the first label are hard
     clique: float = 0.0  # the share of people whom those tasks mislead far more than the rest
     neighbours: bool = False  # errors fall beside the right label, as on a scale
+    murky: float = 0.0  # two labels on a continuum: the spread of tasks across the line between them
     tail: float = 0.0  # the higher, the more of the work a few people do
 
     def draw(self, seed: int) -> tuple[list[dict[str, int]], list[int]]:
@@ -41,6 +42,11 @@ class Crowd:
         pull = np.full(self.people, self.pull)
         if self.clique:
             pull = np.where(rng.permutation(self.people) < self.clique * self.people, 0.85, 0.1)
+        if self.murky:
+            place = np.where(truth == 0, -1.3, 0.8) + rng.normal(0, self.murky, self.tasks)
+            return (
+                place[:, None] + rng.normal(0, 0.3, self.people)[who] + rng.normal(size=who.shape) > 0
+            ) * 1
         misled = hard[:, None] & (rng.random(who.shape) < pull[who])
         return np.where(misled, decoy[:, None], truth[:, None])
 
@@ -79,6 +85,8 @@ CROWDS = {
     "hard tasks": Crowd(hard=0.3, labels=3, skill=(0.7, 0.95), overlap=7),
     "one-sided": Crowd(hard=0.3, one_sided=True, skew=4, pull=0.3, overlap=10, skill=(0.3, 0.95)),
     "one-sided, few": Crowd(hard=0.3, one_sided=True, skew=4, overlap=5, skill=(0.3, 0.95), tail=1),
+    "continuum": Crowd(murky=0.9, skew=3.5, skill=(0.7, 1), overlap=7, tail=1),
+    "continuum, rare": Crowd(murky=0.9, skew=9, skill=(0.7, 1), overlap=9, tail=1),
     "clique": Crowd(hard=0.3, one_sided=True, skew=4, clique=0.3, overlap=9, skill=(0.5, 0.9)),
     "clique, both ways": Crowd(hard=0.4, clique=0.3, labels=3, overlap=7, skill=(0.5, 0.9)),
 }
