@@ -5,6 +5,7 @@ import json
 import os
 import random
 from contextlib import suppress
+from copy import deepcopy
 
 import pytest
 
@@ -122,7 +123,7 @@ def damaged_file(rng, tasks):
     long = [{"task": n // 3, "worker": n % 3, "label": rng.choice(answers)} for n in range(9)]
     records = rng.choice((tasks, tasks, tasks, flattened(tasks), long))
     if rng.random() < 0.7:
-        return json.dumps(with_odd_values(rng, records)).encode()
+        return json.dumps(with_odd_values(rng, deepcopy(records))).encode()
     content = (json.dumps if records is tasks else as_csv)(records).encode()
     pack = rng.choice(
         (bytes, bytes, bytes, lambda c: gzip.compress(c, mtime=0), lambda c: zipped({"a.json": c}))

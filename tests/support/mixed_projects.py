@@ -45,7 +45,7 @@ def image_result(rng, data):
         beside = {"id": f"b{x}", "original_width": 640, "original_height": 480}
         label = rng.choice(("sign", "sign", "word"))
         result.append(item("rectanglelabels", {**box, "rectanglelabels": [label]}, "boxes", **beside))
-        words = rng.choice((f"exit number {x}", f"exit numbr {x}", f"exit {x} number"))
+        words = f"{rng.choice(('exit to', 'exit to', 'exit too', 'to'))} {data['image'][-5]}{x} street"
         result.append(item("textarea", {**box, "text": [words]}, "reads", **beside))
     return result
 

@@ -17,7 +17,7 @@ _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})([.,]0+)?", re.ASCII)
 MISSING = frozenset(("na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "."))
 
 _MANY_CHOICES = 20
-_LONG_CHOICE = 25
+_LONG_CHOICE = 20
 
 
 def folded(name: Any) -> str:
@@ -80,5 +80,9 @@ def are_free_text(answers: Collection[tuple[Any, str]]) -> bool:
     unique = [answer for answer, tasks in tasks_with.items() if len(tasks) == 1]
     if 2 * len(unique) <= sum(map(len, tasks_with.values())):
         return False
-    wordy = sum(len(answer.split()) > 1 or len(answer.encode()) > _LONG_CHOICE for answer in unique)
-    return len(unique) > _MANY_CHOICES or 2 * wordy > len(unique)
+    return len(unique) > _MANY_CHOICES or 2 * sum(map(_is_phrase, unique)) > len(unique)
+
+
+def _is_phrase(answer: str) -> bool:
+    # Measured in bytes, a phrase in a script without spaces is long too.
+    return len(answer.split()) > 1 or len(answer.encode(errors="replace")) > _LONG_CHOICE
