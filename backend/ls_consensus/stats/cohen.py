@@ -8,7 +8,6 @@ import numpy as np
 from ls_consensus.records import Figure
 from ls_consensus.stats.bootstrap import Floats
 from ls_consensus.stats.coefficients import (
-    MAX_RESAMPLED_VALUES,
     NOMINAL,
     ONE_LABEL,
     beyond_chance,
@@ -18,12 +17,13 @@ from ls_consensus.stats.coefficients import (
     unit_distances,
 )
 from ls_consensus.stats.distances import Distance
-from ls_consensus.stats.ratings import Cells, Ints, Ratings, count_cells, pairs_within, sums
+from ls_consensus.stats.ratings import Cells, Ints, Ratings, count_cells, numbered, pairs_within, sums
 
 # Bounds on the table of annotators by values, and on pairs of annotators times values.
 _MAX_SHARES = 4_000_000
 _MAX_PRODUCTS = 200_000_000
 _MAX_RESAMPLED = 1500
+_MAX_RESAMPLED_IN_PAIRS = 32
 _BATCH = 500_000
 _POOLED = "There are too many distinct values to keep each annotator's own shares, so chance is pooled."
 
@@ -135,38 +135,49 @@ class Pairs:
 
 
 class _PairTable:
-    """Two people's values on the units that they share."""
+    """Two people's values on the units that they share, numbered among the values that they use."""
 
     def __init__(self, ratings: Ratings, unit: Ints, first: Ints, second: Ints) -> None:
-        self.ratings, self.unit, self.first, self.second = ratings, unit, first, second
-        self.width = len(ratings.values)
+        self.used, places = numbered(np.concatenate([first, second]))
+        self.first, self.second = places[: len(unit)], places[len(unit) :]
+        self.blocks, self.block = numbered(ratings.bootstrap.block_of_row[unit])
+        self.weights = ratings.bootstrap.weights
 
-    def kappas(self, distances: Mapping[str, Distance]) -> dict[str, Floats]:
-        first, second = self.first, self.second
-        apart = [distance.between(first, second) for distance in (*distances.values(), NOMINAL)]
-        *observed, unequal = self._means(apart)
-        expected = self._chances(list(distances.values()))
-        kappas = {name: beyond_chance(observed[at], expected[at]) for at, name in enumerate(distances)}
-        return {**kappas, "percent": 1 - unequal}
+    def kappas(self, named: Mapping[str, Distance]) -> dict[str, Floats]:
+        distances = [distance.among(self.used) for distance in named.values()]
+        apart = [distance.between(self.first, self.second) for distance in (NOMINAL, *distances)]
+        width = len(self.used)
+        if width <= _MAX_RESAMPLED_IN_PAIRS:
+            means = self._means(apart, self._counts(self.first), self._counts(self.second))
+            one, other = means[-2 * width : -width].T, means[-width:].T
+            expected = [np.einsum("ij,ij->i", one, distance.to_pool(other)) for distance in distances]
+        else:  # The resamples' chance terms are taken to first order.
+            shares = np.stack([sums(given, None, width) for given in (self.first, self.second)]) / len(
+                self.first
+            )
+            reaches = (distance.to_pool(shares) for distance in distances)
+            means = self._means(apart + [reach[1, self.first] + reach[0, self.second] for reach in reaches])
+            expected = [mean - mean[0] / 2 for mean in means[len(apart) :]]
+        kappas = {name: beyond_chance(means[at + 1], expected[at]) for at, name in enumerate(named)}
+        return {**kappas, "percent": 1 - means[0]}
 
-    def _chances(self, distances: list[Distance]) -> list[Floats]:
-        ratings, width = self.ratings, self.width
-        if width <= MAX_RESAMPLED_VALUES // 8 or (width <= MAX_RESAMPLED_VALUES and len(self.unit) < 50):
-            values = np.concatenate([self.first, self.second + width])
-            counts = ratings.totals(np.tile(self.unit, 2), values, None, 2 * width)
-            one, other = np.hsplit(2 * counts / counts.sum(axis=1, keepdims=True), 2)
-            return [(one * distance.to_pool(other)).sum(axis=1) for distance in distances]
-        shares = np.stack([sums(given, None, width) for given in (self.first, self.second)]) / len(self.unit)
-        reaches = (distance.to_pool(shares) for distance in distances)
-        means = self._means([reach[1, self.first] + reach[0, self.second] for reach in reaches])
-        return [mean - mean[0] / 2 for mean in means]
+    def _counts(self, given: Ints) -> Floats:
+        blocks = len(self.blocks)
+        return sums(given * blocks + self.block, None, len(self.used) * blocks).reshape(-1, blocks)
 
-    def _means(self, columns: list[Floats]) -> list[Floats]:
-        bootstrap = self.ratings.bootstrap
-        block = bootstrap.block_of_row[self.unit]
-        by_block = np.stack([sums(block, column, bootstrap.blocks) for column in (None, *columns)])
-        totals = by_block @ bootstrap.weights.T
-        return list(totals[1:] / totals[0])
+    def _means(self, by_unit: list[Floats], *by_block: Floats) -> Floats:
+        """A row of resampled means for each column by unit, and then for each row by block."""
+        rows = np.vstack(
+            [*(sums(self.block, part, len(self.blocks)) for part in (None, *by_unit)), *by_block]
+        )
+        if 8 * len(self.blocks) < self.weights.shape[1]:
+            totals = rows @ self.weights[:, self.blocks].T
+        else:  # Cheaper than copying most of the weights.
+            padded = np.zeros((len(rows), self.weights.shape[1]))
+            padded[:, self.blocks] = rows
+            totals = padded @ self.weights.T
+        means: Floats = totals[1:] / totals[0]
+        return means
 
 
 def _added(parts: list[Cells], width: int) -> Cells:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Sequence
+from copy import copy
 
 import numpy as np
 
@@ -25,8 +26,15 @@ class Distance(ABC):
         batches = np.array_split(everyone, 1 + len(everyone) * len(members) // _BATCH)
         return np.hstack([pools @ self.between(members[:, None], batch[None, :]) for batch in batches])
 
+    def among(self, values: Ints) -> "Distance":
+        """The same distance, with these ascending places numbered from zero."""
+        return Tabled(self.between(values[:, None], values[None, :]))
+
 
 class Nominal(Distance):
+    def among(self, values: Ints) -> Distance:
+        return self
+
     def between(self, first: Ints, second: Ints) -> Floats:
         return np.not_equal(first, second).astype(float)
 
@@ -35,11 +43,19 @@ class Nominal(Distance):
         return apart
 
 
-class Linear(Distance):
-    """The difference between ascending positions, as a share of their range."""
-
+class _OnALine(Distance):
     def __init__(self, positions: Sequence[float] | Floats) -> None:
-        self.positions = _unit_range(positions)
+        placed = np.asarray(positions, dtype=float)
+        self.positions: Floats = (placed - placed.min()) / (np.ptp(placed) or 1.0) if len(placed) else placed
+
+    def among(self, values: Ints) -> Distance:
+        part = copy(self)
+        part.positions = self.positions[values]
+        return part
+
+
+class Linear(_OnALine):
+    """The difference between ascending positions, as a share of their range."""
 
     def between(self, first: Ints, second: Ints) -> Floats:
         return np.abs(self.positions[first] - self.positions[second])
@@ -50,11 +66,8 @@ class Linear(Distance):
         return apart
 
 
-class Quadratic(Distance):
+class Quadratic(_OnALine):
     """The square of `Linear`: alpha's interval level."""
-
-    def __init__(self, positions: Sequence[float] | Floats) -> None:
-        self.positions = _unit_range(positions)
 
     def between(self, first: Ints, second: Ints) -> Floats:
         return np.square(self.positions[first] - self.positions[second])
@@ -121,11 +134,6 @@ class Masi(Jaccard):
         either = one + other - both
         nested = np.where(both == np.minimum(one, other), 2 / 3, 1 / 3)
         return np.where(both == either, 0.0, 1 - nested * both / np.maximum(either, 1))
-
-
-def _unit_range(positions: Sequence[float] | Floats) -> Floats:
-    placed = np.asarray(positions, dtype=float)
-    return (placed - placed.min()) / (np.ptp(placed) or 1.0) if len(placed) else placed
 
 
 def _thinned(pools: Floats) -> tuple[Ints, Floats]:

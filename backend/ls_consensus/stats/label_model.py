@@ -6,19 +6,16 @@ answer, and with nothing else to go by the result is the majority.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ls_consensus.stats.bootstrap import Floats
 from ls_consensus.stats.label_posterior import Posterior, Scores
-from ls_consensus.stats.label_slate import Slate, look_up, numbered
-from ls_consensus.stats.ratings import Ints, Ratings, answer_rows, places, sums
-
-Units = Sequence[Mapping[str, Any]]  # each unit's labels by annotator; labels can be sorted
+from ls_consensus.stats.label_slate import Slate
+from ls_consensus.stats.ratings import Ints, Ratings, look_up, numbered, places, sums
 
 PRIOR_ACCURACY = 0.85
 # How many answers it takes for a count to weigh as much as what it is shrunk toward.
@@ -111,10 +108,10 @@ class LabelModel:
         """The chance that a typical answer is right."""
         return _crowd_accuracy(self.counts, max(len(self.labels), 2))
 
-    def judge(self, units: Units, keys: Sequence[Hashable]) -> Posterior:
+    def judge(self, ratings: Ratings, keys: Sequence[Hashable]) -> Posterior:
         """A unit that the model learnt from is known by its key, and its old answers are set aside."""
-        new = set(chain.from_iterable(answers.values() for answers in units)).difference(self.labels)
-        ratings = _ratings(units, [*self.labels, *sorted(new)])
+        labels = list(dict.fromkeys([*self.labels, *ratings.values]))
+        ratings = replace(ratings, value=places(ratings.values, labels)[ratings.value], values=labels)
         people = self._people
         person = np.array([people.get(who, len(people)) for who in ratings.annotators], np.intp)
         links = _Links(Slate(ratings, _standing(self.labels)), person[ratings.annotator], len(self.labels))
@@ -191,7 +188,7 @@ class LabelModel:
 
 
 def fit_labels(
-    units: Units,
+    ratings: Ratings,
     keys: Sequence[Hashable],
     truths: Mapping[int, Any] | None = None,
     copies: Floats | None = None,
@@ -200,12 +197,11 @@ def fit_labels(
 
     `truths` holds known labels by a unit's place, and `copies` how many equal units each stands for.
     """
-    labels = sorted(set(chain.from_iterable(answers.values() for answers in units)))
-    ratings = _ratings(units, labels)
+    labels, units = ratings.values, len(keys)
     links = _Links(Slate(ratings, _standing(labels)), ratings.annotator, len(labels))
-    learning = _Learning(links, truths or {}, np.ones(len(units)) if copies is None else copies)
+    learning = _Learning(links, truths or {}, np.ones(units) if copies is None else copies)
     # Known answers may show that the majority is the wrong place to start from.
-    starts = [1.0, learning.known.sum() / len(units) / 4] if learning.known.any() else [1.0]
+    starts = [1.0, learning.known.sum() / units / 4] if learning.known.any() else [1.0]
     belief, counts, scores = max(map(learning.run, starts), key=lambda run: learning.likelihood(run[2]))
     belief_keys = links.slate.unit * (len(labels) + 1) + links.slate.label
     learnt = (learning.weight, belief_keys, belief, links.met_keys, links.confused_keys, counts)
@@ -263,9 +259,3 @@ def _crowd_accuracy(counts: Counts, labels: int) -> float:
     accuracy = (counts.right.sum() + CROWD_PRIOR * PRIOR_ACCURACY) / (counts.answered.sum() + CROWD_PRIOR)
     # A vote for a label must never count against it.
     return max(float(accuracy), 1.05 / labels)
-
-
-def _ratings(units: Units, labels: Sequence[Any]) -> Ratings:
-    unit, annotator, annotators = answer_rows(units)
-    given = list(chain.from_iterable(answers.values() for answers in units))
-    return Ratings(unit, annotator, places(given, labels), annotators, labels, np.arange(len(units)))

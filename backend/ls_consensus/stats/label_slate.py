@@ -3,7 +3,7 @@
 import numpy as np
 
 from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.ratings import Ints, Ratings, sums
+from ls_consensus.stats.ratings import Ints, Ratings, spread, sums
 
 
 class Slate:
@@ -42,25 +42,3 @@ class Slate:
             running &= standing == self.highest(standing)[self.unit]
         winners = np.flatnonzero(running)
         return winners[np.diff(self.unit[winners], prepend=-1) > 0]
-
-
-def spread(starts: Ints, widths: Ints) -> tuple[Ints, Ints]:
-    """For ranges laid end to end: which range each element is in, and the element."""
-    row = np.repeat(np.arange(len(starts)), widths)
-    return row, np.arange(len(row)) + (starts - (widths.cumsum() - widths))[row]
-
-
-def numbered(keys: Ints) -> tuple[Ints, Ints]:
-    """The distinct keys in order, and each key's place among them."""
-    if not len(keys) or keys.max() > 4 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    seen = np.bincount(keys) > 0
-    return np.flatnonzero(seen), (seen.cumsum() - 1)[keys]
-
-
-def look_up(keys: Ints, amounts: Floats, wanted: Ints) -> Floats:
-    """The amount kept under each wanted key, or zero. `keys` is sorted."""
-    if not len(keys):
-        return np.zeros(len(wanted))
-    place = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[place] == wanted, amounts[place], 0.0)

@@ -122,15 +122,8 @@ def sums(group: Ints, amount: Floats | None, groups: int) -> Floats:
 
 def count_cells(unit: Ints, value: Ints, values: int, amount: Floats | None = None) -> Cells:
     width = max(values, 1)
-    keys = unit * width + value
-    if len(keys) and keys.max() < 4 * len(keys):  # Counting is faster than sorting.
-        counts = sums(keys, amount, 0)
-        distinct = np.flatnonzero(counts)
-        counts = counts[distinct]
-    else:
-        distinct, cell = np.unique(keys, return_inverse=True)
-        counts = sums(cell, amount, len(distinct))
-    return Cells(distinct // width, distinct % width, counts)
+    distinct, cell = numbered(unit * width + value)
+    return Cells(distinct // width, distinct % width, sums(cell, amount, len(distinct)))
 
 
 def pairs_within(group: Ints) -> Iterator[tuple[Ints, Ints]]:
@@ -142,3 +135,26 @@ def pairs_within(group: Ints) -> Iterator[tuple[Ints, Ints]]:
         yield first, first + step
         step += 1
         first = first[ends[first + step] == group[first]]
+
+
+def spread(starts: Ints, widths: Ints) -> tuple[Ints, Ints]:
+    """For ranges laid end to end: which range each element is in, and the element."""
+    row = np.repeat(np.arange(len(starts)), widths)
+    return row, np.arange(len(row)) + (starts - (widths.cumsum() - widths))[row]
+
+
+def numbered(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and each key's place among them."""
+    if not len(keys) or keys.max() > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    # Counting is faster than sorting.
+    seen = np.bincount(keys) > 0
+    return np.flatnonzero(seen), (seen.cumsum() - 1)[keys]
+
+
+def look_up(keys: Ints, amounts: Floats, wanted: Ints) -> Floats:
+    """The amount kept under each wanted key, or zero. `keys` is sorted."""
+    if not len(keys):
+        return np.zeros(len(wanted))
+    place = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return np.where(keys[place] == wanted, amounts[place], 0.0)

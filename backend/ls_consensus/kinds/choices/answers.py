@@ -33,6 +33,17 @@ def is_tree(control: Control) -> bool:
     return any(len(path) > 1 for path in control.paths)
 
 
+def listed_paths(control: Control) -> Sequence[Path]:
+    """All that can be chosen, in the config's order. Empty without a config, or if tasks add choices."""
+    if (
+        control.inferred
+        or control.attributes.get("value", "").startswith("$")
+        or "apiurl" in control.attributes
+    ):
+        return ()
+    return control.paths or [(label,) for label in control.labels]
+
+
 def paths_in(item: Item, key: str) -> list[Path]:
     given = item.value.get(key)
     if given is None:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ls_consensus.errors import InputError
+from ls_consensus.kinds.choices.answers import listed_paths
 from ls_consensus.kinds.choices.wording import worded_order
 from ls_consensus.options import Options
 from ls_consensus.records import Control
@@ -37,7 +38,7 @@ def find_scale(control: Control, options: Options, seen: Collection[str]) -> Sca
     order = _asked_order(control, options)
     if order:
         return _scale(order, level, "--scale")
-    listed = () if control.inferred else control.labels
+    listed = [path[-1] for path in listed_paths(control)]
     graded = [label for label in listed or sorted(seen) if not _OFF_SCALE.fullmatch(label.strip())]
     asked = order is not None or level is not None
     numbers = _numbers(graded)

@@ -1,25 +1,22 @@
 """Agreement on sets of labels and on paths in a tree."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain
-
-import numpy as np
+from typing import Any
 
 from ls_consensus.errors import InputError
-from ls_consensus.kinds.base import Agreement, Sheet
+from ls_consensus.kinds.base import Agreement
 from ls_consensus.kinds.choices.answers import PATH_SEPARATOR, Path, is_tree
-from ls_consensus.kinds.choices.figures import nominal_agreement, sheet_ratings, with_skew_note
+from ls_consensus.kinds.choices.figures import nominal_agreement, with_skew_note
 from ls_consensus.kinds.choices.scales import asked_level
-from ls_consensus.kinds.choices.trees import Chosen, nodes_of
+from ls_consensus.kinds.choices.ticks import SetTable
 from ls_consensus.options import Options
 from ls_consensus.records import Control
 from ls_consensus.stats.coefficients import alpha
 from ls_consensus.stats.distances import MAX_COMPARISONS, Jaccard, Masi
-from ls_consensus.stats.label_slate import spread
 from ls_consensus.stats.per_label import confusion, label_figures
-from ls_consensus.stats.ratings import Cells, Ratings, count_cells, places
+from ls_consensus.stats.ratings import Ratings
 
 _SAMPLED = "There are so many distinct answers that alpha's chance term is taken from an even sample of them."
 
@@ -31,38 +28,26 @@ def check_no_scale(control: Control, options: Options) -> None:
 
 
 def set_agreement(
-    sheets: Sequence[Sheet[Chosen]], listed: Sequence[Path], control: Control, options: Options
+    table: SetTable, order: Callable[[Path], Any], control: Control, options: Options
 ) -> Agreement:
     """Alpha gives part credit for shared labels. The other figures compare whole answers."""
-    answers = sorted(set(chain.from_iterable(sheet.answers.values() for sheet in sheets)), key=sorted)
-    ratings = sheet_ratings(sheets, answers, options.seed)
-    members = [nodes_of(answer) for answer in answers]
-    nodes = list(dict.fromkeys([*listed, *sorted(frozenset().union(*members))]))
+    answers, ratings, members = table.answers, table.ratings, table.members
     plain = nominal_agreement(ratings)
     alphas = {"jaccard": alpha(ratings, Jaccard(members)), "nominal": plain.figures["alpha"]}
     if not is_tree(control):
         alphas["masi"] = alpha(ratings, Masi(members))
     headline = alphas.pop("nominal" if asked_level(control, options) == "nominal" else "jaccard")
-    per_label = label_figures(ratings, len(nodes), _node_cells(ratings, members, nodes))
+    per_label = dict(zip(table.nodes, label_figures(ratings, len(table.nodes), table.cells()), strict=True))
     agreement = replace(
         plain,
         figures={**plain.figures, "alpha": headline, **{f"alpha_{by}": alphas[by] for by in alphas}},
-        labels=dict(zip(map(PATH_SEPARATOR.join, nodes), per_label, strict=True)),
+        labels={PATH_SEPARATOR.join(node): per_label[node] for node in sorted(table.nodes[1:], key=order)},
         confusion=_confusion(ratings),
         details={"level": "nominal" if "jaccard" in alphas else "tree" if is_tree(control) else "set"},
         notes=(_SAMPLED,) if len(answers) ** 2 > MAX_COMPARISONS else (),
     )
     names = [", ".join(map(PATH_SEPARATOR.join, sorted(answer))) or "nothing" for answer in answers]
     return with_skew_note(agreement, ratings, names)
-
-
-def _node_cells(ratings: Ratings, members: Sequence[Chosen], nodes: Sequence[Path]) -> Cells:
-    """How many people chose each node in each unit."""
-    unit, value, counts = ratings.cells
-    widths = np.array([len(chosen) for chosen in members], dtype=np.intp)
-    cell, member = spread((widths.cumsum() - widths)[value], widths[value])
-    node = places(list(chain.from_iterable(members)), nodes)[member]
-    return count_cells(unit[cell], node, len(nodes), counts[cell])
 
 
 def _confusion(ratings: Ratings) -> dict[tuple[str | None, str | None], int]:

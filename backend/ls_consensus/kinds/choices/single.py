@@ -7,10 +7,11 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ls_consensus.errors import BadAnswerError
 from ls_consensus.kinds.base import Agreement, Kind, Note, Sheet, Slot, Verdict
-from ls_consensus.kinds.choices.answers import PATH_SEPARATOR, item_id, paths_in, sheet_keys
+from ls_consensus.kinds.choices.answers import PATH_SEPARATOR, item_id, listed_paths, paths_in, sheet_keys
 from ls_consensus.kinds.choices.figures import (
     nominal_agreement,
     ordered_agreement,
@@ -24,7 +25,7 @@ from ls_consensus.records import Control, Item, Json, Task
 from ls_consensus.stats.bootstrap import Floats
 from ls_consensus.stats.label_model import LabelModel, fit_labels
 from ls_consensus.stats.label_posterior import Posterior
-from ls_consensus.stats.ratings import Ints
+from ls_consensus.stats.ratings import Ints, Ratings
 
 # Labels with equal votes are tied unless the model makes one this many times as likely.
 TIE_ODDS = 1.5
@@ -46,7 +47,7 @@ class SingleChoice(Kind[str, ChoiceModel]):
         super().__init__(control, options)
         self._pairwise = control.tag == "pairwise"
         self._key = "selected" if self._pairwise else "choices"
-        self._listed = _SIDES if self._pairwise else () if control.inferred else control.labels
+        self._listed = _SIDES if self._pairwise else [label for (label,) in listed_paths(control)]
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> str | None:
         answer = None
@@ -69,12 +70,12 @@ class SingleChoice(Kind[str, ChoiceModel]):
 
     def fit(self, sheets: Sequence[Sheet[str]]) -> tuple[ChoiceModel, list[Verdict[str]]]:
         truths = {at: sheet.truth for at, sheet in enumerate(sheets) if sheet.truth is not None}
-        labels, posterior = fit_labels([sheet.answers for sheet in sheets], sheet_keys(sheets), truths)
+        labels, posterior = fit_labels(_ratings(sheets), sheet_keys(sheets), truths)
         model = ChoiceModel(labels, find_scale(self.control, self.options, labels.labels))
         return model, self._verdicts(posterior, model.scale)
 
     def judge(self, sheets: Sequence[Sheet[str]], model: ChoiceModel) -> list[Verdict[str]]:
-        posterior = model.labels.judge([sheet.answers for sheet in sheets], sheet_keys(sheets))
+        posterior = model.labels.judge(_ratings(sheets), sheet_keys(sheets))
         return self._verdicts(posterior, model.scale)
 
     def agreement(self, sheets: Sequence[Sheet[str]], verdicts: Sequence[Verdict[str]]) -> Agreement:
@@ -104,7 +105,7 @@ class SingleChoice(Kind[str, ChoiceModel]):
     ) -> Floats:
         posterior = verdicts[0].working[0] if verdicts else None
         if posterior is None or [v.working for v in verdicts] != list(posterior.places()):
-            posterior = model.labels.judge([sheet.answers for sheet in sheets], sheet_keys(sheets))
+            posterior = model.labels.judge(_ratings(sheets), sheet_keys(sheets))
         ratings = posterior.slate.ratings
         credit = posterior.held_out(by_votes=self.options.choice_method == "majority")
         return np.column_stack([credit, ratings.sizes[ratings.unit] > 1])
@@ -140,7 +141,7 @@ class SingleChoice(Kind[str, ChoiceModel]):
             )
         )
 
-    def _choose(self, posterior: Posterior, scale: Scale | None) -> tuple[Ints, Ints]:
+    def _choose(self, posterior: Posterior, scale: Scale | None) -> tuple[Ints, NDArray[np.bool_]]:
         """Each unit's gold among the labels that somebody gave, and whether it is tied."""
         slate, by_votes = posterior.slate, self.options.choice_method == "majority"
         values = slate.ratings.values
@@ -158,7 +159,11 @@ class SingleChoice(Kind[str, ChoiceModel]):
         if scale:
             middle = slate.by_unit(rank * slate.votes) / slate.ratings.sizes
             rules.insert(1, -np.abs(rank - middle[slate.unit]))
-        return slate.best(*rules), slate.by_unit(close.astype(float)) > 1  # type: ignore[return-value]
+        return slate.best(*rules), slate.by_unit(close.astype(float)) > 1
+
+
+def _ratings(sheets: Sequence[Sheet[str]]) -> Ratings:
+    return Ratings.of([sheet.answers for sheet in sheets])
 
 
 def _scale_note(scale: Scale, seen: Collection[str]) -> str:

@@ -1,12 +1,13 @@
 """Sets of paths, and the one set that the evidence on their nodes comes to."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
 
 from ls_consensus.kinds.choices.answers import Path
 
 Chosen = frozenset[Path]
+Merit = tuple[float, float, int]  # a node's probability, then what breaks ties
 
 ROOT: Path = ()
 
@@ -25,16 +26,15 @@ def distance(one: Chosen, other: Chosen) -> float:
     return len(one ^ other) / len(one | other)
 
 
-def settle(
-    answers: Sequence[Chosen], support: Mapping[Path, float], merit: Callable[[Path], Any], most: int
-) -> Chosen:
-    """At most `most` paths. `support` holds the nodes that may be gold, and one over a half is kept.
+def settle(answers: Sequence[Chosen], merit: Mapping[Path, Merit], most: int, none_occurs: bool) -> Chosen:
+    """At most `most` paths through the nodes of `merit`. A node likelier than not is kept.
 
-    Where people split between branches but most did go on, the best branch is taken: none of them
-    said that the answer ends there.
+    Where people split between branches but most did go on, the best branch is taken: they did not
+    say that the answer ends there. In a project where some tasks have no label, stray ticks are
+    not enough for that, and the branch must be likelier than having none.
     """
     children: dict[Path, list[Path]] = {}
-    for node in sorted(support, key=merit, reverse=True):
+    for node in sorted(merit, key=merit.__getitem__, reverse=True):
         children.setdefault(node[:-1], []).append(node)
     ends, waiting = [], [ROOT]
     while waiting:
@@ -42,14 +42,15 @@ def settle(
         here = [answer for answer in answers if node == ROOT or node in nodes_of(answer)]
         stopped = sum(node in answer if node else not answer for answer in here)
         below = children.get(node, [])
-        kept = [child for child in below if support[child] > 0.5]
-        if not kept and 2 * stopped < len(here):
-            kept = below[:1]
+        kept = [child for child in below if merit[child][0] > 0.5]
+        if below and not kept and 2 * stopped < len(here):
+            none = math.prod(1 - merit[child][0] for child in below)
+            kept = below[:1] if node or not none_occurs or merit[below[0]][0] > none else []
         if node and (not kept or _listed_with_children(node, here)):
             ends.append(node)
         waiting += kept
     # Branches compete from the root down, so that the best path runs through the best ancestors.
-    ends.sort(key=lambda path: [merit(path[:depth]) for depth in range(1, len(path) + 1)], reverse=True)
+    ends.sort(key=lambda path: [merit[path[:depth]] for depth in range(1, len(path) + 1)], reverse=True)
     return frozenset(ends[:most])
 
 
