@@ -89,3 +89,11 @@ def test_a_task_without_annotations_and_a_broken_cell(tmp_path):
     project = read(save(tmp_path / "export.csv", as_csv(rows)), config=CONFIG)
     assert [len(task.annotations) for task in project.tasks] == [1, 0]
     assert "Row 3 is left out" in messages(project, "bad_annotation")[0]
+
+
+def test_a_csv_file_that_was_edited_by_hand(tmp_path):
+    rows = [row(id, who, TEXTS[id], mood="neg" if id == who else "pos") for id in (0, 1, 2) for who in (1, 2)]
+    rows[1].update(text=TEXTS[0].replace(" ", "\u00a0"), mood="POS ")
+    project = read(save(tmp_path / "export.csv", as_csv(rows)))
+    assert said(project)[0] == {"1": "pos", "2": "pos"}
+    assert project.tasks[0].data == {"text": TEXTS[0]}

@@ -127,3 +127,21 @@ def test_a_reference_table_is_matched_by_id_or_by_a_field(tmp_path):
         [truth] = reference.tasks
         assert (truth.id, truth.annotations[0].items[0].to_json()) == (8, choice("neg"))
         assert "1 of the 2 tasks" in messages(reference, "unmatched_reference")[0]
+
+
+def test_a_word_among_numbers_is_listed_and_leaves_them_numbers():
+    project = read(table(["2.5", "(3)", "４", "#DIV/0!"]))
+    assert said(project) == [{"0": 2.5, "1": -3}, {"0": 4}]
+    assert "'#DIV/0!' is not a number" in messages(project, "bad_row")[0]
+
+
+def test_spellings_of_one_choice_are_joined_and_said():
+    project = read(table(["café", "café", "CAFÉ", "cafe\u0301.", "a", "A"]))
+    assert said(project) == [{"0": "café", "1": "café"}] * 2 + [{"0": "a", "1": "A"}]
+    assert "'CAFÉ' as 'café'" in messages(project, "joined_spellings")[0]
+    assert said(read(table(["POS", "POS"]), config=CHOICE_CONFIG)) == [{"0": "pos", "1": "pos"}]
+
+
+def test_rows_of_one_person_are_one_answer_where_several_choices_are_allowed():
+    config = CHOICE_CONFIG.replace("toName", 'choice="multiple" toName')
+    assert said(read([(1, "a1", "pos"), (1, "a1", "neg")], config=config)) == [{"a1": ["pos", "neg"]}]

@@ -2,16 +2,16 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from ls_consensus.errors import InputError
 from ls_consensus.records import RecordId
 
-_NUMBER = re.compile(
-    r"[+-]?(\d+([., \u00a0\u202f'’]\d+)*[.,]?|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII
-)
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., \u00a0\u202f'’])\d{3}(\1\d{3})*")
+_NUMBER = re.compile(r"[+-]?(\d+([., '’]\d+)*[.,]?|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’])\d{3}(\1\d{3})*")
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})([.,]0+)?", re.ASCII)
 # These stand for "no answer" only among numbers: as choices they may be meant.
 MISSING = frozenset(("na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "."))
@@ -31,31 +31,43 @@ def is_blank(value: Any) -> bool:
     return value is None or value == [] or (isinstance(value, float) and math.isnan(value))
 
 
+def entries_of(cell: Any) -> list[Any]:
+    """A list as it is, a single value as a list of one, and nothing for a blank."""
+    return [] if is_blank(cell) else cell if isinstance(cell, list) else [cell]
+
+
 def as_id(value: Any) -> RecordId | None:
     """A spreadsheet or a DataFrame may have turned 12 into "12" or 12.0."""
     if is_blank(value):
         return None
-    text = str(value).strip()
+    text = unicodedata.normalize("NFC", str(value).strip())
     whole = _WHOLE.fullmatch(text)
     return int(whole[1]) if whole else text
 
 
-def as_numbers(texts: Collection[str], decimal_comma: bool) -> dict[str, float] | None:
-    """Each text's number, or None unless all are numbers. `decimal_comma` is the file's own hint."""
-    plain = {text: text.replace("\u2212", "-") for text in texts}
-    if not plain or not all(len(text) < 40 and _NUMBER.fullmatch(text) for text in plain.values()):
-        return None
+def is_number(text: str) -> bool:
+    return len(text) < 40 and bool(_NUMBER.fullmatch(_signed(text)))
+
+
+def as_numbers(texts: Collection[str], decimal_comma: bool) -> dict[str, float]:
+    """The number of each text that is one. `decimal_comma` is the file's own hint."""
+    plain = {text: _signed(text) for text in texts if is_number(text)}
     point = _decimal_mark(plain.values(), decimal_comma)
     numbers = {}
     for text, digits in plain.items():
         whole, _, fraction = digits.partition(point)
         if _GROUPED.fullmatch(whole):
             whole = re.sub(r"[^\d-]", "", whole)
-        try:
+        with suppress(ValueError):
             numbers[text] = float(f"{whole}.{fraction}" if fraction else whole)
-        except ValueError:
-            return None
-    return numbers if all(map(math.isfinite, numbers.values())) else None
+    return {text: number for text, number in numbers.items() if math.isfinite(number)}
+
+
+def _signed(text: str) -> str:
+    """With plain digits and a leading minus, which spreadsheets also show as (3) or 3-."""
+    text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
+    negative = re.fullmatch(r"\((.+)\)|(.+)-", text)
+    return f"-{negative[1] or negative[2]}" if negative else text
 
 
 def _decimal_mark(texts: Collection[str], decimal_comma: bool) -> str:

@@ -7,12 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ls_consensus.errors import BadAnswerError
-from ls_consensus.readers.cells import as_id, folded, is_blank
-from ls_consensus.readers.flat_columns import DATA_PREFIX, OWN_COLUMNS, entries_of, flat_controls
+from ls_consensus.errors import BadAnswerError, InputError
+from ls_consensus.readers.cells import as_id, entries_of, folded, is_blank
+from ls_consensus.readers.flat_columns import DATA_PREFIX, OWN_COLUMNS, flat_controls
 from ls_consensus.readers.infer import WHOLE_TASK_TYPES
 from ls_consensus.readers.json_text import is_too_deep
 from ls_consensus.readers.results import type_of
+from ls_consensus.readers.spellings import spelling_problems, usual_spellings
 from ls_consensus.readers.tables import Table
 from ls_consensus.readers.tasks import TaskParser
 from ls_consensus.records import Control, Json, Problem, Project, RecordId
@@ -26,12 +27,18 @@ def flat_projects(tables: Sequence[Table], configured: Sequence[Control] | None)
     """One project for each table. They are read together, as one person's file alone tells too little."""
     tables = [_tidied(table) for table in tables]
     controls = flat_controls(tables, configured)
+    if configured and not controls and any(table.rows for table in tables):
+        raise InputError(
+            f"no column is named after a control ({', '.join(control.name for control in configured)}). "
+            "Give this project's own config, or leave out --config."
+        )
+    respelt = [problem for name, control in controls.items() for problem in _respell(name, control, tables)]
     projects = [_project(table, controls) for table in tables]
     message = (
         "JSON-MIN, CSV and TSV exports carry no ground-truth marks, no skips and no sign of copied "
         "annotations, so every row counts as a vote. Export JSON where those matter."
     )
-    problems = [Problem("flat_export", message)]
+    problems = [Problem("flat_export", message), *respelt]
     if configured is None:
         fields = dict.fromkeys(name for table in tables for name in _fields(table, controls))
         message = (
@@ -83,6 +90,17 @@ def _is_export_shape(value: Any) -> bool:
     if not isinstance(value, list) or not all(isinstance(entry, str | dict | list) for entry in value):
         return False
     return len(value) > 1 or any(not isinstance(entry, str) for entry in value)
+
+
+def _respell(name: str, control: Control, tables: Sequence[Table]) -> list[Problem]:
+    """A CSV file may have been edited by hand."""
+    if control.tag != "choices":
+        return []
+    rows = [row for table in tables if table.in_cells for row in table.rows if isinstance(row.get(name), str)]
+    spellings = usual_spellings(Counter(row[name] for row in rows if row[name].strip()), control.labels)
+    for row in rows:
+        row[name] = spellings.get(row[name], row[name])
+    return spelling_problems(name, spellings)
 
 
 def _fields(table: Table, controls: Mapping[str, Control]) -> list[str]:

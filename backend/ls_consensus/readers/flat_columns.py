@@ -1,10 +1,10 @@
 """Which columns of a JSON-MIN, CSV or TSV export are controls, and of what type."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ls_consensus import marks
-from ls_consensus.readers.cells import are_free_text, folded, is_blank
+from ls_consensus.readers.cells import are_free_text, entries_of, folded, is_blank
 from ls_consensus.readers.content import comparable
 from ls_consensus.readers.infer import ANSWER_TYPES, WHOLE_TASK_TYPES, main_field
 from ls_consensus.readers.results import type_of
@@ -18,11 +18,6 @@ DATA_PREFIX = "_data_"  # a CSV export's, on a field that has a control's name
 _TOO_UNANIMOUS = 20
 
 
-def entries_of(cell: Any) -> list[Any]:
-    """A cell has one entry for each result item."""
-    return [] if is_blank(cell) else cell if isinstance(cell, list) else [cell]
-
-
 def flat_controls(tables: Sequence[Table], configured: Sequence[Control] | None) -> dict[str, Control]:
     """The control for each column that holds one."""
     names = [
@@ -31,21 +26,10 @@ def flat_controls(tables: Sequence[Table], configured: Sequence[Control] | None)
         if name not in OWN_COLUMNS and name not in marks.COLUMNS and not name.startswith(DATA_PREFIX)
     ]
     if configured is not None:
-        known = {folded(control.name): control for control in configured}
-        exact = {control.name: control for control in configured}
-        # Another case is taken for the control only where no column has its exact name.
-        return {
-            name: control
-            for name in names
-            if (control := exact.get(name) or known.get(folded(name)))
-            and (name == control.name or (control.name not in names and name != control.data_key))
-        }
+        return _configured(names, configured)
     rows = [row for table in tables for row in table.rows]
     types = {name: _types(row.get(name) for row in rows) for name in names}
-    plain = [name for name in names if not types[name]]
-    groups = _same_task_rows(tables, plain)
-    answered = {name for name in names if types[name]} | {name for name in plain if _varies(name, groups)}
-    answered |= _by_position(tables, answered, len(groups))
+    answered = _answered(tables, types)
     fields = [name for name in names if name not in answered]
     target = main_field([{name: row.get(name) for name in fields} for row in rows[:200]])
     if not answered:
@@ -56,6 +40,32 @@ def flat_controls(tables: Sequence[Table], configured: Sequence[Control] | None)
         for name in names
         if name in answered
     }
+
+
+def _configured(names: Sequence[str], configured: Sequence[Control]) -> dict[str, Control]:
+    known = {folded(control.name): control for control in configured}
+    exact = {control.name: control for control in configured}
+    # Another case is taken for the control only where no column has its exact name.
+    return {
+        name: control
+        for name in names
+        if (control := exact.get(name) or known.get(folded(name)))
+        and (name == control.name or (control.name not in names and name != control.data_key))
+    }
+
+
+def _answered(tables: Sequence[Table], types: Mapping[str, Sequence[str]]) -> set[str]:
+    """The columns that have the shape of results, or differ between people on one task."""
+    plain = [name for name in types if not types[name]]
+    groups = _same_task_rows(tables, plain)
+    answered = {name for name in types if types[name]} | {name for name in plain if _varies(name, groups)}
+    answered |= _by_position(tables, answered, len(groups))
+    if groups and len(plain) > 1 and answered.issuperset(types):
+        # A task shows something, so a stray edit of its text is likelier than a task with no data.
+        steadiest = min(plain, key=lambda name: sum(_varies(name, [group]) for group in groups))
+        if 2 * sum(_varies(steadiest, [group]) for group in groups) < len(groups):
+            answered.remove(steadiest)
+    return answered
 
 
 def _types(cells: Iterable[Any]) -> list[str]:

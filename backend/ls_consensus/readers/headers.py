@@ -20,6 +20,7 @@ _ANSWER = (
     "answer label true_label truth gold ground_truth reference choice rating score annotation response "
     "transcript transcription output class category value"
 )
+_NAMES_A_TASK = ("task", "task_id", "item", "item_id", "unit", "unit_id")  # so that `id` numbers the rows
 _EXPORT_ONLY = frozenset(("annotation_id", "lead_time"))
 _TAG_OF_ROLE = {"answer": None, "label": None, "choice": "choices", "number": "number", "text": "textarea"}
 _ROLE_OF_WORD = {"worker": "annotator", "choices": "choice", "numbers": "number"}
@@ -64,7 +65,7 @@ def is_flat_export(header: Iterable[Any]) -> bool:
     names = {folded(name) for name in header} - {"", "unnamed:_0"}
     if not {"id", "annotator"} <= names:
         return False
-    return bool(names & _EXPORT_ONLY) or (len(names) > 3 and not names & {"task", "task_id", "item"})
+    return bool(names & _EXPORT_ONLY) or (len(names) > 3 and names.isdisjoint(_NAMES_A_TASK))
 
 
 def find_columns(header: Sequence[str], given: Columns | None) -> Columns | None:

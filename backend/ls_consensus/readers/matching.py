@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ls_consensus.errors import InputError
+from ls_consensus.readers.answer_column import TASK_FIELD
 from ls_consensus.readers.content import comparable, fields_of, fingerprint
 from ls_consensus.readers.infer import main_field
-from ls_consensus.readers.long_table import TASK_FIELD
 from ls_consensus.readers.people import UNNAMED, is_unnamed
 from ls_consensus.readers.sources import Source
 from ls_consensus.records import Annotation, Control, Task

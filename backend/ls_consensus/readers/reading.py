@@ -10,11 +10,11 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from ls_consensus.errors import InputError
+from ls_consensus.readers.answer_column import TASK_FIELD
 from ls_consensus.readers.config import parse_config
 from ls_consensus.readers.files import EXPECTED, files_at, from_path
 from ls_consensus.readers.headers import Columns, ColumnsGiven, parse_columns
 from ls_consensus.readers.infer import answered_controls, with_controls
-from ls_consensus.readers.long_table import TASK_FIELD
 from ls_consensus.readers.matching import Side, match
 from ls_consensus.readers.merge import merge
 from ls_consensus.readers.ownership import short_name

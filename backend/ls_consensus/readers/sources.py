@@ -62,7 +62,8 @@ class Gatherer:
         long = {path: found for path, found in self._found.items() if isinstance(found, LongTable)}
         projects: dict[PurePath, Project] = {}
         if flat:
-            projects.update(zip(flat, flat_projects(list(flat.values()), configured), strict=True))
+            with _naming(next(iter(flat))):
+                projects.update(zip(flat, flat_projects(list(flat.values()), configured), strict=True))
         if long:
             projects.update(zip(long, long_projects(list(long.values()), configured), strict=True))
         sources = []

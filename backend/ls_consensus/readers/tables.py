@@ -74,8 +74,8 @@ def no_header(found: Iterable[Any]) -> OtherSortError:
     names = ", ".join(repr(str(name)[:30]) for name in islice(found, 8))
     return OtherSortError(
         "not a Label Studio export, and no columns for task, annotator and answer were found "
-        f"(it starts with {names or 'nothing'}). If it is such a table, name its columns with "
-        "--columns TASK,ANNOTATOR,ANSWER."
+        f"(it starts with {names or 'nothing'}). If it is such a table, give it a header row and name "
+        "those columns, as the header spells them, with --columns TASK,ANNOTATOR,ANSWER."
     )
 
 

@@ -110,7 +110,7 @@ class TaskParser:
         if prediction is not None or get("prediction"):
             prediction, model = _parent_prediction(entry, predictions)
         fields = (
-            id if type(id) in _ID_TYPES else None,
+            id if type(id) is int else _id(id),
             who,
             items,
             skipped,
@@ -134,9 +134,8 @@ class TaskParser:
         return who
 
     def _editor(self, user: Any) -> str | None:
-        if isinstance(user, dict):
-            user = user.get("id")
-        return str(user) if type(user) in _ID_TYPES else None
+        id = _id(user.get("id") if isinstance(user, dict) else user)
+        return None if id is None else str(id)
 
     def _predictions(self, entries: Any) -> tuple[Prediction, ...]:
         """Exports list bare ids, which tell nothing. A prediction is no vote, so a bad one is kept empty."""
@@ -169,6 +168,8 @@ def _parent_prediction(
 
 
 def _id(value: Any) -> RecordId | None:
+    if type(value) is float and value.is_integer():  # as pandas writes a column that has gaps
+        return int(value)
     return value if type(value) in _ID_TYPES else None
 
 
