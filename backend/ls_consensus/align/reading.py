@@ -32,7 +32,7 @@ def _lines(boxes: Sequence[Bounds]) -> list[list[int]]:
         height = _height(boxes[place])
         at = bisect_left(ends, (height, 0))
         near = (
-            end for end in ends[max(at - 1, 0) : at + 1] if _level(boxes[lines[end[1]][-1]], boxes[place])
+            end for end in ends[max(at - 1, 0) : at + 1] if _follows(boxes[lines[end[1]][-1]], boxes[place])
         )
         end = min(near, key=lambda end: abs(end[0] - height), default=None)
         if end is None:
@@ -49,7 +49,15 @@ def _height(box: Bounds) -> float:
     return (box[1] + box[3]) / 2
 
 
-def _level(one: Bounds, other: Bounds) -> bool:
+def _follows(one: Bounds, other: Bounds) -> bool:
+    """Two boxes around several lines each can be level and yet lie one above the other."""
+    shared = min(one[2], other[2]) - max(one[0], other[0])
+    if 2 * shared > max(one[2] - one[0], other[2] - other[0]) and 2 * shared > one[3] - one[1]:
+        return False
+    return is_level(one, other)
+
+
+def is_level(one: Bounds, other: Bounds) -> bool:
     shared = min(one[3], other[3]) - max(one[1], other[1])
     return shared >= min(one[3] - one[1], other[3] - other[1]) / 2
 

@@ -5,10 +5,10 @@ word is voted on once: it can neither fall between two regions nor win in both.
 """
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,12 +19,13 @@ from ls_consensus.stats.bootstrap import Floats
 
 # What a word gains by joining a column: a base, more for like spelling, the most if it is there already.
 _JOINS, _ALIKE, _SAME = 0.8, 0.8, 2.0
-# What it pays for a place that its region covers but its position does not suggest, for the
-# neighbouring region, and for any other.
-_SHIFTED, _STRAYS, _BARRED = 0.15, 1.3, 100.0
-_EDGE = 4  # Only this many words at each end of a region may stray, and never over half of them.
+_DISTANCE = 0.05  # what it pays for each region's length that it moves
+# It pays this to join a column of the next region, if either is within _EDGE words of their own end.
+_STRAYS, _EDGE = 1.3, 4
+_BARRED = 1e6
 _WHOLE = 0.8  # Whoever covers less of a region has not read the rest.
-_MOST_CELLS = 30_000_000  # Past this, one region's words are dealt out by position alone.
+_GUESS = 0.1  # the weight of a vote for a region that follows only from a word's position
+_MOST_CELLS = 20_000_000  # Past this, words are dealt out by position alone.
 
 
 class Share(NamedTuple):
@@ -42,25 +43,42 @@ class Stretch:
     shares: Sequence[Share]  # rising
     columns: list["Column"] = field(default_factory=list)  # by word, once aligned
 
-    def homes(self) -> list[int]:
-        """Each word's region, if the letters are spread evenly."""
-        if len(self.shares) == 1:
-            return [self.shares[0].region] * len(self.words)
-        ends = list(accumulate(share.area for share in self.shares))
-        letters = [0, *accumulate(len(word) + 1 for word in self.words)]
-        middles = ((before + after) / 2 / letters[-1] * ends[-1] for before, after in pairwise(letters))
-        return [self.shares[bisect_left(ends, middle)].region for middle in middles]
+    @property
+    def home(self) -> int | None:
+        """The gold region that holds nearly all of it, if one does."""
+        main = max(self.shares, key=lambda share: share.area)
+        return main.region if main.area >= _WHOLE * sum(share.area for share in self.shares) else None
 
     @property
     def edge(self) -> int:
         return min(_EDGE, len(self.words) // 2)
 
+    def homes(self) -> list[int]:
+        """Each word's region, if the letters are spread evenly."""
+        if (home := self.home) is not None:
+            return [home] * len(self.words)
+        ends = list(accumulate(share.area for share in self.shares))
+        letters = [0, *accumulate(len(word) + 1 for word in self.words)]
+        middles = ((before + after) / 2 / letters[-1] * ends[-1] for before, after in pairwise(letters))
+        return [self.shares[bisect_left(ends, middle)].region for middle in middles]
+
+
+class Spot(NamedTuple):
+    """Where a word may be."""
+
+    position: float  # its likely region, and the share of that which comes before it
+    first: int  # of the regions that its own region reaches
+    last: int
+    first_astray: int
+    last_astray: int
+
 
 @dataclass(slots=True, eq=False)
 class Column:
-    region: int
-    words: dict[int, str] = field(default_factory=dict)  # by person; empty for the end of a region
-    votes: dict[int, float] = field(default_factory=lambda: defaultdict(float))  # for regions
+    spot: Spot  # of its most certain word
+    words: dict[int, str] = field(default_factory=dict)  # by person
+    votes: dict[int, float] = field(default_factory=dict)  # for regions
+    region: int = 0
 
 
 class Fragment(NamedTuple):
@@ -86,7 +104,7 @@ def recut(stretches: Sequence[Stretch]) -> dict[tuple[int, int], Reading]:
                 whole = Fragment(stretch, 0, len(stretch.words))
                 readings.setdefault((regions[0], stretch.person), []).append(whole)
         else:
-            readings.update(_read(run, _align(run, regions), covered))
+            readings.update(_read(run, _align(run), covered))
     return readings
 
 
@@ -114,107 +132,137 @@ def _runs(stretches: Sequence[Stretch]) -> list[list[Stretch]]:
     return list(runs.values())
 
 
-def _align(run: Sequence[Stretch], regions: Sequence[int]) -> list[Column]:
-    """Words whose region is certain go first, so that the others have something to hold on to."""
-    columns = [Column(region) for region in range(regions[0], regions[-1] + 1)]
-    rows: dict[tuple[bool, int], list[Stretch]] = defaultdict(list)
+def _align(run: Sequence[Stretch]) -> list[Column]:
+    """People whose cuts fit the gold's go first."""
+    rows: dict[int, list[Stretch]] = defaultdict(list)
     for stretch in run:
-        rows[len(stretch.shares) > 1, stretch.person].append(stretch)
-    for _, row in sorted(rows.items()):
-        while row:
-            # One person's regions that interleave, as two speakers' may, take separate turns.
-            now, later = row[:1], row[:0]
-            for stretch in row[1:]:
-                (now if stretch.shares[0].region >= now[-1].shares[-1].region else later).append(stretch)
-            columns, row = _add_row(columns, now), later
-    _settle_borders(columns)
+        rows[stretch.person].append(stretch)
+    columns: list[Column] = []
+    for row in sorted(rows.values(), key=lambda row: sum(len(s.words) for s in row if s.home is None)):
+        columns = _add_row(columns, row)
+    _assign_regions(columns)
     return columns
 
 
+def _spots(row: Sequence[Stretch]) -> list[list[Spot]]:
+    homes = [stretch.homes() for stretch in row]
+    words, before = Counter(chain.from_iterable(homes)), Counter[int]()
+    spots: list[list[Spot]] = [[] for _ in row]
+    for stretch, own, found in zip(row, homes, spots, strict=True):
+        first, last, edge = stretch.shares[0].region, stretch.shares[-1].region, stretch.edge
+        for at, home in enumerate(own):
+            position = home + (before[home] + 0.5) / words[home]
+            found.append(Spot(position, first, last, first - (at < edge), last + (at >= len(own) - edge)))
+            before[home] += 1
+    return spots
+
+
 def _add_row(columns: list[Column], row: Sequence[Stretch]) -> list[Column]:
-    added = defaultdict(list)
-    for stretch, places in zip(row, _best_places(columns, row), strict=True):
-        certainty = 1.0 if len(stretch.shares) == 1 else 0.1
-        for word, home, (place, joins) in zip(stretch.words, stretch.homes(), places, strict=True):
-            column = columns[place] if joins else Column(columns[place].region)
+    spots, added = _spots(row), defaultdict(list)
+    for stretch, own, places in zip(row, spots, _best_places(columns, row, spots), strict=True):
+        # The fewer words a region holds, the better it tells where each one is.
+        weight = _GUESS if stretch.home is None else 1 + 1 / len(stretch.words)
+        for word, spot, (place, joins) in zip(stretch.words, own, places, strict=True):
+            column = columns[place] if joins else Column(spot)
             if not joins:
                 added[place].append(column)
+            elif spot.last - spot.first < column.spot.last - column.spot.first:
+                column.spot = spot
             column.words[stretch.person] = word
-            column.votes[home] += certainty
+            column.votes[int(spot.position)] = column.votes.get(int(spot.position), 0) + weight
             stretch.columns.append(column)
-    return [each for place, column in enumerate(columns) for each in (*added.get(place, ()), column)]
+    merged = (each for place, column in enumerate(columns) for each in (*added.get(place, ()), column))
+    return [*merged, *added[len(columns)]]
 
 
-def _best_places(columns: list[Column], row: Sequence[Stretch]) -> list[list[tuple[int, bool]]]:
+def _best_places(
+    columns: list[Column], row: Sequence[Stretch], spots: list[list[Spot]]
+) -> list[list[tuple[int, bool]]]:
     """For each word, the column that it joins or stands before, by dynamic programming in a band."""
-    regions = [column.region for column in columns]
-    tables, best, first, last = [], np.zeros(1), 0, 0
-    for stretch in row:
-        start = max(first, bisect_left(regions, stretch.shares[0].region) - 2 * stretch.edge)
-        end = min(
-            len(columns), max(last, bisect_right(regions, stretch.shares[-1].region) + 2 * stretch.edge)
-        )
-        if (end - start) * len(stretch.words) > _MOST_CELLS:
-            return [[(bisect_right(regions, home) - 1, False) for home in each.homes()] for each in row]
-        gains, costs = _scores(stretch, columns[start:end])
-        table = np.empty((len(stretch.words) + 1, end - start))
-        table[0] = best.take(np.arange(start, end) - first, mode="clip")
-        for before, after, gain, cost in zip(table, table[1:], gains, costs, strict=False):
+    if not columns:
+        return [[(0, False)] * len(own) for own in spots]
+    known = np.array([column.spot for column in columns])
+    positions = np.maximum.accumulate(known[:, 0])
+    gaps = np.concatenate([[-np.inf], positions, [np.inf]])
+    starts = np.maximum.accumulate(known[:, 4]).searchsorted(
+        [stretch.shares[0].region - 1 for stretch in row]
+    )
+    firsts = np.minimum.accumulate(known[::-1, 3])[::-1]
+    ends = firsts.searchsorted([stretch.shares[-1].region + 1 for stretch in row], side="right")
+    starts = np.minimum.accumulate(starts[::-1])[::-1]
+    ends = np.maximum.accumulate(np.maximum(ends, starts))
+    if (ends - starts) @ [len(own) for own in spots] > _MOST_CELLS:
+        return [[(int(positions.searchsorted(spot.position)), False) for spot in own] for own in spots]
+    tables, best, previous = [], np.zeros(1), 0
+    for stretch, own, start, end in zip(row, spots, starts.tolist(), ends.tolist(), strict=True):
+        places = np.array(own)
+        gains = _likeness(stretch.words, columns[start:end]) - _moving(places, known[start:end])
+        beyond = np.maximum(gaps[start : end + 1] - places[:, :1], places[:, :1] - gaps[start + 1 : end + 2])
+        table = np.empty((len(own) + 1, end - start + 1))
+        table[0] = best.take(np.arange(start, end + 1) - previous, mode="clip")
+        for before, after, gain, cost in zip(
+            table, table[1:], gains, _DISTANCE * beyond.clip(0), strict=False
+        ):
             np.subtract(before, cost, out=after)
-            np.maximum(after[1:], before[:-1] + gain[:-1], out=after[1:])
+            np.maximum(after[1:], before[:-1] + gain, out=after[1:])
             np.maximum.accumulate(after, out=after)
         tables.append((start, table, gains))
-        best, first, last = table[-1], start, end
-    found, place = [], len(columns)
+        best, previous = table[-1], start
+    return _trace_back(tables, len(columns))
+
+
+def _trace_back(tables: Sequence[tuple[int, Floats, Floats]], place: int) -> list[list[tuple[int, bool]]]:
+    found = []
     for start, table, gains in reversed(tables):
         at, places = min(place - start, table.shape[1] - 1), []
         for word in reversed(range(len(gains))):
             at = int(table[word + 1].searchsorted(table[word + 1, at]))
-            joins = at > 0 and table[word, at - 1] + gains[word, at - 1] == table[word + 1, at]
-            at -= int(joins)
-            places.append((start + at, bool(joins)))
+            joins = bool(at > 0 and table[word, at - 1] + gains[word, at - 1] == table[word + 1, at])
+            at -= joins
+            places.append((start + at, joins))
         found.append(places[::-1])
         place = start + at
     return found[::-1]
 
 
-def _scores(stretch: Stretch, columns: Sequence[Column]) -> tuple[Floats, Floats]:
-    """By word and column: the net gain of joining it, and the cost of standing before it."""
-    words, edge = stretch.words, stretch.edge
-    regions = np.array([column.region for column in columns])
-    covered = {share.region for share in stretch.shares}
-    costs = np.tile(
-        [_SHIFTED if column.region in covered else _BARRED for column in columns], (len(words), 1)
-    )
-    costs[regions == np.array(stretch.homes())[:, None]] = 0
-    costs[:edge, regions == stretch.shares[0].region - 1] = _STRAYS
-    costs[len(words) - edge :, regions == stretch.shares[-1].region + 1] = _STRAYS
-    spellings = [next(iter(column.words.values()), "") for column in columns]
-    gains = _JOINS + _ALIKE * cdist(words, spellings, scorer=Indel.normalized_similarity, dtype=np.float64)
+def _likeness(words: Sequence[str], columns: Sequence[Column]) -> Floats:
+    spellings = [next(iter(column.words.values())) for column in columns]
+    gains: Floats = cdist(words, spellings, scorer=Indel.normalized_similarity, dtype=np.float64)
+    gains = _JOINS + _ALIKE * gains
     rows = defaultdict(list)
     for row, word in enumerate(words):
         rows[word].append(row)
     for place, column in enumerate(columns):
-        if not column.words or stretch.person in column.words:
-            gains[:, place] = -2 * _BARRED
-            continue
         for word in rows.keys() & column.words.values():
             for row in rows[word]:
                 gains[row, place] = _SAME
-    return gains - costs, costs
+    return gains
 
 
-def _settle_borders(columns: list[Column]) -> None:
-    """Move each border to where most people had it, or else as little as possible."""
-    by_region = [[c for c in group if c.words] for _, group in groupby(columns, lambda column: column.region)]
-    for place in range(len(by_region) - 1):
-        region, both = columns[0].region + place, by_region[place] + by_region[place + 1]
-        leanings = (sum(v if home <= region else -v for home, v in column.votes.items()) for column in both)
-        support, now = [0.0, *accumulate(leanings)], len(by_region[place])
-        cut = max(range(len(support)), key=lambda cut: (round(support[cut], 6), -abs(cut - now)))
-        by_region[place], by_region[place + 1] = both[:cut], both[cut:]
-        for at, column in enumerate(both):
-            column.region = region + (at >= cut)
+def _moving(words: Floats, columns: Floats) -> Floats:
+    """What it costs each word to join each column. Both are tables of `Spot`s."""
+    position, first, last, first_astray, last_astray = words.T[:, :, None]
+    meets = (first <= columns[:, 2]) & (last >= columns[:, 1])
+    strays = (first_astray <= columns[:, 2]) & (last_astray >= columns[:, 1])
+    strays |= (first <= columns[:, 4]) & (last >= columns[:, 3])
+    costs: Floats = _DISTANCE * np.abs(position - columns[:, 0])
+    return costs + np.where(meets, 0.0, np.where(strays, _STRAYS, _BARRED))
+
+
+def _assign_regions(columns: Sequence[Column]) -> None:
+    """Put each border where most people had it. A tied word goes to the later region."""
+    latest = list(accumulate((max(column.votes) for column in columns), max))
+    earliest = list(accumulate((min(column.votes) for column in reversed(columns)), min))[::-1]
+    done = 0
+    for region in range(earliest[0], latest[-1] + 1):
+        start = max(done, bisect_right(latest, region))
+        doubtful = columns[start : bisect_right(earliest, region)]
+        leanings = (sum(v if home <= region else -v for home, v in c.votes.items()) for c in doubtful)
+        support = [round(total, 6) for total in accumulate(leanings, initial=0.0)]
+        cut = start + support.index(max(support))
+        for column in columns[done:cut]:
+            column.region = region
+        done = cut
 
 
 def _read(
@@ -224,12 +272,11 @@ def _read(
     for stretch in run:
         for region, fragment in _fragments(stretch, covered):
             fragments[region, stretch.person].append(fragment)
-    filled = [column for column in columns if column.words]
-    place = {column: at for at, column in enumerate(filled)}
-    regions = [column.region for column in filled]
+    place = {column: at for at, column in enumerate(columns)}
+    regions = [column.region for column in columns]
+    homes = {(stretch.home, stretch.person) for stretch in run}
     readings = {}
     for (region, person), own in fragments.items():
-        own.sort(key=lambda fragment: place[fragment.stretch.columns[fragment.start]])
         reading: Reading = []
         partial, reached = covered[region, person] < _WHOLE, bisect_left(regions, region)
         for fragment in own:
@@ -239,7 +286,7 @@ def _read(
             reached = place[fragment.stretch.columns[fragment.end - 1]] + 1
         if own and partial and reached < bisect_right(regions, region):
             reading.append(None)
-        if own or not partial:
+        if own or not partial or (region, person) in homes:
             readings[region, person] = reading
     return readings
 

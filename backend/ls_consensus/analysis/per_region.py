@@ -116,19 +116,28 @@ def _sheets(
 
 
 def gold_items(parts: Sequence[Part]) -> list[Json]:
-    """The editor shows one item of a region, so that one gets the doubts of the answers tied to it."""
+    """The editor shows one item of a region, so that one gets the doubts of the answers tied to it.
+
+    A box or segment whose words all went to its neighbours, or were voted out, is left out.
+    """
     items, shown = [], {}
+    shapes: set[str] = set()
+    has_text: dict[str, bool] = {}
     for part in sorted(parts, key=lambda part: part.sheet.region is not None):
-        own = part.items()
+        own, region = part.items(), part.sheet.region
         items += own
-        if part.sheet.region is None:
+        if region is None:
             shown.update({item.get("id"): item for item in reversed(own)})
-        elif (item := shown.get(part.sheet.region.id)) is not None:
+            shapes.update(item["id"] for item in own if part.kind.name == "regions")
+            continue
+        if part.kind.name == "text" and region.id in shapes:
+            has_text[region.id] = has_text.get(region.id) or bool(own)
+        if item := shown.get(region.id):
             item["score"] = round(item.get("score", 1) * (1 - part.verdict.expected_error), 4)
             if notes := _doubts(part, own):
                 meta = item.get("meta", {})
                 item["meta"] = {**meta, "text": [" ".join([*meta.get("text", ()), *notes])]}
-    return items
+    return [item for item in items if has_text.get(item.get("id", ""), True)]
 
 
 def _doubts(part: Part, items: Sequence[Json]) -> list[str]:

@@ -1,6 +1,7 @@
 """Everybody's regions gathered into clusters, with the clusters that compete for one place."""
 
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from ls_consensus.stats.intervals import Ints
 # Two attempts at one object often overlap by less than counts as agreement.
 LINK = 0.6  # times --iou
 SAME_LABEL_BONUS = 0.15
+SAME_STRETCH = 0.7
 RIVAL = 0.5  # of the smaller cluster's area lies in the other
+STACKED = 0.75  # times as much must one person's own two overlap, for that person to have meant both
 COVER = 0.5  # of a cluster's area lies in somebody's other regions
 
 
@@ -21,9 +24,11 @@ COVER = 0.5  # of a cluster's area lies in somebody's other regions
 class Cluster:
     members: dict[str, Region] = field(default_factory=dict)  # at most one a person, in order of content
     fit: dict[str, float] = field(default_factory=dict)  # each member's IoU with the others, added up
-    rivals: list["Cluster"] = field(default_factory=list)
+    rivals: dict["Cluster", float] = field(default_factory=dict)  # with the share of the smaller in the other
     # For people who cut this stretch otherwise: the share of it that each of their regions holds.
     covers: dict[str, dict["Cluster", float]] = field(default_factory=dict)
+    stacked: dict[tuple[str, "Cluster"], float] = field(default_factory=dict)  # a member's own overlaps
+    touching: list["Cluster"] = field(default_factory=list)  # of stretches only
     # What the votes came to.
     gold: Region | None = None
     exists: float = 0.0  # the chance that the truth has this region
@@ -37,6 +42,10 @@ class Cluster:
         return any(region.tiles for region in self.members.values())
 
     @property
+    def central(self) -> Region:
+        return self.members[max(self.fit, key=lambda who: round(self.fit[who], 9))]
+
+    @property
     def characters(self) -> float:
         return sum(len(region.text) for region in self.members.values()) / len(self.members)
 
@@ -44,14 +53,18 @@ class Cluster:
     def area(self) -> float:
         return sum(region.outline.area for region in self.members.values()) / len(self.members)
 
-    def marked_by(self, but: "Cluster | None" = None) -> set[str]:
-        """Its members, and whoever covers it with regions of other clusters than `but`."""
+    def marked_by(self, under: "Cluster | None" = None) -> set[str]:
+        """Its members and whoever covers it; or those of them who did so on top of their own in `under`."""
+
+        def counts(who: str, cluster: Cluster) -> bool:
+            return under is None or cluster.stacked.get((who, under), 0) >= STACKED * self.rivals[under]
+
         covering = (
             who
             for who, shares in self.covers.items()
-            if sum(share for other, share in shares.items() if other is not but) >= COVER
+            if sum(share for other, share in shares.items() if counts(who, other)) >= COVER
         )
-        return {*self.members, *covering}
+        return {*(who for who in self.members if counts(who, self)), *covering}
 
 
 def find_clusters(layout: Layout, iou: float) -> list[list[Cluster]]:
@@ -59,6 +72,7 @@ def find_clusters(layout: Layout, iou: float) -> list[list[Cluster]]:
     solid = np.array([region.shape != "keypoint" for region in layout.regions], dtype=bool)
     areas = layout.overlaps.where(solid[layout.overlaps.first])
     links = without_splits(layout.between.where(layout.between.iou >= LINK * iou / 2), areas, layout.owner)
+    links = links.where(_hold_as_much(links, layout.regions))
     groups = cluster(links, links.iou + SAME_LABEL_BONUS * layout.same_label(links), layout.owner, LINK * iou)
     place = np.zeros(len(layout.regions), dtype=int)
     place[[region for group in groups for region in group]] = np.repeat(
@@ -80,22 +94,37 @@ def find_clusters(layout: Layout, iou: float) -> list[list[Cluster]]:
     return by_sheet
 
 
+def _hold_as_much(links: Overlaps, regions: list[Region]) -> np.typing.NDArray[np.bool_]:
+    """A loose fit around much more text is a longer stretch, not a careless outline."""
+    lengths = np.array([len(region.text) for region in regions], dtype=int)
+    shorter, longer = np.sort([lengths[links.first], lengths[links.second]], axis=0)
+    alike: np.typing.NDArray[np.bool_] = (shorter == 0) | (shorter + 3 >= SAME_STRETCH * longer)
+    return alike | (links.iou >= SAME_STRETCH)
+
+
 def _find_rivals(clusters: list[Cluster], place: Ints, across: Overlaps) -> None:
     ends = np.sort([place[across.first], place[across.second]], axis=0)
     keys, pair = np.unique(ends[0] * len(clusters) + ends[1], return_inverse=True)
     firsts, seconds = np.divmod(keys, max(len(clusters), 1))
     sizes = np.bincount(place)
     inside = np.bincount(pair, np.maximum(across.of_first, across.of_second)) / sizes[firsts] / sizes[seconds]
-    for first, second in zip(
-        firsts[inside >= RIVAL].tolist(), seconds[inside >= RIVAL].tolist(), strict=True
+    tiles = np.array([found.tiles for found in clusters], dtype=bool)
+    near = (inside >= RIVAL) | (tiles[firsts] & tiles[seconds])
+    for first, second, share in zip(
+        *(column[near].tolist() for column in (firsts, seconds, inside)), strict=True
     ):
         one, other = clusters[first], clusters[second]
-        # People tell by drawing both that there are two objects. Stretches are weighed later.
-        if not (one.tiles and other.tiles) and not one.members.keys().isdisjoint(other.members):
-            continue
-        if any(_same_stuff(a, b) for a in one.members.values() for b in other.members.values()):
-            one.rivals.append(other)
-            other.rivals.append(one)
+        if tiles[first] and tiles[second]:
+            one.touching.append(other)
+            other.touching.append(one)
+        apart = one.members.keys().isdisjoint(other.members)
+        pairs = product(one.members.values(), other.members.values())
+        if share < RIVAL:  # Two boxes around one short word may barely touch.
+            rivals = apart and any(a.text and a.text.casefold() == b.text.casefold() for a, b in pairs)
+        else:  # People tell by drawing both that there are two objects. Stretches are weighed later.
+            rivals = (apart or (tiles[first] and tiles[second])) and any(_same_stuff(a, b) for a, b in pairs)
+        if rivals:
+            one.rivals[other] = other.rivals[one] = share
 
 
 def _find_covers(
@@ -106,7 +135,10 @@ def _find_covers(
     across = across.where(np.lexsort((across.second, across.first)))
     places = place.tolist()
     for first, second, _, of_first, of_second in zip(*(column.tolist() for column in across), strict=True):
-        if _same_stuff(regions[first], regions[second]):
+        if people[first] == people[second]:
+            one, other = clusters[places[first]], clusters[places[second]]
+            one.stacked[people[first], other] = other.stacked[people[first], one] = max(of_first, of_second)
+        elif _same_stuff(regions[first], regions[second]):
             for own, other, share in ((first, second, of_first), (second, first, of_second)):
                 covered, covering = clusters[places[own]], clusters[places[other]]
                 if people[other] not in covered.members:

@@ -66,7 +66,7 @@ def slot_of(cluster: Cluster, answers: Answers) -> Slot:
     or a keypoint's one point; in time {"start", "end"} in the recording's own unit.
     """
     members, gold = cluster.members, cluster.gold
-    shown = gold or next(iter(members.values()))
+    shown = gold or cluster.central
     item_index, channel = (None if index < 0 else index for index in shown.layer)
     detail = {
         "axis": "time" if shown.shape == SEGMENT else "image",

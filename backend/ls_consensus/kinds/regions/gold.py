@@ -1,9 +1,11 @@
 """Which clusters make the gold, with what geometry and label, and how sure that is."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -17,8 +19,6 @@ from ls_consensus.kinds.regions.region import Region, Regions, content
 from ls_consensus.kinds.spans.gold import KEEP_ABOVE, by_vote, is_voted
 from ls_consensus.options import Options
 
-# A cut into pieces is taken for incomplete if they hold less than this share of the whole's text.
-_COMPLETE = 0.7
 _DIGITS = 9  # Chances that agree this far are tied.
 
 
@@ -51,9 +51,13 @@ class Judge:
 
     def _verdict(self, sheet: Working, agreement: float | None) -> Verdict[Regions]:
         answers, clusters = sheet.answers, sheet.clusters
-        ranks = {cluster: self._rank(cluster, answers) for cluster in clusters if cluster.rivals}
-        for cluster in sorted(clusters, key=lambda cluster: ranks.get(cluster, ())):
+        ranks = {c: self._rank(c, answers) for c in clusters if c.rivals or c.touching}
+        ordered = sorted(clusters, key=lambda cluster: ranks.get(cluster, ()))
+        for cluster in ordered:
             self._settle(cluster, answers, ranks)
+        for cluster in sorted(ranks, key=lambda cluster: -cluster.characters):
+            self._fill_hole(cluster, answers)
+        _drop_echoes(ordered[::-1], len(answers))
         for cluster in ranks:
             _share_chance(cluster)
         for cluster in clusters:
@@ -72,33 +76,53 @@ class Judge:
 
     def _rank(self, cluster: Cluster, answers: Answers) -> tuple[float, ...]:
         """Of rivals, the one that more people drew is settled first; then the likelier, then the larger."""
-        pieces = [rival for rival in cluster.rivals if rival.area < cluster.area]
-        unfinished = (
-            bool(pieces) and sum(piece.characters for piece in pieces) < _COMPLETE * cluster.characters
-        )
-        unfinished = unfinished and 2 * len(cluster.members) >= len(answers)
         rates = map(self.model.detection.rates, cluster.members)
         evidence = (
             0.0 if self.by_votes or cluster.tiles else sum(math.log(r.hit / r.false_alarm) for r in rates)
         )
-        return -unfinished, -len(cluster.members), -round(evidence, _DIGITS), -cluster.area
+        return -len(cluster.members), -round(evidence, _DIGITS), -cluster.area
 
     def _settle(self, cluster: Cluster, answers: Answers, ranks: dict[Cluster, tuple[float, ...]]) -> None:
         """Where a rival is already in the gold, only those who drew both still speak for a cluster."""
         supporters, chance = cluster.marked_by(), cluster.exists
         winners = [rival for rival in cluster.rivals if rival.gold is not None]
         for rival in winners:
-            supporters &= cluster.marked_by(but=rival) & rival.members.keys()
+            supporters &= cluster.marked_by(under=rival)
         if winners and supporters:
-            chance = cluster.exists = float(
-                self.model.chances([{who: who in supporters for who in answers}])[0]
-            )
+            chance = cluster.exists = self._chance(supporters, answers)
         cluster.supporters = frozenset(supporters)
         if supporters and self._keeps(cluster, chance, len(answers)):
-            cluster.gold = next(iter(cluster.members.values()))
+            cluster.gold = cluster.central
         elif not supporters:
             for rival in winners:
                 rival.tied |= ranks[rival][:-1] == ranks[cluster][:-1]
+
+    def _fill_hole(self, whole: Cluster, answers: Answers) -> None:
+        """A region takes the place of its pieces if they leave out words that enough people wrote."""
+        pieces = [rival for rival in whole.rivals if rival.gold is not None]
+        if whole.gold is not None or not pieces or any(piece.area > whole.area for piece in pieces):
+            return
+        around = [whole, *whole.touching]
+        held = _vocabulary(r for c in around if c.gold is not None for r in c.members.values())
+        missing = _vocabulary([max(whole.members.values(), key=lambda region: len(region.text))]) - held
+        if not missing or whole.characters - sum(piece.characters for piece in pieces) < len(
+            "".join(missing)
+        ):
+            return
+        wrote = {
+            who
+            for who in answers
+            if 2 * len(missing & _vocabulary(c.members[who] for c in around if who in c.members))
+            >= len(missing)
+        }
+        whole.supporters = frozenset(wrote)
+        if self._keeps(whole, self._chance(wrote, answers), len(answers)):
+            whole.gold, whole.supporters = whole.central, frozenset(whole.marked_by())
+            for piece in pieces:
+                piece.gold, piece.tied = None, False
+
+    def _chance(self, supporters: set[str], answers: Answers) -> float:
+        return float(self.model.chances([{who: who in supporters for who in answers}])[0])
 
     def _keeps(self, cluster: Cluster, chance: float, people: int) -> bool:
         votes = len(cluster.supporters)
@@ -144,6 +168,39 @@ class Judge:
             return 1 - math.prod(1 - cluster.exists for cluster in clusters) / (1 + odds)
         real = sum(cluster.exists for cluster in clusters) / (1 - missed)
         return 1 - 2 * sum(cluster.probability for cluster in kept) / (len(kept) + real)
+
+
+def _drop_echoes(clusters: Sequence[Cluster], people: int) -> None:
+    """Drop a minority's region if those who cover it have their words for it in the gold already."""
+
+    @cache
+    def overdrawn(who: str, cluster: Cluster) -> set[str]:
+        """The person's words here that the gold around has more often than they wrote them."""
+        own = Counter(_words(cluster.members[who]))
+        around = (other for other in (cluster, *cluster.touching) if other.gold is not None)
+        held = Counter(word for other in around for word in _words(other.central))
+        return {word for word in own if held[word] > own[word]}
+
+    for cluster in clusters:
+        covering = cluster.supporters - cluster.members.keys()
+        if cluster.gold is None or not covering or 2 * len(cluster.members) > people:
+            continue
+        words = set(_words(cluster.central))
+        echoes = [
+            words <= set().union(*(overdrawn(who, other) for other in cluster.covers[who]))
+            for who in covering
+        ]
+        if words and 2 * sum(echoes) >= len(echoes):
+            cluster.gold = None
+            overdrawn.cache_clear()
+
+
+def _words(region: Region) -> list[str]:
+    return re.findall(r"\w+", region.text.casefold())
+
+
+def _vocabulary(regions: Iterable[Region]) -> set[str]:
+    return {word for region in regions for word in _words(region)}
 
 
 def _share_chance(cluster: Cluster) -> None:

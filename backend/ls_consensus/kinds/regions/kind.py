@@ -55,8 +55,8 @@ class RegionsKind(Kind[Regions, RegionModel]):
 
     def slots(self, sheet: Sheet[Regions], verdict: Verdict[Regions]) -> list[Slot]:
         working: Working = verdict.working
-        shown = {id(c.gold or next(iter(c.members.values()))): c for c in working.clusters}
-        regions = in_reading_order([c.gold or next(iter(c.members.values())) for c in working.clusters])
+        shown = {id(c.gold or c.central): c for c in working.clusters}
+        regions = in_reading_order([c.gold or c.central for c in working.clusters])
         return [slot_of(shown[id(region)], working.answers) for region in regions]
 
     def error(self, answer: Regions, reference: Regions) -> float:

@@ -1,21 +1,25 @@
 """In which of the gold's regions each person's text lies."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.align.outlines import overlaps
+from ls_consensus.align.outlines import box_outline, overlaps
+from ls_consensus.align.reading import is_level
 from ls_consensus.align.recut import Share
 from ls_consensus.kinds.regions.layout import Answers
 from ls_consensus.kinds.regions.order import in_reading_order
-from ls_consensus.kinds.regions.region import Region
+from ls_consensus.kinds.regions.region import SEGMENT, Region
 
-# A region reaches into a gold region if it holds this much of that, or has this much of itself there.
-_HOLDS, _LIES_IN = 0.5, 0.25
-_TOUCHES = 0.1  # Less is enough to keep a region's words from having no place at all.
-_OWN = 0.5  # the IoU at which a person has a region of their own for a gold region
+# A region reaches into a gold region if it holds this much of it. Along a line less will do,
+# since there an overlap is a matter of where to cut, and not of a tall letter.
+_HOLDS, _HOLDS_ALONG = 0.4, 0.02
+_NEAR_SEGMENT, _NEAR_SHAPE = 0.3, 1.5  # in seconds, and in percent of the image
+_NESTED = 0.8
+_TOUCHES = 0.1  # This much of a region in a gold region keeps its words from having no place at all.
 
 
 class Placement(NamedTuple):
@@ -41,12 +45,21 @@ def place_regions(
     """
     drawn = [region for answer in answers.values() for region in answer]
     meetings, stacked = _meetings(gold, drawn)
+    meetings.update(_near_misses(gold, [r for r in drawn if r.tiles and r.text and not meetings[id(r)]]))
     reached: dict[int, list[_Meeting]] = {}
     for answer in answers.values():
         mains = {id(r): _main(r, meetings[id(r)], gold, fused_into.get(id(r))) for r in answer}
-        taken = {main.gold for main in mains.values() if main and main.iou >= _OWN}
-        for key, main in mains.items():
-            reached[key] = _reach(main, meetings[key], taken, stacked, gold) if main else []
+        unclaimed: dict[int, float] = defaultdict(lambda: 1.0)
+        for claim in filter(None, mains.values()):
+            unclaimed[claim.gold] -= claim.of_gold
+        for region in answer:
+            main = mains[id(region)]
+            others = (
+                m
+                for m in meetings[id(region)]
+                if m is not main and _reaches(region, gold[m.gold], min(m.of_gold, unclaimed[m.gold]))
+            )
+            reached[id(region)] = _side_by_side(main, others, stacked, gold) if main else []
     order = _passages(gold, [[meeting.gold for meeting in met] for met in reached.values()])
     rank = {place: at for at, place in enumerate(order)}
     placed = {}
@@ -75,9 +88,27 @@ def _meetings(
     for first, second, iou, of_first, of_second in zip(*(column.tolist() for column in pairs), strict=True):
         if second >= len(gold):
             meetings[id(regions[second])].append(_Meeting(iou, first, of_first, of_second))
-        elif max(of_first, of_second) >= _HOLDS:
+        elif max(of_first, of_second) >= _NESTED:
             stacked |= {(first, second), (second, first)}
     return meetings, stacked
+
+
+def _near_misses(gold: Sequence[Region], strays: Sequence[Region]) -> dict[int, list[_Meeting]]:
+    """A short word's box may just miss the end of its line. It then votes there, and covers nothing."""
+    widened = []
+    for region in strays:
+        left, top, right, bottom = region.outline[:4]
+        margin = _NEAR_SEGMENT if region.shape == SEGMENT else _NEAR_SHAPE
+        widened.append(replace(region, outline=box_outline(left - margin, top, right + margin, bottom)))
+    meetings = _meetings(gold, widened)[0] if strays else {}
+    return {
+        id(region): [
+            _Meeting(m.iou, m.gold, 0, 1)
+            for m in meetings[id(wide)]
+            if is_level(region.outline[:4], gold[m.gold].outline[:4])
+        ]
+        for region, wide in zip(strays, widened, strict=True)
+    }
 
 
 def _main(
@@ -91,20 +122,17 @@ def _main(
     )
 
 
-def _reach(
-    main: _Meeting,
-    met: list[_Meeting],
-    taken: set[int],
-    stacked: set[tuple[int, int]],
-    gold: Sequence[Region],
+def _reaches(region: Region, gold: Region, share: float) -> bool:
+    least = _HOLDS_ALONG if is_level(region.outline[:4], gold.outline[:4]) else _HOLDS
+    return share >= least and region.tiles and bool(gold.text)
+
+
+def _side_by_side(
+    main: _Meeting, others: Iterable[_Meeting], stacked: set[tuple[int, int]], gold: Sequence[Region]
 ) -> list[_Meeting]:
-    if gold[main.gold].shape == "keypoint":
-        return [main]
     reached = [main]
-    for meeting in sorted(met, reverse=True):
-        free = meeting is not main and meeting.gold not in taken and gold[meeting.gold].text
-        reaches = meeting.of_gold >= _HOLDS or meeting.of_region >= _LIES_IN
-        if free and reaches and not (stacked and any((m.gold, meeting.gold) in stacked for m in reached)):
+    for meeting in sorted(others, reverse=True):
+        if not (stacked and any((m.gold, meeting.gold) in stacked for m in reached)):
             reached.append(meeting)
     # Speech that runs across a noise has no words in it.
     return reached if gold[main.gold].text or len(reached) == 1 else reached[1:]
