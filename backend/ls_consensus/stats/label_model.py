@@ -23,6 +23,7 @@ CROWD_PRIOR, PERSON_PRIOR, ROW_PRIOR, LABEL_PRIOR = 10.0, 8.0, 6.0, 5.0
 ROUNDS = 8
 # Between two people alone, learning would end by taking one side for no reason.
 PAIR_DAMPING = 0.3
+_MIN_TRUTHS = 3
 
 
 class Counts(NamedTuple):
@@ -200,9 +201,7 @@ def fit_labels(
     labels, units = ratings.values, len(keys)
     links = _Links(Slate(ratings, _standing(labels)), ratings.annotator, len(labels))
     learning = _Learning(links, truths or {}, np.ones(units) if copies is None else copies)
-    # Known answers may show that the majority is the wrong place to start from.
-    starts = [1.0, learning.known.sum() / units / 4] if learning.known.any() else [1.0]
-    belief, counts, scores = max(map(learning.run, starts), key=lambda run: learning.likelihood(run[2]))
+    belief, counts, scores = learning.best()
     belief_keys = links.slate.unit * (len(labels) + 1) + links.slate.label
     learnt = (learning.weight, belief_keys, belief, links.met_keys, links.confused_keys, counts)
     model = LabelModel(labels, keys, ratings, *learnt)
@@ -223,7 +222,19 @@ class _Learning:
         self.weight = ((sizes > 1) | self.known) * copies
         self.shares = slate.votes / sizes[slate.unit]
 
-    def run(self, trust_in_votes: float) -> tuple[Floats, Counts, Scores]:
+    def best(self) -> tuple[Floats, Counts, Scores]:
+        """Known answers may show that the majority is the wrong place to start from."""
+        usual = self._run(1.0)
+        if self.known.sum() < _MIN_TRUTHS:
+            return usual
+        taught = self._run(float(self.known.mean()) / 4)
+        # Reviewers mostly see the failures. Those alone would make liars of the whole team.
+        somebody_is_good = _best_accuracy(taught[1]) > _best_accuracy(usual[1]) - 0.05
+        return (
+            taught if somebody_is_good and self._likelihood(taught[2]) > self._likelihood(usual[2]) else usual
+        )
+
+    def _run(self, trust_in_votes: float) -> tuple[Floats, Counts, Scores]:
         """Expectation maximisation from the vote shares. Few rounds keep it from drifting."""
         slate, known = self.slate, self.known[self.slate.unit]
         damping = PAIR_DAMPING * (slate.ratings.sizes == 2)[slate.unit]
@@ -235,9 +246,7 @@ class _Learning:
             belief, counts, scores = self._round(np.where(known, self.true, probability), self.weight)
         return belief, counts, scores
 
-    def likelihood(self, scores: Scores) -> float:
-        if not self.known.any():
-            return 0.0
+    def _likelihood(self, scores: Scores) -> float:
         told = (self.true * scores.candidates).sum()
         return float(told + scores.probabilities(self.slate)[1][~self.known].sum())
 
@@ -253,6 +262,10 @@ class _Learning:
 def _standing(labels: Sequence[Any]) -> int:
     """Of two labels both stand in every unit. Of more, those that nobody gave there are weighed as one."""
     return len(labels) if len(labels) <= 2 else 0
+
+
+def _best_accuracy(counts: Counts) -> float:
+    return float(((counts.right + PERSON_PRIOR / 2) / (counts.answered + PERSON_PRIOR)).max())
 
 
 def _crowd_accuracy(counts: Counts, labels: int) -> float:

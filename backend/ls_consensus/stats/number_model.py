@@ -32,7 +32,7 @@ SHARED_ERROR = 0.2
 VOTE_ODDS = 8.0
 # Weights that split this close to evenly are a tie.
 TIE_SLACK = 0.025
-_ROUNDS = 3
+_ROUNDS = 5
 
 
 class Answers:
@@ -192,6 +192,9 @@ def _habits(answers: Answers, truths: Floats, model: NumberModel) -> dict[str, t
         # Half a step: each of two people would otherwise take the whole gap between them.
         before = np.array([model.habits.get(name, (0.0, 1.0))[0] for name in answers.annotators])
         bias = (before + sums(who, residual.clip(-3 * typical, 3 * typical), people) / evidence) / 2
+        if np.isnan(truths).all():  # Only differences are known, so the middle person is taken to be right.
+            shift = np.median(bias[who])
+            bias, residual = bias - shift, residual - shift
     deviation = (sums(who, np.abs(residual - bias[who]), people) / typical + PERSON_PRIOR) / evidence
     habits = zip(bias.round(12).tolist(), deviation.clip(0.1, 10).round(9).tolist(), strict=True)
     return dict(zip(answers.annotators, habits, strict=True))

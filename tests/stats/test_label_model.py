@@ -1,0 +1,60 @@
+"""The annotator model on simulated crowds and on the public sets."""
+
+from statistics import mean
+
+import numpy as np
+import pytest
+
+from benchmarks.choices import real
+from benchmarks.choices.crowds import CROWDS
+from benchmarks.choices.scoring import calibration_error, majority_accuracy
+from ls_consensus.stats.label_model import fit_labels
+from ls_consensus.stats.ratings import Ratings
+from tests.support.shared import needs_shared
+
+
+def fitted(units):
+    return fit_labels(Ratings.of(units), range(len(units)))
+
+
+@pytest.mark.parametrize("shape", CROWDS)
+def test_never_well_below_the_majority_and_roughly_calibrated(shape):
+    units, truths, stated, right = [], [], [], []
+    for seed in range(max(2, min(40, 1000 // CROWDS[shape].tasks))):
+        drawn, true = CROWDS[shape].draw(7000 + seed)
+        posterior = fitted(drawn)[1]
+        slate = posterior.slate
+        best = slate.best(posterior.probability * (slate.votes > 0))
+        stated += posterior.probability[best].tolist()
+        right += (np.array(slate.ratings.values)[slate.label[best]] == true).tolist()
+        units, truths = units + drawn, truths + true
+    assert 100 * mean(right) > majority_accuracy(units, truths) - 1.5
+    assert calibration_error(stated, right) < 10
+
+
+def test_judging_agrees_with_fitting_alone_or_among_newcomers_and_new_labels():
+    units, _ = CROWDS["forty tasks"].draw(0)
+    model, posterior = fitted(units)
+    again = model.judge(Ratings.of([{"new": 9, "0": 1}, units[7]]), ["another", 7])
+    assert again.of(1) == posterior.of(7)
+    assert set(again.of(0)) == {1, 9}
+
+
+def test_a_unit_cannot_vouch_for_its_own_answers():
+    model, _ = fitted([{"a": 0, "b": 0, "c": 0, "d": 1}, {"x": 1, "y": 1, "z": 1, "w": 0}])
+    ratings = Ratings.of([{"a": 0, "d": 1}])
+    assert model.judge(ratings, ["another"]).of(0)[0] > 0.55
+    assert model.judge(ratings, [0]).of(0)[0] == pytest.approx(0.5, abs=0.05)
+
+
+@needs_shared
+@pytest.mark.slow
+def test_targets_on_the_public_sets():
+    accuracies = []
+    for name in real.SETS:
+        track, truths = real.load(f"choices-{name}")
+        accuracies.append(100 * mean(v.gold == true for v, true in zip(track.verdicts, truths, strict=True)))
+        assert accuracies[-1] > majority_accuracy([sheet.answers for sheet in track.sheets], truths)
+    assert mean(accuracies) >= 87.8
+    track, truths = real.load("numbers-emotion")
+    assert mean(abs(v.gold - true) for v, true in zip(track.verdicts, truths, strict=True)) <= 10.41
