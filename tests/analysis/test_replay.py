@@ -29,14 +29,14 @@ def test_the_rule_spends_on_disputed_tasks_alone():
 
 
 def test_annotations_that_were_not_bought_are_never_seen(monkeypatch):
-    seen, analyze = [], replaying.analyze
+    seen, fit = [], replaying.fit
 
     def watched(project, *arguments, **keywords):
         seen.append(max(len(task.annotations) for task in project.tasks))
-        return analyze(project, *arguments, **keywords)
+        return fit(project, *arguments, **keywords)
 
-    market = replaying.Market(analyze(finished(), OPTIONS))
-    monkeypatch.setattr(replaying, "analyze", watched)
+    market = replaying.Market(replaying.analyze(finished(), OPTIONS))
+    monkeypatch.setattr(replaying, "fit", watched)
     market.by_rule(Options(cost=1))
     assert seen == [2]
 

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.pipeline import Progress, analyze
+from ls_consensus.analysis.pipeline import Fitted, Progress, analyze, fit
 from ls_consensus.analysis.result import Result
 from ls_consensus.errors import InputError
 from ls_consensus.options import Options
-from ls_consensus.records import Json, Project, RecordId
+from ls_consensus.records import Json, Project, RecordId, Task
 
 SCHEMA = 1
 _COST_FACTORS = (0.25, 0.5, 1, 2, 4)
+_REFIT_SHARE = 0.1  # a round that touches fewer of the tasks teaches too little to refit for
 
 
 @dataclass(frozen=True)
@@ -104,18 +105,25 @@ class Market:
 
     def at_overlap(self, overlap: int) -> Sequence[TaskResult]:
         options = replace(self.full.options, min_annotators=overlap, max_annotators=overlap)
-        return self._analyze(dict.fromkeys(self.votes, overlap), options)
+        return self._fit(dict.fromkeys(self.votes, overlap), options)[1]
 
     def by_rule(self, options: Options) -> Sequence[TaskResult]:
-        """Buy in rounds, with a refit after each, until the rule wants nothing that is to be had."""
+        """Buy in rounds, until the rule wants nothing that is to be had.
+
+        As in the service, a task is judged at once by the current abilities, and refits follow.
+        """
         bought = dict.fromkeys(self.votes, self.overlaps().start)
-        while True:
-            tasks = self._analyze(bought, options)
-            asking = [task for task in tasks if task.wanted and bought[task.id] < len(self.votes[task.id])]
-            if not asking:
-                return tasks
+        fitted, tasks = self._fit(bought, options)
+        refitted = True
+        while asking := [t for t in tasks if t.wanted and bought[t.id] < len(self.votes[t.id])]:
             for task in asking:
                 bought[task.id] += task.wanted
+            refitted = len(asking) > _REFIT_SHARE * len(bought)
+            if refitted:
+                fitted, tasks = self._fit(bought, options)
+            else:
+                tasks = fitted.assess(self._with_votes(task.ballot.task, bought) for task in asking)
+        return tasks if refitted else self._fit(bought, options)[1]
 
     def outcome(self, tasks: Sequence[TaskResult]) -> Outcome:
         errors = [error for task in tasks if (error := self._error(task)) is not None]
@@ -130,14 +138,14 @@ class Market:
         ]
         return max(errors, default=None)
 
-    def _analyze(self, bought: Mapping[RecordId, int], options: Options) -> Sequence[TaskResult]:
+    def _fit(self, bought: Mapping[RecordId, int], options: Options) -> tuple[Fitted, Sequence[TaskResult]]:
         project = self.full.project
-        tasks = tuple(
-            task._replace(annotations=self.votes[task.id][: bought[task.id]])
-            for task in project.tasks
-            if task.id in self.votes
-        )
-        return analyze(replace(project, tasks=tasks), options.updated(self._settled)).tasks
+        tasks = tuple(self._with_votes(task, bought) for task in project.tasks if task.id in self.votes)
+        fitted, result = fit(replace(project, tasks=tasks), options.updated(self._settled))
+        return fitted, result.tasks
+
+    def _with_votes(self, task: Task, bought: Mapping[RecordId, int]) -> Task:
+        return task._replace(annotations=self.votes[task.id][: bought[task.id]])
 
 
 def _final_golds(full: Result) -> dict[str, dict[RecordId, Any]]:

@@ -25,7 +25,7 @@ History = tuple[Judged, list[str]]  # a task, and who answered it in order
 _PACE_SAMPLE = 200  # tasks
 _PACE_STEPS = 6  # answers of each
 _PACE_PRIOR = 1.0  # how much error must be seen to go before the project counts as much as the fitted sets
-_PACE_RANGE = 0.5, 2.0
+_PACE_RANGE = 0.25, 4.0
 
 
 class StoppingRule:
@@ -76,7 +76,8 @@ def _pace(track: Track, order: Order, dynamics: Dynamics) -> float:
         seen += float(np.sum(before - after))
         expected += float(np.sum(before - dynamics.step(answers).mean_after(before)))
         before = after
-    return float(np.clip(seen / max(expected, _PACE_PRIOR), *_PACE_RANGE))
+    # Expected error only estimates the true one, so the ratio is followed half way.
+    return float(np.clip(seen / max(expected, _PACE_PRIOR), *_PACE_RANGE) ** 0.5)
 
 
 def _evenly(histories: list[History]) -> list[History]:
