@@ -76,6 +76,12 @@ def test_marks_on_a_few_tasks_are_trusted_unless_told():
     assert count(*tasks, ground_truth="ignore")[0].truth is None
 
 
+def test_accepted_golds_do_not_make_marks_widespread():
+    accepted = annotation(9, transcript("gold", meta=marks.item_mark("accepted")), ground_truth=True)
+    tasks = [*imported_then_annotated(1), *(task(id, said(2), accepted) for id in range(1, 30))]
+    assert count(*tasks)[0].truth.annotator == "1"
+
+
 @pytest.mark.parametrize("mode", ["auto", "ignore"])
 def test_a_resolved_task_stays_resolved_where_marks_are_distrusted(mode):
     picked = said(2, ground_truth=True)

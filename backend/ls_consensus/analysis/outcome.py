@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ls_consensus import marks
+from ls_consensus.analysis.per_region import gold_items
 from ls_consensus.analysis.track import Part
 from ls_consensus.analysis.votes import Ballot
 from ls_consensus.records import Json, RecordId
@@ -39,7 +40,7 @@ class TaskResult:
     def gold(self) -> list[Json]:
         """A Label Studio result list, built anew on each call."""
         if self.ballot.truth is None:
-            return [item for part in self.parts for item in part.items()]
+            return gold_items(self.parts)
         return [_unmarked(item.to_json()) for item in self.ballot.truth.items]
 
     def marked_gold(self, role: marks.Role = "prediction") -> list[Json]:

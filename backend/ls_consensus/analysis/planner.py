@@ -13,7 +13,7 @@ from ls_consensus.stats.bootstrap import Floats
 _GRID = np.interp(np.arange(0, len(KNOTS) - 0.9, 0.25), np.arange(len(KNOTS)), KNOTS)
 _LARGEST_BATCH = 5
 # Several people are asked at once if that wastes at most this share of one annotation's cost.
-_BATCH_WASTE = 0.1
+_BATCH_WASTE = 0.02
 
 
 class Question(NamedTuple):

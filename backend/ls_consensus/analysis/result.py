@@ -8,7 +8,8 @@ from typing import Any
 from ls_consensus.analysis.annotators import AnnotatorResult, assess_annotators
 from ls_consensus.analysis.models import ModelResult, assess_models
 from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.scoring import reference_answers, score_gold
+from ls_consensus.analysis.region_scoring import reference_tallies
+from ls_consensus.analysis.scoring import reference_answers, score_figures, score_gold
 from ls_consensus.analysis.track import Track
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, Json, Problem, Project, RecordId
@@ -37,6 +38,11 @@ class Result:
             for name, track in tracks.items()
             if reference is not None and not track.kind.control.per_region
         }
+        self._region_tallies = {
+            name: reference_tallies(track, tasks, reference, problems)
+            for name, track in tracks.items()
+            if reference is not None and track.kind.control.per_region
+        }
 
     @property
     def signature(self) -> str:
@@ -56,8 +62,11 @@ class Result:
     def reference_scores(self) -> dict[str, dict[str, Figure]]:
         """The gold against the reference, by control."""
         return {
-            name: score_gold(self.controls[name], self.tasks, truths)
-            for name, truths in self.references.items()
+            name: score_gold(track, self.tasks, self.references[name])
+            if name in self.references
+            else score_figures(track.kind, *self._region_tallies[name])
+            for name, track in self.controls.items()
+            if name in self.references or name in self._region_tallies
         }
 
     def headline(self, control: str) -> tuple[str, Figure]:
@@ -90,7 +99,7 @@ class Result:
             "notes": list(agreement.notes),
             **agreement.details,
         }
-        if name in self.references:
+        if name in self.reference_scores:
             entry["reference"] = figures_json(self.reference_scores[name])
         return entry
 

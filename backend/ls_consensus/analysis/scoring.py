@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ls_consensus.analysis.outcome import TaskResult
+from ls_consensus.analysis.region_scoring import REFERENCE, reference_annotation
 from ls_consensus.analysis.sheets import Decoder
 from ls_consensus.analysis.track import Track
 from ls_consensus.kinds.base import Kind
@@ -29,15 +30,12 @@ def score_figures(
 def reference_answers(
     kind: Kind[Any, Any], reference: Project, problems: list[Problem]
 ) -> dict[RecordId, Any]:
-    """Each reference task's answer: its ground-truth annotation's, else its last one's."""
     decoder = Decoder(kind, problems)
     answers = {}
     for task in reference.tasks:
-        given = [annotation for annotation in task.annotations if not annotation.skipped]
-        if given:
-            truth = max(reversed(given), key=lambda annotation: annotation.ground_truth)
-            if (answer := decoder.answer(truth.items, task, "(reference)")) is not None:
-                answers[task.id] = answer
+        truth = reference_annotation(task)
+        if truth and (answer := decoder.answer(truth.items, task, REFERENCE)) is not None:
+            answers[task.id] = answer
     return answers
 
 

@@ -30,7 +30,8 @@ class VoteRules:
 
     def ballot(self, task: Task, problems: list[Problem]) -> Ballot:
         mark = marks.task_mark(task)
-        standing = self._standing(task)
+        theirs = _by_people(task)
+        standing = [a for a in theirs if not a.skipped and a.annotator not in self.excluded]
         truth, source = self._truth(standing, mark.get(marks.RESOLVED))
         latest: dict[str, Annotation] = {}
         for annotation in standing:
@@ -54,22 +55,10 @@ class VoteRules:
         if all(vote.created_at is not None for vote in votes):
             votes = tuple(sorted(votes, key=lambda vote: (vote.created_at, _serial(vote))))
         passed = 0
-        if len(votes) < len(task.annotations):
-            seen = {a.annotator for a in task.annotations if not is_accepted(a)}
+        if len(votes) < len(theirs):
+            seen = {annotation.annotator for annotation in theirs}
             passed = len(seen - latest.keys() - self.excluded - self.reviewers)
         return Ballot(task, votes, truth, source, passed)
-
-    def _standing(self, task: Task) -> list[Annotation]:
-        """The annotations that can count as something."""
-        accepted = marks.task_mark(task).get(marks.ACCEPTED)
-        return [
-            annotation
-            for annotation in task.annotations
-            if not annotation.skipped
-            and annotation.annotator not in self.excluded
-            and (accepted is None or annotation.id != accepted)
-            and not is_accepted(annotation)
-        ]
 
     def _truth(self, standing: list[Annotation], resolved: object) -> tuple[Annotation | None, Source]:
         marked = [annotation for annotation in standing if annotation.ground_truth]
@@ -86,6 +75,12 @@ class VoteRules:
 def is_accepted(annotation: Annotation) -> bool:
     """Whether `sync --accept` wrote it. A person's duplicate of one carries the marker too."""
     return annotation.parent_annotation is None and marks.role_of(annotation.items) == "accepted"
+
+
+def _by_people(task: Task) -> list[Annotation]:
+    """An accepted gold with no items has nowhere to carry the marker, so task.meta names it too."""
+    accepted = marks.task_mark(task).get(marks.ACCEPTED)
+    return [a for a in task.annotations if not is_accepted(a) and (accepted is None or a.id != accepted)]
 
 
 def vote_rules(project: Project, options: Options, problems: list[Problem]) -> VoteRules:
@@ -119,8 +114,10 @@ def prefill_warning(ballots: Iterable[Ballot]) -> list[Problem]:
 def _marks_are_widespread(tasks: Sequence[Task]) -> bool:
     annotated = singled_out = lone = several = 0
     for task in tasks:
-        given = [annotation.ground_truth for annotation in task.annotations if not annotation.skipped]
-        annotated += bool(given)
+        annotated += bool(task.annotations)
+        if not any(annotation.ground_truth for annotation in task.annotations):
+            continue
+        given = [annotation.ground_truth for annotation in _by_people(task) if not annotation.skipped]
         marked = sum(given)
         if marked > 1:
             several += 1

@@ -141,7 +141,10 @@ class Kind(ABC, Generic[A, M]):
         return self
 
     def regions(self, sheet: Sheet[A], verdict: Verdict[A]) -> list[GoldRegion]:
-        """The gold's regions, for kinds that have some."""
+        """The gold's regions, for kinds that have some.
+
+        The sheet may hold answers that did not vote, such as a reference; theirs are matched too.
+        """
         return []
 
     def item(self, value: Json, **beside: Any) -> Json:
