@@ -20,12 +20,7 @@ _REGION_KINDS = ("spans", "regions")
 def supported_controls(controls: Sequence[Control], options: Options) -> list[Control]:
     """The controls that can count, among those asked for. Raises InputError if there is none."""
     grouped = group_controls(controls)
-    names = [control.name for control in controls]
-    for name in options.controls:
-        if name not in names:
-            raise InputError(
-                f"--controls names {name!r}, but the controls are: {', '.join(names) or 'none'}."
-            )
+    _check_names([control.name for control in controls], options)
     asked = [control for control in grouped if not options.controls or _is_named(control, options)]
     supported = [control for control in asked if _is_supported(control, grouped)]
     if not supported:
@@ -61,6 +56,17 @@ def counted_kinds(
         problems.append(Problem("comment_control", message))
     kinds = (kind_for(control, options) for control in supported if control not in comments)
     return [kind for kind in kinds if kind is not None]
+
+
+def _check_names(names: Sequence[str], options: Options) -> None:
+    named = [
+        *(("--controls", name) for name in options.controls),
+        *(("--scale", entry.partition("=")[0].strip()) for entry in options.scale),
+        *(("--level", entry.rpartition("=")[0].strip()) for entry in options.level if "=" in entry),
+    ]
+    for option, name in named:
+        if name not in names:
+            raise InputError(f"{option} names {name!r}, but the controls are: {', '.join(names) or 'none'}.")
 
 
 def _is_named(control: Control, options: Options) -> bool:

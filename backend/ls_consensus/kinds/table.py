@@ -37,6 +37,8 @@ LABELS_ON = {
 
 def kind_name(control: Control) -> str | None:
     """None if the control is not supported."""
+    if control.attributes.get("peritem", "").lower() == "true":
+        return None
     if control.tag == "labels":
         return LABELS_ON.get(control.target_tag, "spans")
     return TAGS.get(control.tag)
