@@ -43,15 +43,12 @@ NUMBER_CROWDS = {
 def consolidate(units: Sequence[Mapping[str, Any]], tag: str, **attributes: str) -> list[Verdict[Any]]:
     kind = kind_for(Control("answer", tag, "item", attributes=attributes), Options())
     assert kind is not None
-    return kind.fit([Sheet(Task(at, {}), dict(sorted(answers.items()))) for at, answers in enumerate(units)])[
-        1
-    ]
+    sheets = [Sheet(Task(at, {}), dict(sorted(answers.items()))) for at, answers in enumerate(units)]
+    return kind.fit(sheets)[1]
 
 
 def labels(seed: int) -> None:
-    print(
-        f"{'labels: accuracy, percent':28}{'majority':>10}{'ours':>8}{'gain':>8}{'stated':>8}{'cal. error':>12}"
-    )
+    print("labels: accuracy, percent     majority    ours    gain  stated  cal. error")
     gains = []
     for name, crowd in CROWDS.items():
         units, truths, verdicts = [], [], []

@@ -36,7 +36,7 @@ def named(units, *labels):
 )
 def test_numbers_and_wording_give_the_order(scale, inferred):
     steps = scale.split("|")
-    assert order([*steps[1:], "N/A", steps[0]], inferred) in (steps, steps[::-1])
+    assert order([*steps[1:], "N/A", steps[0]], inferred) == steps
 
 
 @pytest.mark.parametrize(

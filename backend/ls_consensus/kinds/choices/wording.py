@@ -28,6 +28,7 @@ _DEGREES = {
 }
 _PLAIN = 4
 _GRADED = re.compile(rf"(?:({'|'.join(sorted(_DEGREES, key=len, reverse=True))}) )?(.*)")
+_NEGATED = re.compile("un|dis|ir|neg|bad|poor|low")
 _MIDDLE = re.compile(r"neutral|undecided|neither( .+ nor .+)?")
 
 
@@ -51,7 +52,9 @@ def worded_order(labels: Sequence[str], in_order: bool) -> list[str] | None:
 def _by_degree(words: Sequence[str]) -> list[int | None]:
     """Steps for degrees of one quality, or of two opposite ones around a neutral middle."""
     graded = [None if _MIDDLE.fullmatch(word) else _GRADED.findall(word)[0] for word in words]
-    poles = sorted({pole for _, pole in filter(None, graded)})
+    poles = sorted(
+        {pole for _, pole in filter(None, graded)}, key=lambda pole: (not _NEGATED.match(pole), pole)
+    )
     with_degree = {pole for degree, pole in filter(None, graded) if _DEGREES.get(degree)}
     if len(poles) == 2:
         opposed = len(with_degree) == 2 or None in graded or any(a in b for a, b in (poles, poles[::-1]))

@@ -17,6 +17,7 @@ from ls_consensus.stats.bootstrap import Floats
 
 # Differences of larger numbers could not be squared and summed.
 MAX_MAGNITUDE = 1e100
+_MAX_DECIMALS = 15
 _DEFAULT_STARS = 5
 _MAX_LISTED_STARS = 100
 _ISO_PARTS = ("%Y-%m", "%Y", "%H:%M", "%H:%M:%S")
@@ -39,7 +40,8 @@ class Axis:
     def __init__(self, control: Control) -> None:
         self.low = _number(control.attributes.get("min"), -math.inf)
         self.high = max(_number(control.attributes.get("max"), math.inf), self.low)
-        self.step = max(_number(control.attributes.get("step"), 0.0), 0.0)
+        step = _number(control.attributes.get("step"), 0.0)
+        self.step = step if step >= 10.0**-_MAX_DECIMALS else 0.0
 
     @property
     def span(self) -> float | None:
@@ -70,7 +72,7 @@ class Axis:
             np.ceil((self.low - base) / self.step), np.floor((self.high - base) / self.step + 1e-9)
         )
         digits = max(-int(Decimal(repr(number)).as_tuple().exponent) for number in (base, self.step))
-        return (base + steps * self.step).round(min(max(digits, 0), 15))
+        return (base + steps * self.step).round(min(max(digits, 0), _MAX_DECIMALS))
 
     def gold(self, value: float, answers: Iterable[float]) -> float:
         return value
