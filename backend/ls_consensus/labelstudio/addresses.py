@@ -10,6 +10,9 @@ from urllib.parse import urlsplit
 from ls_consensus import marks
 from ls_consensus.errors import InputError
 
+# What a backend lists under /versions when it has no server to write to.
+NO_SERVER = "no-server-configured"
+
 _LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 _CREDENTIAL = re.compile(r"\beyJ[\w-]+\.[\w-]+\.[\w-]+|(?<=\bBasic )[A-Za-z0-9+/]{16,}=*")
 # Hiding a shorter one would garble ordinary words, and give it away by the gaps.

@@ -46,6 +46,11 @@ class RefusedError(ServerError):
         self.status = status
         self.detail = detail
 
+    @property
+    def is_fault(self) -> bool:
+        """The server broke, rather than objected."""
+        return self.status >= HTTPStatus.INTERNAL_SERVER_ERROR
+
 
 class Server:
     def __init__(self, url: str, api_key: str) -> None:
@@ -92,7 +97,7 @@ class Server:
                     raise
                 time.sleep(max(pause, error.pause))
             except RefusedError as error:
-                if method != "GET" or error.status < HTTPStatus.INTERNAL_SERVER_ERROR or pause > 1:
+                if method != "GET" or not error.is_fault or pause > 1:
                     raise
                 time.sleep(pause)
         return self._attempt(method, path, body, query)

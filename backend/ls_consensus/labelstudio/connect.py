@@ -9,9 +9,9 @@ from typing import Any
 from ls_consensus import marks
 from ls_consensus.analysis.controls import supported_controls
 from ls_consensus.errors import InputError, ServerError
-from ls_consensus.labelstudio.addresses import Login
-from ls_consensus.labelstudio.backends import attach_backend, detach_backend
-from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.addresses import NO_SERVER, Login
+from ls_consensus.labelstudio.backends import attach_backend, detach_backend, versions_of
+from ls_consensus.labelstudio.client import RefusedError, Server
 from ls_consensus.labelstudio.disconnect import restore_prefill
 from ls_consensus.labelstudio.ours import overlap_mark
 from ls_consensus.labelstudio.policy import Policy, parse_policy, stored_values
@@ -128,6 +128,12 @@ class _Setup:
         attach_backend(self.server, self.state, url, wishes.login, options)
         self.reread()
         told = [f"Connected the backend at {url}, with its webhook."]
+        with suppress(RefusedError):
+            if (ours := self.state.our_backend) and NO_SERVER in versions_of(self.server, ours):
+                told.append(
+                    "Warning: that backend was started without LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY, "
+                    "so it can write nothing. Restart it with both."
+                )
         if not self.state.backends[0].looks_ours:
             told.append(
                 f"'Retrieve predictions' asks only the first backend, {self.state.backends[0].title!r}."

@@ -122,7 +122,7 @@ class Puller:
 
     def _isolate(self, ids: Sequence[int], error: RefusedError) -> None:
         """Find the task that the server cannot serve, so that it holds up no other."""
-        if error.status < HTTPStatus.INTERNAL_SERVER_ERROR:
+        if not error.is_fault:
             raise error
         read_tasks(self.server, self.project, [0])  # fails too, if the fault is not a task's
         if len(ids) == 1:

@@ -43,6 +43,14 @@ def remove_tabs(server: Server, state: ProjectState) -> int:
     return len(views)
 
 
+def unlist_columns(server: Server, project: int) -> None:
+    """The server lists a column until its count of tasks runs out, and bulk writes upset that count."""
+    if any(
+        column["id"] in marks.COLUMNS for column in server.get("api/dm/columns/", project=project)["columns"]
+    ):
+        server.request("POST", f"api/projects/{project}/summary/reset/", {})
+
+
 def _filtered(column: str, value: str) -> Json:
     condition = {
         "filter": f"filter:tasks:data.{column}",

@@ -14,7 +14,7 @@ from ls_consensus.service.database import check_store
 from ls_consensus.service.logs import describe, start_logging
 from ls_consensus.service.settings import Settings, load_settings
 from ls_consensus.service.source import StoreSource
-from ls_consensus.service.supervisor import Supervisor
+from ls_consensus.service.worker.supervisor import Supervisor
 
 log = logging.getLogger(__name__)
 

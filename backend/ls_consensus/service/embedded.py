@@ -9,13 +9,13 @@ from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.client import Server
 from ls_consensus.labelstudio.state import read_state
 from ls_consensus.records import Json
-from ls_consensus.service.attachment import Attachment, NotConnectedError
 from ls_consensus.service.events import named_work
-from ls_consensus.service.keeper import Keeper
-from ls_consensus.service.lock import acquire
 from ls_consensus.service.predict import Predictor
 from ls_consensus.service.settings import load_settings
 from ls_consensus.service.store import Store
+from ls_consensus.service.worker.attachment import Attachment, NotConnectedError
+from ls_consensus.service.worker.keeper import Keeper
+from ls_consensus.service.worker.lock import acquire
 
 _PATIENCE_SECONDS = 600
 

@@ -10,6 +10,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from ls_consensus import marks
 from ls_consensus.analysis.controls import supported_controls
 from ls_consensus.errors import InputError
+from ls_consensus.labelstudio.addresses import NO_SERVER
 from ls_consensus.labelstudio.policy import parse_extra_params
 from ls_consensus.options import Options
 from ls_consensus.readers.config import parse_config
@@ -53,7 +54,9 @@ def blueprint(settings: Settings, gate: Gate) -> Blueprint:
 
     @routes.route("/versions", methods=["GET", "POST"])
     def versions() -> Response:
-        return jsonify(versions=[marks.MODEL_VERSION, settings.instance])
+        return jsonify(
+            versions=[marks.MODEL_VERSION, settings.instance if settings.has_server else NO_SERVER]
+        )
 
     @routes.route("/setup", methods=["POST"])
     def setup() -> Response:

@@ -14,6 +14,8 @@ from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.addresses import Login, checked_url, without_login
 from ls_consensus.options import Options, given_in
 
+_FIRST_BACKOFF_SECONDS = 0.5
+
 
 class Settings(BaseSettings):
     """Each field is the environment variable of the same name."""
@@ -80,6 +82,10 @@ class Settings(BaseSettings):
         """Tells this backend from any other ls-consensus that the server knows. It is no secret."""
         place = f"{socket.gethostname()} {self.folder}".encode(errors="replace")
         return f"instance-{hashlib.sha256(place).hexdigest()[:16]}"
+
+    def longer(self, backoff: float) -> float:
+        """The next wait after a failure, from 0 for the first."""
+        return min(2 * backoff or _FIRST_BACKOFF_SECONDS, self.consensus_max_backoff_seconds)
 
     def check_host(self) -> None:
         if not (is_loopback(self.consensus_host) or self.login or self.consensus_allow_no_password):

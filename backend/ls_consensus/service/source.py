@@ -49,16 +49,13 @@ class StoreSource:
         from ls_consensus.labelstudio.client import Server
         from ls_consensus.labelstudio.resolve import resolve
         from ls_consensus.labelstudio.state import read_state
-        from ls_consensus.service.attachment import Attachment, NotConnectedError
+        from ls_consensus.service.worker.attachment import Attachment
 
         if project_id not in self._statuses():
             raise InputError(f"Project {project_id} is not connected to this backend.")
         with closing(Server(self._settings.url, self._settings.api_key)) as server:
             state = read_state(server, project_id)
-            try:
-                Attachment(server, self._settings.instance).check(state.backends)
-            except NotConnectedError as error:
-                raise InputError(f"Project {project_id} is left alone, since {error}.") from None
+            Attachment(server, self._settings.instance).check(state.backends)
             resolve(server, state, task_id, annotation_id)
         self._await_mirror(project_id, task_id, annotation_id)
 

@@ -3,7 +3,7 @@
 import json
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -38,6 +38,7 @@ class Status:
     options: Json | None = None  # None if the project's cannot be used
     prefill_off: bool = False
     leaking: bool = False
+    warnings: Sequence[str] = ()
     checked_at: float = 0.0  # when the settings were last asked for
     tasks: int = 0
     waiting: int = 0

@@ -49,6 +49,7 @@ class Planner:
     def __init__(self, mirror: Mirror, accept: bool = False) -> None:
         self.survey: Survey | None = None
         self.failed: dict[int, str] = {}
+        self.unfunded = 0  # tasks that the budget keeps closed
         self._mirror = mirror
         self._accept = accept
 
@@ -96,6 +97,7 @@ class Planner:
 
     def _grants(self, survey: Survey, state: ProjectState) -> dict[int, int]:
         if survey.policy.budget is None:
+            self.unfunded = 0
             return {}
         self._assess(survey, self._mirror.copies)
         claims = {
@@ -103,7 +105,9 @@ class Planner:
             for id, copy in self._mirror.copies.items()
             if id in survey.wants
         }
-        return requeue.allocate(claims, survey.policy.budget)
+        grants = requeue.allocate(claims, survey.policy.budget)
+        self.unfunded = sum(not granted for granted in grants.values())
+        return grants
 
     def _assess(self, survey: Survey, copies: Mapping[int, Copy]) -> None:
         """Judge tasks that changed since the survey, by the abilities that it found."""

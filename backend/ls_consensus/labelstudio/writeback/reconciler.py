@@ -14,6 +14,7 @@ from ls_consensus.labelstudio.pull import Puller
 from ls_consensus.labelstudio.state import (
     COHORT,
     OVERLAP,
+    PREFILL_WARNING,
     SHOWN_VERSION,
     ProjectState,
     change_settings,
@@ -28,6 +29,10 @@ _SETTINGS_SECONDS = 3.0
 # Enough to narrow a failing batch down to one task, and to see the rest through.
 _ROUNDS = 5
 _PLANNED_AT_ONCE = 1000
+_BUDGET_WARNING = (
+    "The budget of extra annotations is used up, so some tasks that need more are not requeued. "
+    "`ls-consensus connect --budget N` raises it."
+)
 
 
 class Reconciler:
@@ -67,6 +72,13 @@ class Reconciler:
         }
         failed = {id: reason for id, reason in self.planner.failed.items() if id in self.mirror.copies}
         return {**deferred, **failed, **self.puller.unreadable}
+
+    @property
+    def warnings(self) -> list[str]:
+        """Why we are holding back."""
+        if self.state.leaks:
+            return [PREFILL_WARNING]
+        return [_BUDGET_WARNING] if self.planner.unfunded else []
 
     def check_settings(self) -> None:
         asked_at = time.time()

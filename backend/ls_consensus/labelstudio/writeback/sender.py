@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from http import HTTPStatus
 
 from ls_consensus import marks
 from ls_consensus.labelstudio.client import RefusedError, UnavailableError
@@ -105,7 +104,7 @@ class Sender:
                 self._server.request("POST", "api/dm/actions/", body, id="add_data_field", project=state.id)
             except RefusedError as error:
                 # The action is experimental, so a server may not offer it.
-                if error.status < HTTPStatus.INTERNAL_SERVER_ERROR or "registered actions" in error.detail:
+                if not error.is_fault or "registered actions" in error.detail:
                     self._bulk_columns = False
                 raise
 

@@ -11,7 +11,7 @@ from ls_consensus.analysis.controls import supported_controls
 from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.client import Server, UnavailableError
 from ls_consensus.labelstudio.policy import parse_policy, project_values
-from ls_consensus.labelstudio.state import PREFILL_WARNING, ProjectState, read_state
+from ls_consensus.labelstudio.state import ProjectState, read_state
 from ls_consensus.labelstudio.writeback.changes import Change
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
 from ls_consensus.readers.config import parse_config
@@ -114,8 +114,7 @@ def _outcome(reconciler: Reconciler, planned: list[str]) -> Outcome:
     if survey is not None:
         outcome.decisions.update(want.decision for _, want in survey.wants.values() if want.decision)
         outcome.problems = survey.problems
-    if state.leaks:
-        outcome.warnings.append(PREFILL_WARNING)
+    outcome.warnings = reconciler.warnings
     if state.our_backend and reconciler.policy != parse_policy(project_values(state)):
         outcome.warnings.append(
             "These flags differ from the project's options, which the service will go on using. "

@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import ls_consensus
-from ls_consensus.service.lock import acquire
 from ls_consensus.service.settings import Settings
+from ls_consensus.service.worker.lock import acquire
 
 log = logging.getLogger(__name__)
 

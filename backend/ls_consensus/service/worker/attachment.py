@@ -1,12 +1,12 @@
 """Whether a project is connected to this very backend. Only the server's word counts."""
 
-from ls_consensus.errors import ConsensusError
+from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.backends import versions_of
 from ls_consensus.labelstudio.client import RefusedError, Server
 from ls_consensus.labelstudio.state import Backend
 
 
-class NotConnectedError(ConsensusError):
+class NotConnectedError(InputError):
     pass
 
 
@@ -27,5 +27,7 @@ class Attachment:
                     self._proven = backend.id, backend.url
                     return
             except RefusedError as error:
-                silent = f"Label Studio gets no answer from its backend at {backend.url} ({error.status})"
-        raise NotConnectedError(silent or "it is not connected to this backend")
+                silent = f"Label Studio gets no answer from its backend at {backend.url} ({error.status})."
+        if silent:  # it may be this one, so this is worth another try
+            raise ServerError(silent)
+        raise NotConnectedError("The project is not connected to this backend.")

@@ -7,7 +7,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from ls_consensus.errors import ConsensusError, InputError
-from ls_consensus.labelstudio.state import PREFILL_WARNING
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
 from ls_consensus.service.logs import describe
 from ls_consensus.service.settings import Settings
@@ -24,7 +23,7 @@ class Journal:
         self._project = reconciler.state.id
         self._status = Status()
         self._reported: Counter[str] = Counter()
-        self._leaking = False
+        self._warned: list[str] = []
 
     def waiting(self, work: Sequence[Work]) -> None:
         if work and self._status.waiting_since is None:
@@ -62,9 +61,10 @@ class Journal:
 
     def status(self, work: Sequence[Work]) -> Status:
         reconciler, state = self._reconciler, self._reconciler.state
-        if state.leaks and not self._leaking:
-            log.warning("project %d: %s", self._project, PREFILL_WARNING)
-        self._leaking = state.leaks
+        for warning in reconciler.warnings:
+            if warning not in self._warned:
+                log.warning("project %d: %s", self._project, warning)
+        self._warned = reconciler.warnings
         try:
             options = reconciler.policy.options.to_json()
         except InputError:
@@ -78,6 +78,7 @@ class Journal:
             options=options,
             prefill_off=not state.prefill,
             leaking=state.leaks,
+            warnings=self._warned,
             checked_at=reconciler.checked_at,
             tasks=len(reconciler.mirror.copies),
             waiting=waiting,

@@ -14,11 +14,11 @@ from ls_consensus.labelstudio.state import ProjectGoneError, ProjectState
 from ls_consensus.labelstudio.writeback.planner import Survey
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
 from ls_consensus.labelstudio.writeback.sync import finish
-from ls_consensus.service.archivist import Archivist
-from ls_consensus.service.attachment import Attachment, NotConnectedError
-from ls_consensus.service.journal import Journal
 from ls_consensus.service.settings import Settings
 from ls_consensus.service.store import Store, Work
+from ls_consensus.service.worker.archivist import Archivist
+from ls_consensus.service.worker.attachment import Attachment, NotConnectedError
+from ls_consensus.service.worker.journal import Journal
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,6 @@ _FEW_TASKS = 50
 _QUICK_FIT_SECONDS = 0.25
 # Refits take at most a fifth of the time.
 _REST_PER_FIT_SECOND = 4
-_FIRST_BACKOFF_SECONDS = 0.5
 _TICK = 0.05
 
 
@@ -64,14 +63,11 @@ class Keeper:
                     self._receive(0.25)
                 backoff = 0.0
             except (ProjectGoneError, NotConnectedError) as error:
-                gone = "it was deleted" if isinstance(error, ProjectGoneError) else error
-                log.info("project %d: dropped, since %s", self._reconciler.state.id, gone)
+                log.info("project %d: left alone from now on: %s", self._reconciler.state.id, error)
                 self._archivist.forget()
                 return
             except Exception as error:  # whatever it is, the next attempt starts from the server's state
-                backoff = min(
-                    2 * backoff or _FIRST_BACKOFF_SECONDS, self._settings.consensus_max_backoff_seconds
-                )
+                backoff = self._settings.longer(backoff)
                 self._job = None
                 self._journal.failed(error)
                 self._save()

@@ -1,0 +1,49 @@
+"""Finding connected projects that no request names, as after the store was deleted."""
+
+import logging
+import threading
+from collections.abc import Callable, Container, Iterator
+from contextlib import closing
+from itertools import count
+
+from ls_consensus.labelstudio.client import RefusedError, Server
+from ls_consensus.labelstudio.state import read_backends
+from ls_consensus.service.logs import describe
+from ls_consensus.service.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_PASSES_PER_SEARCH = 15
+
+
+def discover(
+    settings: Settings, known: Container[int], found: Callable[[int], None], stop: threading.Event
+) -> None:
+    backoff = 0.0
+    with closing(Server(settings.url, settings.api_key)) as server:
+        while not stop.is_set():
+            try:
+                for project in _with_our_backend(server, known):
+                    found(project)
+                backoff = 0.0
+            except Exception as error:
+                if not backoff:
+                    log.error("The search for connected projects failed: %s", describe(error, settings))
+                backoff = settings.longer(backoff)
+            stop.wait(backoff or _PASSES_PER_SEARCH * settings.consensus_catch_up_seconds)
+
+
+def _with_our_backend(server: Server, known: Container[int]) -> Iterator[int]:
+    failure = None
+    for page in count(1):
+        reply = server.get("api/projects/", include="id", ordering="-id", page=page, page_size=100)
+        for project in (row["id"] for row in reply["results"] if row["id"] not in known):
+            try:
+                if any(backend.looks_ours for backend in read_backends(server, project)):
+                    yield project
+            except RefusedError as error:
+                failure = error if error.is_fault else failure
+        if not reply.get("next"):
+            break
+    if failure:
+        raise failure

@@ -1,0 +1,130 @@
+"""Handing queued work to a thread for each connected project, so that one failing holds up no other."""
+
+import logging
+import os
+import threading
+import time
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.state import ProjectGoneError, read_state
+from ls_consensus.service.database import StoreError
+from ls_consensus.service.logs import describe
+from ls_consensus.service.settings import Settings
+from ls_consensus.service.store import Store, Work
+from ls_consensus.service.worker.attachment import Attachment, NotConnectedError
+from ls_consensus.service.worker.discovery import discover
+from ls_consensus.service.worker.keeper import Keeper
+from ls_consensus.service.worker.lock import still_held
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.05
+_SHUTDOWN_SECONDS = 8.0
+_MOST_LOOKS_AT_ONCE = 8
+# The server calls /setup before it has saved a new backend, so "not connected" is not final at once.
+_SECOND_THOUGHTS = 3
+
+
+class _Look(NamedTuple):
+    """A project that has no keeper, and is to be checked for a connection."""
+
+    at: float = 0.0
+    failures: int = 0
+    backoff: float = 0.0
+
+
+class Dispatcher:
+    def __init__(self, settings: Settings) -> None:
+        self.stop = threading.Event()
+        self._settings = settings
+        self._store = Store(settings.folder)
+        self._threads: dict[int, threading.Thread] = {}
+        self._keepers: dict[int, Keeper] = {}
+        self._looks: dict[int, _Look] = {}
+        self._lock = threading.Lock()
+
+    def run(self, parent: int, lock: int) -> None:
+        """Until stopped, or the process that started us is gone."""
+        with suppress(StoreError):
+            for project in self._store.statuses():
+                self._found(project)
+        search = (self._settings, self._keepers, self._found, self.stop)
+        threading.Thread(target=discover, args=search, daemon=True).start()
+        while not self.stop.wait(_POLL_SECONDS) and os.getppid() == parent:
+            if not still_held(lock, self._settings.folder):
+                log.warning("The store's folder was deleted, so the worker starts again.")
+                break
+            with suppress(StoreError):  # each project's catch-up goes on without it
+                for work in self._store.take():
+                    self._hand_over(work)
+            self._start_looks()
+        self.stop.set()
+        deadline = time.monotonic() + (_SHUTDOWN_SECONDS if os.getppid() == parent else 0)
+        for thread in self._threads.values():
+            thread.join(max(0.0, deadline - time.monotonic()))
+
+    def _found(self, project: int) -> None:
+        with self._lock:
+            self._looks.setdefault(project, _Look())
+
+    def _hand_over(self, work: Work) -> None:
+        with self._lock:
+            if keeper := self._keepers.get(work.project):
+                keeper.inbox.put(work)
+            else:
+                self._looks[work.project] = _Look()
+
+    def _start_looks(self) -> None:
+        self._threads = {id: thread for id, thread in self._threads.items() if thread.is_alive()}
+        now = time.monotonic()
+        with self._lock:
+            for project, look in list(self._looks.items()):
+                room = len(self._threads) - len(self._keepers) < _MOST_LOOKS_AT_ONCE
+                if keeper := self._keepers.get(project):
+                    # It was named while its keeper was starting.
+                    keeper.inbox.put(Work(project, "changes", since=time.time()))
+                    del self._looks[project]
+                elif room and look.at <= now and project not in self._threads:
+                    self._threads[project] = threading.Thread(
+                        target=self._serve, args=(project, look), daemon=True
+                    )
+                    self._threads[project].start()
+                    del self._looks[project]
+
+    def _serve(self, project: int, look: _Look) -> None:
+        with closing(Server(self._settings.url, self._settings.api_key)) as server:
+            try:
+                state, attachment = read_state(server, project), Attachment(server, self._settings.instance)
+                attachment.check(state.backends)
+                keeper = Keeper(server, state, attachment, self._store, self._settings)
+            except Exception as error:
+                self._not_started(project, look, error)
+                return
+            log.info("project %d: connected", project)
+            with self._lock:
+                self._keepers[project] = keeper
+            try:
+                keeper.run(self.stop)
+            finally:
+                with self._lock:
+                    del self._keepers[project]
+
+    def _not_started(self, project: int, look: _Look, error: Exception) -> None:
+        message, failures = describe(error, self._settings), look.failures + 1
+        absent = isinstance(error, NotConnectedError)
+        final = isinstance(error, ProjectGoneError) or (absent and failures >= _SECOND_THOUGHTS)
+        with suppress(StoreError):
+            if final:
+                self._store.forget(project)
+            elif not absent and (status := self._store.statuses().get(project)):
+                self._store.save_status(project, status.with_error(message))
+        if final:
+            log.info("project %d: left alone: %s", project, message)
+            return
+        if failures == _SECOND_THOUGHTS:
+            log.error("project %d: %s", project, message)
+        backoff = float(failures) if absent else self._settings.longer(look.backoff)
+        with self._lock:
+            self._looks.setdefault(project, _Look(time.monotonic() + backoff, failures, backoff))
