@@ -29,6 +29,7 @@ class Material:
     capitals: bool = True
     longest: int = 3
     nested: float = 0.0
+    vagueness: float = 1.0  # how much more often, and how much further, boundaries slip
 
 
 def random_team(rng: random.Random, size: int, sloppiness: float) -> list[Person]:
@@ -46,13 +47,15 @@ def random_team(rng: random.Random, size: int, sloppiness: float) -> list[Person
 
 
 def random_material(rng: random.Random) -> Material:
+    longest = rng.choice([1, 2, 3, 3, 7, 12])
     return Material(
         labels=rng.choice([1, 2, 3, 4, 6]),
         spans=rng.choice([0.5, 1.5, 3, 5, 9]),
         repeats=rng.choice([0, 0.3, 0.6, 0.95]),
         capitals=rng.random() < 0.4,
-        longest=rng.choice([1, 2, 3, 3, 7]),
+        longest=longest,
         nested=rng.choice([0, 0, 0, 0.2]),
+        vagueness=rng.choice([1, 1, 4, 8]) if longest > 2 else 1,
     )
 
 
@@ -115,15 +118,16 @@ class _World:
         for (start, end, label), hard in zip(truth, hardness, strict=True):
             if rng.random() < person.miss * mood * hard:
                 continue
-            if rng.random() < person.boundary * mood * hard:
-                step = 1 if rng.random() < person.widens or end - start == 1 else -1
-                start, end = (
-                    (max(0, start - step), end) if rng.random() < 0.5 else (start, min(length, end + step))
-                )
+            slips = min(0.45, person.boundary * self.material.vagueness * mood * hard / 2)
+            if rng.random() < slips:
+                start = min(max(0, start - self._slip(person)), end - 1)
+            if rng.random() < slips:
+                end = max(min(length, end + self._slip(person)), start + 1)
             if rng.random() < person.confusion * mood * hard:
                 shift = 1 if rng.random() < 0.6 else rng.randrange(len(self.labels))
                 label = self.labels[(self.labels.index(label) + shift) % len(self.labels)]
-            marks.append((start, end, label))
+            if self.material.nested or not marks or marks[-1][1] <= start:
+                marks.append((start, end, label))
         for decoy in decoys:
             if rng.random() < person.false_alarm * mood * self.material.spans / (1 + self.material.spans):
                 start = rng.randrange(length - 1)
@@ -131,6 +135,10 @@ class _World:
                 if all(end <= wrong[0] or wrong[1] <= start for start, end, _ in marks):
                     marks.append(wrong)
         return marks
+
+    def _slip(self, person: Person) -> int:
+        words = self.rng.randint(1, math.ceil(self.material.vagueness / 2))
+        return words if self.rng.random() < person.widens else -words
 
     def _word(self) -> str:
         return "".join(self.rng.choices(string.ascii_lowercase, k=self.rng.randint(3, 8)))

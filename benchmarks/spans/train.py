@@ -1,9 +1,11 @@
 """Fit the weights that the span model ships with: python -m benchmarks.spans.train"""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -36,7 +38,7 @@ class Example:
         """What predicts each sheet's F1, and each sheet's right, kept and true spans."""
         c, model = self.evidence.candidates, self.evidence.learn(weights)
         real = self.evidence.probabilities(model)
-        kept = by_model(c, real).kept.astype(float)
+        kept = by_model(c, real, model.usual_f1).kept.astype(float)
         counts = [sums(c.sheet, amounts, len(c.sheets)) for amounts in (kept * self.true, kept)]
         return self.evidence.outlook(real, kept, model), np.array([*counts, self.wanted])
 
@@ -57,7 +59,7 @@ def train(examples: Sequence[Example], usable: Callable[[str, RecordId], bool] =
     reals, rounds = [example.evidence.by_votes() for example in examples], []
     for _ in range(ROUNDS):
         features = [e.evidence.features(real, Books()) for e, real in zip(examples, reals, strict=True)]
-        rounds.append(_regress(features, true, shares, rivals))
+        rounds.append(_regress_sensibly(features, true, shares, rivals))
         reals = [e.evidence.weigh(each, rounds[-1]) for e, each in zip(examples, features, strict=True)]
     weights = Weights(rounds, {})
     outlooks, counts = zip(*(example.outcome(weights) for example in examples), strict=True)
@@ -86,6 +88,26 @@ def _rivals(examples: Sequence[Example]) -> np.ndarray:
     return np.hstack(
         [np.array(e.evidence.candidates.rivals) + at for e, at in zip(examples, offsets, strict=False)]
     )
+
+
+def _regress_sensibly(features: Sequence[dict], *problem: Any) -> dict:
+    """Evidence that gets the wrong sign only cancels other evidence on these sets, so it is dropped."""
+    while True:
+        weights = _regress(features, *problem)
+        sensible = [name for name, weight in weights.items() if weight * _sign(name) >= 0]
+        if len(sensible) == len(weights):
+            return weights
+        features = [{name: each[name] for name in sensible} for each in features]
+
+
+def _sign(name: str) -> int:
+    if "team" in name:
+        return 0
+    if "precision" in name:  # it counts for what a person marked, and against what they did not
+        return 1 if name.startswith("exact") else -1
+    if re.search("dropped|otherwise|cut|neighbours", name):
+        return -1
+    return int(bool(re.search("habit|confusion|overlap|kept|word|shapes|length|^label", name)))
 
 
 def _regress(

@@ -11,8 +11,8 @@ from ls_consensus.stats.bootstrap import Floats
 
 Flags = NDArray[np.bool_]
 
-# A span raises the expected F1 once its probability is over half of that F1, and golds score about 0.8.
-KEEP_ABOVE = 0.4
+# However poor a project's golds are, a span that is less likely than this stays out.
+LEAST_LIKELY = 0.3
 
 
 class Choice(NamedTuple):
@@ -20,17 +20,18 @@ class Choice(NamedTuple):
     tied: Flags
 
 
-def by_model(candidates: Candidates, real: Floats) -> Choice:
+def by_model(candidates: Candidates, real: Floats, usual_f1: float) -> Choice:
     """The likeliest first, passing over its rivals. Among equals the earlier, shorter, then first label wins.
 
-    What everybody marked is kept.
+    What everybody marked is kept. Another span raises the expected F1 once its probability is over
+    half of the F1 that the project's golds reach.
     """
     c = candidates
     one, other = c.rivals
     # Equal rivals share the probability that one of them is there.
     level = real[one] == real[other]
     shared = real * (1 + np.bincount(one[level], minlength=c.count))
-    kept = (c.support == c.team) | (shared > KEEP_ABOVE)
+    kept = (c.support == c.team) | (shared > max(usual_f1 / 2, LEAST_LIKELY))
     contested = kept[one] & kept[other]
     beats = contested & ((real[one] > real[other]) | (level & (one < other)))
     order = np.lexsort((one[beats], -real[one[beats]]))

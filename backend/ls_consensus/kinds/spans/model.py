@@ -37,6 +37,7 @@ class SpanModel:
     weights: Weights
     ledgers: Sequence[Mapping[str, Ledger]]  # for each round
     unseen: Mapping[str, Ledger]
+    usual_f1: float  # roughly what the project's golds reach
     relations: Detection = field(default_factory=Detection)
 
 
@@ -63,7 +64,10 @@ class Evidence:
             ledgers.append(books.ledgers)
         books = Books()
         self._unseen(np.where(np.isnan(truth), real, truth), books)
-        return SpanModel(weights, ledgers, books.ledgers)
+        # Twenty sure spans stand for a careful team, until the project shows otherwise.
+        likely = real[real > 0.4]
+        usual_f1 = (2 * likely.sum() + 40) / (len(likely) + real.sum() + 40)
+        return SpanModel(weights, ledgers, books.ledgers, round(float(usual_f1), 6))
 
     def probabilities(self, model: SpanModel) -> Floats:
         """A candidate's depends on the model and on its own sheet, not on the others judged with it."""

@@ -52,7 +52,7 @@ def span_verdicts(evidence: Evidence, model: SpanModel, options: Options) -> lis
     """Without relations."""
     c = evidence.candidates
     real = evidence.probabilities(model)
-    choice = by_vote(c.support, c.team, options) if is_voted(options) else by_model(c, real)
+    choice = by_vote(c.support, c.team, options) if is_voted(options) else by_model(c, real, model.usual_f1)
     errors = expected_errors(evidence.outlook(real, choice.kept.astype(float), model), model.weights).tolist()
     disputed = c.support < c.team
     sizes, disputes = (_clusters_with(flags, c) for flags in (choice.kept | disputed, disputed))
