@@ -101,11 +101,11 @@ def _regress_sensibly(features: Sequence[dict], *problem: Any) -> dict:
 
 
 def _sign(name: str) -> int:
-    if "team" in name:
+    if "team" in name or "count" in name:
         return 0
     if "precision" in name:  # it counts for what a person marked, and against what they did not
         return 1 if name.startswith("exact") else -1
-    if re.search("dropped|otherwise|cut|neighbours", name):
+    if re.search("dropped|otherwise|cuts|neighbours", name):
         return -1
     return int(bool(re.search("habit|confusion|overlap|kept|word|shapes|length|^label", name)))
 

@@ -10,7 +10,6 @@ from ls_consensus.kinds.spans.answer import Marks, Span
 from ls_consensus.kinds.spans.ledger import Groups, Keys, keys_of
 from ls_consensus.stats.bootstrap import Floats
 from ls_consensus.stats.intervals import Ints, overlapping_pairs, ranges
-from ls_consensus.stats.ratings import sums
 
 
 class Response(IntEnum):
@@ -103,8 +102,6 @@ class Candidates:
         self.given_label = np.zeros(len(self.response), dtype=np.uint64)
         relabelled = responses == Response.RELABELLED
         np.maximum.at(self.given_label, rows[relabelled], self.label[other[pair[relabelled]]])
-        # Whether the row's annotator cut the candidate into several spans.
-        self.cut_up = sums(rows, (responses != Response.RELABELLED) * 1.0, len(self.response)) > 1
 
     def _on_one_line(self) -> Ints:
         """Starts and ends with all sheets laid end to end. Ranks stand in for offsets, which may be huge."""

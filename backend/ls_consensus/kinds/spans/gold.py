@@ -8,11 +8,15 @@ from numpy.typing import NDArray
 from ls_consensus.kinds.spans.candidates import Candidates
 from ls_consensus.options import Options
 from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.ratings import sums
 
 Flags = NDArray[np.bool_]
 
-# However poor a project's golds are, a span that is less likely than this stays out.
+# However poor a project's golds are, a span that is less likely than this does not get in by itself.
 LEAST_LIKELY = 0.3
+SOMETHING_THERE = 0.6
+# A rival this close to the winner is a tie: the model is not that precise.
+AS_LIKELY = 0.95
 
 
 class Choice(NamedTuple):
@@ -23,24 +27,23 @@ class Choice(NamedTuple):
 def by_model(candidates: Candidates, real: Floats, usual_f1: float) -> Choice:
     """The likeliest first, passing over its rivals. Among equals the earlier, shorter, then first label wins.
 
-    What everybody marked is kept. Another span raises the expected F1 once its probability is over
-    half of the F1 that the project's golds reach.
+    A span raises the expected F1 once its probability is over half of the F1 that golds reach here.
+    So that a quarrel over the edges or the label does not lose a span, the best of several rivals
+    also gets in if one of them is probably right. What everybody marked always does.
     """
     c = candidates
     one, other = c.rivals
-    # Equal rivals share the probability that one of them is there.
-    level = real[one] == real[other]
-    shared = real * (1 + np.bincount(one[level], minlength=c.count))
-    kept = (c.support == c.team) | (shared > max(usual_f1 / 2, LEAST_LIKELY))
-    contested = kept[one] & kept[other]
-    beats = contested & ((real[one] > real[other]) | (level & (one < other)))
-    order = np.lexsort((one[beats], -real[one[beats]]))
-    for winner, loser in zip(one[beats][order].tolist(), other[beats][order].tolist(), strict=True):
+    beats = (real[one] > real[other]) | ((real[one] == real[other]) & (one < other))
+    unbeaten = np.bincount(other[beats], minlength=c.count) == 0
+    kept = real > max(usual_f1 / 2, LEAST_LIKELY)
+    kept |= (c.support == c.team) | (unbeaten & (real + sums(one, real[other], c.count) > SOMETHING_THERE))
+    contests = np.flatnonzero(beats & kept[one] & kept[other])
+    contests = contests[np.lexsort((one[contests], -real[one[contests]]))]
+    for winner, loser in zip(one[contests].tolist(), other[contests].tolist(), strict=True):
         if kept[winner]:
             kept[loser] = False
-    tied = np.zeros(c.count, dtype=bool)
-    tied[one[level & contested & kept[one]]] = True
-    return Choice(kept, tied)
+    level = kept[one] & beats & (real[other] >= AS_LIKELY * real[one])
+    return Choice(kept, np.bincount(one[level], minlength=c.count) > 0)
 
 
 def by_vote(support: NDArray[np.int64], people: NDArray[np.int64], options: Options) -> Choice:

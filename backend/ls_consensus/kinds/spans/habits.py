@@ -4,6 +4,8 @@ A rate is shrunk step by step: from a careful team's to this team's, to the pers
 person's for this label or within this task.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ls_consensus.kinds.spans.candidates import Candidates, Response
@@ -19,6 +21,16 @@ CAREFUL_PRECISION = 0.85
 # How many spans it takes to move a rate halfway from the one above it.
 TEAM, PERSON, LABEL, TASK = 12.0, 8.0, 12.0, 8.0
 LEVELS = ("team", "person", "label")
+# More people than this on a task count as this many, in the same proportions.
+MOST_VOICES = 7
+
+
+class Rates(NamedTuple):
+    team: Floats
+    person: Floats
+    label: Floats  # the person's, for this label
+    task: Floats  # the person's, within this task
+    novelty: Floats  # from 1, when nothing is known of the team, down to 0
 
 
 class Habits:
@@ -47,44 +59,41 @@ class Habits:
         c = self.candidates
         real = real[c.row_candidate]
         seen = real * self._found_by_others
-        team, person, label, task = self._rates(
-            "response", self._same, seen, seen, CAREFUL[c.response], books
-        )
-        precision = self._rates(
-            "precision",
-            self._all,
-            real * self._checked,
-            self._checked.astype(float),
-            CAREFUL_PRECISION,
-            books,
-        )
-        team_precision, person_precision, label_precision, task_precision = map(logit, precision)
-        terms = {
-            "": np.ones(len(real)),
-            "team": np.log(team / CAREFUL[c.response]),
-            "habit": np.log(label / team),
-            "habit here": np.log(task / person),
-            "team precision": team_precision - logit(np.array(CAREFUL_PRECISION)),
-            "precision": label_precision - team_precision,
-            "precision here": task_precision - person_precision,
-        }
-        cells, damping = c.row_candidate * len(Response) + c.response, np.sqrt(c.team)
+        # People's errors go together, so a vote counts for less the more of them there are.
+        voices = np.minimum(c.team, MOST_VOICES)
+        undamped, damped = voices / c.team, np.sqrt(voices) / c.team
+        cells = c.row_candidate * len(Response) + c.response
         features = {}
-        for name, term in terms.items():
+        for name, term in self._terms(real, seen, books).items():
             columns = sums(cells, term, c.count * len(Response)).reshape(-1, len(Response)).T
             for response, column in zip(Response, columns, strict=True):
-                features[f"{response.name.lower()} {name}".strip()] = column / damping
-                if name in ("", "team"):
-                    features[f"{response.name.lower()} {name} undamped".replace("  ", " ")] = column
+                features[f"{response.name.lower()}: {name}"] = column * damped
+                if name in ("count", "team habit"):
+                    features[f"{response.name.lower()}: {name}, undamped"] = column * undamped
         rows = self._relabelled
-        features["confusion"] = (
-            sums(c.row_candidate[rows], self._confusion(seen[rows], books), c.count) / damping
+        features["confusion"] = damped * sums(
+            c.row_candidate[rows], self._confusion(seen[rows], books), c.count
         )
-        features["overlap"] = (
-            sums(c.row_candidate, c.overlap * (c.response != Response.RELABELLED), c.count) / damping
+        features["overlap"] = damped * sums(
+            c.row_candidate, c.overlap * (c.response != Response.RELABELLED), c.count
         )
-        features["cut up"] = sums(c.row_candidate, c.cut_up.astype(float), c.count) / damping
         return features
+
+    def _terms(self, real: Floats, seen: Floats, books: Books) -> Features:
+        """What each row's response is worth. Rates are set against the level above them."""
+        careful, checked = CAREFUL[self.candidates.response], self._checked.astype(float)
+        habit = self._rates("response", self._same, seen, seen, careful, books)
+        precision = self._rates("precision", self._all, real * checked, checked, CAREFUL_PRECISION, books)
+        return {
+            "count": np.ones(len(real)),
+            "count in a new team": habit.novelty,
+            "team habit": np.log(habit.team / careful),
+            "habit": np.log(habit.label / habit.team),
+            "habit here": np.log(habit.task / habit.person),
+            "team precision": logit(precision.team) - logit(np.array(CAREFUL_PRECISION)),
+            "precision": logit(precision.label) - logit(precision.team),
+            "precision here": logit(precision.task) - logit(precision.person),
+        }
 
     def recalls(self, real: Floats, books: Books) -> Floats:
         """How much of the truth each line's annotator gets exactly right."""
@@ -108,14 +117,14 @@ class Habits:
         whole: Floats,
         prior: Floats | float,
         books: Books,
-    ) -> tuple[Floats, Floats, Floats, Floats]:
-        """For the team, the person, the person and label, and the person within this task."""
+    ) -> Rates:
         parts = {level: books.split(f"{name} by {level}", groups[level], part) for level in LEVELS}
         wholes = {level: books.split(f"{name} cases by {level}", self._all[level], whole) for level in LEVELS}
         team = shrunk(parts["team"].everywhere, wholes["team"].everywhere, prior, TEAM)
         person = shrunk(parts["person"].elsewhere, wholes["person"].elsewhere, team, PERSON)
         label = shrunk(parts["label"].elsewhere, wholes["label"].elsewhere, person, LABEL)
-        return team, person, label, shrunk(parts["person"].here, wholes["person"].here, person, TASK)
+        task = shrunk(parts["person"].here, wholes["person"].here, person, TASK)
+        return Rates(team, person, label, task, TEAM / (TEAM + wholes["team"].everywhere))
 
     def _confusion_groups(self, person_and_label: Keys) -> dict[str, tuple[Groups, Groups]]:
         c, rows = self.candidates, self._relabelled

@@ -64,9 +64,9 @@ class Evidence:
             ledgers.append(books.ledgers)
         books = Books()
         self._unseen(np.where(np.isnan(truth), real, truth), books)
-        # Twenty sure spans stand for a careful team, until the project shows otherwise.
+        # Twenty spans at an F1 of 0.9 stand for a careful team, until the project shows otherwise.
         likely = real[real > 0.4]
-        usual_f1 = (2 * likely.sum() + 40) / (len(likely) + real.sum() + 40)
+        usual_f1 = (2 * likely.sum() + 36) / (len(likely) + real.sum() + 40)
         return SpanModel(weights, ledgers, books.ledgers, round(float(usual_f1), 6))
 
     def probabilities(self, model: SpanModel) -> Floats:
@@ -97,10 +97,12 @@ class Evidence:
             "few people": 1 / c.people,
             "missed by all": np.log(missed + 0.002),
             "undisputed": (disputed == 0) * (c.people > 1) * 1.0,
+            "usual f1": np.full(count, 10 * (model.usual_f1 - 0.8)),
         }
         some = both | {
             "among candidates": logit(2 * right / np.maximum(size + seen, 1)),
             "with the unseen": logit(2 * right / np.maximum(size + seen + unseen, 1)),
+            "disputed share": disputed / np.maximum(np.diff(c.borders), 1),
             "size": np.log1p(np.minimum(size, 30)),
         }
         none = both | {"left out": np.log(seen + missed * usual + 0.001), "seen": np.minimum(seen, 3)}
@@ -113,7 +115,12 @@ class Evidence:
 
     def features(self, real: Floats, books: Books) -> Features:
         c = self.candidates
-        size = {"bias": np.ones(c.count), "alone": (c.team == 1) * 1.0, "lone vote": (c.support == 1) * 1.0}
+        size = {
+            "bias": np.ones(c.count),
+            "alone": (c.team == 1) * 1.0,
+            "lone vote": (c.support == 1) * 1.0,
+            "one of two": ((c.support == 1) & (c.team == 2)) * 1.0,
+        }
         return size | self._habits.features(real, books) | self._wording.features(real, books)
 
     def _unseen(self, real: Floats, books: Books) -> tuple[Floats, Floats]:

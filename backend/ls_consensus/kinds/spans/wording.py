@@ -24,17 +24,10 @@ class Wording:
         contexts = {
             "label": c.label,
             "length": size.astype(np.uint64),
-            "first word": word[first],
-            "last word": word[last],
             "word before": word[first - 1],
             "word after": word[last + 1],
             "opening shapes": joined(joined(shape[first - 1], shape[first]), tokens.cuts_first),
             "closing shapes": joined(joined(shape[last], shape[last + 1]), tokens.cuts_last),
-            "opening words": joined(word[first - 1], word[first]),
-            "closing words": joined(word[last], word[last + 1]),
-            "label and length": joined(c.label, size),
-            "label and first word": joined(c.label, word[first]),
-            "label and last word": joined(c.label, word[last]),
         }
         self._contexts = {name: c.by(keys) for name, keys in contexts.items()}
         self._all = c.by(np.zeros(c.count, dtype=np.uint64))
@@ -75,11 +68,8 @@ class Wording:
         any_label = books.split("real by string", self._string, real)
         counts = {
             "string kept": kept.elsewhere,
-            "string kept here": kept.here,
             "string dropped": dropped.elsewhere,
-            "string dropped here": dropped.here,
-            "string labelled otherwise": any_label.elsewhere - kept.elsewhere,
-            "string labelled otherwise here": any_label.here - kept.here,
+            "string labelled otherwise": any_label.everywhere - kept.everywhere,
         }
         return {name: np.log1p(np.clip(count, 0, 20)) for name, count in counts.items()}
 
