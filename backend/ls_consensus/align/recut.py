@@ -45,8 +45,10 @@ class Stretch:
 
     @property
     def home(self) -> int | None:
-        """The gold region that holds nearly all of it, if one does."""
+        """The gold region that holds nearly all of it, unless it takes in much of another."""
         main = max(self.shares, key=lambda share: share.area)
+        if any(share.covered >= 0.5 for share in self.shares if share is not main):
+            return None
         return main.region if main.area >= _WHOLE * sum(share.area for share in self.shares) else None
 
     @property

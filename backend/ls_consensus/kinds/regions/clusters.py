@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
+from rapidfuzz.distance import Indel
 
 from ls_consensus.align.outlines import Overlaps
 from ls_consensus.align.region_matching import cluster, without_splits
@@ -14,8 +15,9 @@ from ls_consensus.stats.intervals import Ints
 # Two attempts at one object often overlap by less than counts as agreement.
 LINK = 0.6  # times --iou
 SAME_LABEL_BONUS = 0.15
-SAME_STRETCH = 0.7
+SAME_STRETCH, SAME_TEXT = 0.75, 0.85  # Regions with text need this IoU, or texts this alike.
 RIVAL = 0.5  # of the smaller cluster's area lies in the other
+RIVAL_STRETCH = 0.35  # Two boxes around two lines each share under half if they have one in common.
 STACKED = 0.75  # times as much must one person's own two overlap, for that person to have meant both
 COVER = 0.5  # of a cluster's area lies in somebody's other regions
 
@@ -72,7 +74,7 @@ def find_clusters(layout: Layout, iou: float) -> list[list[Cluster]]:
     solid = np.array([region.shape != "keypoint" for region in layout.regions], dtype=bool)
     areas = layout.overlaps.where(solid[layout.overlaps.first])
     links = without_splits(layout.between.where(layout.between.iou >= LINK * iou / 2), areas, layout.owner)
-    links = links.where(_hold_as_much(links, layout.regions))
+    links = links.where(_same_stretch(links, layout.regions))
     groups = cluster(links, links.iou + SAME_LABEL_BONUS * layout.same_label(links), layout.owner, LINK * iou)
     place = np.zeros(len(layout.regions), dtype=int)
     place[[region for group in groups for region in group]] = np.repeat(
@@ -94,12 +96,15 @@ def find_clusters(layout: Layout, iou: float) -> list[list[Cluster]]:
     return by_sheet
 
 
-def _hold_as_much(links: Overlaps, regions: list[Region]) -> np.typing.NDArray[np.bool_]:
-    """A loose fit around much more text is a longer stretch, not a careless outline."""
-    lengths = np.array([len(region.text) for region in regions], dtype=int)
-    shorter, longer = np.sort([lengths[links.first], lengths[links.second]], axis=0)
-    alike: np.typing.NDArray[np.bool_] = (shorter == 0) | (shorter + 3 >= SAME_STRETCH * longer)
-    return alike | (links.iou >= SAME_STRETCH)
+def _same_stretch(links: Overlaps, regions: list[Region]) -> np.typing.NDArray[np.bool_]:
+    """A loose fit around other words is another cut of the text, not a careless outline."""
+    written = np.array([bool(region.text) for region in regions], dtype=bool)
+    same = (links.iou >= SAME_STRETCH) | ~(written[links.first] & written[links.second])
+    for link in np.flatnonzero(~same).tolist():
+        one, other = regions[links.first[link]].text.casefold(), regions[links.second[link]].text.casefold()
+        single_words = len(one.split()) == len(other.split()) == 1 and abs(len(one) - len(other)) <= 2
+        same[link] = single_words or Indel.normalized_similarity(one, other, score_cutoff=SAME_TEXT) > 0
+    return same
 
 
 def _find_rivals(clusters: list[Cluster], place: Ints, across: Overlaps) -> None:
@@ -119,7 +124,7 @@ def _find_rivals(clusters: list[Cluster], place: Ints, across: Overlaps) -> None
             other.touching.append(one)
         apart = one.members.keys().isdisjoint(other.members)
         pairs = product(one.members.values(), other.members.values())
-        if share < RIVAL:  # Two boxes around one short word may barely touch.
+        if share < RIVAL_STRETCH:  # Two boxes around one short word may barely touch.
             rivals = apart and any(a.text and a.text.casefold() == b.text.casefold() for a, b in pairs)
         else:  # People tell by drawing both that there are two objects. Stretches are weighed later.
             rivals = (apart or (tiles[first] and tiles[second])) and any(_same_stuff(a, b) for a, b in pairs)

@@ -174,23 +174,19 @@ def _drop_echoes(clusters: Sequence[Cluster], people: int) -> None:
     """Drop a minority's region if those who cover it have their words for it in the gold already."""
 
     @cache
-    def overdrawn(who: str, cluster: Cluster) -> set[str]:
+    def overdrawn(who: str, covering: tuple[Cluster, ...]) -> set[str]:
         """The person's words here that the gold around has more often than they wrote them."""
-        own = Counter(_words(cluster.members[who]))
-        around = (other for other in (cluster, *cluster.touching) if other.gold is not None)
-        held = Counter(word for other in around for word in _words(other.central))
+        own = Counter(word for cluster in covering for word in _words(cluster.members[who]))
+        around = {other for cluster in covering for other in (cluster, *cluster.touching)}
+        held = Counter(word for other in around if other.gold is not None for word in _words(other.central))
         return {word for word in own if held[word] > own[word]}
 
     for cluster in clusters:
-        covering = cluster.supporters - cluster.members.keys()
-        if cluster.gold is None or not covering or 2 * len(cluster.members) > people:
+        if cluster.gold is None or not cluster.covers or 2 * len(cluster.members) > people:
             continue
-        words = set(_words(cluster.central))
-        echoes = [
-            words <= set().union(*(overdrawn(who, other) for other in cluster.covers[who]))
-            for who in covering
-        ]
-        if words and 2 * sum(echoes) >= len(echoes):
+        words, covering = set(_words(cluster.central)), cluster.marked_by() - cluster.members.keys()
+        echoes = sum(words <= overdrawn(who, tuple(cluster.covers[who])) for who in covering)
+        if words and echoes and 2 * echoes >= len(covering):
             cluster.gold = None
             overdrawn.cache_clear()
 

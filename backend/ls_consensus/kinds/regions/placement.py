@@ -16,7 +16,7 @@ from ls_consensus.kinds.regions.region import SEGMENT, Region
 
 # A region reaches into a gold region if it holds this much of it. Along a line less will do,
 # since there an overlap is a matter of where to cut, and not of a tall letter.
-_HOLDS, _HOLDS_ALONG = 0.4, 0.02
+_HOLDS, _HOLDS_ALONG = 0.25, 0.02
 _NEAR_SEGMENT, _NEAR_SHAPE = 0.3, 1.5  # in seconds, and in percent of the image
 _NESTED = 0.8
 _TOUCHES = 0.1  # This much of a region in a gold region keeps its words from having no place at all.
