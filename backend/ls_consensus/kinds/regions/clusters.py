@@ -99,7 +99,7 @@ def find_clusters(layout: Layout, iou: float) -> list[list[Cluster]]:
 def _same_stretch(links: Overlaps, regions: list[Region]) -> np.typing.NDArray[np.bool_]:
     """A loose fit around other words is another cut of the text, not a careless outline."""
     written = np.array([bool(region.text) for region in regions], dtype=bool)
-    same = (links.iou >= SAME_STRETCH) | ~(written[links.first] & written[links.second])
+    same: np.typing.NDArray[np.bool_] = (links.iou >= SAME_STRETCH) | ~(written[links.first] & written[links.second])
     for link in np.flatnonzero(~same).tolist():
         one, other = regions[links.first[link]].text.casefold(), regions[links.second[link]].text.casefold()
         single_words = len(one.split()) == len(other.split()) == 1 and abs(len(one) - len(other)) <= 2

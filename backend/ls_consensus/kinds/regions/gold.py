@@ -16,9 +16,11 @@ from ls_consensus.kinds.regions.layout import Answers
 from ls_consensus.kinds.regions.model import RegionModel, marks_of
 from ls_consensus.kinds.regions.order import in_reading_order
 from ls_consensus.kinds.regions.region import Region, Regions, content
-from ls_consensus.kinds.spans.gold import KEEP_ABOVE, by_vote, is_voted
+from ls_consensus.kinds.spans.gold import by_vote, is_voted
 from ls_consensus.options import Options
 
+# A region raises the expected F1 once its chance is over half of that F1, and golds score about 0.8.
+KEEP_ABOVE = 0.4
 _DIGITS = 9  # Chances that agree this far are tied.
 
 
