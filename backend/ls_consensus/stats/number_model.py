@@ -192,12 +192,19 @@ def _habits(answers: Answers, truths: Floats, model: NumberModel) -> dict[str, t
         # Half a step: each of two people would otherwise take the whole gap between them.
         before = np.array([model.habits.get(name, (0.0, 1.0))[0] for name in answers.annotators])
         bias = (before + sums(who, residual.clip(-3 * typical, 3 * typical), people) / evidence) / 2
-        if np.isnan(truths).all():  # Only differences are known, so the middle person is taken to be right.
-            shift = np.median(bias[who])
+        if np.isnan(truths).all():  # Only differences are known, so the crowd is taken to be right.
+            shift = _centre(bias[who])
             bias, residual = bias - shift, residual - shift
     deviation = (sums(who, np.abs(residual - bias[who]), people) / typical + PERSON_PRIOR) / evidence
     habits = zip(bias.round(12).tolist(), deviation.clip(0.1, 10).round(9).tolist(), strict=True)
     return dict(zip(answers.annotators, habits, strict=True))
+
+
+def _centre(values: Floats) -> float:
+    """The mean, with outliers pulled in."""
+    middle = np.median(values)
+    reach = 3 * np.median(np.abs(values - middle))
+    return float(values.clip(middle - reach, middle + reach).mean())
 
 
 def _exact_agreement(answers: Answers) -> float:

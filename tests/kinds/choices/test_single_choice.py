@@ -48,6 +48,12 @@ def test_low_kappa_from_skewed_labels_is_explained():
     assert document["notes"] == [document["agreement"]["alpha"]["note"]]
 
 
+def test_more_answers_on_disputed_tasks_are_pointed_out():
+    (note,) = entry(analyzed("choices", ["aa", "bb", "aba", "abb"] * 10, ABC))["notes"]
+    assert note.startswith("Disputed tasks got more answers")
+    assert entry(analyzed("choices", ["aa", "ab", "bbb", "abb"] * 10, ABC))["notes"] == []
+
+
 def test_a_label_that_nobody_used_has_undefined_figures():
     figure = entry(analyzed("choices", ["ab", "aa"], ABC))["labels"]["c"]["alpha"]
     assert (figure["value"], figure["n"]) == (None, 0)

@@ -8,7 +8,15 @@ import numpy as np
 
 from ls_consensus.kinds.base import MAX_PAIRS, Agreement, Sheet
 from ls_consensus.records import Figure
-from ls_consensus.stats.coefficients import NOMINAL, alpha, fleiss_kappa, gwet_ac, ordinal_alpha, percent
+from ls_consensus.stats.coefficients import (
+    NOMINAL,
+    alpha,
+    fleiss_kappa,
+    gwet_ac,
+    ordinal_alpha,
+    percent,
+    unit_distances,
+)
 from ls_consensus.stats.cohen import Pairs
 from ls_consensus.stats.distances import Distance, Linear, Quadratic, Ratio
 from ls_consensus.stats.per_label import confusion, label_figures
@@ -16,6 +24,10 @@ from ls_consensus.stats.ratings import Ratings, sums
 
 # Nearly everyone agrees, yet kappa is this much lower, and one label has this share of the answers.
 _HIGH_AGREEMENT, _KAPPA_GAP, _DOMINANT_SHARE = 0.75, 0.3, 0.75
+_SELECTIVE = (
+    "Disputed tasks got more answers than the others, which shifts these figures. "
+    "For a figure to publish, give a random sample of tasks a fixed number of annotators."
+)
 _SKEW_SENSITIVE = ("alpha", "cohen_kappa", "fleiss_kappa")
 
 
@@ -36,7 +48,8 @@ def nominal_agreement(ratings: Ratings, graded: Mapping[str, Distance] | None = 
         "gwet_ac": gwet_ac(ratings),
         **{name: pairs.kappa(distance) for name, distance in (graded or {}).items()},
     }
-    return Agreement(figures, pairs=pairs.each(kappas, MAX_PAIRS), details={"level": "nominal"})
+    notes = (_SELECTIVE,) if _disputes_got_more_answers(ratings) else ()
+    return Agreement(figures, pairs=pairs.each(kappas, MAX_PAIRS), details={"level": "nominal"}, notes=notes)
 
 
 def ordered_agreement(ratings: Ratings, positions: Sequence[float], level: str) -> Agreement:
@@ -96,6 +109,17 @@ def with_skew_note(agreement: Agreement, ratings: Ratings, names: Sequence[str])
         for name, figure in agreement.figures.items()
     }
     return replace(agreement, figures=figures, notes=(*agreement.notes, note))
+
+
+def _disputes_got_more_answers(ratings: Ratings) -> bool:
+    """Whether people nearly always agree on the shared units with the fewest answers, but not elsewhere."""
+    shared = ratings.sizes > 1
+    sizes = ratings.sizes[shared]
+    apart = unit_distances(ratings, NOMINAL)[shared] / (sizes * (sizes - 1))
+    fewest = sizes == sizes.min(initial=np.inf)
+    if min(fewest.sum(), (~fewest).sum()) < 10:
+        return False
+    return bool(apart[~fewest].mean() > 0.25 + 2 * apart[fewest].mean())
 
 
 def _with_kappas(agreement: Agreement, pairs: Pairs, graded: Mapping[str, Distance]) -> Agreement:

@@ -44,7 +44,7 @@ def set_agreement(
         labels={PATH_SEPARATOR.join(node): per_label[node] for node in sorted(table.nodes[1:], key=order)},
         confusion=_confusion(ratings),
         details={"level": "nominal" if "jaccard" in alphas else "tree" if is_tree(control) else "set"},
-        notes=(_SAMPLED,) if len(answers) ** 2 > MAX_COMPARISONS else (),
+        notes=(*plain.notes, _SAMPLED) if len(answers) ** 2 > MAX_COMPARISONS else plain.notes,
     )
     names = [", ".join(map(PATH_SEPARATOR.join, sorted(answer))) or "nothing" for answer in answers]
     return with_skew_note(agreement, ratings, names)

@@ -88,7 +88,8 @@ class SingleChoice(Kind[str, ChoiceModel]):
         else:
             agreement = ordered_agreement(ratings, list(scale.positions.values()), scale.level)
             details = {**agreement.details, "scale": list(scale.positions)}
-            agreement = replace(agreement, details=details, notes=(_scale_note(scale, seen),))
+            notes = (_scale_note(scale, seen), *agreement.notes)
+            agreement = replace(agreement, details=details, notes=notes)
         return with_skew_note(with_labels(agreement, ratings, labels), ratings, labels)
 
     def slots(self, sheet: Sheet[str], verdict: Verdict[str]) -> list[Slot]:

@@ -1,0 +1,38 @@
+"""How the agreement figures move when only disputed tasks get more annotators.
+
+python -m benchmarks.choices.selective_overlap
+"""
+
+import random
+from collections.abc import Callable
+from dataclasses import replace
+
+from benchmarks.choices.real import load
+
+KEYS = ("alpha", "percent", "cohen_kappa", "fleiss_kappa")
+# How many answers a task gets, given its answers in the order of asking.
+DESIGNS: dict[str, Callable[[list[str]], int]] = {
+    "2 on every task": lambda labels: 2,
+    "5 on every task": lambda labels: 5,
+    "3 where 2 differ": lambda labels: 2 if labels[0] == labels[1] else 3,
+    "5 where 2 differ": lambda labels: 2 if labels[0] == labels[1] else 5,
+}
+
+
+def main() -> None:
+    for name in ("choices-dog", "choices-rte"):
+        track, _ = load(name)
+        rng = random.Random(0)
+        queues = [rng.sample(list(sheet.answers.items()), len(sheet.answers)) for sheet in track.sheets]
+        print(f"{name:20}" + "".join(f"{key:>14}" for key in KEYS))
+        for design, wanted in DESIGNS.items():
+            sheets = [
+                replace(sheet, answers=dict(sorted(queue[: wanted([label for _, label in queue])])))
+                for sheet, queue in zip(track.sheets, queues, strict=True)
+            ]
+            figures = track.kind.agreement(sheets, track.kind.judge(sheets, track.model)).figures
+            print(f"{design:20}" + "".join(f"{figures[key].value:14.2f}" for key in KEYS))
+
+
+if __name__ == "__main__":
+    main()
