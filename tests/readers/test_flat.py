@@ -55,14 +55,17 @@ def test_csv_with_json_in_cells_an_index_column_and_odd_line_ends(tmp_path, line
 
 @pytest.mark.parametrize("written", [as_csv, json.dumps])
 def test_one_flat_file_for_each_annotator(tmp_path, written):
-    for name, first, moods in (("a1", 1, ["pos", "neg", "neg"]), ("a2", 2, ["pos", "pos", "neg"])):
-        rows = [{"source": "web", **row(first + n, 1, TEXTS[n], mood=mood)} for n, mood in enumerate(moods)]
+    for name, first, moods in (("a1", 1, ["pos", *["neg"] * 4]), ("a2", 2, ["pos", "pos", *["neg"] * 3])):
+        rows = [
+            {"source": "web", "for": name, **row(first + n, 1, TEXTS[n], mood=mood)}
+            for n, mood in enumerate(moods)
+        ]
         save(tmp_path / f"{name}.txt", written(rows))
     project = read(tmp_path)
     assert said(project) == [
         {"a1": "pos", "a2": "pos"},
         {"a1": "neg", "a2": "pos"},
-        {"a1": "neg", "a2": "neg"},
+        *[{"a1": "neg", "a2": "neg"}] * 3,
     ]
     assert "answers: mood." in messages(project, "inferred_columns")[0]
     assert "ground-truth marks" in messages(project, "flat_export")[0]

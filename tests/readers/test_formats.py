@@ -58,6 +58,7 @@ def test_storage_sync_writes_a_file_for_each_annotation(tmp_path):
 def test_a_folder_may_hold_its_config_other_files_and_our_own_output(tmp_path):
     save(tmp_path / "export.json", TASKS)
     save(tmp_path / "config.xml", CHOICE_CONFIG)
+    save(tmp_path / "import.csv", "id,text\n4,The soup was cold.\n")
     save(tmp_path / "LICENSE", "Permission is granted, free of charge.")
     for name in ("report.html", "result.json", "gold.json", "tasks.csv", "annotators.csv"):
         save(tmp_path / "out" / name, [task(4, {"result": [choice("pos")]}, data={"text": TEXTS[0]})])

@@ -145,3 +145,9 @@ def test_spellings_of_one_choice_are_joined_and_said():
 def test_rows_of_one_person_are_one_answer_where_several_choices_are_allowed():
     config = CHOICE_CONFIG.replace("toName", 'choice="multiple" toName')
     assert said(read([(1, "a1", "pos"), (1, "a1", "neg")], config=config)) == [{"a1": ["pos", "neg"]}]
+
+
+def test_a_column_that_is_left_over_is_the_task_but_never_guessed_for_the_annotator(tmp_path):
+    assert said(read(save(tmp_path / "a.csv", CSV.replace("task", "sentence")))) == SAID
+    with pytest.raises(InputError, match="--columns annotator=NAME"):
+        read(save(tmp_path / "b.csv", CSV.replace("worker", "initials")))

@@ -34,8 +34,9 @@ def test_with_everybody_as_user_1_each_file_is_an_annotator_named_after_it(files
     assert all(a.updated_by == a.annotator for entry in project.tasks for a in entry.annotations)
 
 
-def test_people_who_agree_on_everything_are_still_two(files):
-    tasks = [task(1, annotation(1, choice("pos")))]
+@pytest.mark.parametrize("time", [None, "2026-01-01T00:00:00Z"])
+def test_people_who_agree_on_everything_are_still_two(files, time):
+    tasks = [task(1, annotation(1, choice("pos"), created_at=time))]
     assert said(read(files(a1=tasks, a2=tasks))) == [{"a1": "pos", "a2": "pos"}]
 
 
@@ -222,3 +223,21 @@ def test_a_reference_is_matched_by_content_and_takes_the_projects_ids():
     }
     with pytest.raises(InputError, match="no task of the reference matches"):
         read_reference(own_export("truth", ["pos"], [{"text": "other"}]), project)
+
+
+def test_a_file_with_other_controls_is_named(files):
+    project = read(
+        files(a1=own_export("a1", ["pos"]), a2=own_export("a2", [[choice("pos", control="mood")]]))
+    )
+    assert "No other source answers mood, as a2.json does" in messages(project, "different_controls")[1]
+
+
+def test_one_id_with_two_addresses_is_two_people(files):
+    def export(*addresses):
+        users = ({"id": id, "email": address} for id, address in enumerate(addresses))
+        return [task(id, *(annotation(user, choice("pos")) for user in users)) for id in (1, 2)]
+
+    project = read(
+        files(north=export("a@example.com", "b@example.com"), south=export("c@example.com", "b@example.com"))
+    )
+    assert said(project)[0].keys() == {"a@example.com", "1", "c@example.com"}

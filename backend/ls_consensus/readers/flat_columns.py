@@ -16,6 +16,7 @@ DATA_PREFIX = "_data_"  # a CSV export's, on a field that has a control's name
 
 # People never agree on every one of this many tasks, so a column that does describes the task.
 _TOO_UNANIMOUS = 20
+_TOO_CONSTANT = 5
 
 
 def flat_controls(tables: Sequence[Table], configured: Sequence[Control] | None) -> dict[str, Control]:
@@ -59,6 +60,7 @@ def _answered(tables: Sequence[Table], types: Mapping[str, Sequence[str]]) -> se
     plain = [name for name in types if not types[name]]
     groups = _same_task_rows(tables, plain)
     answered = {name for name in types if types[name]} | {name for name in plain if _varies(name, groups)}
+    answered -= {name for name in plain if _marks_the_file(name, tables)}
     answered |= _by_position(tables, answered, len(groups))
     if groups and len(plain) > 1 and answered.issuperset(types):
         # A task shows something, so a stray edit of its text is likelier than a task with no data.
@@ -108,6 +110,14 @@ def _varies(name: str, groups: Sequence[Sequence[Json]]) -> bool:
         if any(cell != cells[0] for cell in cells) and len(set(map(comparable, cells))) > 1:
             return True
     return False
+
+
+def _marks_the_file(name: str, tables: Sequence[Table]) -> bool:
+    """An assignee or a batch is the same all through each file."""
+    return all(
+        len(table.rows) >= _TOO_CONSTANT and len({str(row.get(name)) for row in table.rows}) == 1
+        for table in tables
+    )
 
 
 def _by_position(tables: Sequence[Table], answered: set[str], compared: int) -> set[str]:

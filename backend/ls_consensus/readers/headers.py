@@ -14,7 +14,7 @@ _TASK = (
     "task item unit question document doc example sample instance subject input id file filename image audio"
 )
 _ANNOTATOR = (
-    "annotator worker rater coder labeler labeller judge performer completed_by user username reviewer"
+    "annotator worker rater coder labeler labeller judge performer completed_by user username reviewer person"
 )
 _ANSWER = (
     "answer label true_label truth gold ground_truth reference choice rating score annotation response "
@@ -78,11 +78,15 @@ def find_columns(header: Sequence[str], given: Columns | None) -> Columns | None
     annotator = taken[given.annotator] if given.annotator else _take(free, _ANNOTATOR)
     task = taken[given.task] if given.task else _take(free, _TASK)
     answers = {taken[name]: tag for name, tag in given.answers.items()}
-    if not answers:
-        free.pop("unnamed:_0", None)
-        only = next(iter(free.values())) if len(free) == 1 else None
-        answer = _take(free, _ANSWER, endings=("",)) or only or (annotator and free.get("text"))
-        answers = {answer: None} if answer else {}
+    free.pop("unnamed:_0", None)
+    if not answers and (answer := _take(free, _ANSWER, endings=("",))):
+        answers = {answer: None}
+    # A single column that is left over is whichever is missing. `text` is more often shown than typed.
+    rest = next(iter(free.values())) if len(free) == 1 else free.get("text") if annotator else None
+    if rest and answers:
+        task = task or rest
+    elif rest:
+        answers = {rest: None}
     return Columns(task, annotator, answers) if task and answers else None
 
 

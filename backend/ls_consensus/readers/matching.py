@@ -1,7 +1,7 @@
 """Which tasks of two sources are the same task."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from ls_consensus.records import Annotation, Control, Task
 
 Fields = tuple[str, ...]
 Index = dict[tuple[str, ...], list[int]]
+Shared = Sequence[tuple[object, list[int], list[int]]]  # a content, and its positions on either side
 
 TASK_ID = "\0id"  # stands for the task's own id among fields
 _SAMPLE = 200
@@ -142,27 +143,40 @@ def _overlap(one: Side, own: Fields, other: Side, theirs: Fields) -> int:
     return len(one.index(own).keys() & other.index(theirs).keys())
 
 
-def _is_same_project(one: Side, other: Side, shared: Sequence[tuple[object, list[int], list[int]]]) -> bool:
+def _is_same_project(one: Side, other: Side, shared: Shared) -> bool:
     """Whether they hold the very same annotations. On separate installations all the ids may coincide."""
-    repeated = False
+    if len({one.source.project.id, other.source.project.id} - {None}) > 1:
+        return False
+    times = set()
+    for first, second in _twins(one, other, shared):
+        unedited = first.updated_at == second.updated_at
+        if first.created_at != second.created_at or (unedited and _differ(first, second)):
+            return False
+        times.add(first.created_at)
+    if len(times) != 1 or len(one.people) > 1 or len(other.people) > 1:
+        return bool(times)
+    # Two people may agree on everything. One round time, or none, is then a script's doing and no proof.
+    [time] = times
+    return time is not None and (not time.is_integer() or one.people.total() != other.people.total())
+
+
+def _twins(one: Side, other: Side, shared: Shared) -> Iterator[tuple[Annotation, Annotation]]:
+    """Annotations with the same id and user, on tasks with the same id and content."""
     for _, ours, others in shared:
         by_id = {one.tasks[position].id: one.tasks[position] for position in ours}
         for task in (other.tasks[position] for position in others):
-            earlier = _by_id(by_id[task.id]) if task.id in by_id else {}
-            for mark, annotation in _by_id(task).items():
-                if (twin := earlier.get(mark)) is None:
-                    continue
-                unedited = twin.updated_at == annotation.updated_at
-                if twin.created_at != annotation.created_at or (
-                    unedited and _said(twin) != _said(annotation)
-                ):
-                    return False
-                repeated = repeated or twin.created_at is not None or len(earlier) > 1
-    return repeated
+            if task.id in by_id:
+                earlier = _by_id(by_id[task.id])
+                yield from ((earlier[mark], twin) for mark, twin in _by_id(task).items() if mark in earlier)
 
 
 def _by_id(task: Task) -> Mapping[Hashable, Annotation]:
     return {(a.annotator, a.id): a for a in task.annotations if a.id is not None}
+
+
+def _differ(first: Annotation, second: Annotation) -> bool:
+    """Whatever the order and the ids of their items, which a flat export does not keep."""
+    return first.items != second.items and _said(first) != _said(second)
 
 
 def _said(annotation: Annotation) -> list[str]:

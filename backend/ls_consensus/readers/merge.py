@@ -1,5 +1,6 @@
 """Several sources as one project."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, takewhile
@@ -8,6 +9,7 @@ from pathlib import PurePath
 from ls_consensus import marks
 from ls_consensus.errors import InputError
 from ls_consensus.readers.content import comparable
+from ls_consensus.readers.infer import answered_controls
 from ls_consensus.readers.matching import Match, Side, match, person
 from ls_consensus.readers.ownership import LAYOUTS, Ownership, work_out
 from ls_consensus.readers.repeats import joined, renumbered
@@ -52,7 +54,11 @@ def merge(
         for group in grouping.groups
     ]
     tasks = renumbered(joint)
-    problems = [*ownership.problems, *grouping.problems(tasks, bool(ownership.owners))]
+    problems = [
+        *ownership.problems,
+        *_other_controls(sides),
+        *grouping.problems(tasks, bool(ownership.owners)),
+    ]
     names, emails = _people(sides, ownership)
     first = sources[0].project
     on_server = {(source.project.url, source.project.id) for source in sources}
@@ -154,6 +160,18 @@ class _Grouping:
         task = side.tasks[position]
         shown = comparable(task.data.get(self._key or (side.shown[0] if side.shown else "")))
         return f"task {task.id} of {side.source.path}" + (f" ({shown[:60]!r})" if shown else "")
+
+
+def _other_controls(sides: Sequence[Side]) -> Iterator[Problem]:
+    answered = [answered_controls(side.tasks) for side in sides]
+    sources_with = Counter(name for names in answered for name in names)
+    for side, names in zip(sides, answered, strict=True):
+        if names and all(sources_with[name] == 1 for name in names):
+            message = (
+                f"No other source answers {', '.join(sorted(names))}, as {side.source.path} does. "
+                "Answers are compared only where their controls have the same name."
+            )
+            yield Problem("different_controls", message)
 
 
 def _with_short_paths(sources: Sequence[Source]) -> list[Source]:

@@ -9,12 +9,13 @@ from itertools import count
 from pathlib import Path, PurePath
 from typing import Any
 
-from ls_consensus.errors import InputError
+from ls_consensus.errors import InputError, LimitError
 from ls_consensus.readers.answer_column import TASK_FIELD
 from ls_consensus.readers.config import parse_config
 from ls_consensus.readers.files import EXPECTED, files_at, from_path
 from ls_consensus.readers.headers import Columns, ColumnsGiven, parse_columns
 from ls_consensus.readers.infer import answered_controls, with_controls
+from ls_consensus.readers.limits import MAX_SOURCES
 from ls_consensus.readers.matching import Side, match
 from ls_consensus.readers.merge import merge
 from ls_consensus.readers.ownership import short_name
@@ -127,6 +128,7 @@ def _gathered(sources: Sequence[Any], columns: Columns | None, progress: Progres
         if isinstance(source, list):
             gatherer.add_records(PurePath(f"records {next(numbers)}"), source)
             continue
+        gatherer.given.append(str(source))
         empty = True
         for file in files_at(source):
             gatherer.add_file(file)
@@ -171,17 +173,21 @@ def _annotated(gatherer: Gatherer, controls: Sequence[Control] | None) -> list[S
     sources = gatherer.sources(controls)
     annotated = [source for source in sources if any(task.annotations for task in source.project.tasks)]
     if not sources:
+        if len(gatherer.skipped) == 1:
+            raise InputError(*gatherer.skipped.values())
         if not gatherer.skipped:
             path = next(iter(gatherer.configs.values()))
             raise InputError(f"{path} is a labeling config, which goes after --config. {EXPECTED}")
-        path, error = gatherer.skipped[0]
-        if len(gatherer.skipped) == 1:
-            raise InputError(str(error))
-        raise InputError(f"Neither {path} nor any file beside it holds annotations. {EXPECTED}")
+        raise InputError(f"{', '.join(gatherer.given[:5])}: no file there holds annotations. {EXPECTED}")
+    if len(annotated) > MAX_SOURCES:
+        raise LimitError(
+            f"{', '.join(gatherer.given[:5])}: {len(annotated):,} separate exports are over the limit of "
+            f"{MAX_SOURCES}. Export each project as one file."
+        )
     if not annotated:
         return sources[:1]
     kept = {source.path for source in annotated}
-    skipped = [path for path, _ in gatherer.skipped] + [s.path for s in sources if s.path not in kept]
+    skipped = [*gatherer.skipped, *(source.path for source in sources if source.path not in kept)]
     if skipped:
         names = ", ".join(path.name for path in skipped[:8]) + (
             f" and {len(skipped) - 8} more" if len(skipped) > 8 else ""

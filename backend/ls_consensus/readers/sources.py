@@ -18,7 +18,7 @@ from ls_consensus.readers.long_table import LongTable, long_projects
 from ls_consensus.readers.results import describe
 from ls_consensus.readers.tables import Table, delimited_table, no_header, table_of, workbook_tables
 from ls_consensus.readers.tasks import TaskParser
-from ls_consensus.records import Control, Json, Problem, Project
+from ls_consensus.records import Control, Json, Problem, Project, RecordId, Task
 
 Progress = Callable[[str, float], None]  # told the file's name and the share of it that is read
 
@@ -39,7 +39,8 @@ class Gatherer:
     def __init__(self, columns: Columns | None = None, progress: Progress | None = None) -> None:
         self.problems: list[Problem] = []
         self.configs: dict[str, PurePath] = {}  # labeling configs among the files, by their text
-        self.skipped: list[tuple[PurePath, InputError]] = []
+        self.skipped: dict[PurePath, str] = {}  # with the reason
+        self.given: list[str] = []  # the paths as the user typed them
         self._columns = columns
         self._progress = progress
         self._found: dict[PurePath, Project | Table | LongTable | list[tuple[PurePath, Json]]] = {}
@@ -50,7 +51,7 @@ class Gatherer:
         except OtherSortError as error:
             if file.named and not isinstance(error, _NoTasksError):
                 raise
-            self.skipped.append((file.path, error))
+            self.skipped[file.path] = str(error)
 
     def add_records(self, path: PurePath, records: Iterable[Any]) -> None:
         with _naming(path):
@@ -58,6 +59,7 @@ class Gatherer:
 
     def sources(self, configured: Sequence[Control] | None) -> list[Source]:
         """In the order in which they were given."""
+        self._skip_import_tables()
         flat = {path: found for path, found in self._found.items() if isinstance(found, Table)}
         long = {path: found for path, found in self._found.items() if isinstance(found, LongTable)}
         projects: dict[PurePath, Project] = {}
@@ -74,6 +76,14 @@ class Gatherer:
                 project = found if isinstance(found, Project) else projects[path]
                 sources.append(Source(path, project, is_table=path in long))
         return sources
+
+    def _skip_import_tables(self) -> None:
+        """Beside exports, a table that names no annotators is what the tasks were imported from."""
+        tables = {path: found for path, found in self._found.items() if isinstance(found, LongTable)}
+        if len(tables) < len(self._found):
+            for path in (path for path, table in tables.items() if table.columns.annotator is None):
+                del self._found[path]
+                self.skipped[path] = "it names no annotators"
 
     def _read(self, file: File) -> None:
         path = file.path
@@ -138,6 +148,7 @@ class Gatherer:
         if is_flat_export(table.header) and not (self._columns and columns):
             self._found[path] = table
         elif columns:
+            _check_annotators(table, columns)
             self._found[path] = LongTable(str(path), table, columns)
         else:
             raise no_header(table.header)
@@ -145,6 +156,17 @@ class Gatherer:
 
 class _NoTasksError(OtherSortError):
     """JSON without tasks, which `*.json` easily takes along. Beside other files it is skipped."""
+
+
+def _check_annotators(table: Table, columns: Columns) -> None:
+    """A table without an annotator column is one person's, so its tasks mostly come once."""
+    spare = [name for name in table.header if name not in columns.names]
+    tasks = {str(row.get(columns.task or "")) for row in table.rows}
+    if columns.annotator is None and spare and 2 * len(tasks) <= len(table.rows):
+        raise OtherSortError(
+            f"the header ({', '.join(table.header[:8])}) does not tell which column has the annotator. "
+            "Name it with --columns annotator=NAME."
+        )
 
 
 @contextmanager
@@ -194,11 +216,23 @@ def _parsed(records: Iterable[Json]) -> Project:
 
 
 def _pooled(pool: PurePath, files: Sequence[tuple[PurePath, Json]]) -> list[Source]:
-    """A folder's one-record files are one source, unless they are people's files of the same task."""
+    """A folder's one-record files are one source, unless they are separate projects' files of one task."""
     if not all(_is_annotation(record) or _NUMBERED.fullmatch(path.stem) for path, record in files):
-        contents = {fingerprint(data) if isinstance(data := r.get("data"), dict) else () for _, r in files}
-        if len(files) == 1 or len(contents) < len(files):
-            return [Source(path, _parsed([record])) for path, record in files]
+        apart = [Source(path, _parsed([record])) for path, record in files]
+        if _need_matching([source.project.tasks[0] for source in apart]):
+            return apart
     in_order = sorted(files, key=lambda file: (len(file[0].name), file[0].name))
     folder = pool.parent if pool.parent.name else files[0][0]
     return [Source(folder, _parsed(record for _, record in in_order))]
+
+
+def _need_matching(tasks: Sequence[Task]) -> bool:
+    """Whether all have one content, or some content comes again under another id or by the same user."""
+    met: dict[object, tuple[RecordId, set[str]]] = {}
+    for task in tasks:
+        id, people = met.setdefault(fingerprint(task.data), (task.id, set()))
+        annotators = {annotation.annotator for annotation in task.annotations}
+        if id != task.id or people & annotators:
+            return True
+        people |= annotators
+    return len(met) == 1
