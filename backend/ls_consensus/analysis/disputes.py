@@ -41,9 +41,11 @@ class Disputes:
                         self.slips[who][slot.gold, vote] += 1
 
     def most_frequent(self, most: int, omissions: bool) -> list[Pair]:
-        """Either two values against each other, or one against nothing."""
+        """Either two values against each other, or one against nothing; those on most tasks first."""
         pairs = (pair for pair, n in self.slots.items() if n and (pair[1] is None) == omissions)
-        return sorted(pairs, key=lambda pair: (-self.slots[pair], pair[0] or "", pair[1] or ""))[:most]
+        return sorted(
+            pairs, key=lambda pair: (-len(self.tasks[pair]), -self.slots[pair], pair[0] or "", pair[1] or "")
+        )[:most]
 
     def tasks_on(self, label: str) -> list[int]:
         return sorted({task for pair, tasks in self.tasks.items() if label in pair for task in tasks})

@@ -12,15 +12,16 @@ from ls_consensus.stats.bootstrap import Floats
 from ls_consensus.stats.wilson import group_shares
 
 HOUR, DAY = 3600, 86400
-_STEPS = (60, 600, HOUR, 6 * HOUR, DAY, 7 * DAY, 28 * DAY, 91 * DAY, 364 * DAY)
+_STEPS = (600, HOUR, 6 * HOUR, DAY, 7 * DAY, 28 * DAY, 91 * DAY, 364 * DAY)
 _MONDAY = 4 * DAY  # the first after the epoch
 _MOST_PERIODS, _BATCHES, _TASKS_A_PERIOD = 30, 12, 5
 
 
 @dataclass(frozen=True, slots=True)
 class Timeline:
-    """Mean task agreement in each period. Without dates, in batches of tasks in their order."""
+    """Mean task agreement in each period. Without dates that tell periods apart, in batches of tasks."""
 
+    dated: bool
     step: int | None  # seconds in a period; None for batches
     starts: tuple[float, ...]  # seconds since the epoch, or a batch's first position, from 1
     figures: tuple[Figure, ...]
@@ -41,15 +42,19 @@ def timeline(track: Track, tasks: Sequence[TaskResult]) -> Timeline:
             dates.append(task.ballot.votes[-1].created_at)
     agreement, date = np.array(values), np.array(dates, dtype=float)
     dated = np.isfinite(date)
-    step = _step(date[dated]) if 2 * dated.sum() > len(date) else None
+    has_dates = bool(2 * dated.sum() > len(date))
+    if has_dates:
+        order = np.argsort(date, kind="stable")[: dated.sum()]
+        agreement, date = agreement[order], date[order]
+    step = _step(date) if has_dates else None
     if step is None:
-        size = max(-(-len(values) // _BATCHES), _TASKS_A_PERIOD)
-        start = np.arange(len(values)) // size * size + 1.0
+        size = max(-(-len(agreement) // _BATCHES), _TASKS_A_PERIOD)
+        start = np.arange(len(agreement)) // size * size + 1.0
     else:
-        agreement, start = agreement[dated], (date[dated] - _MONDAY) // step * step + _MONDAY
+        start = (date - _MONDAY) // step * step + _MONDAY
     starts, period = np.unique(start, return_inverse=True)
     figures = group_shares(period, len(starts), agreement, np.ones(len(agreement)), "no task")
-    return Timeline(step, tuple(starts.tolist()), tuple(figures))
+    return Timeline(has_dates, step, tuple(starts.tolist()), tuple(figures))
 
 
 def _step(dates: Floats) -> int | None:

@@ -33,7 +33,8 @@ def confusion_matrix(
     counts = {pair_of(*pair): n for pair, n in agreement.confusion.items() if n}
     totals: Counter[Vote] = Counter()
     for pair, n in counts.items():
-        totals.update(dict.fromkeys(pair, n))
+        for label in pair:  # either of two people may be the row's, so a pair that agrees counts twice
+            totals[label] += n
     rank = {label: index for index, label in enumerate(order)}
     heads = sorted(totals, key=lambda label: (-totals[label], label or ""))[:MOST_ROWS]
     heads.sort(key=lambda label: (label is None, rank.get(label or "", len(rank)), label or ""))
@@ -42,7 +43,7 @@ def confusion_matrix(
         n = counts.get(pair_of(row, column), 0)
         if not n:
             return Cell()
-        share = n / totals[row]
+        share = n * (1 + (row == column)) / totals[row]
         percent = f"{share:.0%}" if share >= 0.005 else "<1%"
         if row == column:
             return Cell(f"{n:,}", percent, f"agree-{charts.shade(share)}")

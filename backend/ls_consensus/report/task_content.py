@@ -36,7 +36,10 @@ class TaskContent:
         return f"{self._server}/projects/{self._project}/data?task="
 
     def texts(self, task: Task) -> list[str]:
-        return [_text(value) for _, value in self._values(task) if str(value)[:5] != "data:"]
+        texts = ((name, _text(value)) for name, value in self._values(task))
+        return [
+            text if name in self._shown else f"{name}: {text}" for name, text in texts if text[:5] != "data:"
+        ]
 
     def fields(self, task: Task, without: Sequence[str | None]) -> list[Json]:
         fields: list[Json] = []
@@ -50,7 +53,7 @@ class TaskContent:
                 fields.append({"name": name, "text": text[:MOST_TEXT] + "…" * (len(text) > MOST_TEXT)})
             else:
                 urls = [self._url(entry) for entry in entries]
-                text = ", ".join("(embedded)" if str(e)[:5] == "data:" else str(e)[:300] for e in entries)
+                text = ", ".join(map(_caption, entries, urls))
                 fields.append({"name": name, "text": text, "media": kind, "urls": urls})
         return fields
 
@@ -77,6 +80,12 @@ class TaskContent:
         if text.startswith(("data:image/", "data:audio/", "data:video/")):
             return text if len(text) <= _MOST_INLINE_MEDIA else None
         return self._server + text if self._server and text.startswith("/") else None
+
+
+def _caption(source: Any, url: str | None) -> str:
+    if not str(source).startswith("data:"):
+        return str(source)[:300]
+    return "" if url else "(embedded, and too large to copy here)"
 
 
 def _text(value: Any) -> str:

@@ -99,7 +99,7 @@ def describe(items: Iterable[Item]) -> str:
     """An answer in one line, whatever its kind."""
     said = Counter(map(_describe_item, items))
     texts = (text if times == 1 else f"{text} ×{times}" for text, times in said.items())
-    return wording.shorten("; ".join(texts), _MOST_DESCRIBED) or "nothing"
+    return wording.shorten(" · ".join(texts), _MOST_DESCRIBED) or "nothing"
 
 
 def _describe_item(item: Item) -> str:
@@ -111,7 +111,9 @@ def _describe_item(item: Item) -> str:
 def _flat(value: Any) -> list[str]:
     if isinstance(value, list | tuple):
         return [text for entry in value for text in _flat(entry)]
-    return [] if value is None else [str(value)]
+    return (
+        [] if value is None else [str(value).removesuffix(".0") if isinstance(value, float) else str(value)]
+    )
 
 
 def _slot(slot: Slot, people: Iterable[str]) -> list[Any]:

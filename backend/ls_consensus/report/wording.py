@@ -27,6 +27,13 @@ _MEASURES = {
     "relation_f1": ("Relation F1", "How often a relation that one person draws is drawn by another."),
     "relation_f1_shared_ends": ("Relation F1 on shared spans", "The same, where both marked its two ends."),
     "iou": ("IoU", "How closely matched regions overlap."),
+    "label_agreement": ("Label agreement", "How often two matched regions have the same label."),
+    "weighted_kappa_linear": (
+        "Weighted kappa, linear",
+        "The same, with credit falling evenly with distance.",
+    ),
+    "gwet_ac1": ("Gwet’s AC1", "Gwet’s coefficient with no credit for a near miss."),
+    "gwet_ac2_linear": ("Gwet’s AC2, linear", "Gwet’s coefficient with linear credit for a near miss."),
     "wer": ("WER", "Word error rate."),
     "mae": ("Mean absolute error", ""),
 }

@@ -1,8 +1,9 @@
 """Pairs of people who make the same mistakes.
 
 Two people who copy can carry the gold, so a mistake is judged without them: it is an answer that the
-rest outvote. Two excellent people among careless ones also agree against the rest now and then, so the
-rest must contradict this pair clearly more often than they contradict any two other people who agree.
+rest outvote. Two excellent people among careless ones are also outvoted together now and then. So the
+rest must contradict this pair clearly more often than they contradict two other people who agree, or the
+two must differ far less than their mistakes on other tasks would have them differ.
 """
 
 from collections import Counter
@@ -20,9 +21,11 @@ Votes = Mapping[str, str | None]
 
 MIN_MISTAKES = 5  # on as many different tasks
 SHARED_SHARE = 0.8  # of the mistakes that either makes
+_MIN_SHARED_TASKS = 10
 _CLEAR = 2.5  # standard errors
 # The search is bounded: this many pairs of answers are screened, and so many pairs of people read closely.
 _MOST_ANSWER_PAIRS, _MOST_SUSPECTS, _MOST_SHEETS = 1_000_000, 30, 400
+_CLOSE, _MOST_CLOSEST = 0.9, 3
 
 
 @dataclass
@@ -39,16 +42,17 @@ def shared_mistakes(table: AnswerTable, names: Mapping[str, str]) -> Iterator[Co
     def slots(sheet: int) -> list[Votes]:
         return [slot.votes for slot in track.kind.slots(track.sheets[sheet], track.verdicts[sheet])]
 
-    for first, second in _suspects(table):
+    for first, second in dict.fromkeys([*_alike_in_the_minority(table), *_closest(table)]):
         pair = table.people[first], table.people[second]
-        together = np.intersect1d(table.sheet[table.rows_of(first)], table.sheet[table.rows_of(second)])
+        theirs = table.sheet[table.rows_of(first)], table.sheet[table.rows_of(second)]
+        together = np.intersect1d(*theirs)
         read = {sheet: slots(sheet) for sheet in evenly(together, _MOST_SHEETS).tolist()}
         mistakes = _mistakes(read, *pair)
         tasks = table.task_ids(np.array(sorted(mistakes.sheets), dtype=np.intp))
         if len(tasks) < MIN_MISTAKES or mistakes.shared < SHARED_SHARE * mistakes.either:
             continue
-        elsewhere = evenly(np.setdiff1d(np.flatnonzero(table.sizes > 2), together), _MOST_SHEETS)
-        if not _stand_apart(read, [slots(sheet) for sheet in elsewhere.tolist()], *pair):
+        apart = evenly(np.setxor1d(*theirs), _MOST_SHEETS)
+        if not _beyond_skill(list(read.values()), [slots(sheet) for sheet in apart.tolist()], pair):
             continue
         n = len(table.task_ids(np.array(list(read), dtype=np.intp)))
         for who, other in (pair, pair[::-1]):
@@ -61,8 +65,21 @@ def shared_mistakes(table: AnswerTable, names: Mapping[str, str]) -> Iterator[Co
             yield Concern(who, "shared_mistakes", message, track.kind.control.name, evidence, tasks)
 
 
-def _suspects(table: AnswerTable) -> list[tuple[int, int]]:
-    """Pairs who are often alike where they are in the minority."""
+def _closest(table: AnswerTable) -> list[tuple[int, int]]:
+    """The pairs that agree most: a copy with small changes is no longer an equal answer."""
+    number = {who: index for index, who in enumerate(table.people)}
+    found = []
+    for pair, figures in table.track.agreement.pairs.items():
+        first, second = sorted(number[who] for who in pair)
+        figure = next(iter(figures.values()))
+        judged = min(table.tasks_done[first], table.tasks_done[second]) >= MIN_TASKS
+        if judged and figure.n >= _MIN_SHARED_TASKS and (figure.value or 0) >= _CLOSE:
+            found.append((figure.value, first, second))
+    return [(first, second) for _, first, second in sorted(found, reverse=True)[:_MOST_CLOSEST]]
+
+
+def _alike_in_the_minority(table: AnswerTable) -> list[tuple[int, int]]:
+    """Pairs who mostly give equal answers where one of them is in the minority."""
     first, second = _answer_pairs(table)
     if not len(first):
         return []
@@ -77,7 +94,7 @@ def _suspects(table: AnswerTable) -> list[tuple[int, int]]:
     keys, pair = np.unique(table.person[first] * people + table.person[second], return_inverse=True)
     shared, minority, both = np.bincount(pair), np.bincount(pair, odd), np.bincount(pair, odd & same)
     share = both / np.maximum(minority, 1)
-    found = np.flatnonzero((shared >= MIN_TASKS) & (both >= MIN_MISTAKES) & (share >= 0.5))
+    found = np.flatnonzero((shared >= _MIN_SHARED_TASKS) & (both >= MIN_MISTAKES) & (share >= 0.5))
     found = found[np.argsort(-both[found] / (minority[found] + 3), kind="stable")[:_MOST_SUSPECTS]]
     return [divmod(key, people) for key in keys[found].tolist()]
 
@@ -118,29 +135,37 @@ def _mistakes(sheets: Mapping[int, list[Votes]], first: str, second: str) -> _Mi
     return found
 
 
-def _stand_apart(
-    together: Mapping[int, list[Votes]], elsewhere: list[list[Votes]], first: str, second: str
-) -> bool:
-    usual = _contradiction_rates([*together.values(), *elsewhere], first, second)
-    excess = []  # for each sheet, how many more times the pair is contradicted than expected
-    for slots in together.values():
-        agreed = (v for v in slots if first in v and second in v and v[first] == v[second])
-        excess.append(
-            sum((vote != v[first]) - usual[who] for v in agreed for who, vote in v.items() if who in usual)
-        )
-    return sum(excess) > _CLEAR * sqrt(len(excess)) * float(np.std(excess)) / 2 > 0
+def _beyond_skill(together: list[list[Votes]], apart: list[list[Votes]], pair: tuple[str, str]) -> bool:
+    """Whether being right, with careless company, fails to explain the pair."""
+    usual = _contradiction_rate(together + apart, pair, of_pair=False)
+    if usual is None:
+        return False
+    first, second = pair
+    excess = []  # for each sheet, how many more times than usual the pair is contradicted
+    alike = unlike = 0
+    for slots in together:
+        shared = [votes for votes in slots if first in votes and second in votes]
+        agreed = [votes for votes in shared if votes[first] == votes[second]]
+        alike, unlike = alike + len(agreed), unlike + len(shared) - len(agreed)
+        excess.append(sum((v[who] != v[first]) - usual for v in agreed for who in v if who not in pair))
+    if sum(excess) > _CLEAR * sqrt(len(excess)) * float(np.std(excess)) > 0:
+        return True
+    own = _contradiction_rate(apart, pair, of_pair=True)
+    # Even a flawless person contradicts two people when both are wrong, which hard tasks make likelier.
+    expected = 0 if own is None else 2 * max(own - 1.5 * usual**2, 0) * (alike + unlike)
+    return unlike < expected / 4 and expected - unlike > _CLEAR * sqrt(expected)
 
 
-def _contradiction_rates(sheets: list[list[Votes]], first: str, second: str) -> dict[str, float]:
-    """How often each other person differs from two people who agree, this pair aside."""
-    chances: Counter[str] = Counter()
-    taken: Counter[str] = Counter()
+def _contradiction_rate(sheets: list[list[Votes]], pair: tuple[str, str], of_pair: bool) -> float | None:
+    """How often one of the pair, or else anybody else, differs from two people who agree, the pair aside."""
+    first, second = pair
+    chances = taken = 0
     for votes in (votes for slots in sheets for votes in slots):
         support = Counter(votes.values())
         agreeing = sum(comb(n, 2) for n in support.values())
         paired = first in votes and second in votes and votes[first] == votes[second]
         for who, vote in votes.items():
-            if who not in (first, second):
-                chances[who] += agreeing - (support[vote] - 1) - paired
-                taken[who] += agreeing - comb(support[vote], 2) - (paired and vote != votes[first])
-    return {who: taken[who] / n for who, n in chances.items() if n >= MIN_TASKS}
+            if (who in pair) == of_pair:
+                chances += agreeing - (support[vote] - 1) - paired
+                taken += agreeing - comb(support[vote], 2) - (paired and vote != votes[first])
+    return taken / chances if chances >= MIN_TASKS else None

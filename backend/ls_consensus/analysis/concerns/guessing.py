@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ls_consensus.analysis.answer_table import AnswerTable, Ints, evenly
+from ls_consensus.analysis.answer_table import AnswerTable, Ints
 from ls_consensus.analysis.concerns.record import MIN_TASKS, Concern
 from ls_consensus.stats.bootstrap import Floats
 
 CONSTANT_SHARE = 0.95
 # On a scale from chance (0) to what colleagues reach on the same tasks (1).
-NEAR_CHANCE = 0.3
+NEAR_CHANCE = 0.25
 # Standard errors between someone and their colleagues: by luck, about one honest person in 1,000.
 _CLEAR = 3.1
-_CHANCE_SAMPLE = 300
+_CHANCE_SAMPLE, _CHANCE_BATCH = 3000, 100
 _SHOWN = 60
 
 
@@ -69,8 +69,9 @@ def near_chance(table: AnswerTable) -> Iterator[Concern]:
         if len(rows) < MIN_TASKS or not _clearly_positive(others[rows] - accuracy[rows]):
             continue
         own, usual = float(accuracy[rows].mean()), float(others[rows].mean())
-        chance = _chance(table, rows)
-        if usual <= chance or own - chance > NEAR_CHANCE * (usual - chance):
+        needed = (own - NEAR_CHANCE * usual) / (1 - NEAR_CHANCE)
+        chance = _chance(table, rows, needed)
+        if not needed <= chance < usual:
             continue
         message = (
             f"Scores {own:.0%} on {len(rows):,} answers. The same answers dealt to other tasks at random "
@@ -83,18 +84,23 @@ def near_chance(table: AnswerTable) -> Iterator[Concern]:
         )
 
 
-def _chance(table: AnswerTable, rows: Ints) -> float:
-    """Each of a person's answers scored against the gold of others of their tasks."""
+def _chance(table: AnswerTable, rows: Ints, needed: float) -> float:
+    """A person's answers scored against the gold of others of their tasks, dealt at random.
+
+    Scoring is costly, so it stops as soon as the score is plainly under what a warning needs.
+    """
     kind, verdicts = table.track.kind, table.track.verdicts
-    rows = evenly(rows, _CHANCE_SAMPLE)
-    rounds = -(-_CHANCE_SAMPLE // len(rows))
     generator = np.random.default_rng(kind.options.seed)
-    errors = []
-    for _ in range(rounds):
-        dealt = generator.permutation(rows)
-        for row, sheet in zip(dealt.tolist(), table.sheet[np.roll(dealt, 1)].tolist(), strict=True):
-            errors.append(kind.error(table.answers[row], verdicts[sheet].gold))
-    return 1 - float(np.mean(errors))
+    scores: list[float] = []
+    while len(scores) < _CHANCE_SAMPLE:
+        dealt = generator.permutation(rows)[:_CHANCE_BATCH]
+        pairs = zip(dealt.tolist(), table.sheet[np.roll(dealt, 1)].tolist(), strict=True)
+        scores += (1 - kind.error(table.answers[row], verdicts[sheet].gold) for row, sheet in pairs)
+        if np.mean(scores) + 4 * (np.std(scores) + 0.05) / np.sqrt(len(scores)) < needed:
+            break
+        if np.mean(scores) < 0.05 and len(scores) >= _CHANCE_BATCH:  # as for free text: settled already
+            break
+    return float(np.mean(scores))
 
 
 def _clearly_positive(differences: Floats) -> bool:
@@ -108,7 +114,7 @@ def _is_borne_out(others: Floats, sizes: Ints) -> bool:
         return True
     dissent, colleagues = 1 - others[several], sizes[several] - 1
     together = dissent * (dissent * colleagues - 1) / (colleagues - 1)
-    return bool(dissent.mean() > 0.3 or together.mean() > 2 * dissent.mean() ** 2)
+    return bool(dissent.mean() > 0.3 or together.mean() > 1.5 * dissent.mean() ** 2)
 
 
 def _as_text(table: AnswerTable, row: int) -> str:

@@ -40,13 +40,10 @@ function drawShapes(holder, part, slots, task) {
   }
 
   function tag(slot) {
-    const form = formOf(part, slot, null);
-    if (!form) return null;
+    const form = formOf(part, slot, null) ?? Object.values(slot.detail.drawn)[0];
     const [x, y] = pixels(form).reduce((best, point) => (point[0] + point[1] < best[0] + best[1] ? point : best));
     const style = { fontSize: `${12 * unit}px`, strokeWidth: `${3 * unit}px` };
-    const node = svg("text", { class: "tag", x, y: Math.max(y - 6 * unit, closeUp[1] + 14 * unit), style }, slot.number);
-    layers.get(null).push(node);
-    return node;
+    return svg("text", { class: classes("tag", slot.gold === null && "dropped"), x, y: Math.max(y - 6 * unit, closeUp[1] + 14 * unit), style }, slot.number);
   }
 
   const frame = svg("rect", { class: "frame", width, height });
@@ -82,7 +79,7 @@ function layerSwitch(who, at, nodes) {
   const onchange = ({ target }) => nodes.forEach((node) => node.toggleAttribute("hidden", !target.checked));
   return html("label", {}, html("input", { type: "checkbox", checked: "", onchange }), " ",
     html("span", { class: classes("swatch", who !== null && hue(at)) }),
-    who === null ? html("b", {}, "Gold") : [isolated(nameOf(who)), html("small", {}, ` ${nodes.length}`)]);
+    who === null ? html("b", {}, "Gold") : [isolated(nameOf(who)), html("small", {}, ` (${nodes.length})`)]);
 }
 
 function zoomButton(canvas, closeUp, whole) {

@@ -9,12 +9,12 @@ views.spans = (holder, part) => {
   const labels = clusters.flatMap((slot) => Object.values(slot.detail.spans).flat().map((span) => span.label));
   const hues = labelHues(part.control, labels);
   if (isShown(part.text)) {
-    drawPassage(holder, part, placed, hues);
     if (placed.length) {
       const keys = legend(["core", "core", "all who marked it cover this"], ["fuzzy", "edge", "only some do"],
         placed.some((slot) => slot.tied) && ["tied", "span", "a tie"]);
       holder.append(fill(keys, {}, hueLegend(hues)));
     }
+    drawPassage(holder, part, placed, hues);
   }
   if (!part.slots.length) {
     holder.append(html("p", { class: "muted" }, "Nobody marked anything."));
