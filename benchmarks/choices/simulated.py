@@ -115,7 +115,7 @@ def _ticked(ticks: np.ndarray) -> frozenset[tuple[str, ...]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=3)
     chosen_seed = parser.parse_args().seed
     for part in (labels, sets, numbers):
         part(chosen_seed)

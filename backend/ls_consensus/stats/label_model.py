@@ -17,13 +17,22 @@ from ls_consensus.stats.label_posterior import Posterior, Scores
 from ls_consensus.stats.label_slate import Slate
 from ls_consensus.stats.ratings import Ints, Ratings, look_up, numbered, places, sums
 
-PRIOR_ACCURACY = 0.85
 # How many answers it takes for a count to weigh as much as what it is shrunk toward.
-CROWD_PRIOR, PERSON_PRIOR, ROW_PRIOR, LABEL_PRIOR = 10.0, 8.0, 6.0, 5.0
+PERSON_PRIOR, ROW_PRIOR, LABEL_PRIOR = 8.0, 6.0, 5.0
 ROUNDS = 8
 # Between two people alone, learning would end by taking one side for no reason.
 PAIR_DAMPING = 0.3
 _MIN_TRUTHS = 3
+
+
+class Crowd(NamedTuple):
+    """What is believed of a crowd before any data."""
+
+    accuracy: float
+    answers: float  # that this belief weighs as much as
+
+
+USUAL_CROWD = Crowd(0.85, 10)
 
 
 class Counts(NamedTuple):
@@ -34,6 +43,7 @@ class Counts(NamedTuple):
     right: Floats  # by annotator, with a last entry for newcomers
     answered: Floats  # likewise
     labels: Floats  # by true label, with a last entry for new ones
+    prior: Crowd
 
 
 class _Links:
@@ -48,15 +58,16 @@ class _Links:
         self.met_keys, self.met = numbered(met)
         self.confused_keys, self.confused = numbered(met * (labels + 1) + np.minimum(given, labels))
 
-    def count(self, belief: Floats, weight: Floats, people: int) -> Counts:
+    def count(self, belief: Floats, weight: Floats, prior: Crowd) -> Counts:
         """`belief` is each candidate's probability times its unit's `weight`."""
-        linked = belief[self.candidate]
+        linked, people = belief[self.candidate], len(self.slate.ratings.annotators)
         return Counts(
             sums(self.confused, linked, len(self.confused_keys)),
             sums(self.met, linked, len(self.met_keys)),
             sums(self.person, linked[self.hit], people + 1),
             sums(self.person, weight[self.slate.ratings.unit], people + 1),
             sums(self.slate.label, belief, self.labels + 1),
+            prior,
         )
 
     def score(self, counts: Counts, own: "_Own") -> Scores:
@@ -193,6 +204,7 @@ def fit_labels(
     keys: Sequence[Hashable],
     truths: Mapping[int, Any] | None = None,
     copies: Floats | None = None,
+    prior: Crowd = USUAL_CROWD,
 ) -> tuple[LabelModel, Posterior]:
     """Learn from units that each have an answer.
 
@@ -200,7 +212,7 @@ def fit_labels(
     """
     labels, units = ratings.values, len(keys)
     links = _Links(Slate(ratings, _standing(labels)), ratings.annotator, len(labels))
-    learning = _Learning(links, truths or {}, np.ones(units) if copies is None else copies)
+    learning = _Learning(links, truths or {}, np.ones(units) if copies is None else copies, prior)
     belief, counts, scores = learning.best()
     belief_keys = links.slate.unit * (len(labels) + 1) + links.slate.label
     learnt = (learning.weight, belief_keys, belief, links.met_keys, links.confused_keys, counts)
@@ -209,9 +221,9 @@ def fit_labels(
 
 
 class _Learning:
-    def __init__(self, links: _Links, truths: Mapping[int, Any], copies: Floats) -> None:
+    def __init__(self, links: _Links, truths: Mapping[int, Any], copies: Floats, prior: Crowd) -> None:
         slate = links.slate
-        self.links, self.slate = links, slate
+        self.links, self.slate, self.prior = links, slate, prior
         sizes = slate.ratings.sizes
         place = {label: at for at, label in enumerate(slate.ratings.values)}
         truth = np.full(slate.units, -2)
@@ -253,7 +265,7 @@ class _Learning:
     def _round(self, probability: Floats, weight: Floats) -> tuple[Floats, Counts, Scores]:
         links, ratings = self.links, self.slate.ratings
         belief = probability * weight[self.slate.unit]
-        counts = links.count(belief, weight, len(ratings.annotators))
+        counts = links.count(belief, weight, self.prior)
         linked = belief[links.candidate]
         own = _Own(linked, linked, linked[links.hit], weight[ratings.unit], belief)
         return belief, counts, links.score(counts, own)
@@ -269,6 +281,7 @@ def _best_accuracy(counts: Counts) -> float:
 
 
 def _crowd_accuracy(counts: Counts, labels: int) -> float:
-    accuracy = (counts.right.sum() + CROWD_PRIOR * PRIOR_ACCURACY) / (counts.answered.sum() + CROWD_PRIOR)
+    prior = counts.prior
+    accuracy = (counts.right.sum() + prior.answers * prior.accuracy) / (counts.answered.sum() + prior.answers)
     # A vote for a label must never count against it.
     return max(float(accuracy), 1.05 / labels)

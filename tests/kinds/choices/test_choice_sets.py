@@ -64,6 +64,10 @@ def test_two_who_agree_need_no_review_however_many_labels_there_are():
     assert all(task.confidence > 0.85 for task in fit(project(config=xml))[0].assess(tasks))
 
 
+def test_one_disputed_task_does_not_send_two_who_agree_to_review():
+    assert analyzed("choices", ticked("a,a", "a,bc"), ABCD).tasks[0].confidence > 0.8
+
+
 def test_set_figures():
     result = analyzed("choices", ticked("ab,a", "c,c", "a,b"), ABCD)
     # Jaccard distances add up to 1.5 within tasks, and to 11.5 over the 15 pairs of answers.

@@ -26,12 +26,14 @@ from ls_consensus.kinds.choices.trees import Chosen, distance, nodes_of
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
 from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.label_model import LabelModel, fit_labels
+from ls_consensus.stats.label_model import Crowd, LabelModel, fit_labels
 from ls_consensus.stats.label_posterior import Posterior
 from ls_consensus.stats.ratings import Ints, Ratings, sums
 
 _CONDITIONS = ("visiblewhen", "whentagname", "whenlabelvalue", "whenchoicevalue")
 _SHEETS_TO_LEARN = 50
+# An answer is several ticks and blanks, and each of those is right more often than a whole answer.
+_TICKERS = Crowd(accuracy=0.92, answers=40)
 
 
 class SetModel(NamedTuple):
@@ -89,7 +91,9 @@ class ChoiceSets(Kind[Chosen, SetModel]):
         ticks = Ticks(sheets, self._rules.place)
         table, ballots = ticks.table, ticks.ballots()
         in_use = len(table.nodes) - 1
-        labels, posterior = fit_labels(ballots[0], ticks.keys(), ticks.truths(), ticks.copies(in_use))
+        labels, posterior = fit_labels(
+            ballots[0], ticks.keys(), ticks.truths(), ticks.copies(in_use), _TICKERS
+        )
         model = SetModel(labels, in_use, int((table.ratings.sizes > 1).sum()), frozenset() in table.answers)
         return model, self._verdicts(ticks, ballots, posterior, model)
 
