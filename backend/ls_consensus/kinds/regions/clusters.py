@@ -13,7 +13,7 @@ from ls_consensus.kinds.regions.region import Region
 from ls_consensus.stats.intervals import Ints
 
 # Two attempts at one object often overlap by less than counts as agreement.
-LINK = 0.6  # times --iou
+LINK = 0.5  # times --iou
 SAME_LABEL_BONUS = 0.15
 SAME_STRETCH, SAME_TEXT = 0.75, 0.85  # Regions with text need this IoU, or texts this alike.
 RIVAL = 0.5  # of the smaller cluster's area lies in the other
@@ -34,6 +34,7 @@ class Cluster:
     # What the votes came to.
     gold: Region | None = None
     exists: float = 0.0  # the chance that the truth has this region
+    unseen: float = 0.0  # how many regions that nobody drew it suggests
     probability: float = 0.0  # that the gold is right here
     supporters: frozenset[str] = frozenset()
     tied: bool = False
@@ -99,7 +100,9 @@ def find_clusters(layout: Layout, iou: float) -> list[list[Cluster]]:
 def _same_stretch(links: Overlaps, regions: list[Region]) -> np.typing.NDArray[np.bool_]:
     """A loose fit around other words is another cut of the text, not a careless outline."""
     written = np.array([bool(region.text) for region in regions], dtype=bool)
-    same: np.typing.NDArray[np.bool_] = (links.iou >= SAME_STRETCH) | ~(written[links.first] & written[links.second])
+    same: np.typing.NDArray[np.bool_] = (links.iou >= SAME_STRETCH) | ~(
+        written[links.first] & written[links.second]
+    )
     for link in np.flatnonzero(~same).tolist():
         one, other = regions[links.first[link]].text.casefold(), regions[links.second[link]].text.casefold()
         single_words = len(one.split()) == len(other.split()) == 1 and abs(len(one) - len(other)) <= 2

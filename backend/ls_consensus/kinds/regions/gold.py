@@ -46,9 +46,9 @@ class Judge:
         self, sheets: Sequence[Working], agreements: Sequence[float | None]
     ) -> list[Verdict[Regions]]:
         everything = [(cluster, sheet.answers) for sheet in sheets for cluster in sheet.clusters]
-        chances = self.model.chances([marks_of(*each) for each in everything]).tolist()
-        for (cluster, _), chance in zip(everything, chances, strict=True):
-            cluster.exists = chance
+        chances, unseen = self.model.chances([marks_of(*each) for each in everything])
+        for (cluster, _), chance, others in zip(everything, chances.tolist(), unseen.tolist(), strict=True):
+            cluster.exists, cluster.unseen = chance, others
         return [self._verdict(*each) for each in zip(sheets, agreements, strict=True)]
 
     def _verdict(self, sheet: Working, agreement: float | None) -> Verdict[Regions]:
@@ -124,7 +124,7 @@ class Judge:
                 piece.gold, piece.tied = None, False
 
     def _chance(self, supporters: set[str], answers: Answers) -> float:
-        return float(self.model.chances([{who: who in supporters for who in answers}])[0])
+        return float(self.model.chances([{who: who in supporters for who in answers}])[0][0])
 
     def _keeps(self, cluster: Cluster, chance: float, people: int) -> bool:
         votes = len(cluster.supporters)
@@ -168,7 +168,7 @@ class Judge:
         if not kept:
             odds = self.model.occupied / (1 - self.model.occupied) * missed
             return 1 - math.prod(1 - cluster.exists for cluster in clusters) / (1 + odds)
-        real = sum(cluster.exists for cluster in clusters) / (1 - missed)
+        real = sum(cluster.exists for cluster in clusters) / (1 - missed) + sum(c.unseen for c in clusters)
         return 1 - 2 * sum(cluster.probability for cluster in kept) / (len(kept) + real)
 
 

@@ -15,9 +15,14 @@ from ls_consensus.stats.bootstrap import Floats
 from ls_consensus.stats.detection import Detection, fit_detection
 
 # Detection takes a region that few people drew for a decoy. But some objects are hard to see, and
-# false alarms seldom coincide. These are the log odds that such a region is real if one person drew
-# it, and what each further person adds. Both were set on the boxes set (docs/data.md).
-LONE_MARK, FURTHER_MARK = -1.8, 1.4
+# false alarms seldom coincide. The odds that a decoy is real after all are LONE_MARK times the team's
+# false-alarm rate, which rises with such coincidences, and FURTHER_MARK times more for each further
+# person who drew it. These were set on the boxes set (docs/data.md).
+LONE_MARK, FURTHER_MARK = 2.5, 5.0
+BY_CHANCE = 0.02  # of that rate, which scattered false alarms reach too
+HARD_HIT = 0.1  # how often somebody sees a hard object
+# In a small team, one person's false alarm looks just like the others' miss.
+ALONE_AT_MOST = 0.7
 
 # Until the project shows otherwise. Each is worth this many clusters.
 LABEL_ACCURACY, SPREAD, PRIOR_CLUSTERS = 0.9, 0.2, 5.0
@@ -54,13 +59,18 @@ class RegionModel:
     labels: int = 2  # how many there are to choose from
     occupied: float = 0.5  # the share of tasks on which there is something to draw
 
-    def chances(self, marks: Sequence[Mapping[str, bool]]) -> Floats:
-        """That something is there, from who marked it and who did not."""
+    def chances(self, marks: Sequence[Mapping[str, bool]]) -> tuple[Floats, Floats]:
+        """From who marked something and who did not: that it is there, and how many unseen it stands for."""
+        counts, people = np.array([(sum(votes.values()), len(votes)) for votes in marks]).reshape(-1, 2).T
         plain = self.detection.probabilities(marks)
-        counts = np.array([sum(votes.values()) for votes in marks])
-        hard = 1 / (1 + np.exp(-LONE_MARK - FURTHER_MARK * (counts - 1.0)))
-        chances: Floats = plain + (1 - plain) * hard
-        return chances
+        plain = np.where((counts == 1) & (people > 1), np.minimum(plain, ALONE_AT_MOST), plain)
+        odds = (
+            LONE_MARK
+            * max(self.detection.team.false_alarm - BY_CHANCE, 0.005)
+            * FURTHER_MARK ** np.minimum(counts - 1.0, 50)
+        )
+        hard = (1 - plain) * odds / (1 + odds)
+        return plain + hard, hard / ((1 - HARD_HIT) ** -people - 1)
 
     def label_chances(self, members: Mapping[str, Region]) -> dict[tuple[str, ...], float]:
         return _label_chances(members, self.accuracy, self.labels)
