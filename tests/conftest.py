@@ -1,13 +1,23 @@
 """Fixtures for a real Label Studio: one server a run, or the one at TEST_LS_URL."""
 
 import os
+import signal
 from contextlib import ExitStack
+from importlib.util import find_spec
 from itertools import count
 
 import pytest
 
 from examples.server import launcher
 from tests.support.server import Admin, Installation, unavailable
+
+# `make test-ml` runs these, in the environment that has the [ml] extra.
+collect_ignore = [] if find_spec("label_studio_ml") else ["ml"]
+
+
+def pytest_configure():
+    # Servers run in process groups of their own, so a run that is told to end must tear its fixtures down.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -91,6 +91,15 @@ class ServerProcess:
             os.killpg(process.pid, signal.SIGKILL)
         return process.wait()
 
+    def pids(self) -> list[int]:
+        """The process and all that it has started. Linux only."""
+        found = []
+        for entry in Path("/proc").glob("[0-9]*"):
+            with suppress(ProcessLookupError):
+                if self.process and os.getpgid(int(entry.name)) == self.process.pid:
+                    found.append(int(entry.name))
+        return found
+
     def output(self) -> str:
         return self.log.read_text(errors="replace")
 
