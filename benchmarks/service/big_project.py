@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from examples.logbook import CONFIG, TYPISTS, Line, read_lines
 from examples.server import launcher
 from examples.server.client import Admin, Json, LiveProject
+from examples.server.processes import ServerProcess
 
 ANNOTATIONS = 5
 TEAM = 24
@@ -29,13 +30,13 @@ def line(number: int) -> Line:
 
 
 @contextmanager
-def fresh_copy(size: int) -> Iterator[LiveProject]:
+def fresh_copy(size: int) -> Iterator[tuple[ServerProcess, LiveProject]]:
     """The project on a server of its own, as it was before any sync."""
     database = _database(size)
     with TemporaryDirectory() as folder:
         shutil.copyfile(database, Path(folder, launcher.DATABASE))
         with launcher.label_studio(Path(folder)) as server:
-            yield LiveProject(Admin(server.url), 1)
+            yield server, LiveProject(Admin(server.url), 1)
 
 
 def _database(size: int) -> Path:

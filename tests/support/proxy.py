@@ -18,6 +18,8 @@ from examples.server.processes import LOOPBACK
 
 ANY = ""
 WRITES = r"(POST|PATCH|PUT|DELETE) /api/(?!token)"
+BULK_IMPORT = r"POST /api/projects/\d+/import/predictions"
+TASK_WRITES = rf"{BULK_IMPORT}|(POST|PATCH|DELETE) /api/(tasks|predictions|dm/actions)"
 WEBHOOKS = "POST /webhook"
 
 _PER_CONNECTION = {"connection", "content-encoding", "content-length", "host", "transfer-encoding"}
@@ -60,6 +62,8 @@ class Proxy:
 
     def start(self):
         """Listen, on the same port as before if there was one."""
+        if self._server:
+            return self
         self._server = ThreadingHTTPServer((LOOPBACK, self._port), _Handler)
         self._server.proxy = self
         self._port = self._server.server_port

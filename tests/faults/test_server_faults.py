@@ -1,0 +1,137 @@
+"""Label Studio misbehaves, or the network between it and the backend does."""
+
+import re
+from urllib.parse import unquote
+
+import httpx
+import pytest
+
+from examples.server import launcher
+from tests.support import proxy
+from tests.support.proxy import ANY, BULK_IMPORT, TASK_WRITES, WEBHOOKS, WRITES
+from tests.support.rig import Rig
+from tests.support.server import Admin, unavailable, wait_until
+
+
+@pytest.mark.parametrize(
+    ("fault", "pattern"),
+    [
+        (proxy.status(401), ANY),
+        (proxy.status(429), ANY),
+        (proxy.status(500), ANY),
+        (proxy.status(500), WRITES),
+    ],
+    ids=["401", "429", "500", "500 on writes"],
+)
+def test_error_statuses_are_reported_and_outlasted(rig, project, fault, pattern):
+    rig.to_server.inject(fault, pattern)
+    project.churn()
+
+    wait_until(lambda: rig.metric("failing", project) == 1, "the failure to show in /metrics")
+    assert rig.metric("last_error_timestamp_seconds", project)
+    rig.recovers(project)
+    wait_until(lambda: rig.metric("failing", project) == 0, "the failure to clear")
+
+
+def test_a_slow_server_only_delays(rig, project):
+    rule = rig.to_server.inject(proxy.slow(3), times=2)
+    project.churn()
+
+    assert rig.get("/health").is_success
+    wait_until(lambda: rule.hits == 2, "two slow requests")
+    rig.recovers(project)
+
+
+@pytest.mark.server
+def test_label_studio_goes_down_and_restarts(tmp_path, running):
+    if not launcher.is_installed():
+        unavailable("Label Studio is not installed: run `make test`")
+    server = running(launcher.label_studio(tmp_path / "label-studio"))
+    admin = Admin(server.url)
+    with Rig(admin, admin.token, tmp_path) as rig:
+        rig.serve()
+        project = rig.project()
+        # It dies as it answers our first bulk write.
+        rule = rig.to_server.inject(proxy.then(server.kill), BULK_IMPORT, times=1)
+        rig.connect(project)
+        wait_until(lambda: rule.hits and rig.metric("failing", project), "the failure to show")
+        rig.to_server.stop()
+        rig.backend.stop()
+        rig.backend.start()  # a backend that starts while the server is down
+
+        server.start()
+        rig.to_server.start()
+        project.churn()
+        rig.recovers(project)
+
+
+def test_an_access_token_expires(rig, project):
+    assert proxy.expire_access_tokens(rig.to_server)
+    refreshes = len(rig.to_server.seen("POST /api/token/refresh"))
+    project.churn()
+
+    rig.converges(project)
+    assert len(rig.to_server.seen("POST /api/token/refresh")) > refreshes
+    rig.recovers(project)
+
+
+@pytest.mark.parametrize("fault", [proxy.lose_reply, proxy.gateway_timeout])
+def test_writes_succeed_and_their_replies_are_lost(rig, fault):
+    rig.serve()
+    project = rig.project()
+    rule = rig.to_server.inject(fault, TASK_WRITES)
+    rig.connect(project)
+    rig.converges(project)
+    project.churn()
+
+    rig.converges(project)
+    assert rule.hits > 3
+    rig.recovers(project)
+
+
+def test_webhooks_are_dropped_repeated_and_reordered(rig, project):
+    dropped = rig.to_backend.inject(proxy.drop, WEBHOOKS)
+    project.churn()
+    project.add_tasks(2, answers=3)
+    project.delete_task(max(project.data))
+    rig.converges(project)
+
+    rig.heal()
+    repeated = rig.to_backend.inject(proxy.repeat, WEBHOOKS)
+    project.churn()
+    rig.converges(project)
+
+    rig.heal()
+    held = rig.to_backend.inject(hold := proxy.Hold(), WEBHOOKS)
+    annotation = project.submit(max(project.data))
+    project.edit(annotation, "An answer that is taken back before its webhook arrives.")
+    project.retract(annotation)
+    project.submit(max(project.data))
+    hold.release_reversed()
+
+    assert min(dropped.hits, repeated.hits, held.hits) >= 3
+    rig.recovers(project)
+
+
+def test_a_failing_project_or_task_holds_up_no_other(rig, project):
+    other = rig.connect(rig.project(size=3))
+    rig.converges(other)
+    stuck = list(project.data)[1]
+
+    def fail_on_one_task(request, forward):
+        named = re.search(
+            rf"\b{stuck}\b", unquote(request.path.partition("query=")[2]) + request.body.decode()
+        )
+        return httpx.Response(500) if named else forward(request)
+
+    rig.to_server.inject(proxy.status(500), rf".*(projects/|project=){other.id}\b")
+    rig.to_server.inject(fail_on_one_task, r"GET /api/tasks/.*selectedItems|" + WRITES)
+    other.churn()
+    project.churn()
+
+    wait_until(lambda: project.assert_converged(but=[stuck]), "the other tasks to converge")
+    for held_up in (project, other):
+        with pytest.raises(AssertionError, match="but should show"):
+            held_up.assert_converged()
+    rig.recovers(project)
+    rig.converges(other)
