@@ -151,3 +151,7 @@ def test_a_column_that_is_left_over_is_the_task_but_never_guessed_for_the_annota
     assert said(read(save(tmp_path / "a.csv", CSV.replace("task", "sentence")))) == SAID
     with pytest.raises(InputError, match="--columns annotator=NAME"):
         read(save(tmp_path / "b.csv", CSV.replace("worker", "initials")))
+
+
+def test_ids_that_a_spreadsheet_rounded_are_named():
+    assert "1.23E+17" in messages(read([("1.23E+17", "a1", "yes")]), "rounded_ids")[0]

@@ -11,7 +11,7 @@ from ls_consensus.readers.content import comparable
 from ls_consensus.readers.merge import merge_projects
 from ls_consensus.readers.reading import require_overlap
 from tests.support.build import annotation, task
-from tests.support.exports import TEXTS, choice, messages, own_export, said, save
+from tests.support.exports import TEXTS, choice, messages, own_export, said, save, span
 
 BOTH = [{"a1": "pos", "a2": "pos"}, {"a1": "neg", "a2": "pos"}]
 
@@ -241,3 +241,11 @@ def test_one_id_with_two_addresses_is_two_people(files):
         files(north=export("a@example.com", "b@example.com"), south=export("c@example.com", "b@example.com"))
     )
     assert said(project)[0].keys() == {"a@example.com", "1", "c@example.com"}
+
+
+def test_spans_on_texts_that_differ_are_named(files):
+    def export(name, text):
+        return own_export(name, [[span(text, len(text) - 3, len(text), "PER")]], [{"text": text}])
+
+    project = read(files(a1=export("a1", "Dear\r\nAda"), a2=export("a2", "Dear\nAda")))
+    assert [problem.task for problem in project.problems if problem.code == "different_text"] == [1]

@@ -41,7 +41,7 @@ def as_id(value: Any) -> RecordId | None:
     if is_blank(value):
         return None
     text = unicodedata.normalize("NFC", str(value).strip())
-    whole = _WHOLE.fullmatch(text)
+    whole = _WHOLE.fullmatch(unicodedata.normalize("NFKC", text))
     return int(whole[1]) if whole else text
 
 

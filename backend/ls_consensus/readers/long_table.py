@@ -1,6 +1,7 @@
 """A plain table with a row for each task, annotator and answer."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from ls_consensus.readers.people import UNNAMED
 from ls_consensus.readers.tables import Table
 from ls_consensus.records import Annotation, Control, Item, Json, Problem, Project, RecordId, Task
 
+_SCIENTIFIC = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
 _KIND_WORDS = {"choices": "choices", "number": "numbers", "textarea": "text"}
 
 
@@ -81,6 +83,7 @@ def _project(entry: LongTable, readers: Sequence[AnswerColumn]) -> Project:
                 problems.append(Problem("bad_row", f"The answer in row {line} is left out: {error}.", task))
         if items:
             given.append(Annotation(None, people.get(who) or people.setdefault(who, str(who)), items))
+    problems += _rounded_ids([*rows_of, *people])
     fields = _task_fields(table.header, columns, rows_of)
     # Label Studio refuses to import a task that lacks the field which the config shows.
     shown = [reader.control.data_key for reader in readers if reader.control.data_key]
@@ -94,6 +97,15 @@ def _project(entry: LongTable, readers: Sequence[AnswerColumn]) -> Project:
         }
         tasks.append(Task(id, data, _gathered(annotations[id]) if multiple else tuple(annotations[id])))
     return Project(tuple(tasks), (), problems=tuple(problems))
+
+
+def _rounded_ids(ids: Iterable[RecordId]) -> list[Problem]:
+    rounded = next((id for id in ids if isinstance(id, str) and _SCIENTIFIC.fullmatch(id)), None)
+    message = (
+        f"A spreadsheet has rounded ids such as {rounded}, so different ones may have become equal. "
+        "Use the original file, or open it with that column as text."
+    )
+    return [] if rounded is None else [Problem("rounded_ids", message)]
 
 
 def _gathered(annotations: Sequence[Annotation]) -> tuple[Annotation, ...]:

@@ -116,6 +116,10 @@ class _Grouping:
         """What did not match, and the sources' own problems under the tasks' new ids."""
         for note in self._notes:
             yield Problem("matched_by_field", f"Tasks were matched by {note}. Use --key FIELD to choose.")
+        for group, task in zip(self.groups, tasks, strict=True):
+            if len(group) > 1 and self._texts_differ(group):
+                message = "Its text is not the same in every source, so its spans' offsets may not compare."
+                yield Problem("different_text", message, task.id)
         if self._ambiguous:
             number, position = next(iter(self._ambiguous))
             message = (
@@ -135,6 +139,18 @@ class _Grouping:
                 where = "" if problem.code in _WHOLE_READING else f"{side.source.path}: "
                 task = None if problem.task is None else new_id.get(problem.task)
                 yield Problem(problem.code, where + problem.message, task)
+
+    def _texts_differ(self, group: Group) -> bool:
+        """Matching forgives line ends, spaces around a text and, with a key, anything. Offsets do not."""
+        texts = set()
+        for number, position in group.items():
+            side = self._sides[number]
+            task = side.tasks[position]
+            if any(
+                item.type == "labels" and "text" in item.value for a in task.annotations for item in a.items
+            ):
+                texts.add(tuple(str(task.data.get(name)).rstrip() for name in side.shown))
+        return len(texts) > 1
 
     def _unmatched(self, number: int, new_id: Mapping[RecordId, RecordId], listed: bool) -> Iterator[Problem]:
         side = self._sides[number]
@@ -242,7 +258,8 @@ def _people(sides: Sequence[Side], ownership: Ownership) -> tuple[dict[str, str]
         project, ids = side.source.project, ownership.renamed.get(number)
         emails.update({(ids or {}).get(who, who): email for who, email in project.emails.items()})
         if ids is None:
-            if number in ownership.owners and not side.source.is_table:
-                names.update(dict.fromkeys(side.people, ownership.owners[number]))
             names.update(project.names)
+            # A table names its people itself, and a live project's number is nobody's name.
+            if number in ownership.owners and not side.source.is_table and project.url is None:
+                names.update(dict.fromkeys(side.people, ownership.owners[number]))
     return names, emails
