@@ -136,7 +136,10 @@ def gold_items(parts: Sequence[Part]) -> list[Json]:
             item["score"] = round(item.get("score", 1) * (1 - part.verdict.expected_error), 4)
             if notes := _doubts(part, own):
                 meta = item.get("meta", {})
-                item["meta"] = {**meta, "text": [" ".join([*meta.get("text", ()), *notes])]}
+                item["meta"] = {
+                    **meta,
+                    "text": [" ".join(f"{note.rstrip('.')}." for note in (*meta.get("text", ()), *notes))],
+                }
     return [item for item in items if has_text.get(item.get("id", ""), True)]
 
 
@@ -144,4 +147,4 @@ def _doubts(part: Part, items: Sequence[Json]) -> list[str]:
     notes = [note for item in items for note in item.get("meta", {}).get("text", ())]
     if not notes and part.verdict.disputed:
         notes = ["tied" if part.verdict.tied else "disputed"]
-    return [f"{part.kind.control.name}: {note.rstrip('.')}." for note in notes]
+    return [f"{part.kind.control.name}: {note}" for note in notes]

@@ -29,7 +29,8 @@ class Cluster:
     rivals: dict["Cluster", float] = field(default_factory=dict)  # with the share of the smaller in the other
     # For people who cut this stretch otherwise: the share of it that each of their regions holds.
     covers: dict[str, dict["Cluster", float]] = field(default_factory=dict)
-    stacked: dict[tuple[str, "Cluster"], float] = field(default_factory=dict)  # a member's own overlaps
+    # For each member, the share of their region that lies in each of their other regions.
+    lies_in: dict[str, dict["Cluster", float]] = field(default_factory=dict)
     touching: list["Cluster"] = field(default_factory=list)  # of stretches only
     # What the votes came to.
     gold: Region | None = None
@@ -60,7 +61,7 @@ class Cluster:
         """Its members and whoever covers it; or those of them who did so on top of their own in `under`."""
 
         def counts(who: str, cluster: Cluster) -> bool:
-            return under is None or cluster.stacked.get((who, under), 0) >= STACKED * self.rivals[under]
+            return under is None or cluster.stacked(who, under) >= STACKED * self.rivals[under]
 
         covering = (
             who
@@ -68,6 +69,12 @@ class Cluster:
             if sum(share for other, share in shares.items() if counts(who, other)) >= COVER
         )
         return {*(who for who in self.members if counts(who, self)), *covering}
+
+    def stacked(self, who: str, under: "Cluster") -> float:
+        """How far a member's region overlaps what the same person drew for `under`, whole or in pieces."""
+        shares = self.lies_in.get(who, {})
+        inside = sum(share for other, share in shares.items() if other is under or other in under.rivals)
+        return max(inside, under.lies_in.get(who, {}).get(self, 0))
 
 
 def find_clusters(layout: Layout, iou: float) -> list[list[Cluster]]:
@@ -145,7 +152,8 @@ def _find_covers(
     for first, second, _, of_first, of_second in zip(*(column.tolist() for column in across), strict=True):
         if people[first] == people[second]:
             one, other = clusters[places[first]], clusters[places[second]]
-            one.stacked[people[first], other] = other.stacked[people[first], one] = max(of_first, of_second)
+            one.lies_in.setdefault(people[first], {})[other] = of_first
+            other.lies_in.setdefault(people[first], {})[one] = of_second
         elif _same_stuff(regions[first], regions[second]):
             for own, other, share in ((first, second, of_first), (second, first, of_second)):
                 covered, covering = clusters[places[own]], clusters[places[other]]

@@ -23,20 +23,19 @@ def fuse(regions: Sequence[Region], weights: Sequence[float]) -> Region:
         (region, weight) for region, weight in zip(regions, weights, strict=True) if region.shape == shape
     ]
     regions, weights = [region for region, _ in alike], [weight for _, weight in alike]
-    central = regions[0]
-    if all(region.numbers == central.numbers for region in regions):
-        return central
-    if shape == SEGMENT:
-        return _segment(regions, weights)
     size = Counter(region.size for region in regions).most_common(1)[0][0]
     frame = next(region for region in regions if region.size == size)
+    if all(region.numbers == frame.numbers for region in regions):
+        return frame
+    if shape == SEGMENT:
+        return _segment(regions, weights)
     if shape == "brush":
         return _mask(frame, regions, weights)
     geometry = _FUSERS[shape](regions, weights, size)
     numbers = tuple(np.ravel(geometry["points"]).tolist() if shape == "polygon" else geometry.values())
     outline = outline_of(shape, numbers, size)
     if not outline.area > 0:
-        return central
+        return regions[0]
     return replace(frame, numbers=numbers, geometry={**frame.geometry, **geometry}, outline=outline)
 
 
