@@ -71,3 +71,26 @@ def answer_next(annotator, project, text):
     task = wait_until(lambda: annotator.next_task(project), "a task in the stream")
     assert task["predictions"] == []
     return annotator.submit(task["id"], [transcript(text)])
+
+
+def snapshot(project):
+    """Everything of a project that a person would notice had changed."""
+    settings = project.settings()
+    kept = ("data", "meta", "overlap", "is_labeled", "total_annotations", "total_predictions")
+    columns = project.admin.call("GET", "/api/dm/columns/", project=project.id)["columns"]
+    return {
+        "settings": {name: value for name, value in settings.items() if name != "updated_at"},
+        "tasks": [
+            {
+                **{name: task[name] for name in kept},
+                "annotations": [(a["id"], a["result"], a["ground_truth"]) for a in task["annotations"]],
+                "predictions": [(p["id"], p["result"], p["model_version"]) for p in task["predictions"]],
+            }
+            for task in project.tasks()
+        ],
+        "tabs": project.tabs(),
+        "webhooks": project.webhooks(),
+        "backends": [backend["id"] for backend in project.backends()],
+        "labels": project.admin.call("GET", "/api/label_links/", project=project.id)["results"],
+        "columns": sorted(column["id"] for column in columns),
+    }

@@ -7,7 +7,14 @@ from ls_consensus import marks
 from ls_consensus.errors import ServerError
 from ls_consensus.labelstudio.addresses import Login, redact
 from ls_consensus.labelstudio.client import RefusedError, Server
-from ls_consensus.labelstudio.state import Backend, ProjectState, read_backends
+from ls_consensus.labelstudio.state import (
+    SHOWN_VERSION,
+    Backend,
+    ProjectState,
+    change_settings,
+    read_backends,
+    read_fields,
+)
 from ls_consensus.records import Json
 
 
@@ -40,6 +47,10 @@ def attach_backend(server: Server, state: ProjectState, url: str, login: Login |
 def detach_backend(server: Server, project: int, backend: Backend) -> None:
     _remove_webhooks(server, project, backend.url)
     server.delete(f"api/ml/{backend.id}")
+    # The server does not always clear the project's choice of it.
+    chosen = read_fields(server, project, SHOWN_VERSION)[SHOWN_VERSION]
+    if chosen == backend.title != marks.MODEL_VERSION:
+        change_settings(server, project, **{SHOWN_VERSION: ""})
 
 
 def versions_of(server: Server, backend: Backend) -> list[str]:

@@ -9,7 +9,7 @@ from ls_consensus.errors import ServerError
 from ls_consensus.labelstudio.backends import detach_backend
 from ls_consensus.labelstudio.client import RefusedError, Server
 from ls_consensus.labelstudio.mirror import Copy
-from ls_consensus.labelstudio.ours import meta_with, our_predictions, own_data
+from ls_consensus.labelstudio.ours import meta_with, our_columns, our_predictions, own_data
 from ls_consensus.labelstudio.pull import Puller
 from ls_consensus.labelstudio.record import delete_record, save_record
 from ls_consensus.labelstudio.state import (
@@ -154,7 +154,7 @@ class _Sweep:
     def fields(self, copy: Copy) -> Json:
         task, record = copy.task, self.state.record
         fields: Json = {}
-        if not self.keep_columns and task["data"].keys() & marks.COLUMNS:
+        if not self.keep_columns and our_columns(task):
             fields["data"] = own_data(task)
         now = requeue.standing(copy.seats, self.state)
         overlap = now.original
@@ -163,6 +163,9 @@ class _Sweep:
         if copy.seats.mark or overlap != task["overlap"]:
             meta = meta_with(task, overlap=None)
             fields |= {"overlap": overlap, "is_labeled": now.people >= overlap, "meta": meta}
+        # Deleting a prediction can leave the task's count of them as it was.
+        if fields and task["total_predictions"] != len(task["predictions"]):
+            fields["total_predictions"] = len(task["predictions"])
         return fields
 
     def _fresh(self, id: int) -> Copy | None:

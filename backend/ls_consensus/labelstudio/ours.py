@@ -12,7 +12,14 @@ def our_predictions(task: Json) -> list[Json]:
     return [p for p in task["predictions"] if p["model_version"] == marks.MODEL_VERSION]
 
 
-def own_data(task: Json) -> Json:
+def our_columns(task: Json) -> Json:
+    data = task["data"]
+    return {name: data[name] for name in marks.COLUMNS if name in data} if isinstance(data, dict) else {}
+
+
+def own_data(task: Json) -> Any:
+    if not isinstance(task["data"], dict):  # the server takes a list too
+        return task["data"]
     return {key: value for key, value in task["data"].items() if key not in marks.COLUMNS}
 
 

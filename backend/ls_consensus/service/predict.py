@@ -36,10 +36,10 @@ class Predictor:
             raise InputError("`tasks` must be a list of task objects.")
         if not isinstance(config, str | None):
             raise InputError("`label_config` must be the labeling config as text.")
-        if not tasks or (config is None and not any(task.get("annotations") for task in tasks)):
+        if config is None and not any(task.get("annotations") for task in tasks):
             return [[] for _ in tasks], []
         status, options = self._known(
-            project_id(project) or project_id(tasks[0].get("project")), extra_params
+            project_id(project) or project_id(tasks[0].get("project") if tasks else None), extra_params
         )
         records = parse_project(_with_distinct_ids(tasks), config)
         result, controls = analyze(records, options), control_names(records)

@@ -60,6 +60,8 @@ def compare_prediction(change: Change, task: Json, wanted: Json | None) -> None:
 
 def compare_columns(change: Change, task: Json, wanted: Json) -> None:
     data = task["data"]
+    if not isinstance(data, dict):
+        return
     change.columns = {name: value for name, value in wanted.items() if data.get(name) != value}
     if outdated := (data.keys() & marks.COLUMNS) - wanted.keys():
         change.row["data"] = {key: value for key, value in data.items() if key not in outdated}
