@@ -9,10 +9,12 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import Page, sync_playwright
 
+from tests.support.server import unavailable
+
 CHROMIUM = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome", "chrome"))), None
 )
-needs_browser = pytest.mark.skipif(CHROMIUM is None, reason="no Chromium on PATH or in $CHROMIUM")
+needs_browser = pytest.mark.browser
 
 _QUIET = [
     "--disable-background-networking",
@@ -36,6 +38,8 @@ class Visit:
 @contextmanager
 def chromium():
     """A headless browser. Only one can be open at a time in a thread, so share it within a module."""
+    if CHROMIUM is None:
+        unavailable("no Chromium on PATH or in $CHROMIUM")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
         try:

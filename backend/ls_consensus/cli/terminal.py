@@ -5,6 +5,7 @@ Everything is printed as `Text`, which Rich never reads as markup.
 
 import re
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
@@ -33,13 +34,19 @@ _COLOURS = {
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _PLAIN = str.maketrans({"’": "'", "“": '"', "”": '"', "–": "-", "…": "...", "·": "|"})
 _MOST_TASKS, _MOST_PEOPLE, _MOST_WARNINGS, _MOST_MODELS, _MOST_CONFUSIONS, _MOST_NOTICES = 5, 6, 4, 5, 3, 4
+_MOST_IN_FULL, _MOST_MEASURES = 2, 6  # controls, and the measures of each
+# One a task, where a problem of the whole project already gives their number.
+_REPEATED = ("unmatched_task", "ambiguous_task")
 
 
 def print_result(result: Result, console: Console | None = None) -> None:
     console = console or Console()
     screen = _Screen(result, summary.summarize(result), console.encoding)
     for block in screen.blocks():
-        console.print(block)
+        for line in console.render_lines(block, pad=False):
+            text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+            text.rstrip()  # tables and indents pad their lines, which shows in a file
+            console.print(text, soft_wrap=True)
 
 
 class _Screen:
@@ -73,27 +80,45 @@ class _Screen:
         )
 
     def _agreement(self) -> Iterator[RenderableType]:
-        for name, track in self.result.controls.items():
-            (measure, figure), *others = track.agreement.figures.items()
+        controls = self.result.controls
+        if len(controls) > _MOST_IN_FULL:
+            yield from self._agreement_in_brief()
+            return
+        for name, track in controls.items():
+            measure, figure = self.result.headline(name)
             level, reading = wording.reading(measure, figure, track.kind.slot_name)
-            yield Text(" ").join(
-                [
-                    self._text(name, "bold"),
-                    self._text(f"({track.kind.name})  {measure}"),
-                    self._text(number(figure.value), "bold"),
-                    self._text(f"({_support(figure)})", "dim"),
-                    self._text(level or "", _COLOURS.get(level or "", "")),
-                ]
+            parts = (
+                (name, "bold"),
+                (f"({track.kind.name})  {measure}", ""),
+                (number(figure.value), "bold"),
+                (f"({_support(figure)})", "dim"),
+                (level or "", _COLOURS.get(level or "", "")),
             )
+            yield Text(" ").join(self._text(*part) for part in parts)
             lines = [self._text(reading)]
             if confused := summary.confusions(track)[:_MOST_CONFUSIONS]:
                 pairs = (f"{_vote(first)} / {_vote(second)} ({n:,})" for (first, second), n in confused)
                 lines.append(self._text(f"Most confused: {', '.join(pairs)}"))
-            if defined := [f"{key} {number(f.value)}" for key, f in others if f.value is not None]:
-                lines.append(self._text(", ".join(defined), "dim"))
-            notes = dict.fromkeys(filter(None, (figure.note, *track.agreement.notes)))
+            others = list(track.agreement.figures.items())[1:_MOST_MEASURES]
+            defined = ", ".join(f"{key} {number(f.value)}" for key, f in others if f.value is not None)
+            notes = dict.fromkeys(filter(None, (defined, figure.note, *track.agreement.notes)))
             lines += (self._text(note, "dim") for note in notes)
             yield from (Padding.indent(line, 2) for line in lines)
+
+    def _agreement_in_brief(self) -> Iterator[RenderableType]:
+        rows: list[list[Cell]] = []
+        for name, track in self.result.controls.items():
+            measure, figure = self.result.headline(name)
+            level, reading = wording.reading(measure, figure, track.kind.slot_name)
+            doubt = ", uncertain" * wording.is_uncertain(measure, figure)
+            verdict = self._text(level + doubt, _COLOURS[level]) if level else reading
+            value = self._text(number(figure.value), "bold")
+            rows.append([name, measure, value, wording.interval(figure), f"{figure.n:,}", verdict])
+        yield self._table(["control", "measure", "value", "95% interval", "tasks", "reading"], rows)
+        if notes := sum(len(track.agreement.notes) for track in self.result.controls.values()):
+            yield self._text(
+                f"{count(notes, 'note')} on these, and more measures: see --out or --json.", "dim"
+            )
 
     def _reference(self) -> Iterator[RenderableType]:
         for name, scores in self.result.reference_scores.items():
@@ -123,51 +148,32 @@ class _Screen:
             yield self._table(["worst", "decision", "confidence", "reason"], rows)
 
     def _annotators(self) -> Iterator[RenderableType]:
-        result = self.result
-        controls = list(result.controls)[:3]
-        people = [person for person in result.annotators if person.tasks]
-
-        def weakness(person: AnnotatorResult) -> tuple[bool, float]:
-            scores = [f.value or 0 for name in controls if (f := summary.accuracy(person, name))]
-            return (False, sum(scores) / len(scores)) if person.judged and scores else (True, -person.tasks)
-
-        def accuracy(person: AnnotatorResult, control: str) -> str:
-            figure = summary.accuracy(person, control)
-            with_interval = figure is not None and figure.interval and len(controls) < 3
-            return number(figure.value if figure else None) + (
-                f" ({wording.interval(figure)})" if figure and with_interval else ""
-            )
-
-        shown = sorted(people, key=weakness)[:_MOST_PEOPLE]
+        controls = list(self.result.controls)
+        people = [person for person in self.result.annotators if person.tasks]
+        shown = sorted(people, key=_weakness)[:_MOST_PEOPLE]
+        if not shown:
+            return
+        heads = [f"accuracy on {wording.shorten(name, 20)}" for name in controls]
+        if len(controls) > _MOST_IN_FULL:
+            heads = ["mean accuracy", "weakest on"]
         rows = [
-            [
-                self._name(person.id) + "*" * (not person.judged),
-                f"{person.tasks:,}",
-                *(accuracy(person, name) for name in controls),
-            ]
-            for person in shown
+            [self._name(who.id) + "*" * (not who.judged), f"{who.tasks:,}", *_accuracy_cells(who, controls)]
+            for who in shown
         ]
-        if rows:
-            first = "name" if len(shown) == len(people) else f"weakest of {len(people):,}"
-            heads = (
-                [f"accuracy on {wording.shorten(name, 20)}" for name in controls]
-                if controls[1:]
-                else ["accuracy"]
-            )
-            yield self._table([first, "tasks", *heads], rows)
+        yield self._table([f"{len(shown)} of {len(people):,}, weakest first", "tasks", *heads], rows)
         if not all(person.judged for person in shown):
             yield self._text(f"* Under {MIN_TASKS} tasks: too few to judge.", "dim")
+        yield from self._warnings()
+
+    def _warnings(self) -> Iterator[RenderableType]:
         warnings = [warning for person in self.story.warned for warning in person.warnings]
         for warning in warnings[:_MOST_WARNINGS]:
-            where = f" on {warning.control}" if warning.control and controls[1:] else ""
-            title = (
-                f"! {self._name(warning.annotator)}: {wording.concern_title(warning.code).lower()}{where}. "
-            )
-            yield self._text(title, "yellow") + self._text(warning.message)
-        if warnings[_MOST_WARNINGS:]:
-            yield self._text(
-                f"{count(len(warnings) - _MOST_WARNINGS, 'more warning')}: see --out or --json.", "dim"
-            )
+            what = wording.concern_title(warning.code).lower()
+            where = f" on {warning.control}" if warning.control and len(self.result.controls) > 1 else ""
+            title = self._text(f"! {self._name(warning.annotator)}: {what}{where}. ", "yellow")
+            yield title + self._text(warning.message)
+        if more := len(warnings[_MOST_WARNINGS:]):
+            yield self._text(f"{count(more, 'more warning')}: see --out or --json.", "dim")
 
     def _models(self) -> Iterator[RenderableType]:
         models = self.result.models
@@ -186,7 +192,7 @@ class _Screen:
     def _problems(self) -> Iterator[RenderableType]:
         if self.story.skips:
             yield self._text(f"{count(self.story.skips, 'skipped annotation')}.")
-        for group in self.story.problems:
+        for group in (group for group in self.story.problems if group.code not in _REPEATED):
             shown = group.problems[: _MOST_NOTICES if group.project_wide else 1]
             for problem in shown:
                 times = (
@@ -217,6 +223,25 @@ class _Screen:
         if not self._encoding.startswith("utf"):
             text = text.translate(_PLAIN).encode(self._encoding, "backslashreplace").decode(self._encoding)
         return Text.assemble((text, style))
+
+
+def _accuracies(person: AnnotatorResult) -> dict[str, float]:
+    return {name: f.value or 0 for name in person.controls if (f := summary.accuracy(person, name))}
+
+
+def _weakness(person: AnnotatorResult) -> tuple[bool, float]:
+    scores = _accuracies(person)
+    return (False, fmean(scores.values())) if person.judged and scores else (True, -person.tasks)
+
+
+def _accuracy_cells(person: AnnotatorResult, controls: Sequence[str]) -> list[str]:
+    if len(controls) <= _MOST_IN_FULL:
+        figures = (summary.accuracy(person, name) or Figure(None, 0) for name in controls)
+        return [number(f.value) + (f" ({wording.interval(f)})" if f.interval else "") for f in figures]
+    if not (scores := _accuracies(person)):
+        return [number(None), ""]
+    weakest = min(scores, key=scores.__getitem__)
+    return [number(fmean(scores.values())), f"{weakest} ({number(scores[weakest])})"]
 
 
 def _support(figure: Figure) -> str:

@@ -95,25 +95,28 @@ class TaskData:
         return entry
 
 
-def describe(items: Iterable[Item]) -> str:
+def describe(items: Sequence[Item]) -> str:
     """An answer in one line, whatever its kind."""
-    said = Counter(map(_describe_item, items))
-    texts = (text if times == 1 else f"{text} ×{times}" for text, times in said.items())
-    return wording.shorten(" · ".join(texts), _MOST_DESCRIBED) or "nothing"
+    texts = [_describe_item(item) for item in items]
+    if len(texts) > 1:
+        texts = [text if times == 1 else f"{text} ×{times}" for text, times in Counter(texts).items()]
+    text = " · ".join(texts) or "nothing"
+    return text if len(text) <= _MOST_DESCRIBED else wording.shorten(text, _MOST_DESCRIBED)
 
 
 def _describe_item(item: Item) -> str:
-    labels = ", ".join(_flat([item.value.get(item.type), item.value.get("selected")]))
-    text = " ".join(_flat(item.value.get("text")))
+    value = item.value
+    labels = _joined(value.get(item.type, value.get("selected")), ", ")
+    text = _joined(value.get("text"), " ")
     return f"{text} [{labels}]" if text and labels else text or labels or f"({item.type})"
 
 
-def _flat(value: Any) -> list[str]:
-    if isinstance(value, list | tuple):
-        return [text for entry in value for text in _flat(entry)]
-    return (
-        [] if value is None else [str(value).removesuffix(".0") if isinstance(value, float) else str(value)]
-    )
+def _joined(value: Any, between: str) -> str:
+    if isinstance(value, list):
+        return between.join([entry if type(entry) is str else _joined(entry, " / ") for entry in value])
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return "" if value is None else str(value)
 
 
 def _slot(slot: Slot, people: Iterable[str]) -> list[Any]:

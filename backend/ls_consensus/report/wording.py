@@ -46,6 +46,7 @@ _ALPHA_READINGS = {
     "low": "People disagree too much to rely on any one person’s answer.",
 }
 _NEAR_CHANCE = 0.2
+_FEW_TASKS = 10
 
 
 class Reading(NamedTuple):
@@ -70,6 +71,11 @@ def level(measure: str, value: float) -> Level:
     return "high" if value >= high else "moderate" if value >= moderate else "low"
 
 
+def is_uncertain(measure: str, figure: Figure) -> bool:
+    levels = {level(measure, end) for end in figure.interval or ()}
+    return figure.n < _FEW_TASKS or levels == {"low", "high"}
+
+
 def reading(measure: str, figure: Figure, slot_name: str) -> Reading:
     if figure.value is None:
         return Reading(None, f"Not defined: {(figure.reason or 'no data').rstrip('.')}.")
@@ -82,7 +88,7 @@ def reading(measure: str, figure: Figure, slot_name: str) -> Reading:
         text = f"People agree {'less' if value < 0 else 'little more'} than they would by chance."
     else:
         text = _ALPHA_READINGS[found]
-    if figure.interval is None or {level(measure, end) for end in figure.interval} == {"low", "high"}:
+    if is_uncertain(measure, figure):
         text += f" With only {count(figure.n, 'task')}, this is uncertain."
     return Reading(found, text)
 

@@ -51,7 +51,8 @@ def shared_mistakes(table: AnswerTable, names: Mapping[str, str]) -> Iterator[Co
         tasks = table.task_ids(np.array(sorted(mistakes.sheets), dtype=np.intp))
         if len(tasks) < MIN_MISTAKES or mistakes.shared < SHARED_SHARE * mistakes.either:
             continue
-        apart = evenly(np.setxor1d(*theirs), _MOST_SHEETS)
+        enough = _MOST_SHEETS * len(read) // sum(map(len, read.values()))  # fewer sheets if they are long
+        apart = evenly(np.setxor1d(*theirs), max(enough, 2 * MIN_TASKS))
         if not _beyond_skill(list(read.values()), [slots(sheet) for sheet in apart.tolist()], pair):
             continue
         n = len(table.task_ids(np.array(list(read), dtype=np.intp)))

@@ -46,8 +46,9 @@ class Timings:
             own, usual = float(np.median(self.seconds[shared][rows])), float(np.exp(np.median(others[rows])))
             # One slow colleague must not make the rest look fast, so the typical person is the yardstick.
             pace = np.delete(leads, who)[np.delete(counts, who) > 0]
-            faster = float(np.exp(leads[who] - max(np.median(pace), 0)))
-            if faster < (GLANCE_TIMES_FASTER if own <= GLANCE_SECONDS else TIMES_FASTER):
+            glance = own <= GLANCE_SECONDS
+            typical = np.quantile(pace, 0.5, method="lower" if glance else "higher")
+            if leads[who] - max(typical, 0) < np.log(GLANCE_TIMES_FASTER if glance else TIMES_FASTER):
                 continue
             message = (
                 f"Takes a median of {own:.1f} s over {counts[who]:,} tasks, "

@@ -1,0 +1,231 @@
+"""report.html in Chromium. Every test also fails on a console error or a request to the outside."""
+
+import re
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from ls_consensus import Options, analyze
+from ls_consensus.report import html, packing, task_list
+from tests.support import regions
+from tests.support.browser import chromium, needs_browser, visit
+from tests.support.build import annotation, item, project, task, transcribed
+from tests.support.crowd import config_of, crowd, crowd_tasks
+from tests.support.pages import MARKUP, result_with_markup
+
+pytestmark = [needs_browser, pytest.mark.slow]
+ROWS = "#task-table tbody th a"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as opened:
+        yield opened
+
+
+@pytest.fixture
+def seen(browser):
+    with visit(browser) as current:
+        yield current
+        assert current.errors == []
+        assert current.outside == []
+
+
+@pytest.fixture
+def show(seen, tmp_path):
+    def opened(result, at="overview"):
+        path = tmp_path / "report.html"
+        path.write_text(html.render_report(result), encoding="utf-8")
+        seen.page.goto(f"{path.as_uri()}#/{at}")
+        seen.page.wait_for_selector("html[data-ready]")
+        return seen.page
+
+    return opened
+
+
+def go(page, name):
+    page.get_by_role("navigation", name="Pages").get_by_role("link", name=name).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+
+
+def chose(who, label):
+    return annotation(who, item("choices", {"choices": [label]}))
+
+
+@pytest.mark.parametrize(
+    ("kind", "dissent"),
+    [
+        ("text", ".words td.differs"),
+        ("choices", ".votes tbody tr:not(.winner)"),
+        ("numbers", ".dots circle"),
+        ("spans", ".mark-bar:not(.gold)"),
+        ("regions", ".canvas .shape:not(.gold)"),
+    ],
+)
+def test_from_the_overview_to_a_disputed_task(show, kind, dissent):
+    result = analyze(crowd(kind, tasks=25, overlap=3, slips=(0.25, 0.4)))
+    page = show(result)
+    expect(page.locator(".headline b")).to_have_text(f"{result.headline('answer')[1].value:.2f}")
+    page.get_by_role("group", name="Tasks by agreement").locator("a").first.click()
+    id = int(page.locator(ROWS).first.inner_text().lstrip("#"))
+    page.locator(ROWS).first.click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(f"Task {id}")
+    expect(page.locator(f"[data-kind={kind}] {dissent}").first).to_be_visible()
+    (opened,) = (task for task in result.tasks if task.id == id)
+    assert opened.agreement < 1
+    for vote in opened.ballot.votes:
+        expect(page.locator(f"[data-kind={kind}]")).to_contain_text(f"Annotator {vote.annotator}")
+    for name in ("Labels", "Annotators", "Models"):
+        go(page, name)
+
+
+def test_a_word_dispute_leads_to_its_tasks_and_the_grid_is_aligned(show):
+    texts = ("the grey cat sat", "The grey cat sat.", "the gray sat")
+    page = show(analyze(project(transcribed(1, "a b", "a b"), transcribed(2, *texts))), "labels")
+    page.get_by_role("row", name="gray or grey").get_by_role("link").click()
+    expect(page.locator(ROWS)).to_have_text(["#2"])
+    page.locator(ROWS).click()
+    expect(page.locator(".words tr").last.locator("td")).to_have_text(["the", "gray", "–", "sat"])
+    expect(page.locator(".words td.differs")).to_have_text(["gray", "–"])
+
+
+def test_a_confusion_leads_to_its_tasks_and_a_tie_looks_like_one(show):
+    pairs = (("cat", "dog"), ("cat", "cat"), ("dog", "dog"), ("bird", "bird"))
+    tasks = (task(id, chose(1, first), chose(2, second)) for id, (first, second) in enumerate(pairs))
+    page = show(
+        analyze(project(*tasks, config=config_of("choices")), Options(choice_method="majority")), "labels"
+    )
+    matrix = page.get_by_role("group", name="Confusion matrix")
+    expect(matrix.get_by_role("row").nth(1).get_by_role("cell")).to_have_text(["1 67%", "1 33%", ""])
+    matrix.get_by_role("link").first.click()
+    expect(page.locator("#task-table tbody tr")).to_have_text([re.compile("#0.*tie")])
+    page.locator(ROWS).click()
+    expect(page.locator(".votes tr.tied th")).to_have_count(2)
+
+
+def marked(who, text, start, end):
+    return annotation(
+        who, item("labels", {"start": start, "end": end, "text": text[start:end], "labels": ["cat"]})
+    )
+
+
+@pytest.mark.parametrize(("text", "direction"), [("😀 old inn yard", "ltr"), ("😀 ישן בית העיר", "rtl")])
+def test_spans_sit_under_their_words_with_core_and_edge(show, text, direction):
+    votes = marked(1, text, 6, 9), marked(2, text, 6, 9), marked(3, text, 2, 9)
+    page = show(analyze(project(task(1, *votes, data={"text": text}), config=config_of("spans"))), "task/1")
+    core, edge = page.locator(".line-text .core"), page.locator(".line-text .fuzzy")
+    assert (core.text_content(), edge.text_content()) == (text[6:9], text[2:6])
+    word, bar = core.bounding_box(), page.locator(".mark-bar.gold").bounding_box()
+    assert (bar["x"], bar["width"]) == pytest.approx((word["x"], word["width"]), abs=1)
+    assert (edge.bounding_box()["x"] < word["x"]) == (direction == "ltr")
+
+
+def test_a_right_to_left_transcript_runs_from_the_right(show):
+    page = show(analyze(project(transcribed(1, "ذهب الولد الى المدرسة", "ذهب ولد الى المدرسة"))), "task/1")
+    first, last = (page.locator(".words .gold td").nth(at).bounding_box()["x"] for at in (0, 3))
+    assert first > last
+
+
+def test_segments_and_per_region_transcripts(show):
+    answers = [
+        [regions.segment(1, 4 + who / 10, text=text)] for who, text in enumerate(("a b", "a b", "a c"))
+    ]
+    page = show(regions.analyzed(regions.SPEECH, *answers), "tasks")
+    page.locator(ROWS).click()
+    expect(page.locator(".segments .mark-bar")).to_have_count(4)
+    expect(page.locator("[data-kind=text] td.differs")).to_have_text("c")
+
+
+def test_a_reviewers_answer_is_shown_as_the_gold(show):
+    result = analyze(project(transcribed(1, "a b", "a b", "a z")), Options(reviewers="3"))
+    page = show(result, "task/1")
+    expect(page.locator(".words .gold td")).to_have_text(["a", "z"])
+    expect(page.locator(".words td.differs")).to_have_text(["b", "b"])
+    expect(page.locator(".verdict")).to_contain_text("The gold is the answer of Annotator 3")
+
+
+def test_search_filters_and_keys(show):
+    tasks = (
+        transcribed(1, "same", "same"),
+        transcribed(2, "one café two", "six seven"),
+        task(3),
+        transcribed(4, "x"),
+    )
+    voted = replace(project(*tasks), id=7, url="https://studio.example/")
+    page = show(analyze(voted, Options(max_annotators=2)))
+    page.keyboard.press("/")
+    expect(page.locator(ROWS)).to_have_text(["#2", "#4", "#1", "#3"])
+    page.keyboard.type("CAFE")
+    expect(page.locator(ROWS)).to_have_text(["#2"])
+    page.fill("#search", "")
+    page.get_by_label("Annotator", exact=True).select_option("2")
+    expect(page.locator(ROWS)).to_have_text(["#2", "#1"])
+    page.get_by_role("heading", level=1).focus()
+    for key, heading in (("j", "Tasks"), ("Enter", "Task 2"), ("j", "Task 1")):
+        page.keyboard.press(key)
+        expect(page.get_by_role("heading", level=1)).to_have_text(heading)
+    link = page.get_by_role("link", name="Open in Label Studio")
+    expect(link).to_have_attribute("href", "https://studio.example/projects/7/data?task=1")
+    page.keyboard.press("Escape")
+    expect(page.locator(ROWS).last).to_be_focused()
+    page.get_by_label("Show").select_option("review")
+    expect(page.locator(ROWS)).to_have_text(["#2"])
+
+
+def test_a_warning_leads_to_its_evidence_and_tables_sort(show):
+    result = analyze(replace(crowd("choices", tasks=60, planted="guesser"), names={"1": "Simulated guesser"}))
+    page = show(result)
+    page.get_by_role("link", name="Check on 1 annotator").click()
+    expect(page.locator(".people tbody th").first).to_contain_text("Simulated guesser")
+    for _ in range(2):
+        page.locator(".people").get_by_role("button", name="Accuracy").click()
+    expect(page.locator(".people tbody th").last).to_contain_text("Simulated guesser")
+    page.locator(".warnings").get_by_role("link").click()
+    expect(page.locator("#found")).to_have_text(f"{len(result.annotators[0].warnings[0].tasks)} of 60 tasks")
+
+
+def test_markup_stays_text_on_every_page(show):
+    page = show(result_with_markup())
+    for name in ("Tasks", "Labels", "Annotators", "Models", "Overview"):
+        go(page, name)
+        expect(page.locator("[data-page]:not([hidden])")).to_contain_text(
+            "<img src=" if name != "Labels" else "<"
+        )
+    page.evaluate("location.hash = '#/task/1'")
+    expect(page.locator(".fields").first).to_contain_text(MARKUP)
+    expect(page.locator("img, i, [href^=javascript], [onerror]")).to_have_count(0)
+
+
+def test_media_is_loaded_only_on_request(show, seen):
+    page = show(analyze(project(*crowd_tasks("regions", tasks=1), config=config_of("regions"))), "task/1")
+    assert seen.outside == []
+    page.get_by_role("button", name="Load the image").click()
+    expect(page.get_by_text("The image could not be loaded")).to_be_visible()
+    assert seen.outside == ["https://media.example/1.png"]
+    seen.outside.clear()
+    seen.errors.clear()  # the blocked request's own
+
+
+def test_dark_mode_follows_the_system_and_the_switch(show):
+    page = show(analyze(project(task(1))))
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(15, 19, 25)")
+    page.get_by_role("button", name="Switch between light and dark").click()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(244, 245, 248)")
+
+
+def test_a_file_at_its_limit_keeps_the_worst_tasks_and_says_so(show, monkeypatch):
+    result = analyze(crowd("text", tasks=120, overlap=3))
+    limit = len(html.render_report(result).encode()) + 100_000
+    monkeypatch.setattr(html, "MOST_BYTES", limit)
+    monkeypatch.setattr(packing, "_CHUNK_CHARACTERS", 10_000)
+    monkeypatch.setattr(task_list, "MOST_LISTED", 110)
+    page = show(result, "tasks")
+    expect(page.locator("#omitted")).to_contain_text(re.compile(r"the \d\d worst of 120 tasks"))
+    expect(page.locator("[data-page=tasks]")).to_contain_text("The list holds the 110 worst of 120 tasks")
+    page.locator(ROWS).first.click()
+    expect(page.locator(".words").first).to_be_visible()
+    page.evaluate("location.hash = '#/tasks?page=3'")
+    page.locator(ROWS).last.click()
+    expect(page.get_by_text("this file leaves out this task’s answers")).to_be_visible()
