@@ -36,6 +36,11 @@ def test_behind_a_password_with_and_without_connect(label_studio, new_project, n
     pages = httpx.Client(base_url=f"{backend.url}/projects/", auth=LOGIN, timeout=60, follow_redirects=True)
     assert connected.settings()["title"] in pages.get("").text
     wait_until(lambda: pages.get(str(connected.id)).status_code == 200, "the dashboard")
+    chosen = max(annotation["id"] for annotation in connected.task(first)["annotations"])
+    button = {"json": {"annotation": chosen}, "headers": {"X-Requested-With": "ls-consensus"}}
+    assert pages.post(f"{connected.id}/tasks/{first}/resolve", **button).json() == {"resolved": chosen}
+    wait_for(connected, first, lambda task: shown(task) == (DISCORD[1], "done"))
+
     assert backend.stop() == 0
     written = backend.output().encode() + b"".join(path.read_bytes() for path in consensus.store.iterdir())
     assert not any(secret.encode() in written for secret in (LOGIN[1], label_studio.token))

@@ -13,13 +13,13 @@ from ls_consensus.records import Json
 from ls_consensus.service.settings import Settings, is_loopback
 
 _OPEN_REMEDY = "Set BASIC_AUTH_USER and BASIC_AUTH_PASS, or CONSENSUS_ALLOW_NO_PASSWORD=true."
-_CHUNK = 1 << 16
+_CHUNK = 1 << 12
 
 
 class Gate:
     def __init__(self, settings: Settings) -> None:
         self._open = settings.consensus_allow_no_password
-        self._limit = int(settings.consensus_max_body_mb * 2**20)
+        self.limit = int(settings.consensus_max_body_mb * 2**20)
         login = settings.login
         # Label Studio sends a password in Latin-1, and browsers in UTF-8.
         self._keys = [_key(login.header(encoding)) for encoding in ("utf-8", "latin-1")] if login else []
@@ -33,7 +33,7 @@ class Gate:
             self._check_password()
         elif not self._open:
             _check_local()
-        if (request.content_length or 0) > self._limit:
+        if (request.content_length or 0) > self.limit:
             raise self._too_large()
 
     def json_body(self) -> Json:
@@ -41,7 +41,7 @@ class Gate:
         content = bytearray()
         while chunk := request.stream.read(_CHUNK):
             content += chunk
-            if len(content) > self._limit:
+            if len(content) > self.limit:
                 raise self._too_large()
         try:
             body: Any = json.loads(content)
@@ -59,7 +59,7 @@ class Gate:
 
     def _too_large(self) -> RequestEntityTooLarge:
         return RequestEntityTooLarge(
-            f"The body is over {self._limit / 2**20:g} MB, which CONSENSUS_MAX_BODY_MB sets."
+            f"The body is over {self.limit / 2**20:g} MB, which CONSENSUS_MAX_BODY_MB sets."
         )
 
 

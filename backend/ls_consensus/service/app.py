@@ -26,6 +26,7 @@ def create_app(settings: Settings | None = None, *, with_worker: bool = True) ->
     check_store(settings.folder, needed=settings.has_server)
     app = Flask(__name__, static_folder=None)
     gate = Gate(settings)
+    app.config["MAX_CONTENT_LENGTH"] = 2 * gate.limit  # for bodies that the gate does not read itself
     app.before_request(gate.admit)
     app.register_blueprint(routes.blueprint(settings, gate))
     app.register_blueprint(dashboard.blueprint(StoreSource(settings)))

@@ -69,7 +69,7 @@ class Archivist:
         if not store.holds(self._project, self._identity):
             store.begin(self._project, self._identity)
             mirror.unsaved.update(mirror.copies)
-            self._saved = None
+            self._saved = self._basis = None  # a new revision follows, for pages built from the empty store
         copies = ((id, mirror.copies.get(id)) for id in sorted(mirror.unsaved))
         store.save_tasks(self._project, ((id, copy.packed if copy else None) for id, copy in copies))
         mirror.unsaved.clear()
