@@ -15,19 +15,20 @@ from tempfile import mkdtemp
 
 import httpx
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.table import Table
 from rich.text import Text
 
-from examples.logbook import CONFIG, TYPISTS, Line, read_lines
+from examples.logbook import CONFIG, TYPISTS, Line, Typist, read_lines
 from examples.server import launcher
 from examples.server.backend import Installation
 from examples.server.client import Admin, Json, LiveProject
 from examples.server.processes import wait_until
 
 MOST_ANNOTATORS = 5
+_PROGRESS_EVERY = 30
 _STYLES = {"done": "green", "more": "yellow", "review": "magenta"}
 
+_turns = random.Random(0)
 console = Console(highlight=False, width=None if sys.stdout.isatty() else 130)
 
 
@@ -36,6 +37,8 @@ def main() -> None:
     parser.add_argument("--tasks", type=int, help="use only this many of the sample's lines")
     parser.add_argument("--export", type=Path, metavar="FILE", help="save the finished project as JSON")
     arguments = parser.parse_args()
+    if arguments.tasks is not None and arguments.tasks < 2:
+        parser.error("--tasks takes a number from 2 up")
     lines = dict(list(read_lines().items())[: arguments.tasks])
 
     # The servers are in process groups of their own, so every way out must pass through the stack.
@@ -59,19 +62,27 @@ def run(folder: Path, servers: ExitStack, lines: Mapping[int, Line], export: Pat
     consensus = Installation(folder / "backend", admin.url, admin.token, COLUMNS=str(console.width))
     backend = servers.enter_context(consensus.backend())
 
-    step(f"Connecting a project of {len(lines)} logbook lines")
+    step("Connecting a project: lines of an invented logbook, to transcribe and sort by topic")
     tasks = [line.task_data() for line in lines.values()]
-    project = admin.create_project(CONFIG, tasks, title="Lighthouse logbook (simulated)")
+    late = max(1, len(tasks) // 10)
+    project = admin.create_project(CONFIG, tasks[:-late], title="Lighthouse logbook (simulated)")
     command = ["connect", "--project", str(project.id), "--backend-url", backend.url, "--overlap", "2"]
     command += ["--requeue", "--max-annotators", str(MOST_ANNOTATORS)]
     console.print(f"$ ls-consensus {' '.join(command)}", style="dim")
     console.out(consensus.run(*command).stdout.rstrip())
 
     step(f"{len(TYPISTS)} simulated annotators work through the labeling stream")
-    annotate(project, lines)
+    annotate(project, lines, len(tasks) - late)
+
+    step(f"{late} more arrive, and only the two least skilled annotators are still at work")
+    project.import_tasks(tasks[-late:])
+    while take_turns(project, lines, TYPISTS[-2:]):
+        pass
+    tasks = settled_tasks(project)
+    console.print(f"{tally(tasks)}. Those that need more are open in the labeling stream.")
 
     step("Gold, agreement and flags, read back from Label Studio")
-    show(project.tasks(), lines)
+    show(tasks, lines)
     if export:
         tasks_json = ",\n".join(json.dumps(task, separators=(",", ":")) for task in project.export())
         export.write_text(f"[\n{tasks_json}\n]\n", encoding="utf-8")
@@ -83,29 +94,26 @@ def step(title: str) -> None:
     console.print(f"\n{title}", style="bold")
 
 
-def annotate(project: LiveProject, lines: Mapping[int, Line]) -> None:
+def annotate(project: LiveProject, lines: Mapping[int, Line], size: int) -> None:
     """Everybody works until their stream is empty, and again whenever the backend has reopened tasks."""
-    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        bar = progress.add_task("Annotations", total=2 * len(lines))
-        submitted = 0
-        for turn in range(1, 2 * MOST_ANNOTATORS):
-            while new := take_turns(project, lines):
+    submitted = 0
+    with console.status("Annotating") as spinner:
+        for number in range(1, 2 * MOST_ANNOTATORS):
+            while new := take_turns(project, lines, TYPISTS):
                 submitted += new
-                progress.update(bar, completed=submitted)
-            tasks = wait_until(lambda: at_rest(project.tasks()), "the backend to catch up", every=1)
-            counts = Counter(task["data"]["consensus_status"] for task in tasks)
-            states = ", ".join(f"{counts[state]} {state}" for state in _STYLES)
-            console.print(f"Round {turn}: {submitted} annotations so far; tasks: {states}")
-            if not counts["more"]:
+                spinner.update(f"{submitted} annotations on {size} tasks")
+                if not console.is_terminal and submitted % _PROGRESS_EVERY < new:
+                    console.print(f"  {submitted} annotations on {size} tasks")
+            tasks = settled_tasks(project)
+            console.print(f"Round {number}, after {submitted} annotations: {tally(tasks)}")
+            if all(task["is_labeled"] for task in tasks):
                 return
-            progress.update(bar, total=sum(task["overlap"] for task in tasks))
 
 
-def take_turns(project: LiveProject, lines: Mapping[int, Line]) -> int:
+def take_turns(project: LiveProject, lines: Mapping[int, Line], typists: Sequence[Typist]) -> int:
     """Each annotator submits the next task of their stream, if it has one."""
     submitted = 0
-    for typist in random.sample(TYPISTS, len(TYPISTS)):
+    for typist in _turns.sample(typists, len(typists)):
         account = project.admin.annotator(typist.name)
         if task := account.next_task(project):
             account.submit(task["id"], **typist.annotation(lines[task["data"]["line"]]))
@@ -113,13 +121,33 @@ def take_turns(project: LiveProject, lines: Mapping[int, Line]) -> int:
     return submitted
 
 
-def at_rest(tasks: list[Json]) -> list[Json] | None:
-    """The tasks, once each has a prediction and is open exactly if it is flagged for more."""
-    for task in tasks:
-        status = task["data"].get("consensus_status")
-        if not status or not task["predictions"] or (status == "more") == task["is_labeled"]:
-            return None
-    return tasks
+def settled_tasks(project: LiveProject) -> list[Json]:
+    """The tasks, once two reads in a row find them unchanged and each as its flag says."""
+    before: list[Json] = []
+
+    def settled() -> list[Json] | None:
+        nonlocal before
+        tasks, earlier = project.tasks(), before
+        before = [{"id": task["id"], "updated_at": task["updated_at"]} for task in tasks]
+        return tasks if before == earlier and all(map(is_flagged, tasks)) else None
+
+    return wait_until(settled, "the backend to catch up", timeout=300, every=1)
+
+
+def is_flagged(task: Json) -> bool:
+    """It has a prediction and every column, and is open exactly if it needs more."""
+    data = task["data"]
+    flag = "no" if task["is_labeled"] else "yes"
+    return (
+        bool(task["predictions"])
+        and "consensus_agreement" in data
+        and data.get("needs_more_annotators") == flag
+    )
+
+
+def tally(tasks: Sequence[Json]) -> str:
+    counts = Counter(task["data"]["consensus_status"] for task in tasks)
+    return f"{counts['done']} done, {counts['more']} need more, {counts['review']} for review"
 
 
 def show(tasks: Sequence[Json], lines: Mapping[int, Line]) -> None:

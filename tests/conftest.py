@@ -9,7 +9,7 @@ from itertools import count
 import pytest
 
 from examples.server import launcher
-from tests.support.server import Admin, Installation, unavailable
+from tests.support.server import Admin, Installation, need_own_server
 
 # `make test-ml` runs these, in the environment that has the [ml] extra.
 collect_ignore = [] if find_spec("label_studio_ml") else ["ml"]
@@ -33,8 +33,7 @@ def label_studio(tmp_path_factory):
     if url := os.environ.get("TEST_LS_URL"):
         yield Admin(url)
         return
-    if not launcher.is_installed():
-        unavailable("Label Studio is not installed: run `make test`")
+    need_own_server()
     with launcher.label_studio(tmp_path_factory.mktemp("label-studio")) as server:
         yield Admin(server.url)
 

@@ -8,29 +8,22 @@ import pytest
 
 from examples.server import launcher
 from tests.support import proxy
-from tests.support.proxy import ANY, BULK_IMPORT, TASK_WRITES, WEBHOOKS, WRITES
+from tests.support.proxy import ANY, BULK_IMPORT, WEBHOOKS, WRITES
 from tests.support.rig import Rig
-from tests.support.server import Admin, unavailable, wait_until
+from tests.support.server import Admin, need_own_server, wait_until
 
 
-@pytest.mark.parametrize(
-    ("fault", "pattern"),
-    [
-        (proxy.status(401), ANY),
-        (proxy.status(429), ANY),
-        (proxy.status(500), ANY),
-        (proxy.status(500), WRITES),
-    ],
-    ids=["401", "429", "500", "500 on writes"],
-)
-def test_error_statuses_are_reported_and_outlasted(rig, project, fault, pattern):
-    rig.to_server.inject(fault, pattern)
-    project.churn()
+def test_error_statuses_are_reported_and_outlasted(rig, project):
+    for code, pattern in [(401, ANY), (429, ANY), (500, ANY), (500, WRITES)]:
+        rig.to_server.inject(proxy.status(code), pattern)
+        project.add_tasks(1, answers=2)
+        wait_until(lambda: rig.metric("failing", project) == 1, f"{code} to show in /metrics")
+        assert rig.metric("last_error_timestamp_seconds", project)
 
-    wait_until(lambda: rig.metric("failing", project) == 1, "the failure to show in /metrics")
-    assert rig.metric("last_error_timestamp_seconds", project)
+        rig.heal()
+        rig.converges(project)
+        wait_until(lambda: rig.metric("failing", project) == 0, f"{code} to clear from /metrics")
     rig.recovers(project)
-    wait_until(lambda: rig.metric("failing", project) == 0, "the failure to clear")
 
 
 def test_a_slow_server_only_delays(rig, project):
@@ -44,8 +37,7 @@ def test_a_slow_server_only_delays(rig, project):
 
 @pytest.mark.server
 def test_label_studio_goes_down_and_restarts(tmp_path, running):
-    if not launcher.is_installed():
-        unavailable("Label Studio is not installed: run `make test`")
+    need_own_server()
     server = running(launcher.label_studio(tmp_path / "label-studio"))
     admin = Admin(server.url)
     with Rig(admin, admin.token, tmp_path) as rig:
@@ -75,17 +67,22 @@ def test_an_access_token_expires(rig, project):
     rig.recovers(project)
 
 
-@pytest.mark.parametrize("fault", [proxy.lose_reply, proxy.gateway_timeout])
-def test_writes_succeed_and_their_replies_are_lost(rig, fault):
+def test_writes_succeed_and_their_replies_are_lost(rig):
     rig.serve()
     project = rig.project()
-    rule = rig.to_server.inject(fault, TASK_WRITES)
+    rules = [
+        rig.to_server.inject(proxy.lose_reply, BULK_IMPORT, times=1),
+        rig.to_server.inject(proxy.gateway_timeout, BULK_IMPORT, times=1),
+        rig.to_server.inject(proxy.lose_reply, "POST /api/dm/actions", times=2),
+        rig.to_server.inject(proxy.lose_reply, "PATCH /api/predictions", times=1),
+        rig.to_server.inject(proxy.lose_reply, "PATCH /api/tasks", times=1),
+    ]
     rig.connect(project)
     rig.converges(project)
     project.churn()
+    project.add_tasks(3, answers=2)
 
-    rig.converges(project)
-    assert rule.hits > 3
+    wait_until(lambda: all(rule.hits == rule.times for rule in rules), "each kind of write")
     rig.recovers(project)
 
 

@@ -131,7 +131,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(reply.content)
 
-    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = relay
+    do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = relay
 
 
 def _end_to_end(headers):

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from examples.server import launcher
 from examples.server.backend import Installation
 from examples.server.client import Admin, Annotator, LiveProject
 from examples.server.processes import ServerProcess, free_port, wait_until
@@ -15,6 +16,7 @@ __all__ = [
     "LiveProject",
     "ServerProcess",
     "free_port",
+    "need_own_server",
     "unavailable",
     "wait_until",
 ]
@@ -25,3 +27,8 @@ def unavailable(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def need_own_server():
+    if not launcher.is_installed():
+        unavailable("Label Studio is not installed: run `make test`")
