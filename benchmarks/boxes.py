@@ -69,9 +69,8 @@ def main():
         result = analyze(replace(project, tasks=tasks))
         hits, boxes = counts(golds_of(result), truths).T
         foreseen = np.mean([1 - task.confidence for task in result.tasks])
-        print(
-            f"{people:10}{100 * hits.sum() / boxes.sum():7.1f}{1 - np.mean(hits / boxes):20.3f}{foreseen:11.3f}"
-        )
+        error = 1 - np.mean(hits / boxes)
+        print(f"{people:10}{100 * hits.sum() / boxes.sum():7.1f}{error:20.3f}{foreseen:11.3f}")
 
 
 if __name__ == "__main__":

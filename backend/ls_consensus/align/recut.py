@@ -53,7 +53,8 @@ class Stretch:
 
     @property
     def edge(self) -> int:
-        return min(_EDGE, len(self.words) // 2)
+        """How many words at each end may stray. A word that fills a gold region, as in a table, may not."""
+        return min(_EDGE, len(self.words) // 2) or int(all(share.covered < 0.5 for share in self.shares))
 
     def homes(self) -> list[int]:
         """Each word's region, if the letters are spread evenly."""

@@ -23,7 +23,8 @@ from tests.support.regions import (
 )
 from tests.support.shared import SHARED, needs_shared
 
-MOOD = '<Choices name="mood" toName="item" perRegion="true" {}><Choice value="Up"/><Choice value="Down"/></Choices>'
+UP_OR_DOWN = '<Choice value="Up"/><Choice value="Down"/>'
+MOOD = '<Choices name="mood" toName="item" perRegion="true" {}>' + UP_OR_DOWN + "</Choices>"
 STARS = '<Rating name="stars" toName="item" perRegion="true"/>'
 OCR = f"""<View><Image name="item" value="$text"/>
 <Labels name="label" toName="item"><Label value="Text"/><Label value="Hand"/></Labels>
@@ -188,7 +189,8 @@ def test_a_choice_on_a_whole_segment_is_a_vote_in_each_of_its_halves():
 
 
 def test_a_taxonomy_on_text_spans_is_voted():
-    tree = '<Taxonomy name="kind" toName="item" perRegion="true"><Choice value="x"><Choice value="y"/></Choice></Taxonomy>'
+    nodes = '<Choice value="x"><Choice value="y"/></Choice>'
+    tree = f'<Taxonomy name="kind" toName="item" perRegion="true">{nodes}</Taxonomy>'
 
     def span(end, *path):
         return [

@@ -45,7 +45,10 @@ def place_regions(
     """
     drawn = [region for answer in answers.values() for region in answer]
     meetings, stacked = _meetings(gold, drawn)
-    meetings.update(_near_misses(gold, [r for r in drawn if r.tiles and r.text and not meetings[id(r)]]))
+    strays = [
+        r for r in drawn if r.tiles and r.text and not _main(r, meetings[id(r)], gold, fused_into.get(id(r)))
+    ]
+    meetings.update(_near_misses(gold, strays))
     reached: dict[int, list[_Meeting]] = {}
     for answer in answers.values():
         mains = {id(r): _main(r, meetings[id(r)], gold, fused_into.get(id(r))) for r in answer}
