@@ -137,8 +137,8 @@ class _Grouping:
             yield from self._unmatched(number, new_id, expects_partners)
             for problem in side.source.project.problems:
                 where = "" if problem.code in _WHOLE_READING else f"{side.source.path}: "
-                task = None if problem.task is None else new_id.get(problem.task)
-                yield Problem(problem.code, where + problem.message, task)
+                id = None if problem.task is None else new_id.get(problem.task)
+                yield Problem(problem.code, where + problem.message, id)
 
     def _texts_differ(self, group: Group) -> bool:
         """Matching forgives line ends, spaces around a text and, with a key, anything. Offsets do not."""

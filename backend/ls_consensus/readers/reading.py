@@ -16,7 +16,7 @@ from ls_consensus.readers.files import EXPECTED, files_at, from_path
 from ls_consensus.readers.headers import Columns, ColumnsGiven, parse_columns
 from ls_consensus.readers.infer import answered_controls, with_controls
 from ls_consensus.readers.limits import MAX_SOURCES
-from ls_consensus.readers.matching import Side, match
+from ls_consensus.readers.matching import Match, Side, match
 from ls_consensus.readers.merge import merge
 from ls_consensus.readers.ownership import short_name
 from ls_consensus.readers.sources import Gatherer, Progress, Source
@@ -73,8 +73,12 @@ def read_reference(
         is_table = all(task.data.get(TASK_FIELD) == task.id for task in project.tasks)
         ours = Side(Source(PurePath("the project"), project, is_table), project.controls)
         theirs = Side(replace(sources[0], project=reference), project.controls)
-        pairs = match(ours, theirs, key, ids_break_ties=True).pairs
-    path = sources[0].path
+        found = match(ours, theirs, key, ids_break_ties=True)
+    return _under_own_ids(reference, sources[0].path, project, found)
+
+
+def _under_own_ids(reference: Project, path: PurePath, project: Project, found: Match) -> Project:
+    pairs = found.pairs
     if not pairs:
         raise InputError(
             f"{path}: no task of the reference matches a task of the project. "
@@ -85,6 +89,9 @@ def read_reference(
         for problem in reference.problems
         if problem.code.startswith("bad_")
     ]
+    if found.note:
+        message = f"The tasks of {path.name} were matched by {found.note}. Use --key FIELD to choose."
+        problems.append(Problem("matched_by_field", message))
     matched = {position for _, position in pairs}
     if left := [str(task.id) for position, task in enumerate(reference.tasks) if position not in matched]:
         message = (
