@@ -2,7 +2,8 @@
 
     python -m benchmarks.report_size [--tasks 20000] [KIND...]
 
-Times in the browser run from the start of navigation, or from the key press or click.
+Times in the browser run from the start of navigation, or from the key press or click. The last column
+is the page's CPU time for all three steps, which a busy machine hardly changes.
 """
 
 import argparse
@@ -18,6 +19,16 @@ from tests.support.browser import chromium, visit
 from tests.support.crowd import crowd
 
 KINDS = ("text", "choices", "numbers", "spans", "regions")
+COLUMNS = (
+    "Kind",
+    "MB",
+    "Tasks with a page",
+    "Writing, CPU s",
+    "List, s",
+    "Task, s",
+    "Search, s",
+    "Page CPU, s",
+)
 
 
 def seconds(step: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
@@ -44,6 +55,10 @@ def browse(path: Path) -> list[float]:
             page.wait_for_selector("#task-table tbody tr:first-child th:has-text('#1234')")
 
         times = [seconds(step) for step in (open_list, open_task, search)]
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable")
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        times += [metric["value"] for metric in metrics if metric["name"] == "ProcessTime"]
         if seen.errors or seen.outside:
             raise SystemExit(f"The page misbehaved: {seen.errors + seen.outside}")
     return times
@@ -64,8 +79,7 @@ def main() -> None:
     parser.add_argument("kinds", nargs="*", default=KINDS)
     parser.add_argument("--tasks", type=int, default=20_000)
     arguments = parser.parse_args()
-    print("| Kind | MB | Tasks with a page | Writing, CPU s | List shown, s | Task opened, s | Search, s |")
-    print("|---|---|---|---|---|---|---|")
+    print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
     with tempfile.TemporaryDirectory() as folder:
         for kind in arguments.kinds:
             print(measure(kind, arguments.tasks, Path(folder)), flush=True)

@@ -145,6 +145,12 @@ def test_a_reviewers_answer_is_shown_as_the_gold(show):
     expect(page.locator(".verdict")).to_contain_text("The gold is the answer of Annotator 3")
 
 
+def test_a_reviewers_answer_is_the_gold_even_if_it_is_like_no_vote(show):
+    voted = project(transcribed(1, "one two three four", "one two three four", "red green blue black"))
+    page = show(analyze(voted, Options(reviewers="3")), "task/1")
+    expect(page.locator(".gold-text")).to_have_text("red green blue black")
+
+
 def test_search_filters_and_keys(show):
     tasks = (
         transcribed(1, "same", "same"),

@@ -20,6 +20,7 @@ OURS = {"X-Requested-With": "ls-consensus"}
 class Source:
     def __init__(self):
         self.status = ProjectStatus(3, "Birds <b>", 1, 12, 4.2, time.time() - 300, "401 <i>from the server")
+        self.status = replace(self.status, warnings=["The budget is used up"])
         self.text, self.builds, self.resolved, self.failure = "a b", 0, [], None
         self.ready = threading.Event()
         self.ready.set()
@@ -67,7 +68,7 @@ def text_of(response):
 @pytest.mark.parametrize("path", ["/projects/", "/projects/3", "/projects/3/"])
 def test_pages_show_queue_lag_sync_and_error(client, path):
     response = client.get(path)
-    for shown in ("12 tasks", "4.2 s", "5 min ago", "401 &lt;i&gt;from the server"):
+    for shown in ("12 tasks", "4.2 s", "5 min ago", "The budget is used up", "401 &lt;i&gt;from the server"):
         assert shown in text_of(response)
     assert response.headers["Content-Security-Policy"] == "frame-ancestors 'none'"
 

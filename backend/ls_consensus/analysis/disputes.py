@@ -26,7 +26,7 @@ class Disputes:
 
     def add(self, task: int, slots: Iterable[Slot]) -> None:
         for slot in slots:
-            if not slot.disputed:
+            if not slot.disputed or "set_aside" in slot.detail:  # a whole answer, not a word
                 continue
             given = set(slot.votes.values())
             # People who give one label may still dispute its extent.

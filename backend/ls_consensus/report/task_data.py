@@ -72,10 +72,7 @@ class TaskData:
         answers = {**(voted.sheet.answers if voted else {}), chosen.annotator: truth}
         sheet = Sheet(source, {who: answers[who] for who in sorted(answers)})
         part = Part(kind, sheet, kind.judge([sheet], track.model)[0])
-        slots = [
-            replace(s, gold=s.votes.get(chosen.annotator), probability=1, tied=False) for s in part.slots()
-        ]
-        return part, slots
+        return part, [_decided_by(chosen.annotator, slot) for slot in part.slots()]
 
     def _part(self, part: Part, slots: list[Slot], chosen: Annotation | None) -> Json:
         kind, sheet, _ = part
@@ -117,6 +114,12 @@ def _joined(value: Any, between: str) -> str:
     if isinstance(value, float):
         return str(value).removesuffix(".0")
     return "" if value is None else str(value)
+
+
+def _decided_by(who: str, slot: Slot) -> Slot:
+    gold = slot.votes.get(who)
+    disputed = slot.disputed or any(vote != gold for vote in slot.votes.values())
+    return replace(slot, gold=gold, probability=1, disputed=disputed, tied=False)
 
 
 def _slot(slot: Slot, people: Iterable[str]) -> list[Any]:

@@ -28,6 +28,8 @@ class ProjectStatus:
     last_sync: float | None = None  # seconds since the epoch
     last_error: str | None = None  # without secrets
     last_error_at: float | None = None
+    failing: bool = True  # False once the last error is over
+    warnings: Sequence[str] = ()  # why the service holds back, such as a budget that is used up
 
 
 class Source(Protocol):

@@ -26,7 +26,16 @@ class StoreSource:
         now = time.time()
         return [
             ProjectStatus(
-                id, s.title, s.revision, s.waiting, s.lag(now), s.last_sync, s.last_error, s.last_error_at
+                id,
+                s.title,
+                s.revision,
+                s.waiting,
+                s.lag(now),
+                s.last_sync,
+                s.last_error,
+                s.last_error_at,
+                s.failing,
+                s.warnings,
             )
             for id, s in self._statuses().items()
         ]

@@ -1,7 +1,7 @@
 // Transcripts: the gold as text, then a grid with a column for each word and a row for each person.
 
 const DOUBTFUL_BELOW = 70;
-const NAME_WIDTH = 134, CELL_PADDING = 15, WIDEST_CELL = 520, MOST_GOLD_WORDS = 2000;
+const NAME_WIDTH = 154, CELL_PADDING = 15, WIDEST_CELL = 520, MOST_GOLD_WORDS = 2000;
 const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}\p{Script=Lao}\p{Script=Khmer}\p{Script=Myanmar}\u3000-\u303f\uff00-\uff65ー]/u;
 
 views.text = (holder, part) => {
@@ -11,9 +11,11 @@ views.text = (holder, part) => {
   const setAside = new Set(aside.flatMap((slot) => slot.detail.set_aside));
   const people = part.people.filter((who) => !setAside.has(who));
   const grid = html("div", { class: "scroll", dir });
-  fill(holder, {}, [goldText(slots, dir), grid]);
+  // A tie between whole answers puts every word in doubt. A reviewer may choose one that was set aside.
+  if (aside.some((slot) => slot.tied)) for (const slot of slots) slot.tied = true;
+  fill(holder, {}, [goldText(part.slots, dir), grid]);
   appendInBatches(grid, wordLines(slots, people, grid.clientWidth), 25, (line) => grid.append(wordTable(line, people)));
-  for (const slot of aside) holder.append(setAsideNote(slot));
+  for (const slot of aside) if (slot.detail.set_aside.some((who) => slot.votes.has(who))) holder.append(setAsideNote(slot));
   holder.append(legend(
     ["doubtful", "word", `doubtful: under ${DOUBTFUL_BELOW}% sure`],
     slots.some((slot) => slot.tied) && ["tied", "word", "a tie"],
