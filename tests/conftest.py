@@ -40,7 +40,8 @@ def label_studio(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def personal_token(label_studio):
-    return label_studio.personal_token()
+    """On a release from before these, the legacy token stands in."""
+    return label_studio.personal_token() if launcher.HAS_PERSONAL_TOKENS else label_studio.token
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from examples.server.launcher import ADMIN_TOKEN, PASSWORD
 Json = dict[str, Any]
 
 _PAGE_SIZE = 500
+_IMPORT_ATTEMPTS = 3
 
 
 class Account:
@@ -67,7 +68,15 @@ class LiveProject:
         """Each task is its data, or `{"data": ..., "annotations": ...}`. Gives the new ids."""
         if not (body := list(tasks)):
             return []
-        return list(self.admin.call("POST", f"{self.path}import", body, return_task_ids="true")["task_ids"])
+        annotations = sum(len(task.get("annotations", ())) for task in body if "data" in task)
+        for _ in range(_IMPORT_ATTEMPTS):
+            reply = self.admin.call("POST", f"{self.path}import", body, return_task_ids="true")
+            if reply["annotation_count"] == annotations:
+                return list(reply["task_ids"])
+            # When the server meets a locked database it imports again by itself, without the annotations.
+            chosen = {"selectedItems": {"all": False, "included": reply["task_ids"]}}
+            self.admin.call("POST", "/api/dm/actions", chosen, id="delete_tasks", project=self.id)
+        raise RuntimeError(f"the import kept {reply['annotation_count']} of {annotations} annotations")
 
     def settings(self) -> Json:
         return dict(self.admin.call("GET", self.path))

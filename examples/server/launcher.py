@@ -17,6 +17,7 @@ from examples.server.processes import LOOPBACK, ROOT, ServerProcess, free_port
 VERSION = os.environ.get("TEST_LS_VERSION", "1.23.2")
 CACHE = Path(os.environ.get("TEST_LS_CACHE", ROOT / ".cache")).resolve()
 ENVIRONMENT = Path(os.environ.get("TEST_LS_VENV", CACHE / f"label-studio-{VERSION}")).resolve()
+HAS_PERSONAL_TOKENS = tuple(map(int, VERSION.split(".")[:2])) > (1, 16)
 
 ADMIN_EMAIL = "admin@example.com"
 PASSWORD = "demo-password-1"
@@ -81,13 +82,9 @@ def label_studio(
         shutil.copyfile(empty_database(), folder / DATABASE)
     command = [*_ENTRY, "start", "--no-browser", "--internal-host", LOOPBACK, "--port", str(port)]
     command += ["--username", ADMIN_EMAIL, "--password", PASSWORD, "--user-token", ADMIN_TOKEN]
-    if _has_personal_tokens():
+    if HAS_PERSONAL_TOKENS:
         command.append("--enable-legacy-api-token")
     return ServerProcess(command, env, port, folder / "label-studio.log", cwd=folder)
-
-
-def _has_personal_tokens() -> bool:
-    return tuple(map(int, VERSION.split(".")[:2])) >= (1, 17)
 
 
 def _environment(folder: Path) -> dict[str, str]:
