@@ -27,7 +27,7 @@ def fit_weights(cases):
     matrices = [one.matrix for one in evidence]
     right = [case.right for case in cases]
     features = [one.of_votes() for one in evidence]
-    votes_right = [case.right[case.evidence.matrix.vote_option[case.evidence.contested]] for case in cases]
+    votes_right = [case.right[case.evidence.votes.option] for case in cases]
     vote = train(features, votes_right, units=12, epochs=3)
 
     rivals = {
@@ -36,9 +36,9 @@ def fit_weights(cases):
         "weight": [(5 + matrix.widths[matrix.slot_sheet[matrix.option_slot]]) ** -0.5 for matrix in matrices],
     }
     features = [one.of_options(vote(part)) for one, part in zip(evidence, features, strict=True)]
-    option = train(features, right, units=24, epochs=4, **rivals)
+    option = train(features, right, units=16, epochs=3, **rivals)
     features = [one.revised(part, option(part)) for one, part in zip(evidence, features, strict=True)]
-    revision = train(features, right, units=32, epochs=5, **rivals)
+    revision = train(features, right, units=32, epochs=6, decay=0.15, **rivals)
 
     of_sheets, errors = [], []
     for case, matrix, part in zip(cases, matrices, features, strict=True):
@@ -50,7 +50,7 @@ def fit_weights(cases):
                 case.evidence.of_sheets(gold, samplus.gold_probability(case.evidence, scores, gold))
             )
             errors.append(np.minimum(1, word_errors(matrix, gold, case.references)))
-    return Weights(vote, option, revision, train(of_sheets, errors, units=8, epochs=40, decay=0.1))
+    return Weights(vote, option, revision, train(of_sheets, errors, units=4, epochs=30, decay=0.1))
 
 
 def word_errors(matrix, gold, references):

@@ -23,7 +23,7 @@ def _best_path(rows, reference):
         above = costs[-1]
         votes = {word: column.count(word) for word in column}
         skip = -slight * votes[GAP] if GAP in votes else 1.0
-        wrong = 1 + slight * votes.get(GAP, 0)
+        wrong = 1 - slight * (len(rows) - votes.get(GAP, 0)) / 2
         has_pairs = any(" " in word for word in votes)
         totals, moved = [above[0] + skip], [(1, 0)]
         for position, word in enumerate(reference):

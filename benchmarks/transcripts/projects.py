@@ -16,16 +16,17 @@ from ls_consensus.options import Options
 
 SPEECH = ("speech-clean", "speech-other")
 ANY_NUMBER = (1, 2, 2, 3, 3, 4, 5, 6, 7)
-# The numbers of annotators a task to draw from, tasks a project, and the share of the set to use.
+# The numbers of annotators a task to draw from, tasks a project, the share of the set to use, and
+# the share of projects with a word list: the rest stand for languages that have none.
 SHAPES = (
-    ((7,), None, 1.0),
-    ((4, 5, 6), None, 1.0),
-    ((3,), None, 1.0),
-    ((2,), None, 1.0),
-    (ANY_NUMBER, None, 1.0),
-    (ANY_NUMBER, 200, 1.0),
-    (ANY_NUMBER, 10, 0.5),
-    (ANY_NUMBER, 1, 0.3),
+    ((7,), None, 1.0, 1.0),
+    ((4, 5, 6), None, 1.0, 1.0),
+    ((3,), None, 1.0, 1.0),
+    ((2,), None, 1.0, 1.0),
+    (ANY_NUMBER, None, 1.0, 0.0),
+    (ANY_NUMBER, 200, 1.0, 0.7),
+    (ANY_NUMBER, 10, 0.6, 0.7),
+    (ANY_NUMBER, 1, 0.2, 0.7),
 )
 
 
@@ -53,20 +54,17 @@ def examples(name):
     sheets, references = transcripts(name)
     draw = random.Random(0)
     found = []
-    for crowds, size, share in SHAPES:
-        order = list(range(len(sheets)))
-        size = size or len(order)
-        starts = range(0, len(order), size)
+    for crowds, size, share, listed in SHAPES:
+        size = size or len(sheets)
+        starts = range(0, len(sheets), size)
         for start in draw.sample(starts, round(share * len(starts))):
-            tasks = order[start : start + size]
-            cut = [_some_answers(sheets[task], draw.choice(crowds), draw) for task in tasks]
-            # Some go without the word list, as a project in an unknown language would.
-            listed = len(crowds) == 1 or (size < len(order) and draw.random() < 0.7) or crowds != ANY_NUMBER
-            found.append(example(cut, [references[task].words for task in tasks], listed))
+            cut = [_some_answers(sheet, draw.choice(crowds), draw) for sheet in sheets[start : start + size]]
+            true = [reference.words for reference in references[start : start + size]]
+            found.append(example(cut, true, word_frequency=draw.random() < listed))
     return found
 
 
-def example(sheets, references, word_frequency=True):
+def example(sheets, references, word_frequency):
     grids = [lay_out(sheet.answers, screen=True) for sheet in sheets]
     matrix = Matrix([grid.rows for grid in grids])
     model = learn(sheets, grids, matrix, word_frequency)

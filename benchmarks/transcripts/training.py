@@ -5,7 +5,7 @@ import numpy as np
 from ls_consensus.kinds.text.network import Network
 
 _BATCH = 1024
-_RATE = 0.01
+_RATE = 0.007
 
 
 def train(features, target, *, units, epochs, group=None, weight=None, decay=0.02, seed=0):

@@ -5,7 +5,7 @@ bit-parallel edit distance; only the stretches between them get the slower searc
 about spelling and about everybody's words. So time and memory stay small on long texts.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from rapidfuzz.distance import Indel, Levenshtein
 
@@ -13,7 +13,8 @@ GAP = ""  # this sequence has no word in this slot
 UNREAD = "\x00"  # stands for any words: its writer could not make them out
 
 Row = list[str]
-Step = tuple[int, int]  # a slot and a word's position; -1 for the side that has nothing
+Step = tuple[int, str]  # a slot, or -1 for a new one, and what goes in it
+_PLACE, _SKIP, _OPEN = (1, 1), (1, 0), (0, 1)  # how many slots and words each move takes
 
 # Costs against one earlier sequence. Unlike words cost less than two gaps, so they share a slot.
 _GAP_COST = 0.75
@@ -40,21 +41,25 @@ def align(sequences: Sequence[Sequence[str]]) -> list[Row]:
 def _join(rows: list[Row], leaders: Row, words: Sequence[str]) -> Row:
     """The row for `words`. Opens the slots that it needs in `rows` and `leaders`."""
     row: Row = []
-    opened = []
-    done = 0
-    for first, last, start, end in _stretches(leaders, words):
-        row += words[done:start]
-        done = end
-        for slot, position in _steps(rows, leaders, words, first, last, start, end):
-            word = words[position] if position >= 0 else GAP
-            if slot < 0:
-                opened.append(len(row))
-            elif word and word != leaders[slot]:
-                column = [earlier[slot] for earlier in rows]
-                if column.count(word) >= column.count(leaders[slot]) or leaders[slot] == UNREAD:
-                    leaders[slot] = word
-            row.append(word)
-    row += words[done:]
+    opened: list[int] = []
+    first = start = 0  # the slot and the word at which the last run of matches ended
+    for run in Levenshtein.editops(leaders, words).as_matching_blocks():
+        last, end, size = run.a, run.b, run.size
+        if size == 1 and (last > first or end > start) and _is_chance(words[end], last - first, end - start):
+            continue
+        if end == start:
+            row += [GAP] * (last - first)
+        else:
+            for slot, word in _steps(rows, words[start:end], first, last):
+                if slot < 0:
+                    opened.append(len(row))
+                elif word and word != leaders[slot]:
+                    column = [earlier[slot] for earlier in rows]
+                    if column.count(word) >= column.count(leaders[slot]) or leaders[slot] == UNREAD:
+                        leaders[slot] = word
+                row.append(word)
+        first, start = last + size, end + size
+        row += words[end:start]
     for slot in opened:
         leaders.insert(slot, row[slot])
         for earlier in rows:
@@ -62,37 +67,25 @@ def _join(rows: list[Row], leaders: Row, words: Sequence[str]) -> Row:
     return row
 
 
-def _stretches(leaders: Row, words: Sequence[str]) -> Iterator[tuple[int, int, int, int]]:
-    """The ranges of slots and of words that lie between trusted runs of matches."""
-    slot = position = 0
-    slots, length = len(leaders), len(words)
-    for first, start, size in Levenshtein.editops(leaders, words).as_matching_blocks():
-        # One match alone may be chance, as with "the", unless it opens or closes both texts.
-        trusted = size > 1 or first == start == 0 or (first + size == slots and start + size == length)
-        if trusted or (first - slot) * (start - position) > _MAX_CELLS // 4:
-            if first > slot or start > position:
-                yield slot, first, position, start
-            slot, position = first + size, start + size
+def _is_chance(word: str, slots_before: int, words_before: int) -> bool:
+    """A lone match of a word such as "the" is not trusted where it would pull the texts askew."""
+    return len(word) <= 3 and slots_before != words_before and slots_before * words_before <= _MAX_CELLS // 4
 
 
-def _steps(
-    rows: list[Row], leaders: Row, words: Sequence[str], first: int, last: int, start: int, end: int
-) -> list[Step]:
-    slots, length = last - first, end - start
-    if slots == length == 1:
-        return [(first, start)]
+def _steps(rows: list[Row], words: Sequence[str], first: int, last: int) -> Iterable[Step]:
+    """How these words go into the slots from `first` up to `last`."""
+    slots, length = last - first, len(words)
+    if slots == length <= 2 and UNREAD not in words:
+        return enumerate(words, first)
     if 0 < slots * length <= _MAX_CELLS:
-        columns = list(zip(*[row[first:last] for row in rows], strict=True))
-        return _cheapest_path(columns, words[start:end], first, start)
+        return _cheapest_path(list(zip(*[row[first:last] for row in rows], strict=True)), words, first)
     return [
-        (first + step if step < slots else -1, start + step if step < length else -1)
+        (first + step if step < slots else -1, words[step] if step < length else GAP)
         for step in range(max(slots, length))
     ]
 
 
-def _cheapest_path(
-    columns: list[tuple[str, ...]], words: Sequence[str], first: int, start: int
-) -> list[Step]:
+def _cheapest_path(columns: list[tuple[str, ...]], words: Sequence[str], first: int) -> list[Step]:
     """Needleman-Wunsch, with each cost summed over the earlier sequences."""
     opening = _GAP_COST * len(columns[0])
     discounts = [1.0] * (len(words) + 1)
@@ -121,11 +114,8 @@ def _cheapest_path(
     while slot or position:
         takes_slot, takes_word = moves[slot][position]
         slot, position = slot - takes_slot, position - takes_word
-        path.append((first + slot if takes_slot else -1, start + position if takes_word else -1))
+        path.append((first + slot if takes_slot else -1, words[position] if takes_word else GAP))
     return path[::-1]
-
-
-_PLACE, _SKIP, _OPEN = (1, 1), (1, 0), (0, 1)  # how many slots and words each move takes
 
 
 def _placing_costs(column: tuple[str, ...], words: Sequence[str]) -> list[float]:

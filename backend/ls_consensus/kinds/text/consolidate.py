@@ -14,7 +14,7 @@ from ls_consensus.kinds.text.held_out import hold_out
 from ls_consensus.kinds.text.matrix import NO_WORD, Bools, Ints, Matrix
 from ls_consensus.kinds.text.model import TextModel, learn
 from ls_consensus.kinds.text.network import Weights
-from ls_consensus.kinds.text.render import render
+from ls_consensus.kinds.text.render import Writer
 from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
 from ls_consensus.options import Options
 from ls_consensus.stats.bootstrap import Floats
@@ -68,7 +68,8 @@ class Consolidator:
         for number, (sheet, grid) in enumerate(zip(sheets, grids, strict=True)):
             if grid.contested:
                 people = list(sheet.answers)
-                weight = model.abilities.of(model.places([sheet]).repeat(len(people)), people).weight
+                places = model.places([sheet]).repeat(len(people))
+                weight = model.abilities.of(places, model.abilities.numbers(people)).weight
                 standing = dict(zip(people, weight.tolist(), strict=True))
                 settled[number] = lay_out(sheet.answers, screen=True, standing=standing)
         return settled
@@ -89,10 +90,9 @@ class Consolidator:
                 else samplus.choose(evidence, scores)
             )
             gold = matrix.words_of(chosen)
+        gold = evidence.originals.without_untyped(gold)
         probability, error = samplus.confidence(evidence, scores, gold, self.weights)
-        return _verdicts(
-            matrix, grids, gold, tied, probability, error, evidence.ability.weight, self.tokenizer
-        )
+        return _verdicts(evidence, gold, tied, probability, error, self.tokenizer)
 
 
 def _commonest(grid: Grid) -> tuple[int, bool]:
@@ -109,29 +109,22 @@ def _whole_rows(matrix: Matrix, winners: Sequence[tuple[int, bool]]) -> tuple[In
 
 
 def _verdicts(
-    matrix: Matrix,
-    grids: Sequence[Grid],
-    gold: Ints,
-    tied: Bools,
-    probability: Floats,
-    error: Floats,
-    row_weight: Floats,
-    tokenizer: Tokenizer,
+    evidence: Evidence, gold: Ints, tied: Bools, probability: Floats, error: Floats, tokenizer: Tokenizer
 ) -> list[Verdict[Transcript]]:
+    matrix, grids = evidence.matrix, evidence.grids
     filled, disputed = gold != NO_WORD, matrix.slot_options > 1
     voting = np.zeros(len(matrix.cell_row), dtype=bool)
     voting[matrix.vote_cell] = True
-    errors, words, skipped = hold_out(matrix, row_weight)
+    errors, words, skipped = hold_out(matrix, evidence.ability.weight)
     held_out = (errors + skipped) / np.maximum(words + skipped, 1)
     sizes, disputes, ties = (
         matrix.per_sheet(flags).tolist() for flags in (filled | disputed, disputed, tied)
     )
     first_slot, first_row = matrix.first_slot.tolist(), matrix.first_row.tolist()
     gold_words = [matrix.vocabulary[word] for word in gold.tolist()]
+    written = Writer(matrix, grids, evidence.originals, gold, tokenizer).write()
     verdicts = []
-    for sheet, (grid, (pieces, entries)) in enumerate(
-        zip(grids, render(matrix, grids, gold, tokenizer), strict=True)
-    ):
+    for sheet, (grid, (pieces, entries)) in enumerate(zip(grids, written, strict=True)):
         slots, rows = slice(*first_slot[sheet : sheet + 2]), slice(*first_row[sheet : sheet + 2])
         cells = voting[matrix.first_cell[rows.start] : matrix.first_cell[rows.stop]]
         working = Working(

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import pairwise
 from operator import add
 
+import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.process import cdist
 
 from ls_consensus.align.words import UNREAD, Row, align
 from ls_consensus.kinds.text.transcript import Transcript
@@ -22,8 +24,8 @@ class Grid:
     transcripts: list[Transcript]
     rows: list[Row]
     pieces: list[Sequence[str]]  # the original of each word in each row
-    aside: dict[str, Transcript]  # empty or unrelated answers, which have no vote
-    likeness: list[list[float]]  # between rows, in words
+    aside: dict[str, Transcript]  # empty, doubled or unrelated answers, which have no vote
+    closest: list[float]  # each row's likeness in words to the nearest other
     agreement: float | None  # mean likeness of all answers, those set aside too
     contested: bool = False  # an unrelated group of answers was as large as the one kept
 
@@ -38,27 +40,17 @@ def lay_out(
     """With `screen`, answers that have nothing to do with the largest group are set aside."""
     names = sorted(answers, key=lambda who: (-len(answers[who].words), answers[who].entries))
     texts = [answers[who] for who in names]
-    likeness = [[1.0] * len(texts) for _ in texts]
-    total = 0.0
-    for one, other in combinations(range(len(texts)), 2):
-        alike = Levenshtein.normalized_similarity(texts[one].words, texts[other].words)
-        likeness[one][other] = likeness[other][one] = alike
-        total += alike
-    agreement = total / (len(texts) * (len(texts) - 1) / 2) if len(texts) > 1 else None
+    typed = [text.words for text in texts]
+    likeness = cdist(typed, typed, scorer=Levenshtein.normalized_similarity, dtype=np.float64).tolist()
+    pairs = len(texts) * (len(texts) - 1)
+    agreement = (sum(map(sum, likeness)) - len(texts)) / pairs if pairs else None
 
-    kept = [number for number, text in enumerate(texts) if text.words]
-    contested = False
-    if 2 * len(kept) < len(texts):
-        kept = [number for number, text in enumerate(texts) if not text.words]
-    elif screen:
-        groups = _groups(kept, texts, likeness)
-        largest = [group for group in groups if len(group) == max(map(len, groups))]
-        contested = len(largest) > 1
-        kept = largest[0]
-        if contested and standing:
-            kept = max(largest, key=lambda group: round(sum(standing[names[n]] for n in group), 9))
-    central = {one: round(sum([likeness[one][other] for other in kept]), 9) for one in kept}
-    kept.sort(key=central.__getitem__, reverse=True)
+    groups = _largest_groups(texts, likeness, screen)
+    kept = groups[0]
+    if standing:
+        kept = max(groups, key=lambda group: round(sum(standing[names[n]] for n in group), 9))
+    among = likeness if len(kept) == len(texts) else [[row[other] for other in kept] for row in likeness]
+    kept.sort(key=lambda one: -round(sum(among[one]), 9))
     transcripts = [texts[number] for number in kept]
     words, pieces = _with_joins(transcripts)
     return Grid(
@@ -66,11 +58,33 @@ def lay_out(
         transcripts,
         align(words),
         pieces,
-        {names[number]: text for number, text in enumerate(texts) if number not in central},
-        [[likeness[one][other] for other in kept] for one in kept],
+        {names[number]: text for number, text in enumerate(texts) if number not in kept},
+        [sorted(among[one])[-2] for one in kept] if len(kept) > 1 else [0.0],
         agreement,
-        contested,
+        len(groups) > 1,
     )
+
+
+def _largest_groups(texts: list[Transcript], likeness: list[list[float]], screen: bool) -> list[list[int]]:
+    """The answers that may vote. There are several such groups only if they are equally large."""
+    written = [number for number, text in enumerate(texts) if text.words]
+    if 2 * len(written) < len(texts):
+        return [[number for number, text in enumerate(texts) if not text.words]]
+    if not screen:
+        return [written]
+    once = [number for number in written if not _is_doubled(texts[number].words)]
+    if 2 * len(once) > len(written):
+        written = once
+    if min(likeness[0]) >= _RELATED_WORDS and written[0] == 0:
+        return [written]
+    groups = _groups(written, texts, likeness)
+    return [group for group in groups if len(group) == max(map(len, groups))]
+
+
+def _is_doubled(words: Sequence[str]) -> bool:
+    """Pasted twice."""
+    half = len(words) // 2
+    return half > _SHORT and words[0] == words[half] and words[:half] == words[half:]
 
 
 def _groups(members: list[int], texts: list[Transcript], likeness: list[list[float]]) -> list[list[int]]:
@@ -107,16 +121,17 @@ def _with_joins(transcripts: Sequence[Transcript]) -> tuple[list[Sequence[str]],
     """Words and pieces, with "air tight" as one unit where somebody else wrote "airtight"."""
     words: list[Sequence[str]] = [transcript.words for transcript in transcripts]
     pieces: list[Sequence[str]] = [transcript.pieces for transcript in transcripts]
+    spelt = words
     vocabulary = set().union(*words)
-    joins = set()
-    for own in dict.fromkeys(words):
-        # If the writer has the joined word as well, the two are most likely different places.
-        if found := vocabulary.intersection(map(add, own, own[1:])):
-            joins |= found.difference(own)
-    if joins:
-        for row, own in enumerate(words):
-            if not joins.isdisjoint(map(add, own, own[1:])):
-                words[row], pieces[row] = _joined(own, pieces[row], joins)
+    if (letters := "".join(vocabulary)) != letters.casefold():  # case counts, but not for this
+        spelt = [tuple(map(str.casefold, own)) for own in words]
+        vocabulary = set().union(*spelt)
+    closed_up = {own: vocabulary.intersection(map(add, own, own[1:])) for own in set(spelt)}
+    # If the writer has the joined word as well, the two are most likely different places.
+    joins = set().union(*[found.difference(own) for own, found in closed_up.items() if found])
+    for row, own in enumerate(spelt if joins else ()):
+        if not joins.isdisjoint(closed_up[own]):
+            words[row], pieces[row] = _joined(words[row], pieces[row], joins)
     return words, pieces
 
 
@@ -125,7 +140,7 @@ def _joined(
 ) -> tuple[Sequence[str], Sequence[str]]:
     units, originals = [words[0]], [pieces[0]]
     for word, piece in zip(words[1:], pieces[1:], strict=True):
-        if units[-1] + word in joins and piece.splitlines() == [piece]:
+        if (units[-1] + word).casefold() in joins and piece.splitlines() == [piece]:
             units[-1] += " " + word
             originals[-1] += piece
         else:

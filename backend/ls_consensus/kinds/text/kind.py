@@ -12,7 +12,7 @@ from ls_consensus.kinds.text.measures import measure_agreement, word_error_rate
 from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.network import Weights, shipped_weights
 from ls_consensus.kinds.text.slots import doubtful_words, word_slots
-from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
+from ls_consensus.kinds.text.transcript import Tokenizer, Transcript, is_unspaced
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
 from ls_consensus.stats.bootstrap import Floats
@@ -36,7 +36,8 @@ class TextKind(Kind[Transcript, TextModel]):
         entries: list[str] = []
         for more in filter(None, own):
             if entries and self.control.per_region:  # one line, drawn as several regions
-                more[0] = f"{entries.pop().rstrip()} {more[0].lstrip()}"
+                left, right = entries.pop().rstrip(), more[0].lstrip()
+                more[0] = left + ("" if is_unspaced(left[-1]) and is_unspaced(right[0]) else " ") + right
             entries += more
         return self.tokenizer.read(entries)
 
@@ -86,6 +87,8 @@ class TextKind(Kind[Transcript, TextModel]):
 def _entries(item: Item) -> list[str]:
     text = item.value.get("text")
     entries = text if isinstance(text, list) else [text]
+    if len(entries) == 1 and isinstance(entries[0], str):
+        return [entries[0]] if entries[0].strip() else []
     # A spreadsheet may have turned a transcript into a number.
     if "text" not in item.value or not all(
         entry is None or type(entry) in (str, int, float) for entry in entries

@@ -22,6 +22,7 @@ _RECOGNISED = 0.25  # the share of a text that a language's common words must co
 
 def recognise(counts: Mapping[str, float]) -> str | None:
     """The language whose common words explain these best, if any explains enough."""
+    counts = {word: count for word, count in counts.items() if not word[0].isdigit()}
     scores: defaultdict[str, float] = defaultdict(float)
     covered: defaultdict[str, float] = defaultdict(float)
     for language in _lists():
@@ -41,7 +42,7 @@ def frequencies(language: str) -> Mapping[str, float]:
 
 @cache
 def _common_words(language: str) -> Mapping[str, float]:
-    return {word: zipf for word, zipf in _read(language, _COMMON).items() if not word[0].isdigit()}
+    return _read(language, _COMMON)
 
 
 @cache

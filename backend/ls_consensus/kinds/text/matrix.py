@@ -80,6 +80,12 @@ class Matrix:
     def per_sheet(self, of_slots: Floats | Bools) -> Floats:
         return sums(self.slot_sheet, of_slots, self.sheets)
 
+    def row_mean(self, of_rows: Floats) -> Floats:
+        return sums(self.row_sheet, of_rows, self.sheets) / self.heights
+
+    def shares(self, of_options: Floats) -> Floats:
+        return of_options / self.per_slot(of_options)[self.option_slot]
+
     def best_vote(self, of_votes: Floats) -> Floats:
         """The highest value among each option's votes."""
         return highest(self.vote_option, of_votes, self.options)

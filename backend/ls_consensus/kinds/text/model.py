@@ -12,7 +12,9 @@ from rapidfuzz.distance import Levenshtein
 
 from ls_consensus.kinds.base import Sheet
 from ls_consensus.kinds.text import lexicon
+from ls_consensus.kinds.text.frequency import look_up
 from ls_consensus.kinds.text.grid import Grid
+from ls_consensus.kinds.text.habits import departures
 from ls_consensus.kinds.text.held_out import hold_out
 from ls_consensus.kinds.text.ledger import Ledger
 from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Ints, Matrix, neighbours, numbered, sums
@@ -31,7 +33,6 @@ class Ability(NamedTuple):
     error: Floats  # word error rate, as far as it is known
     relative: Floats  # log of that over the error of colleagues on the same sheets
     evidence: Floats  # in sheets
-    crowd_error: Floats
 
     @property
     def weight(self) -> Floats:
@@ -45,28 +46,35 @@ class Abilities:
     records: Ledger  # by person: evidence, their error and their colleagues' error
     crowd: Ledger  # under one key: evidence and error
 
-    def of(self, sheet: Ints, annotators: Sequence[str]) -> Ability:
-        person = np.array([self.people.get(who, -1) for who in annotators], dtype=np.intp)
+    def numbers(self, annotators: Sequence[str]) -> Ints:
+        return np.array([self.people.get(who, -1) for who in annotators], dtype=np.intp)
+
+    def of(self, sheet: Ints, person: Ints) -> Ability:
         evidence, errors, colleagues = self.records.elsewhere(sheet, person)
         all_evidence, all_errors = self.crowd.elsewhere(sheet, np.zeros_like(sheet))
         crowd = (all_errors + 10 * _TYPICAL_ERROR) / (all_evidence + 10)
         prior = _PRIOR_SHEETS * crowd
         relative = np.log((errors + prior) / (colleagues + prior))
-        return Ability((errors + prior) / (evidence + _PRIOR_SHEETS), relative, evidence, crowd)
+        return Ability((errors + prior) / (evidence + _PRIOR_SHEETS), relative, evidence)
 
 
 @dataclass(frozen=True)
 class TextModel:
     sheets: dict[Hashable, int]
     abilities: Abilities
+    habits: Ledger  # by person: sheets, and each of HABITS
     vocabulary: dict[str, int]
-    words: Ledger  # by word: the share of votes that it got, and how often it was in the gold
+    words: Ledger  # by word: its share of the votes, times in the gold, and that share squared
     word_pairs: Ledger  # in the gold; the start and end of a text count as NO_WORD
     gold_words: int
     language: str | None
 
     def places(self, sheets: Sequence[Sheet[Transcript]]) -> Ints:
         return np.array([self.sheets.get(_identity(sheet), -1) for sheet in sheets], dtype=np.intp)
+
+    def habits_of(self, sheet: Ints, person: Ints) -> list[Floats]:
+        sheets, *totals = self.habits.elsewhere(sheet, person)
+        return [total / (sheets + _PRIOR_SHEETS) for total in totals]
 
     def pair(self, first: Ints, second: Ints) -> Ints:
         return np.where((first < 0) | (second < 0), -1, first * len(self.vocabulary) + second)
@@ -79,28 +87,36 @@ def learn(
     weight = np.ones(matrix.rows)
     for _ in range(_ROUNDS):
         abilities = _abilities(sheets, grids, matrix, weight)
-        weight = abilities.of(matrix.row_sheet, annotators).weight
-    chosen = matrix.choose(matrix.per_option(weight[matrix.vote_row]))[0]
-    gold = matrix.words_of(chosen)
-    filled = np.flatnonzero(gold > MARKER)
-    before, after = (
-        np.append(gold, NO_WORD)[side[filled]] for side in neighbours(gold > MARKER, matrix.slot_sheet)
-    )
-    size, sheet, ends = len(matrix.vocabulary), matrix.slot_sheet[filled], after == NO_WORD
-    pairs = np.concatenate([before * size + gold[filled], gold[filled][ends] * size + NO_WORD])
-    share = matrix.option_count / matrix.slot_voters[matrix.option_slot]
-    in_gold = (matrix.option_word == gold[matrix.option_slot]).astype(float)
-    counts = np.bincount(gold[filled], minlength=size).tolist()
+        people = abilities.numbers(annotators)
+        weight = abilities.of(matrix.row_sheet, people).weight
+    share = matrix.shares(matrix.per_option(weight[matrix.vote_row]))
+    gold = matrix.words_of(matrix.choose(share)[0])
+    counts = np.bincount(gold[gold > MARKER], minlength=len(matrix.vocabulary)).tolist()
     used = {word: count for word, count in zip(matrix.vocabulary, counts, strict=True) if count}
+    language = lexicon.recognise(used) if word_frequency and used else None
+
+    cast = np.bincount(matrix.vote_row, minlength=matrix.rows) + 2
+    shown = departures(matrix, share, look_up(matrix, [language] * matrix.sheets))
+    habits = [matrix.per_row(of_options[matrix.vote_option]) / cast for of_options in shown]
+    in_gold = (matrix.option_word == gold[matrix.option_slot]).astype(float)
     return TextModel(
         {_identity(sheet): place for place, sheet in enumerate(sheets)},
         abilities,
+        Ledger(matrix.row_sheet, people, np.ones(matrix.rows), *habits),
         {word: number for number, word in enumerate(matrix.vocabulary)},
-        Ledger(matrix.slot_sheet[matrix.option_slot], matrix.option_word, share, in_gold),
-        Ledger(np.concatenate([sheet, sheet[ends]]), pairs, np.ones(len(pairs))),
-        len(filled),
-        lexicon.recognise(used) if word_frequency and used else None,
+        Ledger(matrix.slot_sheet[matrix.option_slot], matrix.option_word, share, in_gold, share**2),
+        _word_pairs(matrix, gold),
+        sum(counts),
+        language,
     )
+
+
+def _word_pairs(matrix: Matrix, gold: Ints) -> Ledger:
+    filled = gold > MARKER
+    before, after = (np.append(gold, NO_WORD)[side[filled]] for side in neighbours(filled, matrix.slot_sheet))
+    size, sheet, ends = len(matrix.vocabulary), matrix.slot_sheet[filled], after == NO_WORD
+    pairs = np.concatenate([before * size + gold[filled], gold[filled][ends] * size + NO_WORD])
+    return Ledger(np.concatenate([sheet, sheet[ends]]), pairs, np.ones(len(pairs)))
 
 
 def _identity(sheet: Sheet[Transcript]) -> Hashable:

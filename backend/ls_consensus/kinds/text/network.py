@@ -70,4 +70,5 @@ def shipped_weights() -> Weights:
 
 
 def sigmoid(scores: Floats) -> Floats:
-    return np.reciprocal(1 + np.exp(-np.clip(scores, -30, 30)), dtype=float)
+    odds_against: Floats = np.exp(-np.clip(scores, -30, 30))
+    return 1 / (1 + odds_against)

@@ -5,9 +5,8 @@ it. Ties go to the most central transcript, so that one style holds throughout.
 """
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -19,11 +18,11 @@ from ls_consensus.kinds.text.matrix import (
     distinct_in_slots,
     first_best,
     neighbours,
-    numbered,
     starts,
     sums,
 )
-from ls_consensus.kinds.text.transcript import ENTRY_BREAK, Tokenizer, is_unspaced
+from ls_consensus.kinds.text.originals import Originals
+from ls_consensus.kinds.text.transcript import ENTRY_BREAK, UNREACHED, Tokenizer, is_unspaced
 
 # The punctuation that closes one word, the space, and the punctuation that opens the next.
 _BETWEEN = re.compile(r"(\S*)(.*\s|)(\S*)", re.DOTALL)
@@ -32,69 +31,73 @@ _STOPS = ".!?。！？"
 _SAME_WORD_BEFORE, _SAME_SLOT_BEFORE = 1e6, 1e3
 
 
-def render(
-    matrix: Matrix, grids: Sequence[Grid], gold: Ints, tokenizer: Tokenizer
-) -> list[tuple[list[str], tuple[str, ...]]]:
-    """For each sheet, the piece for each of the gold's words, and the gold's entries."""
-    written = matrix.cell_word != NO_WORD
-    agrees = written & (matrix.cell_word == gold[matrix.cell_slot])
-    cells = np.flatnonzero(agrees)
-    slot = matrix.cell_slot[cells]
-    before = matrix.written_neighbours[0][cells]
-    gold_before = neighbours(gold != NO_WORD, matrix.slot_sheet)[0][slot]
-    same_slot = np.where(before < 0, -1, matrix.cell_slot[before]) == gold_before
-    follows = same_slot & ((before < 0) | agrees[before])
+class Writer:
+    """Finds, for each word of each gold, the cell whose piece it is written with."""
 
-    originals, piece = numbered(chain.from_iterable(row for grid in grids for row in grid.pieces))
-    position = (np.cumsum(written) - 1)[cells]
-    first, form = distinct_in_slots(slot, piece[position])
-    weight = sums(form, 1 + _SAME_SLOT_BEFORE * same_slot + _SAME_WORD_BEFORE * follows, len(first))
-    best = first_best(slot[first], weight, matrix.slots)[0][gold != NO_WORD]
-    pieces = [originals[number] for number in piece[position[first[best]]].tolist()]
+    def __init__(
+        self, matrix: Matrix, grids: Sequence[Grid], originals: Originals, gold: Ints, tokenizer: Tokenizer
+    ) -> None:
+        self._matrix, self._grids, self._originals, self._tokenizer = matrix, grids, originals, tokenizer
+        filled = gold != NO_WORD
+        gold_before, gold_after = neighbours(filled, matrix.slot_sheet)
+        agrees = originals.typed & (matrix.cell_word == gold[matrix.cell_slot])
+        cells = np.flatnonzero(agrees)
+        slot = matrix.cell_slot[cells]
+        before, after = (side[cells] for side in matrix.written_neighbours)
+        same_slot = np.where(before < 0, -1, matrix.cell_slot[before]) == gold_before[slot]
+        follows = same_slot & ((before < 0) | agrees[before])
 
-    word_sheet = matrix.slot_sheet[gold != NO_WORD]
-    bounds = starts(np.bincount(word_sheet, minlength=matrix.sheets)).tolist()
-    last_word = matrix.written_neighbours[1][cells] < 0
+        first, form = distinct_in_slots(slot, originals.cell_piece[cells])
+        weight = sums(form, 1 + _SAME_SLOT_BEFORE * same_slot + _SAME_WORD_BEFORE * follows, len(first))
+        best = first_best(slot[first], weight, matrix.slots)[0][filled]
+        self._source = cells[first[best]]
+        self._seams = np.flatnonzero(weight[best] < _SAME_WORD_BEFORE)
+        self._opens = gold_before[filled] < 0
+        self._bounds = starts(np.bincount(matrix.slot_sheet[filled], minlength=matrix.sheets)).tolist()
+        self._ends_alike = np.zeros(matrix.rows, dtype=bool)
+        self._ends_alike[matrix.cell_row[cells[(after < 0) & (gold_after[slot] < 0)]]] = True
 
-    def what_followed(word: int) -> str:
+    def write(self) -> Iterator[tuple[list[str], tuple[str, ...]]]:
+        """For each sheet, the piece for each of the gold's words, and the gold's entries."""
+        pieces = self._pieces()
+        ends_alike, first_row = self._ends_alike.tolist(), self._matrix.first_row.tolist()
+        for grid, (start, end), (top, bottom) in zip(
+            self._grids, pairwise(self._bounds), pairwise(first_row), strict=True
+        ):
+            tails = [text.tail.rstrip() for text in compress(grid.transcripts, ends_alike[top:bottom])]
+            tail = max(tails, key=tails.count, default="")
+            if end > start and not tails:
+                tail = parts_between(self._what_followed(end - 1))[0].rstrip(",;:-，、")
+            yield pieces[start:end], _entries(grid, "".join(pieces[start:end]) + tail)
+
+    def _pieces(self) -> list[str]:
+        pieces = list(
+            map(self._originals.pieces.__getitem__, self._originals.cell_piece[self._source].tolist())
+        )
+        for word in self._seams.tolist():
+            own, spelling = self._tokenizer.split(pieces[word])
+            if self._opens[word]:
+                pieces[word] = parts_between(own)[2] + spelling
+            else:
+                unspaced = is_unspaced(pieces[word - 1][-1]) or is_unspaced(spelling[0])
+                pieces[word] = _seam(self._what_followed(word - 1), own, unspaced) + spelling
+        return pieces
+
+    def _what_followed(self, word: int) -> str:
         """The spacing and punctuation after this word of the gold, where it was taken from."""
-        source = first[best[word]]
-        if last_word[source]:
-            sheet = int(word_sheet[word])
-            return (
-                grids[sheet].transcripts[int(matrix.cell_row[cells[source]] - matrix.first_row[sheet])].tail
-            )
-        return tokenizer.split(originals[piece[position[source] + 1]])[0]
-
-    for word in np.flatnonzero(weight[best] < _SAME_WORD_BEFORE).tolist():
-        own, spelling = tokenizer.split(pieces[word])
-        if word == bounds[word_sheet[word]]:
-            pieces[word] = parts_between(own)[2] + spelling
-        else:
-            unspaced = is_unspaced(pieces[word - 1][-1]) or is_unspaced(spelling[0])
-            pieces[word] = _seam(what_followed(word - 1), own, unspaced) + spelling
-
-    enders: list[list[int]] = [[] for _ in grids]
-    ends_gold = last_word & (neighbours(gold != NO_WORD, matrix.slot_sheet)[1][slot] < 0)
-    rows = matrix.cell_row[cells[ends_gold]]
-    sheets = matrix.row_sheet[rows]
-    for sheet, row in zip(sheets.tolist(), (rows - matrix.first_row[sheets]).tolist(), strict=True):
-        enders[sheet].append(row)
-
-    rendered = []
-    for grid, start, end, ending in zip(grids, bounds, bounds[1:], enders, strict=False):
-        tail = ""
-        if ending:
-            tail = Counter([grid.transcripts[row].tail.rstrip() for row in ending]).most_common(1)[0][0]
-        elif end > start:
-            tail = parts_between(what_followed(end - 1))[0].rstrip(",;:-，、")
-        rendered.append((pieces[start:end], _entries(grid, "".join(pieces[start:end]) + tail)))
-    return rendered
+        matrix, cell = self._matrix, self._source[word]
+        if (following := matrix.written_neighbours[1][cell]) >= 0:
+            return self._tokenizer.split(self._originals.pieces[self._originals.cell_piece[following]])[0]
+        row = int(matrix.cell_row[cell])
+        sheet = int(matrix.row_sheet[row])
+        return self._grids[sheet].transcripts[row - int(matrix.first_row[sheet])].tail
 
 
 def _entries(grid: Grid, text: str) -> tuple[str, ...]:
     typed = grid.transcripts[0].entries
-    if all(transcript.entries == typed for transcript in grid.transcripts):
+    if all(transcript.entries == typed for transcript in grid.transcripts) and UNREACHED not in "".join(
+        typed
+    ):
         return typed
     return tuple(filter(None, map(str.strip, text.split(ENTRY_BREAK))))
 

@@ -7,6 +7,10 @@ from ls_consensus.kinds.text.matrix import NO_WORD, TIE, Bools, Ints
 from ls_consensus.kinds.text.network import Weights, sigmoid
 from ls_consensus.stats.bootstrap import Floats
 
+_DECISIVE = 100.0
+_COMMON, _RARE = 4.0, 3.0  # Zipf frequencies
+_LEAST_PROJECT = 300  # words of gold, under which too little is known to overrule any majority
+_EMPTY_IN_ERROR = 0.3  # the chance that one person submits nothing though there is something
 _DIGITS = 6  # sums differ in their last bits with the size of the batch; verdicts must not
 
 
@@ -16,16 +20,28 @@ def score_options(evidence: Evidence, weights: Weights) -> Floats:
 
 
 def choose(evidence: Evidence, scores: Floats) -> tuple[Ints, Bools]:
-    """The best-scored options, except that nothing overrules a word that a majority agrees on."""
-    matrix = evidence.matrix
-    agreed = (2 * matrix.option_count > matrix.slot_voters[matrix.option_slot]) & (evidence.share > 0.5 + TIE)
-    return matrix.choose(np.where(agreed & (matrix.option_word != NO_WORD), np.inf, scores))
+    """The best-scored options, except that an agreed odd spelling is never overruled."""
+    matrix, wording, slot = evidence.matrix, evidence.wording, evidence.matrix.option_slot
+    count, share, zipf = matrix.option_count, evidence.share, wording.zipf
+    majority = (2 * count > matrix.slot_voters[slot]) & (share > 0.5 + TIE)
+    challenger = matrix.choose(scores)[0][slot]
+    # Without a word list every Zipf frequency is 0, so every word counts as odd.
+    odd = wording.is_word & (zipf <= np.where(wording.is_word[challenger], zipf[challenger], _COMMON))
+    ahead = (count > count[challenger]) & (share > share[challenger] + TIE)
+    stands = odd & (majority | (ahead & (zipf < _RARE)))
+    if wording.model.gold_words < _LEAST_PROJECT:
+        stands |= majority
+    return matrix.choose(scores + _DECISIVE * stands * (1 + count))
 
 
 def confidence(evidence: Evidence, scores: Floats, gold: Ints, weights: Weights) -> tuple[Floats, Floats]:
     """The probability that the gold is right in each slot, and each sheet's expected error."""
+    matrix = evidence.matrix
     right = gold_probability(evidence, scores, gold)
-    error = sigmoid(weights.task(evidence.of_sheets(gold, right)))
+    features = evidence.of_sheets(gold, right)
+    # The fitted sets have no silent recordings, so this much is assumed.
+    nothing_here = np.minimum(1, _EMPTY_IN_ERROR**matrix.heights + features["set_aside"])
+    error: Floats = np.where(matrix.widths > 0, sigmoid(weights.task(features)), nothing_here)
     return np.round(right, _DIGITS), np.round(error, _DIGITS)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ls_consensus.kinds.base import Slot, Verdict
 from ls_consensus.kinds.text.consolidate import Working
 from ls_consensus.kinds.text.render import parts_between
-from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
+from ls_consensus.kinds.text.transcript import UNREACHED, Tokenizer, Transcript
 from ls_consensus.records import Json
 
 DOUBTFUL_BELOW = 0.7
@@ -36,7 +36,8 @@ def word_slots(verdict: Verdict[Transcript], tokenizer: Tokenizer) -> list[Slot]
         shown[working.words[slot]] = gold[slot]
         votes = {who: shown[grid.rows[row][slot]] for who, row in people if voting[row]}
         detail: Json = {}
-        if differing := {who: typed[row][slot] for who, row in people if typed[row][slot] != votes.get(who)}:
+        own = {who: typed[row][slot] for who, row in people if UNREACHED not in (typed[row][slot] or "")}
+        if differing := {who: word for who, word in own.items() if word != votes.get(who)}:
             detail["typed"] = differing
         if slots and len((pieces[slot] or "").splitlines()) > 1:
             detail["break"] = True

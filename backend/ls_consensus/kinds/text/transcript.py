@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import regex
 
 MARKERS = ("[?]", "[unclear]", "[inaudible]", "[illegible]", "[unintelligible]", "[unreadable]", "???")
+UNREACHED = "[\ufffc]"  # a marker that we put in ourselves: it abstains, and never enters the gold
 ENTRY_BREAK = "\x1e"  # parts a TextArea's entries while they are one text; it counts as white space
 
 _MAX_CHARACTERS = 10 * limits.MAX_WORDS
@@ -43,7 +44,7 @@ class Transcript(NamedTuple):
 
 class Tokenizer:
     def __init__(self, unreadable: Sequence[str] = (), normalize: bool = True) -> None:
-        markers = sorted({*MARKERS, *unreadable}, key=lambda marker: (-len(marker), marker))
+        markers = sorted({*MARKERS, UNREACHED, *unreadable}, key=lambda marker: (-len(marker), marker))
         self.normalize = normalize
         self._marker = "(?i:" + "|".join(map(_marker_pattern, markers)) + ")"
         self._is_marker = re.compile(self._marker)
@@ -165,7 +166,7 @@ def _unspaced() -> "regex.Pattern[str]":
 
 
 def _marker_pattern(marker: str) -> str:
-    """A marker is no part of a word: "xxx" is not found in "xxxl", nor "???" in "What???"."""
-    before = r"(?<!\w)" if marker[0].isalnum() else r"(?<![a-z?])" if marker == "???" else ""
+    """A marker made of letters is a whole word: "xxx" is not found in "xxxl". "???" may run on."""
+    before = r"(?<!\w)" if marker[0].isalnum() else ""
     after = r"(?!\w)" if marker[-1].isalnum() else r"\?*" if marker == "???" else ""
     return before + re.escape(marker) + after

@@ -1,31 +1,24 @@
 """What speaks for a word apart from its votes: its spelling, its frequency and its neighbours."""
 
-from collections import Counter
-from collections.abc import Sequence
 from itertools import repeat
 
 import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
-from ls_consensus.kinds.text import lexicon
-from ls_consensus.kinds.text.grid import Grid
+from ls_consensus.kinds.text.frequency import Frequency
 from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Ints, Matrix, highest, neighbours, starts, sums
 from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.network import Features
 from ls_consensus.stats.bootstrap import Floats
 
-_LISTED_SHARE = 0.6  # a sheet with fewer of its votes in the word list is in another language
-_NUMERAL_ZIPF = 4.0
 _MOST_RIVALS = 16  # each option is compared with this many others, so that a crowd stays cheap
 
 
 class Wording:
     """Arrays run over options."""
 
-    def __init__(
-        self, matrix: Matrix, grids: Sequence[Grid], model: TextModel, places: Ints, word_frequency: bool
-    ) -> None:
+    def __init__(self, matrix: Matrix, model: TextModel, places: Ints, frequency: Frequency) -> None:
         self.matrix, self.model = matrix, model
         self.sheet = matrix.slot_sheet[matrix.option_slot]
         self.place = places[self.sheet]
@@ -33,17 +26,10 @@ class Wording:
         vocabulary = matrix.vocabulary
         self.known = np.fromiter(map(model.vocabulary.get, vocabulary, repeat(-1)), np.intp)
         self.letters = np.fromiter(map(len, vocabulary), np.intp)[matrix.option_word]
-        self.numeral = np.array([word[:1].isdigit() for word in vocabulary])[matrix.option_word]
         self.split = np.array([" " in word for word in vocabulary])[matrix.option_word]
         self.apostrophe = np.array(["'" in word for word in vocabulary])[matrix.option_word]
-
-        zipf = self._frequencies(grids) if word_frequency else np.zeros(matrix.options)
-        votes = matrix.option_count * (self.is_word & ~self.numeral)
-        listed = sums(self.sheet, votes * (zipf > 0), matrix.sheets)
-        self.has_list = listed > _LISTED_SHARE * sums(self.sheet, votes, matrix.sheets)
-        self.zipf = np.where(self.numeral, _NUMERAL_ZIPF, zipf) * self.has_list[self.sheet]
-        self.unlisted = self.has_list[self.sheet] & self.is_word & (self.zipf == 0)
-        self.written_elsewhere, self.gold_elsewhere = (
+        self.has_list, self.zipf, self.unlisted, self.numeral = frequency
+        self.written_elsewhere, self.gold_elsewhere, self.agreed_elsewhere = (
             count * self.is_word
             for count in model.words.elsewhere(self.place, self.known[matrix.option_word])
         )
@@ -88,6 +74,7 @@ class Wording:
             "slot_letters": matrix.per_slot(share * np.log1p(self.letters))[matrix.option_slot],
             "written_elsewhere": np.log1p(3 * self.written_elsewhere),
             "gold_elsewhere": np.log1p(self.gold_elsewhere),
+            "undisputed_elsewhere": (self.agreed_elsewhere + 1.5) / (self.written_elsewhere + 2),
             "project_size": np.full(matrix.options, np.log1p(self.model.gold_words / 100)),
             "in_other_slots": np.minimum(1, np.bincount(twin, share)[twin] - share) * self.is_word,
         }
@@ -126,27 +113,3 @@ class Wording:
         later = np.minimum(later, _MOST_RIVALS)
         one = np.repeat(np.arange(len(words)), later)
         return words[one], words[one + 1 + np.arange(len(one)) - starts(later)[one]]
-
-    def _frequencies(self, grids: Sequence[Grid]) -> Floats:
-        """Before a project has taught us its language, each sheet has to show its own."""
-        matrix = self.matrix
-        languages = [self.model.language] * len(grids)
-        if not self.model.gold_words:
-            languages = [
-                lexicon.recognise(Counter(word for text in grid.transcripts for word in text.words))
-                for grid in grids
-            ]
-        zipf = np.zeros(matrix.options)
-        for language in set(filter(None, languages)):
-            listed = lexicon.frequencies(language)
-            of_word = np.array(
-                [
-                    listed.get(word, 0.0)
-                    if " " not in word
-                    else min(listed.get(part, 0.0) for part in word.split(" "))
-                    for word in matrix.vocabulary
-                ]
-            )
-            speaks = np.array([spoken == language for spoken in languages])[self.sheet]
-            zipf[speaks] = of_word[matrix.option_word[speaks]]
-        return zipf

@@ -1,0 +1,45 @@
+"""How common each option's word is in its sheet's language."""
+
+import string
+from collections.abc import Sequence
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from ls_consensus.kinds.text import lexicon
+from ls_consensus.kinds.text.matrix import NO_WORD, Bools, Matrix, sums
+from ls_consensus.stats.bootstrap import Floats
+
+_LISTED_SHARE = 0.6  # a sheet with fewer of its votes in the word list is in another language
+_PUNCTUATION = string.punctuation + "“”‘’«»„…–—¿¡"
+_NUMERAL_ZIPF = 4.0
+
+
+class Frequency(NamedTuple):
+    has_list: Bools  # of each sheet; the rest are of each option
+    zipf: Floats  # 0 for no word, an unlisted word or no list
+    unlisted: Bools
+    numeral: Bools
+
+
+def look_up(matrix: Matrix, languages: Sequence[str | None]) -> Frequency:
+    """`languages` has one for each sheet."""
+    sheet, word = matrix.slot_sheet[matrix.option_slot], matrix.option_word
+    zipf = np.zeros(matrix.options)
+    for language in set(filter(None, languages)):
+        listed = lexicon.frequencies(language)
+        of_word = np.fromiter(map(listed.get, matrix.vocabulary, repeat(0.0)), float)
+        # Two words as one unit, or a word with the case and punctuation that --no-normalize keeps.
+        for number in np.flatnonzero(of_word == 0).tolist():
+            parts = matrix.vocabulary[number].casefold().split(" ")
+            of_word[number] = min([listed.get(part.strip(_PUNCTUATION), 0.0) for part in parts])
+        speaks = np.array([spoken == language for spoken in languages])[sheet]
+        zipf[speaks] = of_word[word[speaks]]
+    numeral = np.array([unit[:1].isdigit() for unit in matrix.vocabulary])[word]
+    votes = matrix.option_count * ((word != NO_WORD) & ~numeral)
+    has_list = sums(sheet, votes * (zipf > 0), matrix.sheets) > _LISTED_SHARE * sums(
+        sheet, votes, matrix.sheets
+    )
+    zipf = np.where(numeral, _NUMERAL_ZIPF, zipf) * has_list[sheet]
+    return Frequency(has_list, zipf, has_list[sheet] & (word != NO_WORD) & (zipf == 0), numeral)
