@@ -20,9 +20,9 @@ import numpy as np
 import ls_consensus
 from benchmarks.shared_sets import read_set
 from ls_consensus.analysis import dynamics
-from ls_consensus.analysis.belief import Belief, belief_of, judged_by_task, last_changes
-from ls_consensus.analysis.decision import arrival_order
+from ls_consensus.analysis.belief import Belief, belief_of, last_changes
 from ls_consensus.analysis.dynamics import KNOTS, Dynamics, Step, observed
+from ls_consensus.analysis.stopping import arrival_order
 from ls_consensus.records import Project, RecordId
 from ls_consensus.stats.bootstrap import Floats
 
@@ -73,11 +73,11 @@ def moments(project: Project, reference: Project, answers: int) -> dict[RecordId
     track, truths = result.controls["answer"], result.references["answer"]
     judged = {
         task: parts
-        for task, parts in judged_by_task(track).items()
+        for task, parts in track.by_task().items()
         if task in truths and len(parts[0].sheet.answers) == answers
     }
     changes = last_changes(
-        track, list(judged.values()), arrival_order([task.ballot for task in result.tasks])
+        track.kind, track.model, list(judged.values()), arrival_order([task.ballot for task in result.tasks])
     )
     return {
         task: Moment(belief_of(parts), change, track.kind.error(parts[0].verdict.gold, truths[task]))

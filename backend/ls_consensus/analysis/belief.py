@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ls_consensus.analysis.track import Part, Track
-from ls_consensus.kinds.base import Sheet, Verdict
+from ls_consensus.analysis.track import Part
+from ls_consensus.kinds.base import Kind, Sheet, Verdict
 from ls_consensus.records import RecordId
 
 Judged = Sequence[Part]  # one control on one task: one part, or one for each region
@@ -20,11 +20,21 @@ class Belief(NamedTuple):
     disputed: int
 
 
-def judged_by_task(track: Track) -> Mapping[RecordId, Judged]:
-    judged: dict[RecordId, list[Part]] = {}
-    for sheet, verdict in zip(track.sheets, track.verdicts, strict=True):
-        judged.setdefault(sheet.task.id, []).append(Part(track.kind, sheet, verdict))
-    return judged
+class History(NamedTuple):
+    """One control's answers on one task, and who gave them, first comer first."""
+
+    sheets: Sequence[Sheet[Any]]
+    people: Sequence[str]
+
+    def until(self, answers: int) -> "History":
+        people = self.people[:answers]
+        return History([cut for sheet in self.sheets if (cut := _only(sheet, people)).answers], people)
+
+
+def history_of(judged: Judged, order: Order) -> History:
+    people = people_of(judged)
+    arrivals = [who for who in order[judged[0].sheet.task.id] if who in people]
+    return History([part.sheet for part in judged], arrivals)
 
 
 def belief_of(judged: Judged) -> Belief:
@@ -47,31 +57,21 @@ def people_of(judged: Judged) -> set[str]:
     return {who for part in judged for who in part.sheet.answers}
 
 
-def judged_earlier(track: Track, moments: Sequence[tuple[Judged, Sequence[str]]]) -> list[Judged]:
-    """Each task as it would be judged from the answers of the given people alone."""
-    sheets = [
-        [earlier for part in judged if (earlier := _only(part.sheet, people)).answers]
-        for judged, people in moments
-    ]
-    flat = [sheet for group in sheets for sheet in group]
-    verdicts = iter(track.kind.judge(flat, track.model) if flat else ())
-    return [[Part(track.kind, sheet, next(verdicts)) for sheet in group] for group in sheets]
+def judged_earlier(kind: Kind[Any, Any], model: Any, histories: Sequence[History]) -> list[Judged]:
+    """Each task as it was judged when its history had come this far."""
+    sheets = [sheet for history in histories for sheet in history.sheets]
+    verdicts = iter(kind.judge(sheets, model) if sheets else ())
+    return [[Part(kind, sheet, next(verdicts)) for sheet in history.sheets] for history in histories]
 
 
-def arrivals(judged: Judged, order: Order) -> list[str]:
-    """Those who answered this control, first comer first."""
-    people = people_of(judged)
-    return [who for who in order[judged[0].sheet.task.id] if who in people]
-
-
-def last_changes(track: Track, tasks: Sequence[Judged], order: Order) -> list[float]:
+def last_changes(kind: Kind[Any, Any], model: Any, tasks: Sequence[Judged], order: Order) -> list[float]:
     """How far the last answer moved each task's gold. A first answer moves nothing."""
-    earlier = judged_earlier(track, [(judged, arrivals(judged, order)[:-1]) for judged in tasks])
+    earlier = judged_earlier(kind, model, [history_of(judged, order).until(-1) for judged in tasks])
     changes = []
     for now, before in zip(tasks, earlier, strict=True):
         golds = {_region_id(sheet): verdict.gold for _, sheet, verdict in before}
         moves = [
-            (track.kind.error(golds[_region_id(sheet)], verdict.gold), verdict)
+            (kind.error(golds[_region_id(sheet)], verdict.gold), verdict)
             for _, sheet, verdict in now
             if _region_id(sheet) in golds
         ]

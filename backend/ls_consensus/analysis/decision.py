@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ls_consensus.analysis.belief import Belief, Order, belief_of, judged_by_task
+from ls_consensus.analysis.belief import Belief, belief_of
 from ls_consensus.analysis.outcome import Decision, TaskResult
 from ls_consensus.analysis.planner import Plan
-from ls_consensus.analysis.stopping import StoppingRule
+from ls_consensus.analysis.stopping import StoppingRule, arrival_order
 from ls_consensus.analysis.track import Part, Track
 from ls_consensus.analysis.votes import Ballot
 from ls_consensus.options import Options
@@ -23,10 +23,6 @@ class _Standing(NamedTuple):
     plan: Plan
 
 
-def arrival_order(ballots: Sequence[Ballot]) -> Order:
-    return {ballot.task.id: [vote.annotator for vote in ballot.votes] for ballot in ballots}
-
-
 def decide(
     ballots: Sequence[Ballot],
     tracks: Mapping[str, Track],
@@ -37,7 +33,7 @@ def decide(
     order = arrival_order([ballot for ballot in ballots if rooms[ballot.task.id] > 0])
     controls = []
     for name, track in tracks.items():
-        judged = judged_by_task(track)
+        judged = track.by_task()
         controls.append((judged, rules[name].plans(judged, order, rooms)))
     results = []
     for ballot in ballots:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ls_consensus.analysis.controls import counted_kinds, has_regions
-from ls_consensus.analysis.decision import arrival_order, decide
+from ls_consensus.analysis.decision import decide
 from ls_consensus.analysis.outcome import TaskResult
 from ls_consensus.analysis.per_region import region_sheets
 from ls_consensus.analysis.result import Result
@@ -65,11 +65,16 @@ def fit(
     problems += prefill_warning(ballots)
     kinds = counted_kinds(project.controls, ballots, options, problems)
     tracks = _tracks(kinds, ballots, None, problems, progress)
-    order = arrival_order(ballots)
-    stopping = {name: StoppingRule(track, order) for name, track in tracks.items()}
+    by_id = _by_id(ballots)
+    stopping = {name: StoppingRule(track, by_id) for name, track in tracks.items()}
     fitted = Fitted(options, rules, kinds, {name: track.model for name, track in tracks.items()}, stopping)
     tasks = decide(ballots, tracks, stopping, options)
     return fitted, Result(project, options, tracks, tasks, problems, reference)
+
+
+def _by_id(ballots: Sequence[Ballot]) -> list[Ballot]:
+    """So that neither sums nor samples depend on the order of a file or a page."""
+    return sorted(ballots, key=lambda ballot: (isinstance(ballot.task.id, str), ballot.task.id))
 
 
 def _tracks(
@@ -79,8 +84,7 @@ def _tracks(
     problems: list[Problem],
     progress: Progress | None = None,
 ) -> dict[str, Track]:
-    # Sorted, so that neither sums nor seeded samples depend on the order of a file or a page.
-    ballots = sorted(ballots, key=lambda ballot: (isinstance(ballot.task.id, str), ballot.task.id))
+    ballots = _by_id(ballots)
     tracks: dict[str, Track] = {}
     for kind in sorted(kinds, key=lambda kind: kind.control.per_region):
         control = kind.control

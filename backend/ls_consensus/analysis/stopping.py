@@ -6,21 +6,20 @@ from functools import cached_property
 import numpy as np
 
 from ls_consensus.analysis.belief import (
+    History,
     Judged,
     Order,
-    arrivals,
     belief_of,
-    judged_by_task,
+    history_of,
     judged_earlier,
     last_changes,
 )
 from ls_consensus.analysis.dynamics import Dynamics, dynamics_for
 from ls_consensus.analysis.planner import Plan, Planner, Question
 from ls_consensus.analysis.track import Track
+from ls_consensus.analysis.votes import Ballot
 from ls_consensus.records import RecordId
 from ls_consensus.stats.bootstrap import Floats
-
-History = tuple[Judged, list[str]]  # a task, and who answered it in order
 
 _PACE_SAMPLE = 200  # tasks
 _PACE_STEPS = 6  # answers of each
@@ -28,16 +27,19 @@ _PACE_PRIOR = 1.0  # how much error must be seen to go before the project counts
 _PACE_RANGE = 0.25, 4.0
 
 
-class StoppingRule:
-    def __init__(self, track: Track, order: Order) -> None:
-        """`track` and `order` are the whole project's, from which the rule takes its pace."""
-        self._track = track
-        self._order = order
+def arrival_order(ballots: Sequence[Ballot]) -> Order:
+    return {ballot.task.id: [vote.annotator for vote in ballot.votes] for ballot in ballots}
 
-    @cached_property
-    def _planner(self) -> Planner:
-        dynamics = dynamics_for(self._track.kind.name)
-        return Planner(dynamics, self._track.kind.options.cost, _pace(self._track, self._order, dynamics))
+
+class StoppingRule:
+    """Keeps only a sample of the project, since the service holds on to it between refits."""
+
+    def __init__(self, track: Track, ballots: Sequence[Ballot]) -> None:
+        """`ballots` are the whole project's, in an order that does not depend on their source."""
+        self._kind, self._model = track.kind, track.model
+        long = [ballot for ballot in ballots if len(ballot.votes) > 2]
+        order = arrival_order(long[:: 1 + len(long) // _PACE_SAMPLE])
+        self._sample = [history_of(parts, order) for parts in track.by_task(order).values()]
 
     def plans(
         self, judged: Mapping[RecordId, Judged], order: Order, rooms: Mapping[RecordId, int]
@@ -46,7 +48,7 @@ class StoppingRule:
         undecided = {task: parts for task, parts in judged.items() if rooms[task] > 0}
         if not undecided:
             return {}
-        changes = last_changes(self._track, list(undecided.values()), order)
+        changes = last_changes(self._kind, self._model, list(undecided.values()), order)
         questions = []
         for (task, parts), change in zip(undecided.items(), changes, strict=True):
             belief = belief_of(parts)
@@ -55,35 +57,29 @@ class StoppingRule:
             questions.append(Question(belief, change, rooms[task], answer_rate))
         return dict(zip(undecided, self._planner.plans(questions), strict=True))
 
+    @cached_property
+    def _planner(self) -> Planner:
+        dynamics = dynamics_for(self._kind.name)
+        return Planner(dynamics, self._kind.options.cost, self.pace(dynamics))
 
-def _pace(track: Track, order: Order, dynamics: Dynamics) -> float:
-    """How far expected error fell with each answer past the second, over how far the tables say.
+    def pace(self, dynamics: Dynamics) -> float:
+        """How far expected error fell with each answer past the second, against what the tables say.
 
-    Whole histories are used: the last steps alone would be those that happened to settle a task.
-    """
-    histories = [(parts, arrivals(parts, order)[:_PACE_STEPS]) for parts in judged_by_task(track).values()]
-    histories = _evenly([history for history in histories if len(history[1]) > 2])
-    seen = expected = _PACE_PRIOR
-    if not histories:
-        return 1.0
-    before = _errors(track, histories, 2)
-    for answers in range(2, _PACE_STEPS):
-        before = before[[len(people) > answers for _, people in histories]]
-        histories = [history for history in histories if len(history[1]) > answers]
-        if not histories:
-            break
-        after = _errors(track, histories, answers + 1)
-        seen += float(np.sum(before - after))
-        expected += float(np.sum(before - dynamics.step(answers).mean_after(before)))
-        before = after
-    # Expected error only estimates the true one, so the ratio is followed half way.
-    return float(np.clip(seen / max(expected, _PACE_PRIOR), *_PACE_RANGE) ** 0.5)
+        Whole histories are used: the last steps alone would be those that happened to settle a task.
+        """
+        histories = [history for history in self._sample if len(history.people) > 2]
+        seen = expected = _PACE_PRIOR
+        before = self._errors(histories, 2)
+        for answers in range(2, _PACE_STEPS):
+            before = before[np.array([len(history.people) > answers for history in histories], dtype=bool)]
+            histories = [history for history in histories if len(history.people) > answers]
+            after = self._errors(histories, answers + 1)
+            seen += float(np.sum(before - after))
+            expected += float(np.sum(before - dynamics.step(answers).mean_after(before)))
+            before = after
+        # Expected error only estimates the true one, so the ratio is followed half way.
+        return float(np.clip(seen / max(expected, _PACE_PRIOR), *_PACE_RANGE) ** 0.5)
 
-
-def _evenly(histories: list[History]) -> list[History]:
-    return histories[:: 1 + len(histories) // _PACE_SAMPLE]
-
-
-def _errors(track: Track, histories: Sequence[History], answers: int) -> Floats:
-    earlier = judged_earlier(track, [(parts, people[:answers]) for parts, people in histories])
-    return np.array([belief_of(parts).error for parts in earlier])
+    def _errors(self, histories: Sequence[History], answers: int) -> Floats:
+        earlier = judged_earlier(self._kind, self._model, [history.until(answers) for history in histories])
+        return np.array([belief_of(parts).error for parts in earlier])

@@ -1,12 +1,12 @@
 """One control followed through a project."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from ls_consensus.kinds.base import Agreement, Kind, Sheet, Slot, Verdict
-from ls_consensus.records import Json
+from ls_consensus.records import Json, RecordId
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,13 @@ class Track:
     @cached_property
     def agreement(self) -> Agreement:
         return self.kind.agreement(self.sheets, self.verdicts)
+
+    def by_task(self, only: Container[RecordId] | None = None) -> dict[RecordId, list["Part"]]:
+        parts: dict[RecordId, list[Part]] = {}
+        for sheet, verdict in zip(self.sheets, self.verdicts, strict=True):
+            if only is None or sheet.task.id in only:
+                parts.setdefault(sheet.task.id, []).append(Part(self.kind, sheet, verdict))
+        return parts
 
 
 class Part(NamedTuple):
