@@ -9,12 +9,14 @@ from ls_consensus.analysis.sheets import Decoder
 from ls_consensus.analysis.track import Part, Track
 from ls_consensus.analysis.votes import Ballot
 from ls_consensus.kinds.base import GoldRegion, Kind, Sheet
+from ls_consensus.kinds.grouping import typed_text
 from ls_consensus.records import Control, Item, Json, Problem, Task
 
 if TYPE_CHECKING:
     from ls_consensus.analysis.region_words import Recutter
 
 TRUTH = "(truth)"
+Tied = Mapping[str, Mapping[str, list[Item]]]  # one control's items, by annotator and region id
 Given = dict[str, list[Item]]  # one control's items in one region, by annotator
 
 
@@ -39,7 +41,7 @@ def region_sheets(
                 given = [members_answers(region, items) for region in regions]
             wanted = [each for each in zip(regions, given, strict=True) if _applies(control, *each, ballot)]
             if recutter:
-                problems += _without_text(control, sheet.task, wanted)
+                problems += _without_text(control, sheet.task, wanted, items)
             sheets += _sheets(decoder, sheet.task, wanted)
     return sheets
 
@@ -61,7 +63,7 @@ def items_by_id(items: Iterable[Item], control: Control) -> dict[str, list[Item]
     return dict(by_id)
 
 
-def members_answers(region: GoldRegion, items: Mapping[str, Mapping[str, list[Item]]]) -> Given:
+def members_answers(region: GoldRegion, items: Tied) -> Given:
     """Of a person's several pieces, the first that has their commonest answer speaks for them."""
     given = {}
     for who, ids in region.members.items():
@@ -88,14 +90,19 @@ def _applies(control: Control, region: GoldRegion, given: Given, ballot: Ballot)
     )
 
 
-def _without_text(control: Control, task: Task, regions: Sequence[tuple[GoldRegion, Given]]) -> list[Problem]:
+def _without_text(
+    control: Control, task: Task, regions: Sequence[tuple[GoldRegion, Given]], items: Tied
+) -> list[Problem]:
+    """Regions that lack text although it is required, or although somebody else gave some."""
     required = control.attributes.get("required", "").lower() == "true"
-    blank = Counter(
-        who
+    expected = {
+        (who, id)
         for region, given in regions
         if given or required
-        for who in region.members.keys() - {TRUTH, *given}
-    )
+        for who, ids in region.members.items()
+        for id in ids
+    }
+    blank = Counter(who for who, id in expected if who != TRUTH and not typed_text(items[who].get(id, ())))
     message = (
         "Annotator {}, control {!r}: no text in {} of their regions, which is no vote on the words there."
     )

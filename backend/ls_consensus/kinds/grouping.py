@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ls_consensus.kinds.table import SHAPES, kind_name
-from ls_consensus.records import Control
+from ls_consensus.records import Control, Item
 
 
 def group_controls(controls: Sequence[Control]) -> list[Control]:
@@ -34,3 +34,10 @@ def _groups(controls: Sequence[Control]) -> list[list[Control]]:
     bare = [control for control in shapes if control.tag in SHAPES]
     groups = [[control] for control in shapes if control not in bare] + ([bare] if bare else [])
     return [group + labels for group in groups]
+
+
+def typed_text(items: Sequence[Item]) -> str:
+    """What the text areas among a region's items hold."""
+    texts = [item.value.get("text") for item in items if item.type == "textarea"]
+    entries = (entry for text in texts for entry in (text if isinstance(text, list) else [text]))
+    return " ".join(str(entry) for entry in entries if isinstance(entry, str | int | float)).strip()

@@ -70,6 +70,16 @@ def test_a_whole_segment_and_its_halves_are_never_both_gold():
     assert analyzed(SEGMENTS, whole, halves).tasks[0].tied
 
 
+def test_gold_segments_do_not_overlap_where_nobodys_did():
+    everybody = (
+        [segment(0, 5.5), segment(5.5, 10)],
+        [segment(0, 5.5)],
+        [segment(4.5, 10)],
+    )
+    first, second = gold(SEGMENTS, *everybody)
+    assert 5 < first["end"] == second["start"] < 5.5
+
+
 def test_speakers_are_matched_up_to_renaming_on_request():
     def turns(first, second):
         return [segment(0, 4, first), segment(4, 9, second), segment(9, 12, first)]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ls_consensus.align.outlines import FARTHEST, Outline, box_outline, mask_outline
 from ls_consensus.errors import BadAnswerError, LimitError
 from ls_consensus.kinds.base import Note
+from ls_consensus.kinds.grouping import typed_text
 from ls_consensus.kinds.regions.masks import decode_mask, mask_numbers
 from ls_consensus.kinds.regions.region import (
     SEGMENT,
@@ -88,7 +89,7 @@ def _regions(lead: Control, parts: Mapping[str, Control], tied: list[Item], note
                 continue
             yield Region(
                 layer, shape, numbers, tuple(labels), outline, geometry, drawer.name, beside,
-                size or SQUARE, item.id or "", _text(same),
+                size or SQUARE, item.id or "", typed_text(same),
             )  # fmt: skip
 
 
@@ -107,12 +108,6 @@ def _labels(item: Item, tag: str) -> list[str]:
     if not all(isinstance(label, str | int) for label in labels):
         raise BadAnswerError("A region's labels are not a list of names")
     return [str(label) for label in labels]
-
-
-def _text(items: Sequence[Item]) -> str:
-    texts = [item.value.get("text") for item in items if item.type == "textarea"]
-    entries = (entry for text in texts for entry in (text if isinstance(text, list) else [text]))
-    return " ".join(entry for entry in entries if isinstance(entry, str)).strip()
 
 
 def _index(value: Any) -> int:

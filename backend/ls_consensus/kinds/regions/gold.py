@@ -1,16 +1,15 @@
 """Which clusters make the gold, with what geometry and label, and how sure that is."""
 
 import math
-import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
 from ls_consensus.kinds.base import Verdict
 from ls_consensus.kinds.regions.clusters import Cluster
+from ls_consensus.kinds.regions.cuts import drop_echoes, part_segments, writers_of_hole
 from ls_consensus.kinds.regions.fusion import fuse
 from ls_consensus.kinds.regions.layout import Answers
 from ls_consensus.kinds.regions.model import RegionModel, marks_of
@@ -59,11 +58,12 @@ class Judge:
             self._settle(cluster, answers, ranks)
         for cluster in sorted(ranks, key=lambda cluster: -cluster.characters):
             self._fill_hole(cluster, answers)
-        _drop_echoes(ordered[::-1], len(answers))
+        drop_echoes(ordered[::-1], len(answers))
         for cluster in ranks:
             _share_chance(cluster)
         for cluster in clusters:
             self._finish(cluster, answers)
+        part_segments(ranks)
         kept = [cluster for cluster in clusters if cluster.gold is not None]
         gold = tuple(sorted((cluster.gold for cluster in clusters if cluster.gold is not None), key=content))
         return Verdict(
@@ -78,10 +78,9 @@ class Judge:
 
     def _rank(self, cluster: Cluster, answers: Answers) -> tuple[float, ...]:
         """Of rivals, the one that more people drew is settled first; then the likelier, then the larger."""
-        rates = map(self.model.detection.rates, cluster.members)
-        evidence = (
-            0.0 if self.by_votes or cluster.tiles else sum(math.log(r.hit / r.false_alarm) for r in rates)
-        )
+        # Among cuts of one stretch, a better detector of regions is no better judge of where to cut.
+        rates = () if self.by_votes or cluster.tiles else map(self.model.detection.rates, cluster.members)
+        evidence = sum(math.log(rate.hit / rate.false_alarm) for rate in rates)
         return -len(cluster.members), -round(evidence, _DIGITS), -cluster.area
 
     def _settle(self, cluster: Cluster, answers: Answers, ranks: dict[Cluster, tuple[float, ...]]) -> None:
@@ -89,7 +88,7 @@ class Judge:
         supporters, chance = cluster.marked_by(), cluster.exists
         winners = [rival for rival in cluster.rivals if rival.gold is not None]
         for rival in winners:
-            supporters &= cluster.marked_by(under=rival)
+            supporters = supporters and supporters & cluster.marked_by(under=rival)
         if winners and supporters:
             chance = cluster.exists = self._chance(supporters, answers)
         cluster.supporters = frozenset(supporters)
@@ -104,21 +103,9 @@ class Judge:
         pieces = [rival for rival in whole.rivals if rival.gold is not None]
         if whole.gold is not None or not pieces or any(piece.area > whole.area for piece in pieces):
             return
-        around = [whole, *whole.touching]
-        held = _vocabulary(r for c in around if c.gold is not None for r in c.members.values())
-        missing = _vocabulary([max(whole.members.values(), key=lambda region: len(region.text))]) - held
-        if not missing or whole.characters - sum(piece.characters for piece in pieces) < len(
-            "".join(missing)
-        ):
-            return
-        wrote = {
-            who
-            for who in answers
-            if 2 * len(missing & _vocabulary(c.members[who] for c in around if who in c.members))
-            >= len(missing)
-        }
+        wrote = writers_of_hole(whole, pieces)
         whole.supporters = frozenset(wrote)
-        if self._keeps(whole, self._chance(wrote, answers), len(answers)):
+        if wrote and self._keeps(whole, self._chance(wrote, answers), len(answers)):
             whole.gold, whole.supporters = whole.central, frozenset(whole.marked_by())
             for piece in pieces:
                 piece.gold, piece.tied = None, False
@@ -170,35 +157,6 @@ class Judge:
             return 1 - math.prod(1 - cluster.exists for cluster in clusters) / (1 + odds)
         real = sum(cluster.exists for cluster in clusters) / (1 - missed) + sum(c.unseen for c in clusters)
         return 1 - 2 * sum(cluster.probability for cluster in kept) / (len(kept) + real)
-
-
-def _drop_echoes(clusters: Sequence[Cluster], people: int) -> None:
-    """Drop a minority's region if those who cover it have their words for it in the gold already."""
-
-    @cache
-    def overdrawn(who: str, covering: tuple[Cluster, ...]) -> set[str]:
-        """The person's words here that the gold around has more often than they wrote them."""
-        own = Counter(word for cluster in covering for word in _words(cluster.members[who]))
-        around = {other for cluster in covering for other in (cluster, *cluster.touching)}
-        held = Counter(word for other in around if other.gold is not None for word in _words(other.central))
-        return {word for word in own if held[word] > own[word]}
-
-    for cluster in clusters:
-        if cluster.gold is None or not cluster.covers or 2 * len(cluster.members) > people:
-            continue
-        words, covering = set(_words(cluster.central)), cluster.marked_by() - cluster.members.keys()
-        echoes = sum(words <= overdrawn(who, tuple(cluster.covers[who])) for who in covering)
-        if words and echoes and 2 * echoes >= len(covering):
-            cluster.gold = None
-            overdrawn.cache_clear()
-
-
-def _words(region: Region) -> list[str]:
-    return re.findall(r"\w+", region.text.casefold())
-
-
-def _vocabulary(regions: Iterable[Region]) -> set[str]:
-    return {word for region in regions for word in _words(region)}
 
 
 def _share_chance(cluster: Cluster) -> None:

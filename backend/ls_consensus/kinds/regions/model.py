@@ -1,7 +1,7 @@
 """What a project teaches about its annotators: misses, false alarms, labels and steadiness of hand."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -48,7 +48,7 @@ class Lesson(NamedTuple):
     cluster: Cluster
     answers: Answers
     real: bool | None = None  # where the sheet has a true answer
-    truth: Region | None = None
+    truth: Region | None = None  # which is then a member too
 
 
 @dataclass(frozen=True)
@@ -92,10 +92,10 @@ class RegionModel:
 
 def fit_model(lessons: Sequence[Lesson], labels: int, occupied: Sequence[bool]) -> RegionModel:
     marks = [marks_of(lesson.cluster, lesson.answers) for lesson in lessons]
-    drawn = [lesson for lesson in lessons if len(lesson.cluster.members) + (lesson.truth is not None) > 1]
+    drawn = [lesson for lesson in lessons if len(lesson.cluster.members) > 1]
     labels = max(labels, len({region.labels for each in lessons for region in each.cluster.members.values()}))
     spreads = (
-        (who, 1 - fit / (len(cluster.fit) - 1), 1.0)
+        (who, 1 - fit / (len(cluster.fit) - 1))
         for cluster in (lesson.cluster for lesson in drawn if len(lesson.cluster.fit) > 1)
         for who, fit in cluster.fit.items()
     )
@@ -136,21 +136,22 @@ def _label_accuracy(lessons: Sequence[Lesson], labels: int) -> Trait:
     accuracy = Trait(LABEL_ACCURACY)
     for _ in range(_LABEL_ROUNDS if labels > 1 else 0):
         seen = []
-        for cluster, _, _, truth in lessons:
+        for cluster, answers, _, truth in lessons:
             chances = (
                 _label_chances(cluster.members, accuracy, labels) if truth is None else {truth.labels: 1.0}
             )
-            seen += [(who, chances.get(r.labels, 0.0), 1.0) for who, r in cluster.members.items() if r.labels]
+            labelled = ((who, region.labels) for who, region in cluster.members.items() if region.labels)
+            seen += [(who, chances.get(label, 0.0)) for who, label in labelled if who in answers]
         accuracy = _trait(seen, LABEL_ACCURACY)
     return accuracy
 
 
-def _trait(seen: Iterable[tuple[str, float, float]], prior: float) -> Trait:
+def _trait(seen: Iterable[tuple[str, float]], prior: float) -> Trait:
     totals: dict[str, float] = defaultdict(float)
-    counts: dict[str, float] = defaultdict(float)
-    for who, value, weight in seen:
-        totals[who] += value * weight
-        counts[who] += weight
+    counts: Counter[str] = Counter()
+    for who, value in seen:
+        totals[who] += value
+        counts[who] += 1
     team = (math.fsum(totals.values()) + PRIOR_CLUSTERS * prior) / (sum(counts.values()) + PRIOR_CLUSTERS)
     return Trait(
         team, {who: (totals[who] + PRIOR_CLUSTERS * team) / (counts[who] + PRIOR_CLUSTERS) for who in totals}
