@@ -71,5 +71,9 @@ def test_always_giving_the_answer_that_is_always_right_is_no_fault():
     assert warned(simulated([0, 0.1, 0.1, 0.1], truth=lambda rng: "cat")) == {}
 
 
+def test_where_everybody_guesses_nobody_is_singled_out():
+    assert warned(simulated([0.5] * 5)) == {}
+
+
 def test_one_slow_colleague_makes_nobody_fast():
     assert warned(simulated([0.1] * 3, seconds=[10, 12, 900])) == {}

@@ -135,6 +135,7 @@ def test_segments_and_per_region_transcripts(show):
     page.locator(ROWS).click()
     expect(page.locator(".segments .mark-bar")).to_have_count(4)
     expect(page.locator("[data-kind=text] td.differs")).to_have_text("c")
+    expect(page.locator("[data-kind=text] h2")).to_contain_text("Region 1")
 
 
 def test_a_reviewers_answer_is_shown_as_the_gold(show):

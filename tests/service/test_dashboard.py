@@ -88,6 +88,14 @@ def test_pages_are_rebuilt_only_for_a_new_revision(client, source):
     assert client.get("/projects/3/tasks/5?built=0").json["answers"][0][3] == "x y"
 
 
+def test_pages_are_not_held_in_memory_for_ever(source, monkeypatch):
+    monkeypatch.setattr(snapshots, "KEPT_SECONDS", 0.2)
+    kept = snapshots.Snapshots(source.result)
+    kept.current(3, 1)
+    assert source.builds == 1
+    wait_until(lambda: kept.kept(3) is None, "the snapshot to go")
+
+
 def test_a_worker_catches_up_with_a_page_that_another_served(client, source):
     client.get("/projects/3")
     source.change("x y")

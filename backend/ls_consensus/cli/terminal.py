@@ -176,18 +176,15 @@ class _Screen:
             yield self._text(f"{count(more, 'more warning')}: see --out or --json.", "dim")
 
     def _models(self) -> Iterator[RenderableType]:
-        models = self.result.models
         rows = [
             [wording.shorten(model.version, 30), name, _scores(scores["gold"])]
-            for model in models[:_MOST_MODELS]
+            for model in self.result.models
             for name, scores in model.controls.items()
         ]
         if rows:
-            yield self._table(["model", "control", "scores"], rows)
-        if models[_MOST_MODELS:]:
-            yield self._text(
-                f"{count(len(models) - _MOST_MODELS, 'more model')}: see --out or --json.", "dim"
-            )
+            yield self._table(["model", "control", "scores"], rows[:_MOST_MODELS])
+        if more := len(rows[_MOST_MODELS:]):
+            yield self._text(f"{count(more, 'more row')}: see --out or --json.", "dim")
 
     def _problems(self) -> Iterator[RenderableType]:
         if self.story.skips:

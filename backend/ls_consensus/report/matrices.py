@@ -39,6 +39,9 @@ def confusion_matrix(
     heads = sorted(totals, key=lambda label: (-totals[label], label or ""))[:MOST_ROWS]
     heads.sort(key=lambda label: (label is None, rank.get(label or "", len(rank)), label or ""))
 
+    confused = (n / totals[label] for pair, n in counts.items() if pair[0] != pair[1] for label in pair)
+    darkest = max([0.15, *confused])  # the share that gets the strongest orange
+
     def cell(row: Vote, column: Vote) -> Cell:
         n = counts.get(pair_of(row, column), 0)
         if not n:
@@ -47,7 +50,9 @@ def confusion_matrix(
         percent = f"{share:.0%}" if share >= 0.005 else "<1%"
         if row == column:
             return Cell(f"{n:,}", percent, f"agree-{charts.shade(share)}")
-        return Cell(f"{n:,}", percent, f"differ-{charts.shade(2 * share)}", link=link(pair_of(row, column)))
+        return Cell(
+            f"{n:,}", percent, f"differ-{charts.shade(share / darkest)}", link=link(pair_of(row, column))
+        )
 
     return Matrix(heads, [[cell(row, column) for column in heads] for row in heads], len(totals))
 

@@ -17,6 +17,7 @@ from ls_consensus.report.task_list import TaskList
 
 MOST_DISPUTES, MOST_LABELS = 15, 200
 MOST_PEOPLE_ROWS = 4000  # over all controls
+_BEHIND_BY = 0.05
 
 
 class Dispute(NamedTuple):
@@ -128,6 +129,13 @@ class Section:
             row = PersonRow(person, score is not None, self._slip(person.id))
             ranked.append(((1, -person.tasks) if score is None else (0, score), row))
         return [row for _, row in sorted(ranked, key=lambda entry: entry[0])]
+
+    @cached_property
+    def behind(self) -> list[AnnotatorResult]:
+        """People with no warning whose whole interval lies well under the team's accuracy."""
+        bar = (self.typical_accuracy or 0) - _BEHIND_BY
+        figures = ((row.person, summary.accuracy(row.person, self.name)) for row in self.people if row.judged)
+        return [who for who, f in figures if f and f.interval and f.interval[1] < bar and not who.warnings]
 
     @cached_property
     def bases(self) -> list[str]:

@@ -60,7 +60,7 @@ class TaskContent:
     def _values(self, task: Task) -> Iterator[tuple[str, Any]]:
         """Those that the labeling config shows come first."""
         data: Mapping[str, Any] = task.data
-        names = [name for name in data if name not in marks.COLUMNS and data[name] not in (None, "")]
+        names = [name for name in data if name not in marks.COLUMNS and data[name] not in (None, "", [], {})]
         names.sort(key=lambda name: name not in self._shown)
         return ((name, data[name]) for name in names[:_MOST_FIELDS])
 

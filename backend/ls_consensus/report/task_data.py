@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
 from ls_consensus.analysis.models import latest_by_version
@@ -47,7 +46,8 @@ class TaskData:
 
     def to_json(self, task: TaskResult, slotted: Slotted) -> Json:
         source, chosen = task.ballot.task, task.ballot.truth
-        parts = [self._part(part, slots, chosen) for part, slots in slotted]
+        numbers = _region_numbers(task)
+        parts = [self._part(part, slots, chosen, numbers) for part, slots in slotted]
         drawn = [part["text"] for part in parts if "text" in part]
         return {
             "reason": task.reason,
@@ -74,7 +74,9 @@ class TaskData:
         part = Part(kind, sheet, kind.judge([sheet], track.model)[0])
         return part, [_decided_by(chosen.annotator, slot) for slot in part.slots()]
 
-    def _part(self, part: Part, slots: list[Slot], chosen: Annotation | None) -> Json:
+    def _part(
+        self, part: Part, slots: list[Slot], chosen: Annotation | None, numbers: Mapping[str, int]
+    ) -> Json:
         kind, sheet, _ = part
         entry: Json = {
             "control": self._numbers[kind.control.name],
@@ -88,7 +90,8 @@ class TaskData:
         if sheet.region is not None:
             text = sheet.region.geometry.get("text")
             quoted = [f"“{wording.shorten(text, 60)}”"] if isinstance(text, str) else []
-            entry["region"] = " ".join([*sheet.region.labels, *quoted])
+            name = f"Region {numbers[sheet.region.id]}:" if sheet.region.id in numbers else "On"
+            entry["region"] = " ".join([name, *sheet.region.labels, *quoted]).rstrip(":")
         return entry
 
 
@@ -116,10 +119,19 @@ def _joined(value: Any, between: str) -> str:
     return "" if value is None else str(value)
 
 
+def _region_numbers(task: TaskResult) -> dict[str, int]:
+    """By id, the numbers that the drawing gives the gold's regions, if per-region answers refer to them."""
+    if task.ballot.truth is not None or all(part.sheet.region is None for part in task.parts):
+        return {}
+    drawn = (kind.regions(sheet, verdict) for kind, sheet, verdict in task.parts if kind.name == "regions")
+    return {region.id: number for regions in drawn for number, region in enumerate(regions, 1)}
+
+
 def _decided_by(who: str, slot: Slot) -> Slot:
     gold = slot.votes.get(who)
     disputed = slot.disputed or any(vote != gold for vote in slot.votes.values())
-    return replace(slot, gold=gold, probability=1, disputed=disputed, tied=False)
+    detail = {key: value for key, value in slot.detail.items() if key != "probabilities"}
+    return Slot(slot.votes, gold, 1, disputed, False, detail)
 
 
 def _slot(slot: Slot, people: Iterable[str]) -> list[Any]:

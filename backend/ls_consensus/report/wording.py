@@ -85,7 +85,8 @@ def reading(measure: str, figure: Figure, slot_name: str) -> Reading:
     elif measure == "f1":
         text = f"When one person marks a {slot_name}, another marks the same one {value:.0%} of the time."
     elif value < _NEAR_CHANCE:
-        text = f"People agree {'less' if value < 0 else 'little more'} than they would by chance."
+        how = "little more" if value > 0 else "less" if (figure.interval or (0, 0))[1] < 0 else "no more"
+        text = f"People agree {how} than they would by chance."
     else:
         text = _ALPHA_READINGS[found]
     if is_uncertain(measure, figure):

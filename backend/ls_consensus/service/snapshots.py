@@ -20,7 +20,8 @@ log = logging.getLogger(__name__)
 # A waiting request holds one of the server's threads, so few may wait, and not for long.
 MOST_WAITING = 2
 FIRST_WAIT_SECONDS, REFRESH_WAIT_SECONDS = 20, 5
-_PROJECTS_KEPT = 3
+# A snapshot holds a whole project in memory.
+_PROJECTS_KEPT, KEPT_SECONDS = 2, 900
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,7 @@ class Snapshots:
         self._kept: OrderedDict[int, Snapshot] = OrderedDict()
         self._building: dict[int, Future[None]] = {}
         self._lock, self._one_build = threading.Lock(), threading.Lock()
+        self._expiry: threading.Timer | None = None
         self._waiting = threading.Semaphore(MOST_WAITING)
 
     def kept(self, project_id: int) -> Snapshot | None:
@@ -82,6 +84,15 @@ class Snapshots:
             while len(self._kept) > _PROJECTS_KEPT:
                 self._kept.popitem(last=False)
             self._building.pop(project_id).set_result(None)
+            if self._expiry:
+                self._expiry.cancel()
+            self._expiry = threading.Timer(KEPT_SECONDS, self._forget)
+            self._expiry.daemon = True
+            self._expiry.start()
+
+    def _forget(self) -> None:
+        with self._lock:
+            self._kept.clear()
 
     def _build(self, project_id: int, revision: object) -> Snapshot:
         started = time.time()

@@ -13,6 +13,7 @@ CONSTANT_SHARE = 0.95
 NEAR_CHANCE = 0.25
 # Standard errors between someone and their colleagues: by luck, about one honest person in 1,000.
 _CLEAR = 3.1
+_TEAM_ABOVE_CHANCE = 0.15
 _CHANCE_SAMPLE, _CHANCE_BATCH = 3000, 100
 _SHOWN = 60
 
@@ -71,7 +72,8 @@ def near_chance(table: AnswerTable) -> Iterator[Concern]:
         own, usual = float(accuracy[rows].mean()), float(others[rows].mean())
         needed = (own - NEAR_CHANCE * usual) / (1 - NEAR_CHANCE)
         chance = _chance(table, rows, needed)
-        if not needed <= chance < usual:
+        # Where everybody is near chance, the fault lies with the task or the guideline.
+        if chance < needed or usual - chance <= _TEAM_ABOVE_CHANCE * (1 - chance):
             continue
         message = (
             f"Scores {own:.0%} on {len(rows):,} answers. The same answers dealt to other tasks at random "

@@ -17,12 +17,12 @@ function slotTable(holder, slots, heading, describe, attributesOf = () => ({})) 
   holder.append(scroll);
   appendInBatches(body, slots, 15, (slot) => {
     const votes = supporters(slot).map(([vote, people]) =>
-      html("span", { title: people.map(nameOf).join(", ") }, token(vote), ` ×${people.length}`));
+      html("div", {}, token(vote), ` ×${people.length} `, slot.disputed && html("small", {}, nameList(people))));
     body.append(html("tr", attributesOf(slot),
       html("td", { class: "prose" }, describe(slot)),
       html("td", {}, slot.gold === null ? html("span", { class: "muted" }, "left out") : token(slot.gold), " ", slot.tied && tieBadge()),
       html("td", {}, html("span", { class: "measured" }, meter(slot.percent / 100), `${slot.percent}%`)),
-      html("td", { class: "prose" }, joined(votes, "\u2003"))));
+      html("td", { class: "prose" }, votes)));
   }, scroll);
 }
 

@@ -33,11 +33,8 @@ function drawTask(page, id, task) {
   if (task.fields.length) page.append(card("Content", html("dl", { class: "fields" }, task.fields.map(field))));
   const parts = html("div");
   page.append(parts);
-  const numbers = new Map();
-  const all = task.parts.map(readPart);
-  for (const part of all) numbers.set(part.control, (part.number = (numbers.get(part.control) ?? 0) + 1));
-  appendInBatches(parts, all, 30, (part) => {
-    const region = part.region !== undefined && html("span", { class: "aside" }, `region ${part.number} `, isolated(part.region));
+  appendInBatches(parts, task.parts.map(readPart), 30, (part) => {
+    const region = part.region !== undefined && html("span", { class: "aside" }, isolated(part.region));
     const holder = card([isolated(part.control.name), region]);
     holder.dataset.kind = part.control.kind;
     // In the page first, since views measure their room.
@@ -91,10 +88,12 @@ function field({ name, text, media, urls }) {
   return [html("dt", {}, isolated(name)), html("dd", {}, content, shown)];
 }
 
+const notLoaded = (kind) =>
+  html("p", { class: "error" }, `The ${kind} could not be loaded. You may need to sign in to Label Studio first.`);
+
 // Nothing is fetched until the reader asks.
 function mediaButton(kind, urls) {
-  const failed = ({ target }) =>
-    target.replaceWith(html("p", { class: "error" }, `The ${kind} could not be loaded. You may need to sign in to Label Studio first.`));
+  const failed = ({ target }) => target.replaceWith(notLoaded(kind));
   const player = (src) => html(kind === "image" ? "img" : kind, { src, controls: "", alt: "The task’s image", onerror: failed });
   const players = () => html("div", {}, urls.filter(Boolean).map(player));
   if (urls.every((url) => !url || url.startsWith("data:"))) return players();

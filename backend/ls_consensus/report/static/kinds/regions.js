@@ -5,8 +5,10 @@ views.regions = (holder, part, task) => {
     holder.append(html("p", { class: "muted" }, "Nobody marked anything."));
     return;
   }
-  part.slots.forEach((slot, at) => { slot.number = at + 1; });
-  const sheets = Map.groupBy(part.slots, ({ detail }) => `${detail.axis} ${detail.item_index} ${detail.channel}`);
+  // The gold's regions are numbered first, as per-region answers refer to them.
+  const inOrder = part.slots.toSorted((a, b) => (a.gold === null) - (b.gold === null));
+  inOrder.forEach((slot, at) => { slot.number = at + 1; });
+  const sheets = Map.groupBy(inOrder, ({ detail }) => `${detail.axis} ${detail.item_index} ${detail.channel}`);
   for (const slots of sheets.values()) {
     const { axis, item_index: item, channel } = slots[0].detail;
     if (sheets.size > 1) holder.append(html("h3", {}, isShown(item) && `Item ${item + 1} `, isShown(channel) && `Channel ${channel + 1}`));
@@ -50,9 +52,11 @@ function drawShapes(holder, part, slots, task) {
   const groups = new Map(slots.map((slot) =>
     [slot, svg("g", {}, shape(slot, null), part.people.map((who, at) => shape(slot, who, at)), tag(slot))]));
   const canvas = svg("svg", { class: "canvas", viewBox: closeUp.join(" "), role: "img", "aria-label": "Everybody’s regions, drawn together" }, frame, [...groups.values()]);
+  const onerror = ({ target }) => { target.remove(); side.append(notLoaded("image")); };
+  const underlay = (href) => frame.after(svg("image", { href, width, height, preserveAspectRatio: "none", onerror }));
   const side = html("div", { class: "layers" }, [null, ...part.people].map((who, at) => layerSwitch(who, at - 1, layers.get(who))),
     zoomButton(canvas, closeUp, [0, 0, width, height]),
-    imageButton(task, part, slots[0].detail.item_index, (href) => frame.after(svg("image", { href, width, height, preserveAspectRatio: "none" }))));
+    imageButton(task, part, slots[0].detail.item_index, underlay));
   holder.append(html("div", { class: "drawing" }, canvas, side));
 
   const light = (slot, on) => () => {
@@ -117,5 +121,6 @@ function drawSegments(holder, part, slots) {
     part.people.map((who) => laneRows(nameOf(who), bars(who), "%")),
     html("div", { class: "time-axis" }, [0, 1, 2, 3, 4].map((quarter) => html("span", {}, short(start + (quarter * length) / 4))))));
   holder.append(html("p", { class: "legend" }, hueLegend(hues)));
-  slotTable(holder, slots, "Segment", (slot) => range(formOf(part, slot, null) ?? Object.values(slot.detail.drawn)[0]));
+  slotTable(holder, slots, "Segment", (slot) =>
+    `${slot.number}: ${range(formOf(part, slot, null) ?? Object.values(slot.detail.drawn)[0])}`);
 }
