@@ -12,7 +12,7 @@ from ls_consensus.kinds.regions.order import in_reading_order
 from ls_consensus.kinds.regions.placement import place_regions
 from ls_consensus.kinds.regions.region import Region, Regions
 from ls_consensus.kinds.text.kind import TextKind
-from ls_consensus.kinds.text.transcript import ENTRY_BREAK, MARKERS, Transcript
+from ls_consensus.kinds.text.transcript import ENTRY_BREAK, UNREACHED, Transcript
 from ls_consensus.records import Item, Task
 
 ItemsById = Mapping[str, Sequence[Item]]
@@ -22,7 +22,7 @@ class Recutter:
     def __init__(self, decoder: Decoder) -> None:
         assert isinstance(decoder.kind, TextKind)
         self.kind, self.decoder = decoder.kind, decoder
-        self._unread = self._item([MARKERS[0]])
+        self._unread = self._item([UNREACHED])
 
     def by_region(
         self, sheet: Sheet[Regions], working: Working, items: Mapping[str, ItemsById]
