@@ -5,6 +5,7 @@ set's reference, which the analysis never learns from. People with under 20 task
 """
 
 import sys
+from collections import defaultdict
 
 import numpy as np
 from scipy.stats import spearmanr
@@ -12,9 +13,24 @@ from scipy.stats import spearmanr
 import ls_consensus
 from benchmarks.shared_sets import DATA, read_set
 from ls_consensus.analysis.concerns.record import MIN_TASKS
+from ls_consensus.analysis.result import Result
 from ls_consensus.report.summary import accuracy
 
 TARGET = 0.85
+
+
+def repeatability(result: Result) -> float:
+    """How alike the reference itself ranks people on two random halves of their tasks."""
+    track, truths = result.controls["answer"], result.references["answer"]
+    scores = defaultdict(list)
+    for sheet in (sheet for sheet in track.sheets if sheet.task.id in truths):
+        for who, answer in sheet.answers.items():
+            scores[who].append(1 - track.kind.error(answer, truths[sheet.task.id]))
+    rng, ranks = np.random.default_rng(0), []
+    for _ in range(50):
+        dealt = [rng.permutation(own) for own in scores.values() if len(own) >= MIN_TASKS]
+        ranks.append(spearmanr(*([own[half::2].mean() for own in dealt] for half in (0, 1))).statistic)
+    return float(np.nanmean(ranks))
 
 
 def measure(name: str) -> str:
@@ -29,11 +45,11 @@ def measure(name: str) -> str:
     gold = result.reference_scores["answer"]["accuracy"].value
     verdict = "" if rank >= TARGET else " (missed)"
     error = np.abs(estimated - true).mean()
-    return f"| {name} | {len(pairs)} | {rank:.3f}{verdict} | {error:.3f} | {true.std():.3f} | {gold:.3f} |"
+    return f"| {name} | {len(pairs)} | {rank:.3f}{verdict} | {error:.3f} | {repeatability(result):.2f} | {gold:.3f} |"
 
 
 def main() -> None:
-    print("| Set | People | Spearman | Mean error | Spread of true accuracy | The gold's accuracy |")
+    print("| Set | People | Spearman | Mean error | True ranking, half against half | The gold's accuracy |")
     print("|---|---|---|---|---|---|")
     for name in sys.argv[1:] or sorted(path.name for path in DATA.iterdir() if path.is_dir()):
         print(measure(name), flush=True)

@@ -55,9 +55,10 @@ function directionOf(text) {
 }
 
 const ruler = document.createElement("canvas").getContext("2d");
+const fontFamily = getComputedStyle(document.body).fontFamily;
 
 function textWidth(text, size, weight = 400) {
-  const font = `${weight} ${size}px ${getComputedStyle(document.body).fontFamily}`;
+  const font = `${weight} ${size}px ${fontFamily}`;
   if (ruler.wanted !== font) ruler.font = ruler.wanted = font;
   return ruler.measureText(text).width;
 }

@@ -72,7 +72,7 @@ function boundsOf(points, width, height) {
   const extent = (axis, size) => {
     const low = points.reduce((least, point) => Math.min(least, point[axis]), size);
     const high = points.reduce((most, point) => Math.max(most, point[axis]), 0);
-    const margin = Math.max((high - low) * 0.08, size * 0.02);
+    const margin = Math.max((high - low) * 0.08, size * 0.02, (size * 0.3 - (high - low)) / 2);
     return [low - margin, Math.max(high - low, 0) + 2 * margin];
   };
   const [[x, across], [y, down]] = [extent(0, width), extent(1, height)];

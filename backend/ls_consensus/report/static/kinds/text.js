@@ -1,7 +1,7 @@
 // Transcripts: the gold as text, then a grid with a column for each word and a row for each person.
 
 const DOUBTFUL_BELOW = 70;
-const NAME_WIDTH = 154, CELL_PADDING = 15, WIDEST_CELL = 520, MOST_GOLD_WORDS = 2000;
+const NAME_WIDTH = 154, CELL_PADDING = 15, WIDEST_CELL = 520, MOST_QUIET_LINES = 25;
 const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}\p{Script=Lao}\p{Script=Khmer}\p{Script=Myanmar}\u3000-\u303f\uff00-\uff65ー]/u;
 
 views.text = (holder, part) => {
@@ -14,7 +14,13 @@ views.text = (holder, part) => {
   // A tie between whole answers puts every word in doubt. A reviewer may choose one that was set aside.
   if (aside.some((slot) => slot.tied)) for (const slot of slots) slot.tied = true;
   fill(holder, {}, [goldText(part.slots, dir), grid]);
-  appendInBatches(grid, wordLines(slots, people, grid.clientWidth), 25, (line) => grid.append(wordTable(line, people)));
+  let lines = wordLines(slots, people, grid.clientWidth);
+  if (lines.length > MOST_QUIET_LINES) {
+    const all = lines.length;
+    lines = lines.filter((line) => line.some((slot) => slot.disputed));
+    if (lines.length < all) grid.before(html("p", { class: "note" }, `The grid leaves out ${counted(all - lines.length, "line")} on which nobody differs.`));
+  }
+  appendInBatches(grid, lines, 25, (line) => grid.append(wordTable(line, people)));
   for (const slot of aside) if (slot.detail.set_aside.some((who) => slot.votes.has(who))) holder.append(setAsideNote(slot));
   holder.append(legend(
     ["doubtful", "word", `doubtful: under ${DOUBTFUL_BELOW}% sure`],
@@ -30,12 +36,12 @@ const typedBy = (slot, who) => (slot.votes.has(who) ? own(slot.detail.typed, who
 function goldText(slots, dir) {
   const words = slots.filter((slot) => slot.gold !== null);
   if (!words.length) return html("p", { class: "muted" }, "The gold is empty.");
-  const pieces = words.slice(0, MOST_GOLD_WORDS).map((slot, at) => {
+  const pieces = words.map((slot, at) => {
     const touches = at === 0 || (UNSPACED.test(slot.gold[0]) && UNSPACED.test(words[at - 1].gold.at(-1)));
     const word = goldStyle(slot) ? html("span", { class: goldStyle(slot), title: `${slot.percent}% sure` }, slot.gold) : slot.gold;
     return [at > 0 && slot.detail.break ? "\n" : touches ? "" : " ", word];
   });
-  return html("p", { class: "gold-text", dir }, pieces, words.length > MOST_GOLD_WORDS && " …");
+  return html("p", { class: "gold-text", dir, tabindex: words.length > 100 && 0 }, pieces);
 }
 
 // The slots cut into lines that fit the page, like music into staves.
