@@ -22,7 +22,7 @@ from examples.logbook import CONFIG, TYPISTS, Line, Typist, read_lines
 from examples.server import launcher
 from examples.server.backend import Installation
 from examples.server.client import Admin, Json, LiveProject
-from examples.server.processes import wait_until
+from examples.server.processes import end_cleanly_on_signals, wait_until
 
 MOST_ANNOTATORS = 5
 _PROGRESS_EVERY = 30
@@ -41,9 +41,7 @@ def main() -> None:
         parser.error("--tasks takes a number from 2 up")
     lines = dict(list(read_lines().items())[: arguments.tasks])
 
-    # The servers are in process groups of their own, so every way out must pass through the stack.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(ending, signal.default_int_handler)
+    end_cleanly_on_signals()
     folder = Path(mkdtemp(prefix="ls-consensus-demo-"))
     try:
         with ExitStack() as servers:

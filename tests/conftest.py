@@ -1,7 +1,6 @@
 """Fixtures for a real Label Studio: one server a run, or the one at TEST_LS_URL."""
 
 import os
-import signal
 from contextlib import ExitStack
 from importlib.util import find_spec
 from itertools import count
@@ -9,6 +8,7 @@ from itertools import count
 import pytest
 
 from examples.server import launcher
+from examples.server.processes import end_cleanly_on_signals
 from tests.support.server import Admin, Installation, need_own_server
 
 # `make test-ml` runs these, in the environment that has the [ml] extra.
@@ -16,8 +16,7 @@ collect_ignore = [] if find_spec("label_studio_ml") else ["ml"]
 
 
 def pytest_configure():
-    # Servers run in process groups of their own, so a run that is told to end must tear its fixtures down.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    end_cleanly_on_signals()
 
 
 @pytest.hookimpl(tryfirst=True)

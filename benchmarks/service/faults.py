@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from examples.server import launcher
 from examples.server.client import Admin
+from examples.server.processes import end_cleanly_on_signals
 from tests.support.chaos import Chaos
 from tests.support.rig import Rig
 
@@ -17,6 +18,7 @@ def main() -> None:
     parser.add_argument("--faults", type=int, default=72, help="for each seed")
     parser.add_argument("--tasks", type=int, default=40)
     arguments = parser.parse_args()
+    end_cleanly_on_signals()
     with TemporaryDirectory() as folder, launcher.label_studio(Path(folder, "label-studio")) as server:
         admin = Admin(server.url)
         for seed in arguments.seeds:

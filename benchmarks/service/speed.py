@@ -22,7 +22,7 @@ from benchmarks.service.big_project import SPARE, fresh_copy, line
 from examples.logbook import CONFIG, TYPISTS
 from examples.server.backend import Installation
 from examples.server.client import LiveProject
-from examples.server.processes import ServerProcess, wait_until
+from examples.server.processes import ServerProcess, end_cleanly_on_signals, wait_until
 from tests.support.rig import read_metric
 
 PATIENCE = 1800
@@ -36,6 +36,7 @@ def main() -> None:
     parser.add_argument("--tasks", type=int, nargs="+", default=[1_000, 10_000])
     parser.add_argument("--only", choices=["sync", "service"])
     arguments = parser.parse_args()
+    end_cleanly_on_signals()
     for size in arguments.tasks:
         print(f"\n{size:,} tasks with five annotations each", flush=True)
         for name, measure in (("sync", first_sync), ("service", service)):

@@ -4,15 +4,18 @@ TEST_LS_VERSION picks the release, TEST_LS_VENV names an environment that has it
 TEST_LS_CACHE moves the folder that keeps environments and migrated databases between runs.
 """
 
+import argparse
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from examples.server.processes import LOOPBACK, ROOT, ServerProcess, free_port
+from examples.server.processes import LOOPBACK, ROOT, ServerProcess, end_cleanly_on_signals, free_port
 
 VERSION = os.environ.get("TEST_LS_VERSION", "1.23.2")
 CACHE = Path(os.environ.get("TEST_LS_CACHE", ROOT / ".cache")).resolve()
@@ -93,6 +96,23 @@ def _environment(folder: Path) -> dict[str, str]:
     return {**inherited, **_SETTINGS, "HOME": str(folder), "LABEL_STUDIO_BASE_DATA_DIR": str(folder)}
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description="Install Label Studio, and with a folder, run it until Ctrl-C."
+    )
+    parser.add_argument("folder", type=Path, nargs="?", help="where it keeps its data")
+    parser.add_argument("settings", nargs="*", metavar="NAME=VALUE")
+    arguments = parser.parse_args()
+    if arguments.folder is None:
+        install()
+        empty_database()
+        return
+    settings = dict(setting.split("=", 1) for setting in arguments.settings)
+    end_cleanly_on_signals()
+    with suppress(KeyboardInterrupt), label_studio(arguments.folder, settings=settings) as server:
+        print(f"export TEST_LS_URL={server.url}  # login: {ADMIN_EMAIL} / {PASSWORD}", flush=True)
+        signal.pause()
+
+
 if __name__ == "__main__":
-    install()
-    empty_database()
+    main()

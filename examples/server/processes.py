@@ -24,6 +24,12 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def end_cleanly_on_signals() -> None:
+    """Our servers are in process groups of their own, so every way out must unwind and stop them."""
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+
+
 def wait_until(
     condition: Callable[[], T | None], what: str = "", timeout: float = 90, every: float = 0.3
 ) -> T:
