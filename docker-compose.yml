@@ -29,12 +29,16 @@ services:
     stop_grace_period: 20s
     depends_on:
       - label-studio
+    networks:
+      default:
+        # Label Studio refuses a webhook to a host name without a dot.
+        aliases: [consensus.internal]
     ports:
       - "127.0.0.1:9090:9090"
     environment:
       LABEL_STUDIO_URL: http://label-studio:8080
       LABEL_STUDIO_PUBLIC_URL: http://localhost:8080
-      CONSENSUS_BACKEND_URL: http://consensus:9090
+      CONSENSUS_BACKEND_URL: http://consensus.internal:9090
       LABEL_STUDIO_API_KEY: ${LABEL_STUDIO_API_KEY:?set it in .env}
       BASIC_AUTH_USER: ${BASIC_AUTH_USER:-consensus}
       BASIC_AUTH_PASS: ${BASIC_AUTH_PASS:?set it in .env}
