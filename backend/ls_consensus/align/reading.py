@@ -9,17 +9,25 @@ Bounds = Sequence[float]  # left, top, right, bottom
 
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
+_LETTER = regex.compile(r"\p{L}")
 
 
 def is_right_to_left(text: str) -> bool:
     return not text.isascii() and len(_RIGHT_TO_LEFT.findall(text)) > len(_LEFT_TO_RIGHT.findall(text))
 
 
-def reading_order(boxes: Sequence[Bounds], texts: Sequence[str]) -> list[int]:
-    """The boxes' places in the order of reading. Each line runs the way that most of its letters do."""
+def reading_order(boxes: Sequence[Bounds], texts: Sequence[str], whole: str = "") -> list[int]:
+    """The boxes' places in the order of reading.
+
+    Lines run the way that `whole` begins, which is the same text as somebody typed it in one piece.
+    Without that, each runs the way that most of its letters do.
+    """
     order = []
+    first_letter = _LETTER.search(whole)
     for line in _lines(boxes):
-        backward = is_right_to_left("".join(texts[place] for place in line))
+        backward = is_right_to_left(
+            first_letter[0] if first_letter else "".join(texts[place] for place in line)
+        )
         order += _turn_quotations(line[::-1] if backward else line, texts, backward)
     return order
 

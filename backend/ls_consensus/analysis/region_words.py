@@ -85,7 +85,9 @@ class Recutter:
                     homeless[who] += own
         dealt: dict[int, dict[str, list[Item]]] = {place: {} for place in order}
         for (rank, person), reading in recut(list(stretches)).items():
-            dealt[order[rank]][people[person]] = self._items(reading, stretches)
+            # A box around a dash holds no word, so having no word for it is no vote against it.
+            if reading or self.kind.tokenizer.read([gold[order[rank]].text], limited=False).words:
+                dealt[order[rank]][people[person]] = self._items(reading, stretches)
         return dealt, homeless
 
     def _items(

@@ -73,6 +73,21 @@ def test_a_line_against_a_box_for_each_word(text, backward):
     assert texts(analyzed(LINES, whole, words, words)) == text.split()
 
 
+def test_a_latin_name_in_a_hebrew_line_is_read_its_own_way():
+    words = word_boxes("Label Studio 12 שלום")
+    assert texts(analyzed(LINES, line("שלום 12 Label Studio"), words)) == ["שלום 12 Label Studio"]
+
+
+def test_a_box_around_a_dash_is_kept():
+    assert "-" in texts(analyzed(LINES, line("a - b"), word_boxes("a - b"), word_boxes("a - b")))
+
+
+def test_loose_boxes_around_one_line_fuse_however_badly_it_was_read():
+    readings = ("hello big world", "yellow pig word", "hollow bag whirl")
+    everybody = ([box(10, 10 + 0.8 * n, 30, 5, text=text)] for n, text in enumerate(readings))
+    assert analyzed(LINES, *everybody).tasks[0].gold[0]["meta"]["text"][0].startswith("Drawn by 3 of 3.")
+
+
 def test_a_line_is_a_vote_on_each_of_its_words():
     everybody = line("one two three"), word_boxes("one too three"), word_boxes("one two tree")
     assert texts(analyzed(LINES, *everybody)) == ["one", "two", "three"]

@@ -15,7 +15,8 @@ from ls_consensus.stats.intervals import Ints
 # Two attempts at one object often overlap by less than counts as agreement.
 LINK = 0.5  # times --iou
 SAME_LABEL_BONUS = 0.15
-SAME_STRETCH, SAME_TEXT = 0.75, 0.85  # Regions with text need this IoU, or texts this alike.
+# Regions with text need the first IoU; or the second, with the same ends; or texts this alike.
+SAME_STRETCH, SAME_LINE, SAME_TEXT = 0.75, 0.45, 0.85
 RIVAL = 0.5  # of the smaller cluster's area lies in the other
 RIVAL_STRETCH = 0.35  # Two boxes around two lines each share under half if they have one in common.
 STACKED = 0.75  # times as much must one person's own two overlap, for that person to have meant both
@@ -111,10 +112,20 @@ def _same_stretch(links: Overlaps, regions: list[Region]) -> np.typing.NDArray[n
         written[links.first] & written[links.second]
     )
     for link in np.flatnonzero(~same).tolist():
-        one, other = regions[links.first[link]].text.casefold(), regions[links.second[link]].text.casefold()
-        single_words = len(one.split()) == len(other.split()) == 1 and abs(len(one) - len(other)) <= 2
-        same[link] = single_words or Indel.normalized_similarity(one, other, score_cutoff=SAME_TEXT) > 0
+        one, other = regions[links.first[link]], regions[links.second[link]]
+        (left, later_left), (right, later_right) = map(
+            sorted, zip(one.outline[:3:2], other.outline[:3:2], strict=True)
+        )
+        same_ends = right - later_left >= SAME_STRETCH * (later_right - left) and links.iou[link] >= SAME_LINE
+        same[link] = _read_alike(one.text.casefold(), other.text.casefold(), same_ends)
     return same
+
+
+def _read_alike(one: str, other: str, same_ends: bool) -> bool:
+    shorter, longer = sorted((len(one), len(other)))
+    if same_ends or len(one.split()) == len(other.split()) == 1:
+        return shorter + 2 >= SAME_STRETCH * longer
+    return Indel.normalized_similarity(one, other, score_cutoff=SAME_TEXT) > 0
 
 
 def _find_rivals(clusters: list[Cluster], place: Ints, across: Overlaps) -> None:

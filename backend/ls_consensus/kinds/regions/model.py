@@ -12,7 +12,7 @@ from ls_consensus.kinds.regions.clusters import Cluster
 from ls_consensus.kinds.regions.layout import Answers
 from ls_consensus.kinds.regions.region import Region
 from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.detection import Detection, fit_detection
+from ls_consensus.stats.detection import CAREFUL, Detection, fit_detection
 
 # Detection takes a region that few people drew for a decoy. But some objects are hard to see, and
 # false alarms seldom coincide. The odds that a decoy is real after all are LONE_MARK times the team's
@@ -54,6 +54,7 @@ class Lesson(NamedTuple):
 @dataclass(frozen=True)
 class RegionModel:
     detection: Detection = field(default_factory=Detection)
+    lone_odds: float = LONE_MARK * (CAREFUL.false_alarm - BY_CHANCE)
     accuracy: Trait = _USUAL_ACCURACY  # of labels
     spread: Trait = _USUAL_SPREAD  # one minus the IoU with a colleague's region
     labels: int = 2  # how many there are to choose from
@@ -64,11 +65,7 @@ class RegionModel:
         counts, people = np.array([(sum(votes.values()), len(votes)) for votes in marks]).reshape(-1, 2).T
         plain = self.detection.probabilities(marks)
         plain = np.where((counts == 1) & (people > 1), np.minimum(plain, ALONE_AT_MOST), plain)
-        odds = (
-            LONE_MARK
-            * max(self.detection.team.false_alarm - BY_CHANCE, 0.005)
-            * FURTHER_MARK ** np.minimum(counts - 1.0, 50)
-        )
+        odds = self.lone_odds * FURTHER_MARK ** np.minimum(counts - 1.0, 50)
         hard = (1 - plain) * odds / (1 + odds)
         return plain + hard, hard / ((1 - HARD_HIT) ** -people - 1)
 
@@ -99,13 +96,24 @@ def fit_model(lessons: Sequence[Lesson], labels: int, occupied: Sequence[bool]) 
         for cluster in (lesson.cluster for lesson in drawn if len(lesson.cluster.fit) > 1)
         for who, fit in cluster.fit.items()
     )
+    detection = fit_detection(marks, [lesson.real for lesson in lessons])
     return RegionModel(
-        fit_detection(marks, [lesson.real for lesson in lessons]),
+        detection,
+        _lone_odds(detection, lessons),
         _label_accuracy(drawn, labels),
         _trait(spreads, SPREAD),
         labels,
         (sum(occupied) + 1) / (len(occupied) + 2),
     )
+
+
+def _lone_odds(detection: Detection, lessons: Sequence[Lesson]) -> float:
+    """Three people are too few to show how often decoys coincide, so there the usual rate stands."""
+    telling = sum(len(lesson.answers) > 3 or lesson.real is not None for lesson in lessons) / (
+        len(lessons) + 1
+    )
+    rate = telling * detection.team.false_alarm + (1 - telling) * CAREFUL.false_alarm
+    return LONE_MARK * max(rate - BY_CHANCE, 0.005)
 
 
 def marks_of(cluster: Cluster, answers: Answers) -> dict[str, bool]:

@@ -12,12 +12,12 @@ from ls_consensus.align.reading import Bounds, reading_order
 from ls_consensus.kinds.regions.region import SEGMENT, Region, content
 
 
-def in_reading_order(regions: Sequence[Region]) -> list[Region]:
+def in_reading_order(regions: Sequence[Region], whole: str = "") -> list[Region]:
     ordered = []
     for _, group in groupby(sorted(regions, key=content), key=lambda region: region.layer):
         layer = list(group)
         if len(layer) > 1 and layer[0].shape != SEGMENT and any(region.text for region in layer):
-            order = reading_order(_upright(layer), [region.text for region in layer])
+            order = reading_order(_upright(layer), [region.text for region in layer], whole)
             layer = [layer[place] for place in order]
         ordered += layer
     return ordered

@@ -74,7 +74,8 @@ def place_regions(
                 Share(rank[m.gold], m.of_region, m.of_gold) for m in reached[id(region)]
             )
             groups[(own[0].region, own[-1].region) if own else (len(gold), 0)].append(region)
-        ordered = (region for _, group in sorted(groups.items()) for region in in_reading_order(group))
+        wholes = {key: gold[order[key[0]]].text if key[0] < len(gold) else "" for key in groups}
+        ordered = (region for key in sorted(groups) for region in in_reading_order(groups[key], wholes[key]))
         placed[who] = [Placement(region, shares[id(region)]) for region in ordered]
     return order, placed
 
