@@ -3,30 +3,44 @@
 import random
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from benchmarks.shared_sets import read_set
 from benchmarks.transcripts.labels import right_options
+from benchmarks.transcripts.typos import with_typos
 from ls_consensus.kinds.base import Sheet
+from ls_consensus.kinds.text.batch import Batch
 from ls_consensus.kinds.text.evidence import Evidence
 from ls_consensus.kinds.text.grid import lay_out
 from ls_consensus.kinds.text.kind import TextKind
-from ls_consensus.kinds.text.matrix import Bools, Matrix
+from ls_consensus.kinds.text.matrix import Bools
 from ls_consensus.kinds.text.model import learn
 from ls_consensus.options import Options
 
 SPEECH = ("speech-clean", "speech-other")
 ANY_NUMBER = (1, 2, 2, 3, 3, 4, 5, 6, 7)
-# The numbers of annotators a task to draw from, tasks a project, the share of the set to use, and
-# the share of projects with a word list: the rest stand for languages that have none.
+
+
+class Shape(NamedTuple):
+    crowds: tuple[int, ...]  # the numbers of annotators a task to draw from
+    tasks: int | None = None  # in each project
+    share: float = 1.0  # of the set to use
+    listed: float = 1.0  # the share of projects with a word list: the rest stand for other languages
+    mistyped: float = 0.0  # the share of projects that get simulated typos
+
+
+# These crowds mishear far more than they mistype. Without simulated typos the networks learn that
+# the rarer of two near spellings is right, which would ruin handwriting.
 SHAPES = (
-    ((7,), None, 1.0, 1.0),
-    ((4, 5, 6), None, 1.0, 1.0),
-    ((3,), None, 1.0, 1.0),
-    ((2,), None, 1.0, 1.0),
-    (ANY_NUMBER, None, 1.0, 0.0),
-    (ANY_NUMBER, 200, 1.0, 0.7),
-    (ANY_NUMBER, 10, 0.6, 0.7),
-    (ANY_NUMBER, 1, 0.2, 0.7),
+    Shape((7,)),
+    Shape((4, 5, 6)),
+    Shape((3,)),
+    Shape((2,)),
+    Shape(ANY_NUMBER, listed=0.0),
+    Shape(ANY_NUMBER, 200, listed=0.8, mistyped=0.7),
+    Shape(ANY_NUMBER, 50, share=0.5, listed=0.8, mistyped=0.7),
+    Shape(ANY_NUMBER, 10, share=0.6, listed=0.8, mistyped=0.5),
+    Shape(ANY_NUMBER, 1, share=0.3, listed=0.8, mistyped=0.5),
 )
 
 
@@ -54,11 +68,13 @@ def examples(name):
     sheets, references = transcripts(name)
     draw = random.Random(0)
     found = []
-    for crowds, size, share, listed in SHAPES:
+    for crowds, size, share, listed, mistyped in SHAPES:
         size = size or len(sheets)
         starts = range(0, len(sheets), size)
         for start in draw.sample(starts, round(share * len(starts))):
             cut = [_some_answers(sheet, draw.choice(crowds), draw) for sheet in sheets[start : start + size]]
+            if draw.random() < mistyped:
+                cut = with_typos(cut, draw)
             true = [reference.words for reference in references[start : start + size]]
             found.append(example(cut, true, word_frequency=draw.random() < listed))
     return found
@@ -66,10 +82,9 @@ def examples(name):
 
 def example(sheets, references, word_frequency):
     grids = [lay_out(sheet.answers, screen=True) for sheet in sheets]
-    matrix = Matrix([grid.rows for grid in grids])
-    model = learn(sheets, grids, matrix, word_frequency)
-    evidence = Evidence(sheets, grids, matrix, model, word_frequency)
-    return Example(evidence, right_options(matrix, grids, references), references)
+    batch = Batch.of(sheets, grids)
+    evidence = Evidence(batch, learn([batch], word_frequency), word_frequency)
+    return Example(evidence, right_options(batch.matrix, grids, references), references)
 
 
 def _some_answers(sheet, count, draw):

@@ -35,6 +35,8 @@ def test_two_ways_to_write_one_thing_give_one_of_them(pair, method, normalize):
     ("texts", "gold"),
     [
         (["Dear Sir,\nI wrote.", "Dear Sir,\nI write!", "dear sir I write!"], "Dear Sir,\nI write!"),
+        (["POA ANNUA L.", "Poa annua L.", "poa annua l."], "Poa annua L."),
+        (["मैं हिंदी बोलता हूँ", "मैं हिन्दी बोलता है", "में हिन्दी बोलता हूँ"], "मैं हिन्दी बोलता हूँ"),
         (["Um, we left.", "We left.", "We left."], "We left."),
         (["Poa (Ach.) Mull.", "Poa (Ach.)", "Poa (Ach.)"], "Poa (Ach.)"),
         (["He sed “go” now", "He said “no” now", "He said “go” how"], "He said “go” now"),
@@ -42,7 +44,6 @@ def test_two_ways_to_write_one_thing_give_one_of_them(pair, method, normalize):
         (["我爱南京天安门。", "你爱北京天安门。", "我爱北京天门。"], "我爱北京天安门。"),
         (["今日は晴れです", "今目は晴れでず", "令日は晴れです"], "今日は晴れです"),
         (["ฉันกินข้าวแล้ว", "ฉันกินขาวแล้ว", "ฉันกันข้าวแล้ว"], "ฉันกินข้าวแล้ว"),
-        (["मैं हिंदी बोलता है", "मैं हिन्दी बोलता हूँ", "में हिन्दी बोलता हूँ"], None),
         (
             ["ذهب الولد إلى البيت", "ذهب الوالد إلى المدرسة", "ذهبت الولد إلى المدرسة"],
             "ذهب الولد إلى المدرسة",
@@ -52,7 +53,7 @@ def test_two_ways_to_write_one_thing_give_one_of_them(pair, method, normalize):
     ],
 )
 def test_the_gold_keeps_people_s_own_writing(texts, gold, method):
-    assert assemble(texts, text_method=method).text == (gold or "मैं हिन्दी बोलता हूँ")
+    assert assemble(texts, text_method=method).text == gold
 
 
 def test_both_unicode_forms_of_an_accent_are_one_word():

@@ -1,13 +1,14 @@
 """From sheets of transcripts to their verdicts."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ls_consensus.kinds.base import Sheet, Verdict
+from ls_consensus.kinds.base import Verdict
 from ls_consensus.kinds.text import sam, samplus
+from ls_consensus.kinds.text.batch import Batch, Sheets, portions
 from ls_consensus.kinds.text.evidence import Evidence
 from ls_consensus.kinds.text.grid import Grid, lay_out
 from ls_consensus.kinds.text.held_out import hold_out
@@ -18,8 +19,6 @@ from ls_consensus.kinds.text.render import Writer
 from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
 from ls_consensus.options import Options
 from ls_consensus.stats.bootstrap import Floats
-
-Sheets = Sequence[Sheet[Transcript]]
 
 
 @dataclass(slots=True)
@@ -44,42 +43,37 @@ class Consolidator:
     weights: Weights
 
     def fit(self, sheets: Sheets) -> tuple[TextModel, list[Verdict[Transcript]]]:
-        grids = self._grids(sheets)
-        matrix = self._matrix(grids)
-        model = learn(sheets, grids, matrix, self.options.word_frequency)
-        settled = self._settled(sheets, grids, model)
-        if any(new.annotators != old.annotators for new, old in zip(settled, grids, strict=True)):
-            matrix = self._matrix(settled)
-        return model, self._judge(sheets, settled, matrix, model)
+        batches = deque(map(self._aligned, portions(sheets)))
+        model = learn(batches, self.options.word_frequency)
+        verdicts = []
+        while batches:  # each is let go as soon as it is judged
+            verdicts += self._judge(batches.popleft(), model)
+        return model, verdicts
 
     def judge(self, sheets: Sheets, model: TextModel) -> list[Verdict[Transcript]]:
-        grids = self._settled(sheets, self._grids(sheets), model)
-        return self._judge(sheets, grids, self._matrix(grids), model)
+        return [verdict for some in portions(sheets) for verdict in self._judge(self._aligned(some), model)]
 
-    def _grids(self, sheets: Sheets) -> list[Grid]:
-        return [lay_out(sheet.answers, screen=self.options.text_method == "sam+") for sheet in sheets]
+    def _aligned(self, sheets: Sheets) -> Batch:
+        grids = [lay_out(sheet.answers, screen=self.options.text_method == "sam+") for sheet in sheets]
+        return Batch.of(sheets, grids, gaps_vote=self.options.omissions == "vote")
 
-    def _matrix(self, grids: Sequence[Grid]) -> Matrix:
-        return Matrix([grid.rows for grid in grids], gaps_vote=self.options.omissions == "vote")
-
-    def _settled(self, sheets: Sheets, grids: Sequence[Grid], model: TextModel) -> list[Grid]:
+    def _settled(self, batch: Batch, model: TextModel) -> Batch:
         """Between unrelated groups of answers that are equally large, the abler one is kept."""
-        settled = list(grids)
-        for number, (sheet, grid) in enumerate(zip(sheets, grids, strict=True)):
+        grids = list(batch.grids)
+        for number, (sheet, grid) in enumerate(zip(batch.sheets, batch.grids, strict=True)):
             if grid.contested:
                 people = list(sheet.answers)
                 places = model.places([sheet]).repeat(len(people))
                 weight = model.abilities.of(places, model.abilities.numbers(people)).weight
                 standing = dict(zip(people, weight.tolist(), strict=True))
-                settled[number] = lay_out(sheet.answers, screen=True, standing=standing)
-        return settled
+                grids[number] = lay_out(sheet.answers, screen=True, standing=standing)
+        if all(new.annotators == old.annotators for new, old in zip(grids, batch.grids, strict=True)):
+            return batch
+        return Batch.of(batch.sheets, grids, gaps_vote=self.options.omissions == "vote")
 
-    def _judge(
-        self, sheets: Sheets, grids: Sequence[Grid], matrix: Matrix, model: TextModel
-    ) -> list[Verdict[Transcript]]:
-        if not sheets:
-            return []
-        evidence = Evidence(sheets, grids, matrix, model, self.options.word_frequency)
+    def _judge(self, batch: Batch, model: TextModel) -> list[Verdict[Transcript]]:
+        evidence = Evidence(self._settled(batch, model), model, self.options.word_frequency)
+        matrix, grids = evidence.matrix, evidence.grids
         scores = samplus.score_options(evidence, self.weights)
         if self.options.text_method == "majority":
             gold, tied = _whole_rows(matrix, [_commonest(grid) for grid in grids])

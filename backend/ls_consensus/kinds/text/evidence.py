@@ -1,19 +1,17 @@
 """The inputs of the networks behind sam+, for all sheets at once."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
-from ls_consensus.kinds.base import Sheet
 from ls_consensus.kinds.text import lexicon
+from ls_consensus.kinds.text.batch import Batch
 from ls_consensus.kinds.text.frequency import look_up
 from ls_consensus.kinds.text.grid import Grid
-from ls_consensus.kinds.text.matrix import NO_WORD, Bools, Ints, Matrix, highest, neighbours
+from ls_consensus.kinds.text.matrix import NO_WORD, Bools, Ints, highest, neighbours
 from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.network import Features, sigmoid
 from ls_consensus.kinds.text.originals import Originals
-from ls_consensus.kinds.text.transcript import Transcript
 from ls_consensus.kinds.text.votes import DisputedVotes
 from ls_consensus.kinds.text.wording import Wording
 from ls_consensus.stats.bootstrap import Floats
@@ -22,18 +20,12 @@ FITTED_CROWD = 7  # the votes of a larger crowd are scaled down to this many
 
 
 class Evidence:
-    def __init__(
-        self,
-        sheets: Sequence[Sheet[Transcript]],
-        grids: Sequence[Grid],
-        matrix: Matrix,
-        model: TextModel,
-        word_frequency: bool,
-    ) -> None:
+    def __init__(self, batch: Batch, model: TextModel, word_frequency: bool) -> None:
+        sheets, grids, matrix = batch
         self.grids, self.matrix = grids, matrix
         places = model.places(sheets)
         row_places = places[matrix.row_sheet]
-        people = model.abilities.numbers([who for grid in grids for who in grid.annotators])
+        people = model.abilities.numbers(batch.annotators)
         self.ability = model.abilities.of(row_places, people)
         self._habits = model.habits_of(row_places, people)
         languages = [model.language] * len(grids)
@@ -75,6 +67,8 @@ class Evidence:
             "ability_share": self.share,
             "supporters_error": self._supporters_mean(np.log(self.ability.error)[matrix.vote_row]),
             "supporters_closeness": self._supporters_mean(votes.closest[matrix.vote_row]),
+            "supporters_misspell": self._supporters_mean(self._habits[0][matrix.vote_row]),
+            "crowd_misspells": matrix.row_mean(self._habits[0])[self.wording.sheet],
             "capitalised": capitalised,
             "slot_capitalised": matrix.per_slot(share * capitalised)[slot],
             "crowd_error_here": votes.sheet_error[self.wording.sheet],

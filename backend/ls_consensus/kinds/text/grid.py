@@ -38,7 +38,8 @@ def lay_out(
     answers: Mapping[str, Transcript], screen: bool, standing: Mapping[str, float] | None = None
 ) -> Grid:
     """With `screen`, answers that have nothing to do with the largest group are set aside."""
-    names = sorted(answers, key=lambda who: (-len(answers[who].words), answers[who].entries))
+    names = sorted(answers, key=lambda who: answers[who].entries, reverse=True)
+    names.sort(key=lambda who: _precedence(answers[who]))
     texts = [answers[who] for who in names]
     typed = [text.words for text in texts]
     likeness = cdist(typed, typed, scorer=Levenshtein.normalized_similarity, dtype=np.float64).tolist()
@@ -63,6 +64,12 @@ def lay_out(
         agreement,
         len(groups) > 1,
     )
+
+
+def _precedence(text: Transcript) -> tuple[int, bool, bool]:
+    """Among equally central answers: the longer, then one that is not all capitals but starts with one."""
+    opening = text.entries[0] if text.entries else ""
+    return -len(text.words), opening.isupper(), opening[:1].islower()
 
 
 def _largest_groups(texts: list[Transcript], likeness: list[list[float]], screen: bool) -> list[list[int]]:

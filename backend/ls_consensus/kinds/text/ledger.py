@@ -1,14 +1,22 @@
 """Sums over a project from which any one sheet's share can be taken out again."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ls_consensus.kinds.text.matrix import Ints, sums
 from ls_consensus.stats.bootstrap import Floats
 
+Entries = tuple[NDArray[Any], ...]  # sheets, keys, and then each column's values
+
 
 class Ledger:
-    def __init__(self, sheet: Ints, key: Ints, *columns: Floats) -> None:
-        """Each entry adds its values under its key, on behalf of its sheet."""
+    def __init__(self, parts: Sequence[Entries], width: int) -> None:
+        """Each entry adds its `width` values under its key, on behalf of its sheet."""
+        none = (np.zeros(0, dtype=np.intp),) * (2 + width)
+        sheet, key, *columns = map(np.concatenate, zip(none, *parts, strict=True))
         self._keys, place = np.unique(key, return_inverse=True)
         self._shares, share = np.unique(sheet * len(self._keys) + place, return_inverse=True)
         # The last value of each is a zero, for whatever is not found.

@@ -22,7 +22,12 @@ _RECOGNISED = 0.25  # the share of a text that a language's common words must co
 
 def recognise(counts: Mapping[str, float]) -> str | None:
     """The language whose common words explain these best, if any explains enough."""
-    counts = {word: count for word, count in counts.items() if not word[0].isdigit()}
+    # Numbers and initials belong to every language.
+    counts = {
+        word: n
+        for word, n in counts.items()
+        if not (word[0].isdigit() or (len(word) == 1 and word.isascii()))
+    }
     scores: defaultdict[str, float] = defaultdict(float)
     covered: defaultdict[str, float] = defaultdict(float)
     for language in _lists():

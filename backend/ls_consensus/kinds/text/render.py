@@ -6,6 +6,7 @@ it. Ties go to the most central transcript, so that one style holds throughout.
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import compress, pairwise
 
 import numpy as np
@@ -102,6 +103,7 @@ def _entries(grid: Grid, text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.split(ENTRY_BREAK))))
 
 
+@lru_cache(maxsize=1024)
 def parts_between(between: str) -> tuple[str, str, str]:
     found = _BETWEEN.fullmatch(between)
     assert found

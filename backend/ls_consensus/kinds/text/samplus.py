@@ -11,6 +11,7 @@ _DECISIVE = 100.0
 _COMMON, _RARE = 4.0, 3.0  # Zipf frequencies
 _LEAST_PROJECT = 300  # words of gold, under which too little is known to overrule any majority
 _EMPTY_IN_ERROR = 0.3  # the chance that one person submits nothing though there is something
+_CONTESTED_ERROR = 0.4  # at least, where as many people wrote something else altogether
 _DIGITS = 6  # sums differ in their last bits with the size of the batch; verdicts must not
 
 
@@ -42,6 +43,7 @@ def confidence(evidence: Evidence, scores: Floats, gold: Ints, weights: Weights)
     # The fitted sets have no silent recordings, so this much is assumed.
     nothing_here = np.minimum(1, _EMPTY_IN_ERROR**matrix.heights + features["set_aside"])
     error: Floats = np.where(matrix.widths > 0, sigmoid(weights.task(features)), nothing_here)
+    error = np.maximum(error, _CONTESTED_ERROR * features["contested"].astype(float))
     return np.round(right, _DIGITS), np.round(error, _DIGITS)
 
 

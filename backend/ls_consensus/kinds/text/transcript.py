@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ls_consensus import limits
 from ls_consensus.align.words import UNREAD
@@ -18,8 +18,10 @@ MARKERS = ("[?]", "[unclear]", "[inaudible]", "[illegible]", "[unintelligible]",
 UNREACHED = "[\ufffc]"  # a marker that we put in ourselves: it abstains, and never enters the gold
 ENTRY_BREAK = "\x1e"  # parts a TextArea's entries while they are one text; it counts as white space
 
+T = TypeVar("T")
+
 _MAX_CHARACTERS = 10 * limits.MAX_WORDS
-_MAX_CACHED = 200_000
+_MAX_CACHED = 100_000
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _APOSTROPHES = "’ʼ`´‘"
 _STRAIGHTENED = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES))
@@ -49,7 +51,9 @@ class Tokenizer:
         self._marker = "(?i:" + "|".join(map(_marker_pattern, markers)) + ")"
         self._is_marker = re.compile(self._marker)
         self._marker_hint = re.compile("|".join(map(re.escape, map(str.lower, markers))))
-        self._words = _Words(self)
+        self._shared = _Remembered(str)  # one copy of each piece and word, however often it is typed
+        self._words = _Remembered(lambda piece: self._shared[self._word(piece)])
+        self._splits = _Remembered(self._split)
         # Most text needs no Unicode classes, and `re` is several times faster than `regex`.
         word = r"[a-zA-Z0-9]+(?:(?:['’‘`]|(?<=[0-9])[.,:/](?=[0-9]))[a-zA-Z0-9]+)*|[&$+<=>]"
         self._plain = re.compile(self._piece(word, r"[^a-zA-Z0-9&$+<=>]", r"[^a-zA-Z0-9&$+<=>\s]"))
@@ -65,17 +69,21 @@ class Tokenizer:
         tail = ""
         while pieces and not self._words[pieces[-1]]:
             tail = pieces.pop() + tail
-        return Transcript(tuple(entries), tuple(pieces), tuple(map(self._words.__getitem__, pieces)), tail)
+        shared = tuple(map(self._shared.__getitem__, pieces))
+        return Transcript(tuple(entries), shared, tuple(map(self._words.__getitem__, shared)), tail)
 
     def split(self, piece: str) -> tuple[str, str]:
         """What comes before a piece's word, and the rest."""
+        return self._splits[piece]
+
+    def _split(self, piece: str) -> tuple[str, str]:
         found = (self._plain_word if self._is_plain(piece) else self._general_word).search(piece)
         start = found.start() if found else len(piece)
         if not self.normalize:
             start = len(piece) - len(piece.lstrip())
         return piece[:start], piece[start:]
 
-    def word(self, piece: str) -> str:
+    def _word(self, piece: str) -> str:
         """The form in which a piece is compared; empty if it has no word."""
         plain = self._is_plain(piece)
         found = (self._plain_word if plain else self._general_word).search(piece)
@@ -120,17 +128,17 @@ class Tokenizer:
         )
 
 
-class _Words(dict[str, str]):
-    """Remembers each piece's word: a project repeats a few thousand of them endlessly."""
+class _Remembered(dict[str, T]):
+    """A function of a piece, cached: a project repeats a few thousand pieces endlessly."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._word = tokenizer.word
+    def __init__(self, function: Callable[[str], T]) -> None:
+        self._function = function
 
-    def __missing__(self, piece: str) -> str:
+    def __missing__(self, piece: str) -> T:
         if len(self) >= _MAX_CACHED:
             self.clear()
-        word = self[piece] = self._word(piece)
-        return word
+        value = self[piece] = self._function(piece)
+        return value
 
 
 def scoring_words(transcript: Transcript) -> Sequence[str]:

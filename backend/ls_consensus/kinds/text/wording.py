@@ -12,6 +12,7 @@ from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.network import Features
 from ls_consensus.stats.bootstrap import Floats
 
+_SLIP = 0.65  # the likeness of two words that one slip of the pen or the finger may part
 _MOST_RIVALS = 16  # each option is compared with this many others, so that a crowd stays cheap
 
 
@@ -45,7 +46,10 @@ class Wording:
         one, other, alike = np.concatenate([one, other]), np.concatenate([other, one]), np.tile(alike, 2)
         near = alike**4
         rarer = self.zipf[one] - self.zipf[other]
+        slip = alike >= _SLIP
         return {
+            "typo_of_rival": highest(one, -rarer * slip, matrix.options, 0),
+            "rival_is_typo": highest(one, rarer * slip, matrix.options, 0),
             "alike": sums(one, alike * share[other], matrix.options),
             "near": sums(one, near * share[other], matrix.options),
             "nearest": highest(one, alike, matrix.options, 0),

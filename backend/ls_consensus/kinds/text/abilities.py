@@ -1,0 +1,121 @@
+"""Each annotator's word error: against the truth where it is known, and else against the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from ls_consensus.kinds.text.batch import Batch
+from ls_consensus.kinds.text.held_out import hold_out
+from ls_consensus.kinds.text.ledger import Ledger
+from ls_consensus.kinds.text.matrix import Ints, numbered, sums
+from ls_consensus.stats.bootstrap import Floats
+
+# A newcomer starts as an average member of the project, and a new project as a typical crowd.
+PRIOR_SHEETS = 3.0
+_TYPICAL_ERROR, _TYPICAL_WORTH = 0.2, 10.0
+_FULL_LENGTH = 10  # words from which a sheet counts as one whole observation of ability
+_TRUTH_WORTH = 10.0  # in sheets that have only other people's votes to go by
+_ROUNDS = 2
+
+
+class Ability(NamedTuple):
+    error: Floats  # word error rate, as far as it is known
+    relative: Floats  # log of that over the error of colleagues on the same sheets
+    evidence: Floats  # in sheets
+
+    @property
+    def weight(self) -> Floats:
+        """Log-odds of being right, kept above zero: two wrong people seldom write the same word."""
+        return np.log1p(1 / (self.error + 0.01)) - 0.6
+
+
+@dataclass(frozen=True)
+class Abilities:
+    people: dict[str, int]
+    records: Ledger  # by person: evidence, their error and their colleagues' error
+    crowd: Ledger  # under one key: evidence and error
+
+    def numbers(self, annotators: Sequence[str]) -> Ints:
+        return np.array([self.people.get(who, -1) for who in annotators], dtype=np.intp)
+
+    def of(self, sheet: Ints, person: Ints) -> Ability:
+        """What the other sheets show."""
+        evidence, errors, colleagues = self.records.elsewhere(sheet, person)
+        all_evidence, all_errors = self.crowd.elsewhere(sheet, np.zeros_like(sheet))
+        prior = (
+            PRIOR_SHEETS * (all_errors + _TYPICAL_WORTH * _TYPICAL_ERROR) / (all_evidence + _TYPICAL_WORTH)
+        )
+        relative = np.log((errors + prior) / (colleagues + prior))
+        return Ability((errors + prior) / (evidence + PRIOR_SHEETS), relative, evidence)
+
+
+def learn_abilities(batches: Sequence[Batch], places: Sequence[Ints]) -> Abilities:
+    """`places` numbers each batch's sheets within the project."""
+    abilities = _recorded([])
+    for _ in range(_ROUNDS):
+        abilities = _recorded([_observed(*both, abilities) for both in zip(batches, places, strict=True)])
+    return abilities
+
+
+class _Observations(NamedTuple):
+    annotators: list[str]
+    sheet: Ints
+    rate: Floats
+    evidence: Floats
+
+
+def _observed(batch: Batch, places: Ints, so_far: Abilities) -> _Observations:
+    matrix, annotators = batch.matrix, batch.annotators
+    errors, words, _ = hold_out(
+        matrix, so_far.of(places[matrix.row_sheet], so_far.numbers(annotators)).weight
+    )
+    evidence = np.minimum(1, np.maximum(words, errors) / _FULL_LENGTH)
+    further: list[tuple[int, float, float]] = []
+    for number, (sheet, grid) in enumerate(zip(batch.sheets, batch.grids, strict=True)):
+        if sheet.truth is not None:
+            evidence[matrix.first_row[number] : matrix.first_row[number + 1]] = 0
+            answers, true, worth = sheet.answers, sheet.truth.words, _TRUTH_WORTH
+        elif grid.aside and not grid.contested:
+            answers, true, worth = grid.aside, grid.transcripts[0].words, 1.0
+        else:
+            continue
+        worth *= min(1, max(1, len(true)) / _FULL_LENGTH)
+        annotators += answers
+        further += [
+            (number, Levenshtein.normalized_distance(text.words, true), worth) for text in answers.values()
+        ]
+    more_sheets, more_rates, more_evidence = np.array(further).reshape(-1, 3).T
+    return _Observations(
+        annotators,
+        places[np.concatenate([matrix.row_sheet, more_sheets.astype(np.intp)])],
+        np.concatenate([np.minimum(1, errors / np.maximum(words, 1)), more_rates]),
+        np.concatenate([evidence, more_evidence]),
+    )
+
+
+def _recorded(parts: Sequence[_Observations]) -> Abilities:
+    people, person = numbered(who for part in parts for who in part.annotators)
+    sheet = np.concatenate([np.zeros(0, dtype=np.intp), *(part.sheet for part in parts)])
+    evidence = np.concatenate([[], *(part.evidence for part in parts)])
+    errors = np.concatenate([[], *(part.evidence * part.rate for part in parts)])
+    others = sums(sheet, evidence, 0)[sheet] - evidence
+    colleagues = (sums(sheet, errors, 0)[sheet] - errors) / np.maximum(others, 1e-9)
+    return Abilities(
+        {who: number for number, who in enumerate(people)},
+        Ledger(
+            [
+                (
+                    sheet,
+                    person,
+                    evidence,
+                    errors,
+                    evidence * np.where(others > 1e-9, colleagues, _TYPICAL_ERROR),
+                )
+            ],
+            3,
+        ),
+        Ledger([(sheet, np.zeros_like(sheet), evidence, errors)], 2),
+    )
