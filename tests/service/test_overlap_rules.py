@@ -63,6 +63,8 @@ def test_a_tasks_overlap(seats, decision, project, expected):
     state = ProjectState({"maximum_annotations": 2, "skip_queue": "REQUEUE_FOR_OTHERS", **project})
     want = Want(decision, None, None, 0.5, votes=2 if decision else 0, people=2, gain=0.1, by_votes=True)
 
-    overlap = requeue.target_overlap(requeue.standing(seats, state), want, Options(max_annotators=6), granted=2)
+    overlap = requeue.target_overlap(
+        requeue.standing(seats, state), want, Options(max_annotators=6), granted=2
+    )
 
     assert overlap == expected

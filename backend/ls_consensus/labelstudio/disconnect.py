@@ -20,7 +20,7 @@ from ls_consensus.labelstudio.state import (
     change_settings,
     read_state,
 )
-from ls_consensus.labelstudio.tabs import remove_tabs, unlist_columns
+from ls_consensus.labelstudio.tabs import listed_columns, recount_columns, remove_tabs
 from ls_consensus.labelstudio.tasks import patch_task
 from ls_consensus.labelstudio.writeback import requeue
 from ls_consensus.labelstudio.writeback.accept import accepted_annotation, compare_acceptance, send_acceptance
@@ -69,8 +69,8 @@ def disconnect(
     what = "overlap" if keep_columns else "columns and overlap"
     say(f"Restored the {what} of {sweep.run('Restoring tasks', sweep.fields, sweep.restore)} tasks.")
     sweep.run("Removing predictions", _has_prediction, sweep.withdraw)
-    if not keep_columns:
-        unlist_columns(server, project)
+    if not keep_columns and listed_columns(server, project):
+        recount_columns(server, project)
     delete_record(server, state.record)
 
 

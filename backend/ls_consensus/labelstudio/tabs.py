@@ -43,12 +43,15 @@ def remove_tabs(server: Server, state: ProjectState) -> int:
     return len(views)
 
 
-def unlist_columns(server: Server, project: int) -> None:
-    """The server lists a column until its count of tasks runs out, and bulk writes upset that count."""
-    if any(
-        column["id"] in marks.COLUMNS for column in server.get("api/dm/columns/", project=project)["columns"]
-    ):
-        server.request("POST", f"api/projects/{project}/summary/reset/", {})
+def listed_columns(server: Server, project: int) -> set[str]:
+    """Those of our columns that the Data Manager offers."""
+    columns = server.get("api/dm/columns/", project=project)["columns"]
+    return {column["id"] for column in columns}.intersection(marks.COLUMNS)
+
+
+def recount_columns(server: Server, project: int) -> None:
+    """The server lists a column by its own count of tasks, which bulk writes upset."""
+    server.request("POST", f"api/projects/{project}/summary/reset/", {})
 
 
 def _filtered(column: str, value: str) -> Json:

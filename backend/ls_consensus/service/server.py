@@ -2,12 +2,13 @@
 
 import logging
 import socket
+import sys
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
 
 from ls_consensus.errors import InputError
-from ls_consensus.service.settings import Settings
+from ls_consensus.service.settings import SWITCH_SECONDS, Settings
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +38,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
     def load(self) -> Any:
         from ls_consensus.service.app import create_app
 
+        sys.setswitchinterval(SWITCH_SECONDS)
         return create_app(self._settings)
 
 

@@ -14,6 +14,9 @@ from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.addresses import Login, checked_url, without_login
 from ls_consensus.options import Options, given_in
 
+# A request takes dozens of turns beside a thread that is analyzing, each of 5 ms by default.
+SWITCH_SECONDS = 0.0005
+
 _FIRST_BACKOFF_SECONDS = 0.5
 
 

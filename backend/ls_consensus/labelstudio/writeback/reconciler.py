@@ -1,23 +1,20 @@
 """One project's pull, plan and send, shared by `sync`, `--dry-run` and the service's worker."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from ls_consensus import marks
 from ls_consensus.errors import InputError
-from ls_consensus.labelstudio.client import RefusedError, Server
-from ls_consensus.labelstudio.ours import our_predictions
+from ls_consensus.labelstudio.client import Server
 from ls_consensus.labelstudio.policy import Policy, parse_policy, project_values
 from ls_consensus.labelstudio.pull import Puller
 from ls_consensus.labelstudio.state import (
     COHORT,
     OVERLAP,
     PREFILL_WARNING,
-    SHOWN_VERSION,
     ProjectState,
-    change_settings,
     read_state,
 )
 from ls_consensus.labelstudio.writeback.changes import Change
@@ -27,7 +24,7 @@ from ls_consensus.labelstudio.writeback.sender import Pending, Sender
 # Settings older than this are read again before a write, in case pre-fill was turned on.
 _SETTINGS_SECONDS = 3.0
 # Enough to narrow a failing batch down to one task, and to see the rest through.
-_ROUNDS = 5
+_ATTEMPTS = 5
 _PLANNED_AT_ONCE = 1000
 _BUDGET_WARNING = (
     "The budget of extra annotations is used up, so some tasks that need more are not requeued. "
@@ -54,8 +51,9 @@ class Reconciler:
         self.planner = Planner(self.mirror, accept)
         self.sender = Sender(self.puller, lambda id: self.planner.plan([id], self.state).get(id))
         self.needs_scan = True
-        self.deferred: set[int] = set()  # still not as wanted after every round
+        self.deferred: set[int] = set()  # still not as wanted after every attempt
         self.pending: Pending = {}
+        self._attempts: Counter[int] = Counter()
         self._server, self._given, self._defaults, self._guard = server, given or {}, defaults, guard
         self._refuse_if_leaving(state)
 
@@ -127,7 +125,7 @@ class Reconciler:
 
     def push(self, only: Collection[int] | None = None) -> Iterator[None]:
         """Write until the due tasks read back as wanted. With `only`, it may interrupt a push of all."""
-        for rounds_left in range(_ROUNDS, -1, -1):
+        for _ in range(_ATTEMPTS + 1):
             yield from self.puller.read_stale(only)
             due = self.mirror.due if only is None else self.mirror.due.intersection(only)
             if not due:
@@ -139,14 +137,11 @@ class Reconciler:
             if only is None:
                 self.pending = pending
             yield from self._plan(sorted(due), pending)
-            if rounds_left:
-                for _ in self.sender.send(pending, self.state):
-                    yield
-                    if only is None:
-                        self._check_if_old()
-            else:
-                self.deferred.update(pending)
-                self.mirror.due -= pending.keys()
+            for _ in self.sender.send(pending, self.state):
+                yield
+                if only is None:
+                    self._check_if_old()
+            self._attempts.update(pending.keys())
             pending.clear()
 
     def take_over(self, ids: Collection[int]) -> None:
@@ -155,25 +150,6 @@ class Reconciler:
         self.mirror.due.update(id for id in ids if id in self.mirror.copies)
         for id in ids:
             self.pending.pop(id, None)
-
-    def lacks_score_column(self) -> bool:
-        """The Data Manager shows scores of the project's model version, which saving its settings blanks."""
-        state = self.state
-        if not state.lacks_our_version or state.record.stage != "ready":
-            return False
-        copies = (copy for copy in self.mirror.copies.values() if copy.predictions)
-        return any(our_predictions(copy.task) for copy in copies)
-
-    def restore_score_column(self) -> None:
-        if self.lacks_score_column():
-            self.check_settings()
-        if self.lacks_score_column():
-            try:
-                change_settings(self._server, self.state.id, **{SHOWN_VERSION: marks.MODEL_VERSION})
-            except RefusedError:  # our last prediction has just been deleted
-                return
-            self.sender.written["settings restored"] += 1
-            self.check_settings()
 
     def _plan(self, due: list[int], pending: Pending) -> Iterator[None]:
         puller = self.puller
@@ -184,9 +160,14 @@ class Reconciler:
                 if id not in changes:
                     self.mirror.due.discard(id)
                     self.deferred.discard(id)
+                    self._attempts.pop(id, None)
                     self.sender.settled(id)
                 elif id in puller.inherited:
                     puller.stale.add(id)
+                elif self._attempts[id] >= _ATTEMPTS:
+                    self.mirror.due.discard(id)
+                    self.deferred.add(id)
+                    self._attempts[id] -= 1  # it gets one more whenever it is due again
                 else:
                     pending[id] = changes[id]
             yield

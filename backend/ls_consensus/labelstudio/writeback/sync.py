@@ -1,5 +1,6 @@
 """One pull and write-back, with no disk and no service."""
 
+import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -12,8 +13,10 @@ from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.client import Server, UnavailableError
 from ls_consensus.labelstudio.policy import parse_policy, project_values
 from ls_consensus.labelstudio.state import ProjectState, read_state
+from ls_consensus.labelstudio.writeback import visibility
 from ls_consensus.labelstudio.writeback.changes import Change
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
+from ls_consensus.options import given_in
 from ls_consensus.readers.config import parse_config
 from ls_consensus.records import Problem
 
@@ -50,8 +53,10 @@ def sync(
         _pull(reconciler, progress)
         reconciler.refit()
         planned = _describe(reconciler.preview())
-        if reconciler.lacks_score_column():
+        if visibility.lacks_scores(reconciler):
             planned.append(f"Project: show the scores of {marks.MODEL_VERSION} in the Data Manager")
+        if visibility.lacks_columns(reconciler):
+            planned.append("Project: list our columns in the Data Manager again")
     else:
         _persist(lambda: _converge(reconciler, progress))
     return _outcome(reconciler, planned)
@@ -100,7 +105,8 @@ def _converge(reconciler: Reconciler, progress: Progress) -> None:
         for _ in reconciler.push():
             done = len(reconciler.puller.stale)
             progress("Writing" if reconciler.pending else "Reading back", done, len(reconciler.pending))
-    reconciler.restore_score_column()
+    visibility.restore_scores(reconciler)
+    visibility.restore_columns(reconciler)
 
 
 def _describe(changes: Mapping[int, Change]) -> list[str]:
@@ -119,5 +125,10 @@ def _outcome(reconciler: Reconciler, planned: list[str]) -> Outcome:
         outcome.warnings.append(
             "These flags differ from the project's options, which the service will go on using. "
             "Give them to `ls-consensus connect` to change them for every writer."
+        )
+    if state.our_backend and (unused := given_in(os.environ).keys() - project_values(state).keys()):
+        names = ", ".join(f"CONSENSUS_{name.upper()}" for name in sorted(unused))
+        outcome.warnings.append(
+            f"Ignored {names}: a project with a backend takes its defaults from the service."
         )
     return outcome

@@ -8,7 +8,7 @@ import sys
 
 from ls_consensus.errors import ConsensusError
 from ls_consensus.service.logs import start_logging
-from ls_consensus.service.settings import load_settings
+from ls_consensus.service.settings import SWITCH_SECONDS, load_settings
 from ls_consensus.service.worker.dispatcher import Dispatcher
 
 log = logging.getLogger(__package__)
@@ -18,6 +18,7 @@ def main() -> None:
     orders = json.load(sys.stdin)
     settings = load_settings(**orders["settings"])
     start_logging(settings)
+    sys.setswitchinterval(SWITCH_SECONDS)
     dispatcher = Dispatcher(settings)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: dispatcher.stop.set())

@@ -11,6 +11,7 @@ from dataclasses import replace
 from ls_consensus.labelstudio.client import Server
 from ls_consensus.labelstudio.record import save_record
 from ls_consensus.labelstudio.state import ProjectGoneError, ProjectState
+from ls_consensus.labelstudio.writeback import visibility
 from ls_consensus.labelstudio.writeback.planner import Survey
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
 from ls_consensus.labelstudio.writeback.sync import finish
@@ -52,6 +53,7 @@ class Keeper:
         self._unfit: object = None  # the state under which the last fit failed
         self._surplus, self._surplus_seen = (0, 0), 0
         self._pulled = False
+        self._columns_checked = 0  # at this revision of the mirror
 
     def run(self, stop: threading.Event) -> None:
         """Until told to stop, or the project is deleted or disconnected."""
@@ -149,7 +151,10 @@ class Keeper:
             return
         reconciler.puller.audit()
         reconciler.take_over(reconciler.failures.keys())
-        reconciler.restore_score_column()
+        visibility.restore_scores(reconciler)
+        if self._columns_checked != reconciler.mirror.revision:
+            visibility.restore_columns(reconciler)
+            self._columns_checked = reconciler.mirror.revision
         # So that `sync` from cron, which has an environment of its own, uses the same options.
         defaults = self._settings.consensus_defaults
         if state.record.defaults != defaults and state.record.stage == "ready":

@@ -1,0 +1,111 @@
+"""The reconciler, step by step, on a real server that is made to misbehave at chosen moments."""
+
+import pytest
+
+from ls_consensus.analysis.pipeline import Fitted
+from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.state import read_state
+from ls_consensus.labelstudio.tasks import patch_task, read_task
+from ls_consensus.labelstudio.writeback.reconciler import Reconciler
+from ls_consensus.labelstudio.writeback.sync import finish
+from tests.support.build import transcript
+from tests.support.live import COLUMNS, FOX, gold, shown, text_project
+
+
+@pytest.fixture
+def server(label_studio):
+    return Server(label_studio.url, label_studio.token)
+
+
+def fitted_reconciler(server, project):
+    reconciler = Reconciler(server, read_state(server, project.id))
+    finish(reconciler.pull())
+    reconciler.refit()
+    return reconciler
+
+
+def test_a_submit_overtakes_a_bulk_write_with_no_refit_and_no_duplicate(label_studio, new_project, server):
+    anna, ben = label_studio.annotators(2)
+    project, ids = text_project(new_project, *[[(anna, FOX), (ben, FOX)]] * 2)
+    reconciler = fitted_reconciler(server, project)
+    survey, bulk = reconciler.planner.survey, reconciler.push()
+    next(bulk)
+    assert list(reconciler.pending) == ids
+
+    for who in (anna, ben):
+        who.submit(ids[0], [transcript("second thoughts")])
+    reconciler.take_over([ids[0]])
+    finish(reconciler.push([ids[0]]))
+    assert [gold(task) for task in project.tasks()] == ["second thoughts", None]
+
+    finish(bulk)
+    assert [gold(task) for task in project.tasks()] == ["second thoughts", FOX]
+    assert reconciler.planner.survey is survey
+    assert {what for what in reconciler.sender.written if "predictions" in what} == {"predictions added"}
+
+
+def test_a_task_on_which_the_analysis_fails_holds_up_no_other(label_studio, new_project, server, monkeypatch):
+    anna, ben = label_studio.annotators(2)
+    project, ids = text_project(new_project, [(anna, FOX)], [(anna, FOX)])
+    reconciler, assess = fitted_reconciler(server, project), Fitted.assess
+
+    def faulty(self, tasks):
+        if any(task.id == ids[0] for task in tasks):
+            raise ZeroDivisionError
+        return assess(self, tasks)
+
+    monkeypatch.setattr(Fitted, "assess", faulty)
+    for id in ids:
+        ben.submit(id, [transcript(FOX)])
+    reconciler.take_over(ids)
+    finish(reconciler.push())
+
+    assert [gold(task) for task in project.tasks()] == [None, FOX]
+    assert list(reconciler.failures) == [ids[0]]
+
+
+def test_columns_are_patched_where_the_server_lacks_the_bulk_action(
+    label_studio, new_project, cli, monkeypatch
+):
+    anna, ben = label_studio.annotators(2)
+    project, _ = text_project(new_project, [(anna, FOX), (ben, FOX)], [(anna, FOX)])
+    send = Server._send
+
+    def without_the_action(self, method, path, body, query):
+        return send(self, method, path, body, {**query, "id": "withdrawn"} if "dm/actions" in path else query)
+
+    monkeypatch.setattr(Server, "_send", without_the_action)
+    cli("sync", project, "--cost", 0.05)
+
+    tasks = project.tasks()
+    assert [shown(task) for task in tasks] == [(FOX, "done"), (None, "more")]
+    assert tasks[0]["data"]["audio"] == "s3://bucket/1.wav"
+
+
+def test_a_submit_that_our_patch_overwrote_is_counted_again(label_studio, new_project, server):
+    anna, ben = label_studio.annotators(2)
+    project, (task_id,) = text_project(new_project, [(anna, FOX)], maximum_annotations=2)
+    state, task = read_state(server, project.id), read_task(server, project.id, task_id)
+    ben.submit(task_id, [transcript(FOX)])
+
+    # The server saves the row as it was before that submit.
+    patch_task(server, state, task, {"meta": {"a": 1}, "is_labeled": False, "total_annotations": 1})
+
+    task = project.task(task_id)
+    assert (task["meta"], task["is_labeled"], task["total_annotations"]) == ({"a": 1}, True, 2)
+
+
+def test_columns_that_deleting_tasks_unlisted_come_back(label_studio, new_project, cli):
+    anna, ben = label_studio.annotators(2)
+    project, ids = text_project(new_project, *[[(anna, FOX), (ben, FOX)]] * 2)
+    cli("sync", project)
+    selection = {"selectedItems": {"all": False, "included": ids[:1]}}
+    label_studio.call("POST", "/api/dm/actions", selection, id="delete_tasks", project=project.id)
+
+    def listed():
+        columns = label_studio.call("GET", "/api/dm/columns", project=project.id)["columns"]
+        return {column["id"] for column in columns}.intersection(COLUMNS)
+
+    assert listed() < set(COLUMNS)
+    cli("sync", project)
+    assert listed() == set(COLUMNS)
