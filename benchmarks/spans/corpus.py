@@ -59,7 +59,7 @@ def cut_down(case: Case, rng: random.Random) -> Iterator[Case]:
 
 def simulated(seed: int) -> Iterator[Case]:
     rng = random.Random(seed)
-    for tasks in [1] * 300 + [4] * 70 + [15] * 30 + [60] * 40 + [200] * 14:
+    for tasks in [1] * 300 + [4] * 70 + [15] * 50 + [50] * 110 + [150] * 20:
         answers = rng.choice([1, 2, 2, 3, 3, 3, 4, 5, 7, range(1, 6), range(1, 4)])
         most = answers if isinstance(answers, int) else answers[-1]
         sloppiness = rng.choice([0.3, 0.6, 1, 1, 1.5, 2.5] if tasks < 15 else [0.3, 1, 1, 2, 3, 5])

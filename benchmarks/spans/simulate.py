@@ -34,15 +34,18 @@ class Material:
 
 def random_team(rng: random.Random, size: int, sloppiness: float) -> list[Person]:
     """At a sloppiness of 1, a typical person is about `Person()`."""
-    team = [sloppiness * rng.lognormvariate(0, 0.5) for _ in range(4)]
+    team = [sloppiness * rng.lognormvariate(0, spread) for spread in (0.9, 0.5, 0.5, 0.5)]
+    uneven = rng.choice([0, 0, 0.4, 0.6])  # the share of people with one marked weakness
     people = []
     for _ in range(size):
-        level = rng.lognormvariate(0, 0.45) * (5 if rng.random() < 0.03 * sloppiness else 1)
-        rates = (
-            min(0.85, usual * share * level * rng.lognormvariate(0, 0.35))
-            for usual, share in zip((0.06, 0.055, 0.035, 0.035), team, strict=True)
-        )
-        people.append(Person(*rates, widens=rng.betavariate(1, 1)))
+        level = rng.lognormvariate(0, 0.45)
+        rates = [
+            min(0.85, usual * share * level * rng.lognormvariate(0, 0.4))
+            for usual, share in zip((0.06, 0.045, 0.03, 0.03), team, strict=True)
+        ]
+        if sloppiness >= 1 and rng.random() < uneven:
+            rates[rng.choice([0, 0, 1, 2, 3])] = rng.uniform(0.35, 0.8)
+        people.append(Person(*rates, widens=rng.betavariate(1, 1.6)))
     return people
 
 
@@ -50,7 +53,7 @@ def random_material(rng: random.Random) -> Material:
     longest = rng.choice([1, 2, 3, 3, 7, 12])
     return Material(
         labels=rng.choice([1, 2, 3, 4, 6]),
-        spans=rng.choice([0.5, 1.5, 3, 5, 9]),
+        spans=rng.choice([0.2, 0.6, 1.5, 3, 5, 9]),
         repeats=rng.choice([0, 0.3, 0.6, 0.95]),
         capitals=rng.random() < 0.4,
         longest=longest,

@@ -20,6 +20,8 @@ from ls_consensus.stats.ratings import sums
 
 ROUNDS = 3
 PENALTY = 1e-4
+# By whether a source is simulated, and the projects' size. A small project is seldom a crowd's.
+SHARES = {(False, "large"): 1.0, (False, "small"): 0.1, (True, "large"): 1.6, (True, "small"): 0.8}
 
 
 class Example:
@@ -70,16 +72,17 @@ def train(examples: Sequence[Example], usable: Callable[[str, RecordId], bool] =
 
 
 def _shares(examples: Sequence[Example], masks: Sequence[np.ndarray]) -> np.ndarray:
-    """Each source weighs the same. Small projects are mostly simulated, as small teams are seldom crowds."""
+    """A project weighs as the root of its rows, so that a few long ones do not decide."""
+    roots = [np.sqrt(mask.sum()) for mask in masks]
     totals: Counter[tuple[str, str]] = Counter()
-    for example, mask in zip(examples, masks, strict=True):
-        totals[example.case[:2]] += mask.sum()
-    shares = []
-    for example, mask in zip(examples, masks, strict=True):
-        source, shape = example.case[:2]
-        share = 1 if shape == "large" else 0.6 if source == SIMULATED else 0.1
-        shares.append(mask * share / totals[source, shape])
-    joined = np.concatenate(shares)
+    for example, root in zip(examples, roots, strict=True):
+        totals[example.case[:2]] += root
+    joined = np.concatenate(
+        [
+            mask / max(root, 1) * SHARES[e.case.source == SIMULATED, e.case.shape] / totals[e.case[:2]]
+            for e, mask, root in zip(examples, masks, roots, strict=True)
+        ]
+    )
     return joined / joined.sum()
 
 
@@ -135,8 +138,7 @@ def _regress(
     return dict(zip(names, (whiten @ best).round(4).tolist(), strict=True))
 
 
-def main() -> None:
-    weights = train([Example(case) for case in training_cases()])
+def store(weights: Weights) -> None:
     stored = {
         "format": WEIGHTS_FORMAT,
         "fitted_on": "Crowd annotations of Rodrigues, Pereira and Ribeiro (2014) and of Zhang et al. (2022), "
@@ -149,4 +151,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    store(train([Example(case) for case in training_cases()]))

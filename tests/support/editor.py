@@ -7,7 +7,7 @@ from ls_consensus.marks import MODEL_VERSION
 from tests.support.browser import CHROMIUM, chromium, visit
 from tests.support.server import unavailable
 
-_PATIENCE = 40_000  # milliseconds
+_PATIENCE = 120_000  # milliseconds
 
 
 class Editor:

@@ -12,6 +12,7 @@ from ls_consensus.kinds.spans.html_text import html_text
 from ls_consensus.records import Control, Task
 
 _LINK = re.compile(r"([a-z][a-z0-9-]*://|/data/|/tasks/|/storage-data/)\S+")
+_VARIABLE = re.compile(r"\$[\w\[\].-]+")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 # Where the paragraphs are not at hand, each is taken to be this long.
 _PARAGRAPH = 1 << 24
@@ -55,7 +56,7 @@ def document_of(task: Task, control: Control) -> Document:
     if control.target_attributes.get("valuetype", "").lower() == "url":
         return Document()
     values = list(islice(_values(task, control), _QUOTES_CHECKED))
-    named = _field(task.data, control.data_key)
+    named = _shown(task.data, control)
     if named is not None and not (isinstance(named, str) and _LINK.fullmatch(named.strip())):
         return _document(named, control, values)
     fields = task.data if named is None else {control.target: named}
@@ -85,9 +86,19 @@ def _values(task: Task, control: Control) -> Iterator[Mapping[str, Any]]:
         yield from (item.value for item in annotation.items if item.control == control.name)
 
 
-def _field(data: Any, key: str | None) -> Any:
-    if key is None or key in data:
-        return data.get(key)
+def _shown(data: Mapping[str, Any], control: Control) -> Any:
+    """The config may name a field, a path into one, or several within fixed words."""
+    template = control.target_attributes.get("value", "")
+    if _VARIABLE.fullmatch(template):
+        return _field(data, template[1:])
+    if template:
+        return _VARIABLE.sub(lambda match: str(_field(data, match[0][1:]) or ""), template)
+    return data.get(control.data_key or "")
+
+
+def _field(data: Any, key: str) -> Any:
+    if key in data:
+        return data[key]
     for step in re.findall(r"[^.\[\]]+", key):
         if isinstance(data, list):
             data = {str(index): entry for index, entry in enumerate(data)}

@@ -15,6 +15,8 @@ Flags = NDArray[np.bool_]
 # However poor a project's golds are, a span that is less likely than this does not get in by itself.
 LEAST_LIKELY = 0.3
 SOMETHING_THERE = 0.6
+# The usual F1 is reckoned among candidates. Spans that nobody marked take about a tenth off it.
+SEEN = 0.9
 # A rival this close to the winner is a tie: the model is not that precise.
 AS_LIKELY = 0.95
 
@@ -35,7 +37,7 @@ def by_model(candidates: Candidates, real: Floats, usual_f1: float) -> Choice:
     one, other = c.rivals
     beats = (real[one] > real[other]) | ((real[one] == real[other]) & (one < other))
     unbeaten = np.bincount(other[beats], minlength=c.count) == 0
-    kept = real > max(usual_f1 / 2, LEAST_LIKELY)
+    kept = real > max(SEEN * usual_f1 / 2, LEAST_LIKELY)
     kept |= (c.support == c.team) | (unbeaten & (real + sums(one, real[other], c.count) > SOMETHING_THERE))
     contests = np.flatnonzero(beats & kept[one] & kept[other])
     contests = contests[np.lexsort((one[contests], -real[one[contests]]))]

@@ -77,6 +77,16 @@ class Habits:
         features["overlap"] = damped * sums(
             c.row_candidate, c.overlap * (c.response != Response.RELABELLED), c.count
         )
+        # A lone mark stands or falls with who made it and who passed it by, so there habits count apart.
+        lone = (c.support == 1) & (c.team > 1)
+        for name in (
+            "exact: precision",
+            "exact: precision here",
+            "nothing: habit",
+            "nothing: habit here",
+            "nothing: team habit",
+        ):
+            features[f"{name}, for a lone vote"] = features[name] * lone
         return features
 
     def _terms(self, real: Floats, seen: Floats, books: Books) -> Features:

@@ -25,6 +25,8 @@ from ls_consensus.stats.detection import Detection
 from ls_consensus.stats.ratings import sums
 
 WEIGHTS_FORMAT = 1
+# People miss the same hard spans, so n of them miss as much as n ** INDEPENDENCE independent ones would.
+INDEPENDENCE = 0.55
 
 
 class Weights(NamedTuple):
@@ -89,23 +91,19 @@ class Evidence:
         c, count = self.candidates, len(self.candidates.sheets)
         missed, usual = self._unseen(real, Books(model.unseen))
         size, seen, right = (sums(c.sheet, amounts, count) for amounts in (kept, real, real * kept))
+        # Both what was found here and what such a text usually holds tell how much there was to find.
         unseen = missed * (seen + usual) / (2 - missed)
-        disputed = sums(c.sheet, (c.support < c.team).astype(float), count)
-        both = {
-            "bias": np.ones(count),
-            "alone": (c.people == 1) * 1.0,
-            "few people": 1 / c.people,
-            "missed by all": np.log(missed + 0.002),
-            "undisputed": (disputed == 0) * (c.people > 1) * 1.0,
-            "usual f1": np.full(count, 10 * (model.usual_f1 - 0.8)),
-        }
+        both = {"bias": np.ones(count), "alone": (c.people == 1).astype(float), "few people": 1 / c.people}
         some = both | {
             "among candidates": logit(2 * right / np.maximum(size + seen, 1)),
             "with the unseen": logit(2 * right / np.maximum(size + seen + unseen, 1)),
-            "disputed share": disputed / np.maximum(np.diff(c.borders), 1),
             "size": np.log1p(np.minimum(size, 30)),
         }
-        none = both | {"left out": np.log(seen + missed * usual + 0.001), "seen": np.minimum(seen, 3)}
+        none = both | {
+            "left out": np.log(seen + missed * usual + 0.001),
+            "usual count": np.log(np.minimum(usual, 10) + 0.1),
+            "usual f1": np.full(count, 10 * (model.usual_f1 - 0.8)),
+        }
         return {name: column * (size > 0) for name, column in some.items()} | {
             f"empty: {name}": column * (size == 0) for name, column in none.items()
         }
@@ -126,8 +124,10 @@ class Evidence:
     def _unseen(self, real: Floats, books: Books) -> tuple[Floats, Floats]:
         """For each sheet, the chance that everybody misses a span, and how many such a text holds."""
         c = self.candidates
-        missed = np.exp(sums(c.line_sheet, np.log1p(-self._habits.recalls(real, books)), len(c.sheets)))
-        return missed, self._wording.usual_counts(real, books)
+        if_independent = sums(c.line_sheet, np.log1p(-self._habits.recalls(real, books)), len(c.sheets))
+        missed = np.exp(if_independent * c.people ** (INDEPENDENCE - 1))
+        present = sums(c.sheet, real, len(c.sheets)) / np.maximum(1 - missed, 0.3)
+        return missed, self._wording.usual_counts(present, books)
 
 
 def expected_errors(outlook: Features, weights: Weights) -> Floats:

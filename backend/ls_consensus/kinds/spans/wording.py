@@ -47,17 +47,19 @@ class Wording:
             0.6,
             10,
         )
-        features = {"cuts a word": (self._tokens.cuts_first | self._tokens.cuts_last) * 1.0}
+        # One person stopping inside a word is a slip of the mouse. Two doing so alike mean it.
+        alone = (self.candidates.support == 1) & (self.candidates.team > 1)
+        features = {"cuts a word": ((self._tokens.cuts_first | self._tokens.cuts_last) & alone).astype(float)}
         for name, groups in self._contexts.items():
             part = books.split(f"real by {name}", groups, real).everywhere
             whole = books.split(f"all by {name}", groups, ones).everywhere
             features[name] = logit(shrunk(part, whole, base, CONTEXT)) - logit(base)
         return features | self._strings(real, books) | self._coverage(real, books)
 
-    def usual_counts(self, real: Floats, books: Books) -> Floats:
+    def usual_counts(self, counts: Floats, books: Books) -> Floats:
         """How many spans a text of each sheet's length holds elsewhere in the project."""
-        c, sizes = self.candidates, self._tokens.sizes
-        found = books.split("spans", self._sheets, sums(c.sheet, real, len(sizes))).elsewhere
+        sizes = self._tokens.sizes
+        found = books.split("spans", self._sheets, counts).elsewhere
         tokens = books.split("tokens", self._sheets, sizes).elsewhere
         usual: Floats = (found + 1) / (tokens + sizes) * sizes
         return usual
