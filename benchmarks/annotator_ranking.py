@@ -45,7 +45,8 @@ def measure(name: str) -> str:
     gold = result.reference_scores["answer"]["accuracy"].value
     verdict = "" if rank >= TARGET else " (missed)"
     error = np.abs(estimated - true).mean()
-    return f"| {name} | {len(pairs)} | {rank:.3f}{verdict} | {error:.3f} | {repeatability(result):.2f} | {gold:.3f} |"
+    cells = f"{rank:.3f}{verdict}", f"{error:.3f}", f"{repeatability(result):.2f}", f"{gold:.3f}"
+    return f"| {name} | {len(pairs)} | {' | '.join(cells)} |"
 
 
 def main() -> None:

@@ -49,7 +49,7 @@ def pseudonymize(project: Project, options: Options) -> tuple[Project, Options]:
 def with_pseudonyms(result: Result) -> Result:
     """The result analysed afresh. To analyse only once, call `pseudonymize` first."""
     again = analyze(*pseudonymize(result.project, result.options))
-    again.references = result.references
+    again.references, again.reference_scores = result.references, result.reference_scores
     return again
 
 

@@ -12,7 +12,7 @@ from ls_consensus.report import wording
 from ls_consensus.report.task_data import Slotted, TaskData
 
 MOST_LISTED = 50_000
-# Characters of searchable text, shared out among the listed tasks.
+# Bytes of searchable text, shared out among the listed tasks.
 _SEARCHABLE = 5_000_000
 _COLUMNS = (
     *("id", "decision", "confidence", "agreement", "people", "wanted", "tied", "source"),
@@ -37,7 +37,8 @@ class TaskList:
             return
         content = " · ".join(self._data.content.texts(task.ballot.task))
         texts = [content, " · ".join(_golds(slotted)), " ".join(_dissent(slotted))]
-        self.clipped |= sum(map(len, texts)) > self.room
+        characters, size = sum(map(len, texts)), len("".join(texts).encode(errors="replace"))
+        self.clipped |= size > self.room
         self._rows.append(
             (
                 str(task.id),
@@ -48,7 +49,7 @@ class TaskList:
                 task.wanted,
                 task.tied,
                 task.ballot.source,
-                *_fitted(texts, self.room),
+                *_fitted(texts, self.room * characters // max(size, 1)),
             )
         )
 
