@@ -8,7 +8,7 @@ from ls_consensus.labelstudio.state import read_state
 from ls_consensus.labelstudio.tasks import patch_task, read_task
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
 from ls_consensus.labelstudio.writeback.sync import finish
-from tests.support.build import transcript
+from tests.support.build import item, transcript
 from tests.support.live import COLUMNS, FOX, gold, shown, text_project
 
 
@@ -71,8 +71,10 @@ def test_columns_are_patched_where_the_server_lacks_the_bulk_action(
     project, _ = text_project(new_project, [(anna, FOX), (ben, FOX)], [(anna, FOX)])
     send = Server._send
 
-    def without_the_action(self, method, path, body, query):
-        return send(self, method, path, body, {**query, "id": "withdrawn"} if "dm/actions" in path else query)
+    def without_the_action(self, method, path, body, query, timeout):
+        return send(
+            self, method, path, body, {**query, "id": "withdrawn"} if "dm/actions" in path else query, timeout
+        )
 
     monkeypatch.setattr(Server, "_send", without_the_action)
     cli("sync", project, "--cost", 0.05)
@@ -109,3 +111,16 @@ def test_columns_that_deleting_tasks_unlisted_come_back(label_studio, new_projec
     assert listed() < set(COLUMNS)
     cli("sync", project)
     assert listed() == set(COLUMNS)
+
+
+def test_predictions_that_an_import_silently_drops_are_added_one_by_one(label_studio, new_project, cli):
+    config = '<View><Text name="item" value="$text"/><Choices name="answer" toName="item" value="$offered"/></View>'
+    answer = [item("choices", {"choices": ["A"]})]
+    votes = [{"completed_by": who.id, "result": answer} for who in label_studio.annotators(2)]
+    project = new_project(
+        config, [{"data": {"text": "t", "offered": [{"value": "A"}]}, "annotations": votes}] * 2
+    )
+
+    assert "Predictions added: 2," in cli("sync", project)
+
+    assert [len(task["predictions"]) for task in project.tasks()] == [1, 1]

@@ -18,8 +18,8 @@ from ls_consensus.labelstudio.state import (
 from ls_consensus.records import Json
 
 
-def attach_backend(server: Server, state: ProjectState, url: str, login: Login | None, options: Json) -> None:
-    """Add our backend, or take over the one that is there. The server checks it before it saves."""
+def attach_backend(server: Server, state: ProjectState, url: str, login: Login | None, options: Json) -> bool:
+    """Add our backend, or take over the one that is there. False if the server allows it no webhook."""
     old = state.our_backend or next((b for b in state.backends if b.url.rstrip("/") == url), None)
     body: Json = {
         "project": state.id,
@@ -37,11 +37,14 @@ def attach_backend(server: Server, state: ProjectState, url: str, login: Login |
             _remove_webhooks(server, state.id, old.url)
         _ensure_webhook(server, state.id, url, login)
     except RefusedError as error:
+        if "api/webhooks" in str(error) and "valid URL" in error.detail:
+            return False
         if old is None:  # a refused webhook leaves the new backend behind
             for backend in read_backends(server, state.id):
                 if backend.url.rstrip("/") == url:
                     detach_backend(server, state.id, backend)
         raise ServerError(redact(_explain(error, url), [login.password] if login else [])) from None
+    return True
 
 
 def detach_backend(server: Server, project: int, backend: Backend) -> None:

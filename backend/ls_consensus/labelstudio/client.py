@@ -18,7 +18,7 @@ from label_studio_sdk.core.api_error import ApiError
 from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.addresses import checked_url, redact, without_login
 
-_TIMEOUT = httpx.Timeout(60, connect=5)
+_CONNECT_SECONDS, _REPLY_SECONDS = 5, 60
 _PAUSES = (0.2, 0.6, 2.0)  # before each further attempt
 _LONGEST_PAUSE = 30.0
 _GATEWAY_FAULTS = (408, 502, 503, 504)
@@ -60,7 +60,7 @@ class Server:
         self.url = without_login(self._url)
         self.clock: float | None = None  # the server's own time at its last reply
         # A redirect would turn a write into a GET that looks like a success.
-        self._http = httpx.Client(timeout=_TIMEOUT, follow_redirects=False)
+        self._http = httpx.Client(timeout=_REPLY_SECONDS, follow_redirects=False)
         self._sdk: Any = None
 
     @classmethod
@@ -87,11 +87,15 @@ class Server:
             if error.status != HTTPStatus.NOT_FOUND:
                 raise
 
-    def request(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
-        """The JSON reply. A write is repeated only if it is known to have had no effect."""
+    def request(self, method: str, path: str, body: Any = None, *, patience: float = 0, **query: Any) -> Any:
+        """The JSON reply. A write is repeated only if it is known to have had no effect.
+
+        `patience` is how many seconds longer than usual the reply may take.
+        """
+        timeout = httpx.Timeout(_REPLY_SECONDS + patience, connect=_CONNECT_SECONDS)
         for pause in _PAUSES:
             try:
-                return self._attempt(method, path, body, query)
+                return self._attempt(method, path, body, query, timeout)
             except UnavailableError as error:
                 if method != "GET" and not error.harmless:
                     raise
@@ -100,10 +104,12 @@ class Server:
                 if method != "GET" or not error.is_fault or pause > 1:
                     raise
                 time.sleep(pause)
-        return self._attempt(method, path, body, query)
+        return self._attempt(method, path, body, query, timeout)
 
-    def _attempt(self, method: str, path: str, body: Any, query: dict[str, Any]) -> Any:
-        reply = self._send(method, path, body, query)
+    def _attempt(
+        self, method: str, path: str, body: Any, query: dict[str, Any], timeout: httpx.Timeout
+    ) -> Any:
+        reply = self._send(method, path, body, query, timeout)
         self._raise_for_server(reply.status_code, reply.headers)
         try:
             content = reply.json() if reply.status_code != HTTPStatus.NO_CONTENT else None
@@ -118,7 +124,9 @@ class Server:
         self.clock = _server_time(reply.headers)
         return content
 
-    def _send(self, method: str, path: str, body: Any, query: dict[str, Any]) -> httpx.Response:
+    def _send(
+        self, method: str, path: str, body: Any, query: dict[str, Any], timeout: httpx.Timeout
+    ) -> httpx.Response:
         try:
             sdk = self._sdk = self._sdk or LabelStudioBase(
                 base_url=self._url, api_key=self._api_key, httpx_client=self._http
@@ -130,7 +138,7 @@ class Server:
                 content=None if body is None else json.dumps(body).encode(),
                 request_options={
                     "max_retries": 0,
-                    "timeout_in_seconds": _TIMEOUT,
+                    "timeout_in_seconds": timeout,
                     "additional_headers": {"Accept": "application/json", "Content-Type": "application/json"},
                 },
                 json=None,

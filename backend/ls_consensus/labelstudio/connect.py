@@ -125,9 +125,15 @@ class _Setup:
                 told.insert(0, f"Removed our backend at {old.url}, and its webhook.")
             self.reread()
             return told
-        attach_backend(self.server, self.state, url, wishes.login, options)
+        has_webhook = attach_backend(self.server, self.state, url, wishes.login, options)
         self.reread()
-        told = [f"Connected the backend at {url}, with its webhook."]
+        told = [f"Connected the backend at {url}{', with its webhook' if has_webhook else ''}."]
+        if not has_webhook:
+            told.append(
+                "Warning: Label Studio refuses webhooks to a host name without a dot or with an underscore, "
+                "so changes will show only at the next catch-up. For updates at once, give the backend a "
+                "name such as consensus.internal, and run this again with that in --backend-url."
+            )
         with suppress(RefusedError):
             if (ours := self.state.our_backend) and NO_SERVER in versions_of(self.server, ours):
                 told.append(

@@ -11,11 +11,16 @@ from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.labelstudio.tasks import patch_task
 from ls_consensus.labelstudio.writeback.accept import send_acceptance
 from ls_consensus.labelstudio.writeback.changes import Change
+from ls_consensus.records import Json
 
 Pending = dict[int, Change]
 
-# By how often a task was in a failed request: smaller batches find the one at fault.
-_BATCH_SIZES = (200, 14, 1)
+_ADDED, _SET = "predictions added", "column values set"
+# By how often a task was in a failed request: smaller batches find the one at fault. Each import makes
+# the server recount every task of the project, so imports must be few.
+_BATCHES = {_SET: (400, 20, 1), _ADDED: (5000, 5000, 200, 1)}
+_RECOUNTS_PER_CREATE = 60  # tasks, in the time that it takes to add one prediction by itself
+_RECOUNTS_PER_SECOND = 20  # on the slowest server that we wait for
 _MOST_FAILURES_IN_A_ROW = 20
 
 
@@ -28,7 +33,7 @@ class Sender:
         self._puller = puller
         self._server = puller.server
         self._plan_one = plan_one
-        self._strikes: Counter[int] = Counter()
+        self._strikes: defaultdict[str, Counter[int]] = defaultdict(Counter)  # by kind of write
         self._failures_in_a_row = 0
         self._bulk_columns = True
 
@@ -42,7 +47,8 @@ class Sender:
         yield from self._accept(pending, state)
 
     def settled(self, id: int) -> None:
-        self._strikes.pop(id, None)
+        for strikes in self._strikes.values():
+            strikes.pop(id, None)
         self.errors.pop(id, None)
 
     def _delete_predictions(self, pending: Pending) -> Iterator[None]:
@@ -55,11 +61,28 @@ class Sender:
 
     def _add_predictions(self, pending: Pending, state: ProjectState) -> Iterator[None]:
         new = [id for id, change in pending.items() if change.prediction and change.replaces is None]
-        for ids in self._batches(pending, new):
-            body = [{**(pending[id].prediction or {}), "task": id} for id in ids]
-            with self._writing(ids, "predictions added"):
-                self._server.request("POST", f"api/projects/{state.id}/import/predictions", body)
-            yield
+        for ids in self._batches(pending, new, _ADDED):
+            if len(ids) > max(1, len(self._puller.mirror.copies) // _RECOUNTS_PER_CREATE):
+                self._import([{**(pending[id].prediction or {}), "task": id} for id in ids], state)
+                yield
+                continue
+            for id in (id for id in ids if id in pending):
+                with self._writing([id], _ADDED):
+                    self._server.request(
+                        "POST", "api/predictions/", {**(pending[id].prediction or {}), "task": id}
+                    )
+                yield
+
+    def _import(self, predictions: list[Json], state: ProjectState) -> None:
+        ids = [prediction["task"] for prediction in predictions]
+        patience = len(self._puller.mirror.copies) / _RECOUNTS_PER_SECOND
+        with self._writing(ids, _ADDED):
+            path = f"api/projects/{state.id}/import/predictions"
+            created = self._server.request("POST", path, predictions, patience=patience)["created"]
+            # An import silently drops what the SDK's validator does not know, such as dynamic labels.
+            if created < len(ids):
+                self.written[_ADDED] -= len(ids) - created
+                self._strikes[_ADDED].update(dict.fromkeys(ids, len(_BATCHES[_ADDED])))
 
     def _update_predictions(self, pending: Pending) -> Iterator[None]:
         for id, change in self._each(pending, lambda change: change.replaces):
@@ -81,8 +104,8 @@ class Sender:
                 if name in change.columns:
                     groups[change.columns[name]].append(id)
             for value, group in groups.items():
-                for ids in self._batches(pending, group):
-                    if self._bulk_columns and self._strikes[ids[0]] < len(_BATCH_SIZES) - 1:
+                for ids in self._batches(pending, group, _SET):
+                    if self._bulk_columns and self._strikes[_SET][ids[0]] < len(_BATCHES[_SET]) - 1:
                         self._set_column(ids, name, value, state)
                         yield
                         if self._bulk_columns:
@@ -99,7 +122,7 @@ class Sender:
             "value_type": "String" if isinstance(value, str) else "Number",
             "value": value,
         }
-        with self._writing(ids, "column values set"):
+        with self._writing(ids, _SET):
             try:
                 self._server.request("POST", "api/dm/actions/", body, id="add_data_field", project=state.id)
             except RefusedError as error:
@@ -135,15 +158,15 @@ class Sender:
         return None if id in self._puller.unreadable else self._plan_one(id)
 
     def _each(self, pending: Pending, wanted: Callable[[Change], object]) -> Iterator[tuple[int, Change]]:
-        for id in sorted(pending, key=lambda id: self._strikes[id]):
+        for id in sorted(pending, key=lambda id: id in self.errors):
             if id in pending and wanted(pending[id]):
                 yield id, pending[id]
 
-    def _batches(self, pending: Pending, ids: Iterable[int]) -> Iterator[list[int]]:
+    def _batches(self, pending: Pending, ids: Iterable[int], what: str) -> Iterator[list[int]]:
         """Never an empty one, which the server would take for every task."""
-        by_size = defaultdict(list)
+        sizes, by_size = _BATCHES[what], defaultdict(list)
         for id in ids:
-            by_size[_BATCH_SIZES[min(self._strikes[id], len(_BATCH_SIZES) - 1)]].append(id)
+            by_size[sizes[min(self._strikes[what][id], len(sizes) - 1)]].append(id)
         for size, group in sorted(by_size.items(), reverse=True):
             for start in range(0, len(group), size):
                 if batch := [id for id in group[start : start + size] if id in pending]:
@@ -155,7 +178,7 @@ class Sender:
         try:
             yield
         except RefusedError as error:
-            self._strikes.update(ids)
+            self._strikes[what].update(ids)
             self.errors.update(dict.fromkeys(ids, str(error)))
             self._failures_in_a_row += 1
             if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
