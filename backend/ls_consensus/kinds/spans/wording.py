@@ -47,9 +47,9 @@ class Wording:
             0.6,
             10,
         )
-        # One person stopping inside a word is a slip of the mouse. Two doing so alike mean it.
-        alone = (self.candidates.support == 1) & (self.candidates.team > 1)
-        features = {"cuts a word": ((self._tokens.cuts_first | self._tokens.cuts_last) & alone).astype(float)}
+        # Stopping inside a word is a slip of the mouse, unless most people do so alike.
+        few = 2 * self.candidates.support <= self.candidates.team
+        features = {"cuts a word": ((self._tokens.cuts_first | self._tokens.cuts_last) & few).astype(float)}
         for name, groups in self._contexts.items():
             part = books.split(f"real by {name}", groups, real).everywhere
             whole = books.split(f"all by {name}", groups, ones).everywhere
