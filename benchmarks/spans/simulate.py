@@ -131,11 +131,13 @@ class _World:
                 label = self.labels[(self.labels.index(label) + shift) % len(self.labels)]
             if self.material.nested or not marks or marks[-1][1] <= start:
                 marks.append((start, end, label))
+        covered = {word for start, end, _ in marks for word in range(start, end)}
         for decoy in decoys:
             if rng.random() < person.false_alarm * mood * self.material.spans / (1 + self.material.spans):
                 start = rng.randrange(length - 1)
                 wrong = decoy if rng.random() < self.lured else (start, start + 1, rng.choice(self.labels))
-                if all(end <= wrong[0] or wrong[1] <= start for start, end, _ in marks):
+                if covered.isdisjoint(range(*wrong[:2])):
+                    covered.update(range(*wrong[:2]))
                     marks.append(wrong)
         return marks
 
