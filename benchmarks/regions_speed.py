@@ -60,10 +60,10 @@ def main():
     print(f"{'':28}{BOXES_EACH:>8,}{10 * BOXES_EACH:>8,}   ratio")
     for name, work, scattered, with_text in (
         ("grid: gold", analyze, False, False),
-        ("grid: weighted box fusion", peer, False, False),
         ("grid: whole document", whole_document, False, False),
-        ("scattered: whole document", whole_document, True, False),
+        ("scattered: gold", analyze, True, False),
         ("grid with text: gold", analyze, False, True),
+        ("grid: weighted box fusion", peer, False, False),
     ):
         small, large = (seconds(work, image(n, scattered, with_text)) for n in (BOXES_EACH, 10 * BOXES_EACH))
         print(f"{name:28}{small:7.1f}s{large:7.1f}s{large / small:8.1f}", flush=True)
