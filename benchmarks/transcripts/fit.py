@@ -30,11 +30,7 @@ def fit_weights(cases):
     votes_right = [case.right[case.evidence.votes.option] for case in cases]
     vote = train(features, votes_right, units=12, epochs=3)
 
-    rivals = {
-        "group": [matrix.option_slot for matrix in matrices],
-        # Error is a mean over tasks, so a word of a short task counts for more.
-        "weight": [(5 + matrix.widths[matrix.slot_sheet[matrix.option_slot]]) ** -0.5 for matrix in matrices],
-    }
+    rivals = {"group": [matrix.option_slot for matrix in matrices], "weight": list(map(importance, evidence))}
     features = [one.of_options(vote(part)) for one, part in zip(evidence, features, strict=True)]
     option = train(features, right, units=16, epochs=3, **rivals)
     features = [one.revised(part, option(part)) for one, part in zip(evidence, features, strict=True)]
@@ -51,6 +47,15 @@ def fit_weights(cases):
             )
             errors.append(np.minimum(1, word_errors(matrix, gold, case.references)))
     return Weights(vote, option, revision, train(of_sheets, errors, units=4, epochs=30, decay=0.1))
+
+
+def importance(evidence):
+    """Error is a mean over tasks, so a word of a short task counts for more.
+
+    The references spell every number out. That is their convention, not a fault of people who
+    agree on a numeral, so such slots teach nothing.
+    """
+    return (5 + evidence.matrix.widths[evidence.wording.sheet]) ** -0.5 * ~evidence.wording.mostly_numerals
 
 
 def word_errors(matrix, gold, references):

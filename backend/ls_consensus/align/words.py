@@ -49,6 +49,9 @@ def _join(rows: list[Row], leaders: Row, words: Sequence[str]) -> Row:
             continue
         if end == start:
             row += [GAP] * (last - first)
+        elif last == first:
+            opened += range(len(row), len(row) + end - start)
+            row += words[start:end]
         else:
             for slot, word in _steps(rows, words[start:end], first, last):
                 if slot < 0:
@@ -78,11 +81,29 @@ def _steps(rows: list[Row], words: Sequence[str], first: int, last: int) -> Iter
     if slots == length <= 2 and UNREAD not in words:
         return enumerate(words, first)
     if 0 < slots * length <= _MAX_CELLS:
-        return _cheapest_path(list(zip(*[row[first:last] for row in rows], strict=True)), words, first)
+        columns = list(zip(*[row[first:last] for row in rows], strict=True))
+        search = _cheapest_place if min(slots, length) == 1 and UNREAD not in words else _cheapest_path
+        return search(columns, words, first)
     return [
         (first + step if step < slots else -1, words[step] if step < length else GAP)
         for step in range(max(slots, length))
     ]
+
+
+def _cheapest_place(columns: list[tuple[str, ...]], words: Sequence[str], first: int) -> list[Step]:
+    """The common case of one slot or one word, where only one pair has to be picked."""
+    steps: list[Step]
+    if len(columns) == 1:
+        costs = _placing_costs(columns[0], words)
+        steps = [(-1, word) for word in words]
+        best = costs.index(min(costs))
+        steps[best] = first, words[best]
+    else:
+        costs = [_placing_costs(column, words)[0] + _GAP_COST * column.count(GAP) for column in columns]
+        steps = [(slot, GAP) for slot in range(first, first + len(columns))]
+        best = costs.index(min(costs))
+        steps[best] = first + best, words[0]
+    return steps
 
 
 def _cheapest_path(columns: list[tuple[str, ...]], words: Sequence[str], first: int) -> list[Step]:

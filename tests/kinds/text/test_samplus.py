@@ -71,9 +71,11 @@ class TestAbility:
         assert gold(project, able=good, poor="click here to win a free prize today, my friend") == good
 
 
-def test_near_spellings_support_each_other():
-    endings = ["necessary", "neccessary", "necesary", "nessessary", "messy"]
-    assert assemble([f"it was not {word} at all" for word in endings]).text == "it was not necessary at all"
+@pytest.mark.parametrize("loner", ["Abbot", "Zwiebelturm"])
+def test_near_spellings_support_each_other(loner):
+    names = ["Quenlow", "Quenlowe", "Quinlow", "Quenlo"]
+    texts = [f"it was not {name} at all" for name in (loner, *names)]
+    assert assemble(texts, word_frequency=False).text == "it was not Quenlow at all"
 
 
 @pytest.mark.parametrize(
@@ -149,6 +151,14 @@ def test_confidence_follows_the_evidence():
     assert one < two < five < 1
     words = dict(assemble(HONEST).words)
     assert words["late"] < words["friday"] < 1
+
+
+@pytest.mark.parametrize("form", ["11/{}/25", "{}", "he paid {} pounds for it"])
+def test_agreed_numerals_are_trusted_like_words(form):
+    assembly = assemble([form.format(12), form.format(13), form.format(12)])
+    assert assembly.text == form.format(12)
+    assert assembly.confidence > 0.6
+    assert assemble([form.format(12)] * 3).confidence > 0.85
 
 
 def test_two_unrelated_answers_are_a_tie_in_doubt():

@@ -18,7 +18,6 @@ PRIOR_SHEETS = 3.0
 _TYPICAL_ERROR, _TYPICAL_WORTH = 0.2, 10.0
 _FULL_LENGTH = 10  # words from which a sheet counts as one whole observation of ability
 _TRUTH_WORTH = 10.0  # in sheets that have only other people's votes to go by
-_ROUNDS = 2
 
 
 class Ability(NamedTuple):
@@ -55,7 +54,8 @@ class Abilities:
 def learn_abilities(batches: Sequence[Batch], places: Sequence[Ints]) -> Abilities:
     """`places` numbers each batch's sheets within the project."""
     abilities = _recorded([])
-    for _ in range(_ROUNDS):
+    # A second round lets what the truth showed about some people bear on those compared with them.
+    for _ in range(1 + any(sheet.truth is not None for batch in batches for sheet in batch.sheets)):
         abilities = _recorded([_observed(*both, abilities) for both in zip(batches, places, strict=True)])
     return abilities
 

@@ -32,8 +32,9 @@ def look_up(matrix: Matrix, languages: Sequence[str | None]) -> Frequency:
         of_word = np.fromiter(map(listed.get, matrix.vocabulary, repeat(0.0)), float)
         # Two words as one unit, or a word with the case and punctuation that --no-normalize keeps.
         for number in np.flatnonzero(of_word == 0).tolist():
-            parts = matrix.vocabulary[number].casefold().split(" ")
-            of_word[number] = min([listed.get(part.strip(_PUNCTUATION), 0.0) for part in parts])
+            if not ((unit := matrix.vocabulary[number]).isalpha() and unit.islower()):
+                parts = unit.casefold().split(" ")
+                of_word[number] = min([listed.get(part.strip(_PUNCTUATION), 0.0) for part in parts])
         speaks = np.array([spoken == language for spoken in languages])[sheet]
         zipf[speaks] = of_word[word[speaks]]
     numeral = np.array([unit[:1].isdigit() for unit in matrix.vocabulary])[word]

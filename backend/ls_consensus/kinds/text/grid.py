@@ -51,7 +51,7 @@ def lay_out(
     if standing:
         kept = max(groups, key=lambda group: round(sum(standing[names[n]] for n in group), 9))
     among = likeness if len(kept) == len(texts) else [[row[other] for other in kept] for row in likeness]
-    kept.sort(key=lambda one: -round(sum(among[one]), 9))
+    kept.sort(key=lambda one: -int(sum(among[one]) * 1e9 + 0.5))
     transcripts = [texts[number] for number in kept]
     words, pieces = _with_joins(transcripts)
     return Grid(

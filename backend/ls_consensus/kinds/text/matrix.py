@@ -74,7 +74,7 @@ class Matrix:
     def per_row(self, of_votes: Floats | Bools) -> Floats:
         return sums(self.vote_row, of_votes, self.rows)
 
-    def per_slot(self, of_options: Floats | Bools) -> Floats:
+    def per_slot(self, of_options: Floats | Bools | Ints) -> Floats:
         return sums(self.option_slot, of_options, self.slots)
 
     def per_sheet(self, of_slots: Floats | Bools) -> Floats:

@@ -13,7 +13,7 @@ from ls_consensus.kinds.base import MAX_PAIRS, Agreement, Sheet
 from ls_consensus.kinds.text.matrix import Ints, numbered, sums
 from ls_consensus.kinds.text.transcript import Transcript, is_unspaced, scoring_words
 from ls_consensus.records import Figure, Json
-from ls_consensus.stats.bootstrap import Bootstrap, Floats
+from ls_consensus.stats.bootstrap import Bootstrap, Floats, figure_from
 
 _NO_PAIRS = "no task has two transcripts"
 # Alpha's chance term takes every pair of transcripts while that is cheap, and else a sample.
@@ -142,13 +142,15 @@ def _pair_figures(
     places = {who: place for place, who in enumerate(people)}
     person = np.array([places[who] for who in names], dtype=np.intp)
     couple = np.minimum(person[one], person[other]) * len(people) + np.maximum(person[one], person[other])
-    distinct, counts = np.unique(couple, return_counts=True)
+    distinct, shared = np.unique(couple, return_counts=True)
+    counts = np.column_stack([*likeness, np.ones(len(one))])
     figures = {}
-    for code in distinct[np.argsort(-counts, kind="stable")[:MAX_PAIRS]].tolist():
+    for code in distinct[np.argsort(-shared, kind="stable")[:MAX_PAIRS]].tolist():
         rows = np.flatnonzero(couple == code)
         bootstrap = Bootstrap([sheets[sheet].task.id for sheet in pair_sheet[rows].tolist()], seed)
+        totals = bootstrap.totals(counts[rows])
         figures[people[code // len(people)], people[code % len(people)]] = {
-            name: bootstrap.ratio(alike[rows], np.ones(len(rows)), _NO_PAIRS)
-            for name, alike in zip(("word_agreement", "char_agreement"), likeness, strict=True)
+            name: figure_from(totals[:, column] / totals[:, 2], bootstrap.tasks, _NO_PAIRS)
+            for column, name in enumerate(("word_agreement", "char_agreement"))
         }
     return figures

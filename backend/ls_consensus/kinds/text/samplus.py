@@ -29,7 +29,7 @@ def choose(evidence: Evidence, scores: Floats) -> tuple[Ints, Bools]:
     # Without a word list every Zipf frequency is 0, so every word counts as odd.
     odd = wording.is_word & (zipf <= np.where(wording.is_word[challenger], zipf[challenger], _COMMON))
     ahead = (count > count[challenger]) & (share > share[challenger] + TIE)
-    stands = odd & (majority | (ahead & (zipf < _RARE)))
+    stands = (majority & (odd | wording.numeral)) | (ahead & odd & (zipf < _RARE))
     if wording.model.gold_words < _LEAST_PROJECT:
         stands |= majority
     return matrix.choose(scores + _DECISIVE * stands * (1 + count))

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from ls_consensus.kinds.base import Slot, Verdict
 from ls_consensus.kinds.text.consolidate import Working
 from ls_consensus.kinds.text.render import parts_between
@@ -61,8 +59,8 @@ def word_slots(verdict: Verdict[Transcript], tokenizer: Tokenizer) -> list[Slot]
 
 
 def doubtful_words(working: Working, tokenizer: Tokenizer) -> list[str]:
-    doubtful = np.flatnonzero(working.probability[working.filled] < DOUBTFUL_BELOW)[:_MOST_DOUBTFUL]
-    return [tokenizer.split(working.pieces[word])[1] for word in doubtful.tolist()]
+    words = zip(working.pieces, working.probability[working.filled].tolist(), strict=True)
+    return [tokenizer.split(piece)[1] for piece, chance in words if chance < DOUBTFUL_BELOW][:_MOST_DOUBTFUL]
 
 
 def _as_typed(pieces: Sequence[str], tail: str, tokenizer: Tokenizer) -> list[str]:

@@ -51,8 +51,9 @@ class Tokenizer:
         self._marker = "(?i:" + "|".join(map(_marker_pattern, markers)) + ")"
         self._is_marker = re.compile(self._marker)
         self._marker_hint = re.compile("|".join(map(re.escape, map(str.lower, markers))))
-        self._shared = _Remembered(str)  # one copy of each piece and word, however often it is typed
-        self._words = _Remembered(lambda piece: self._shared[self._word(piece)])
+        self._shared: dict[str, str] = {}  # one copy of each piece and word, however often it is typed
+        self._words = _Remembered(self._shared_word)
+        self._usual = normalize and not unreadable
         self._splits = _Remembered(self._split)
         # Most text needs no Unicode classes, and `re` is several times faster than `regex`.
         word = r"[a-zA-Z0-9]+(?:(?:['’‘`]|(?<=[0-9])[.,:/](?=[0-9]))[a-zA-Z0-9]+)*|[&$+<=>]"
@@ -69,7 +70,9 @@ class Tokenizer:
         tail = ""
         while pieces and not self._words[pieces[-1]]:
             tail = pieces.pop() + tail
-        shared = tuple(map(self._shared.__getitem__, pieces))
+        if len(self._shared) >= _MAX_CACHED:
+            self._shared.clear()
+        shared = tuple(map(self._shared.setdefault, pieces, pieces))
         return Transcript(tuple(entries), shared, tuple(map(self._words.__getitem__, shared)), tail)
 
     def split(self, piece: str) -> tuple[str, str]:
@@ -82,6 +85,12 @@ class Tokenizer:
         if not self.normalize:
             start = len(piece) - len(piece.lstrip())
         return piece[:start], piece[start:]
+
+    def _shared_word(self, piece: str) -> str:
+        bare = piece[1:]
+        simple = piece[:1] == " " and bare.isalpha() and bare.isascii() and self._usual
+        word = bare.lower() if simple else self._word(piece)
+        return self._shared.setdefault(word, word)
 
     def _word(self, piece: str) -> str:
         """The form in which a piece is compared; empty if it has no word."""
@@ -103,7 +112,11 @@ class Tokenizer:
             raise LimitError(f"the transcript has more than the limit of {limits.MAX_WORDS:,} words")
 
     def _is_plain(self, text: str) -> bool:
-        return (text.isascii() or not _NOT_LATIN.search(text)) and not self._marker_hint.search(text.lower())
+        if not text.isascii() and _NOT_LATIN.search(text):
+            return False
+        if self._usual and "[" not in text and "???" not in text:
+            return True
+        return not self._marker_hint.search(text.lower())
 
     def _piece(self, word: str, between: str, punctuation: str) -> str:
         return f"{between}*+(?:(?:{word}){'' if self.normalize else f'{punctuation}*+'}|\\Z)"

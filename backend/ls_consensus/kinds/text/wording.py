@@ -30,6 +30,9 @@ class Wording:
         self.split = np.array([" " in word for word in vocabulary])[matrix.option_word]
         self.apostrophe = np.array(["'" in word for word in vocabulary])[matrix.option_word]
         self.has_list, self.zipf, self.unlisted, self.numeral = frequency
+        numerals = matrix.per_slot(self.numeral * matrix.option_count)
+        words = matrix.per_slot(self.is_word * matrix.option_count)
+        self.mostly_numerals = (2 * numerals > words)[matrix.option_slot]
         self.written_elsewhere, self.gold_elsewhere, self.agreed_elsewhere = (
             count * self.is_word
             for count in model.words.elsewhere(self.place, self.known[matrix.option_word])
@@ -67,7 +70,7 @@ class Wording:
         return {
             "is_word": self.is_word,
             "letters": np.log1p(self.letters),
-            "numeral": self.numeral,
+            "minority_numeral": self.numeral & ~self.mostly_numerals,
             "split": self.split,
             "apostrophe": self.apostrophe,
             "has_list": self.has_list[self.sheet],
