@@ -113,14 +113,32 @@ def test_columns_that_deleting_tasks_unlisted_come_back(label_studio, new_projec
     assert listed() == set(COLUMNS)
 
 
-def test_predictions_that_an_import_silently_drops_are_added_one_by_one(label_studio, new_project, cli):
-    config = '<View><Text name="item" value="$text"/><Choices name="answer" toName="item" value="$offered"/></View>'
-    answer = [item("choices", {"choices": ["A"]})]
+def test_predictions_that_an_import_silently_drops_are_added_one_by_one(
+    label_studio, new_project, cli, requests_made
+):
+    config = """<View><Text name="item" value="$text"/>
+        <Choices name="answer" toName="item" allowNested="true">
+        <Choice value="Bird"><Choice value="Owl"/></Choice></Choices></View>"""
+    answer = [item("choices", {"choices": [["Bird", "Owl"]]})]
     votes = [{"completed_by": who.id, "result": answer} for who in label_studio.annotators(2)]
-    project = new_project(
-        config, [{"data": {"text": "t", "offered": [{"value": "A"}]}, "annotations": votes}] * 2
-    )
+    project = new_project(config, [{"data": {"text": "t"}, "annotations": votes}] * 2)
 
     assert "Predictions added: 2," in cli("sync", project)
 
     assert [len(task["predictions"]) for task in project.tasks()] == [1, 1]
+    assert requests_made.count(("POST", "api/predictions/")) == 2
+
+
+def test_an_edit_between_a_bulk_write_and_its_reading_back_is_seen(label_studio, new_project, server):
+    anna, ben = label_studio.annotators(2)
+    project, ids = text_project(new_project, *[[(anna, FOX), (ben, FOX)]] * 12)
+    reconciler = fitted_reconciler(server, project)
+    pushing = reconciler.push()
+    while not reconciler.sender.written:
+        next(pushing)
+
+    for who in (anna, ben):
+        who.submit(ids[0], [transcript("second thoughts")])
+    finish(pushing)
+
+    assert [gold(task) for task in project.tasks()] == ["second thoughts"] + [FOX] * 11

@@ -1,8 +1,8 @@
 """Keeping a mirror up to date. Long jobs are generators that pause between requests."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from http import HTTPStatus
 
 from ls_consensus.errors import InputError, ServerError
@@ -17,6 +17,7 @@ from ls_consensus.records import Json, Project
 # A change is stamped before it is committed, so each look reaches this many seconds further back.
 _MARGIN = 30
 _AUDIT_SIZE = 25
+_READ_BACK_FROM = 10  # tasks; for fewer, a second request would cost more than it saves
 
 
 class Puller:
@@ -25,6 +26,7 @@ class Puller:
         self.project = project
         self.mirror = Mirror()
         self.stale: set[int] = set()  # to be read before anything is decided about them
+        self.bulk_written: set[int] = set()  # stale only through our own writes in bulk
         self.inherited: set[int] = set()  # copies from an earlier run, to be read again before a write
         self.unreadable: dict[int, str] = {}
         self.seen_until: float | None = None  # by the server's clock; None until a scan has finished
@@ -39,6 +41,11 @@ class Puller:
         return Heading(
             self.project, state.settings["title"] or "", state.config, url, self.names, self.emails
         )
+
+    def distrust(self, ids: Collection[int]) -> None:
+        """Have these tasks read again in full."""
+        self.stale.update(ids)
+        self.bulk_written.difference_update(ids)
 
     def scan_all(self) -> Iterator[None]:
         """Find every task that is new, changed or deleted."""
@@ -81,7 +88,10 @@ class Puller:
     def read_stale(self, among: Iterable[int] | None = None) -> Iterator[None]:
         ids = sorted(self.stale if among is None else self.stale.intersection(among))
         for start in range(0, len(ids), self._page_size):
-            self.read([id for id in ids[start : start + self._page_size] if id in self.stale])
+            page = ids[start : start + self._page_size]
+            if len(written := [id for id in page if id in self.bulk_written]) >= _READ_BACK_FROM:
+                self._read_back(written)
+            self.read([id for id in page if id in self.stale])
             yield
 
     def read(self, ids: Sequence[int]) -> None:
@@ -104,6 +114,7 @@ class Puller:
         else:
             self.mirror.put(task)
         self.stale.discard(id)
+        self.bulk_written.discard(id)
         self.inherited.discard(id)
         self.unreadable.pop(id, None)
 
@@ -119,6 +130,14 @@ class Puller:
         if (names, emails) != (self.names, self.emails):
             self.names, self.emails = names, emails
             self.mirror.revision += 1
+
+    def _read_back(self, ids: Sequence[int]) -> None:
+        """Bulk writes leave a task's updated_at as it was, so its annotations need reading only if it moved."""
+        with suppress(RefusedError):  # reading them in full finds the task at fault
+            for task in read_tasks(self.server, self.project, ids, annotations=False):
+                known = self.mirror.copies[task["id"]].task if task["id"] in self.mirror.copies else None
+                if known and known["updated_at"] == task["updated_at"]:
+                    self.keep(task["id"], {**task, "annotations": known["annotations"]})
 
     def _isolate(self, ids: Sequence[int], error: RefusedError) -> None:
         """Find the task that the server cannot serve, so that it holds up no other."""

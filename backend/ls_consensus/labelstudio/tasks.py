@@ -39,12 +39,13 @@ def scan(
         last = reply["tasks"][-1]["id"]
 
 
-def read_tasks(server: Server, project: int, ids: Sequence[int]) -> list[Json]:
-    """Those of the tasks that exist in this project, in full."""
+def read_tasks(server: Server, project: int, ids: Sequence[int], annotations: bool = True) -> list[Json]:
+    """Those of the tasks that exist in this project. Annotations take most of the server's time."""
+    fields = ",".join(name for name in _FIELDS if annotations or name != "annotations")
     tasks: list[Json] = []
     while ids:  # an empty selection would mean every task
         query = {"selectedItems": {"all": False, "included": list(ids)}}
-        reply = _list(server, project, query, page_size=len(ids), fields="all", include=",".join(_FIELDS))
+        reply = _list(server, project, query, page_size=len(ids), fields="all", include=fields)
         page = reply["tasks"]
         tasks += map(_tidy, page)
         # The server may cap the size of a page.
@@ -91,6 +92,6 @@ def _tidy(task: Json) -> Json:
     predictions = ({name: p.get(name) for name in _PREDICTION_FIELDS} for p in task["predictions"])
     return {
         **task,
-        "annotations": sorted(task["annotations"], key=lambda annotation: annotation["id"]),
+        "annotations": sorted(task.get("annotations", ()), key=lambda annotation: annotation["id"]),
         "predictions": sorted(predictions, key=lambda prediction: prediction["id"] or 0),
     }

@@ -146,7 +146,7 @@ class Reconciler:
 
     def take_over(self, ids: Collection[int]) -> None:
         """Have these tasks read and compared anew, and left out of a push that is under way."""
-        self.puller.stale.update(ids)
+        self.puller.distrust(ids)
         self.mirror.due.update(id for id in ids if id in self.mirror.copies)
         for id in ids:
             self.pending.pop(id, None)

@@ -79,7 +79,7 @@ class Sender:
         with self._writing(ids, _ADDED):
             path = f"api/projects/{state.id}/import/predictions"
             created = self._server.request("POST", path, predictions, patience=patience)["created"]
-            # An import silently drops what the SDK's validator does not know, such as dynamic labels.
+            # An import silently drops what the SDK's validator does not know, such as nested choices.
             if created < len(ids):
                 self.written[_ADDED] -= len(ids) - created
                 self._strikes[_ADDED].update(dict.fromkeys(ids, len(_BATCHES[_ADDED])))
@@ -174,6 +174,8 @@ class Sender:
 
     @contextmanager
     def _writing(self, ids: Sequence[int], what: str) -> Iterator[None]:
+        if what in _BATCHES:
+            self._puller.bulk_written.update(id for id in ids if id not in self._puller.stale)
         self._puller.stale.update(ids)
         try:
             yield

@@ -108,7 +108,7 @@ class Keeper:
         if "resync" in kinds:
             log.info("project %d: reading every task again", reconciler.state.id)
             self._job, reconciler.needs_scan = None, True
-            puller.stale.update(reconciler.mirror.copies)
+            puller.distrust(reconciler.mirror.copies)
             puller.read_people()
         looking = passing or "changes" in kinds
         if looking:
@@ -142,7 +142,7 @@ class Keeper:
         if any(surplus) and self._surplus_seen == 1:
             reconciler.needs_scan = True
         elif any(surplus) and self._surplus_seen == 2:
-            reconciler.puller.stale.update(reconciler.mirror.copies)
+            reconciler.puller.distrust(reconciler.mirror.copies)
 
     def _routine(self) -> None:
         reconciler, state = self._reconciler, self._reconciler.state

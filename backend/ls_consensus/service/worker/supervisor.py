@@ -75,6 +75,8 @@ class Supervisor:
 def _environment() -> dict[str, str]:
     """Ours, with this very package on the path: it may be a checkout that is not installed."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("BASIC_AUTH_")}
+    # Without these, glibc keeps the memory of each refit's arrays.
+    environment = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "262144", **environment}
     home = Path(ls_consensus.__file__).parents[1]
     if home.name not in ("site-packages", "dist-packages"):
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(home), environment.get("PYTHONPATH")]))
