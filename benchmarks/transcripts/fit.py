@@ -38,7 +38,7 @@ def fit_weights(cases):
 
     of_sheets, errors = [], []
     for case, matrix, part in zip(cases, matrices, features, strict=True):
-        scores = revision(part)
+        scores = samplus.credit_typos(case.evidence, revision(part))
         # The same network gives the confidence in plain SAM's gold.
         for chosen in (samplus.choose(case.evidence, scores)[0], sam.infer(matrix).chosen):
             gold = matrix.words_of(chosen)

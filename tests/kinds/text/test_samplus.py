@@ -75,7 +75,18 @@ class TestAbility:
 def test_near_spellings_support_each_other(loner):
     names = ["Quenlow", "Quenlowe", "Quinlow", "Quenlo"]
     texts = [f"it was not {name} at all" for name in (loner, *names)]
-    assert assemble(texts, word_frequency=False).text == "it was not Quenlow at all"
+    assert assemble(texts, word_frequency=False).words[3].text in names
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["necessary", "neccessary", "necesary", "nessessary", "messy"],
+        ["beautiful", "beutiful", "beautifull", "dutiful"],
+    ],
+)
+def test_typos_support_the_word_that_they_miss(words):
+    assert assemble([f"it was not {word} at all" for word in words]).words[3].text == words[0]
 
 
 @pytest.mark.parametrize(

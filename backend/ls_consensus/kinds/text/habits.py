@@ -7,7 +7,7 @@ from ls_consensus.kinds.text.matrix import NO_WORD, Matrix
 from ls_consensus.stats.bootstrap import Floats
 
 HABITS = ("misspells", "omits", "adds", "writes_common_words", "errs_in_company")
-_TYPO_ZIPF = 2.5  # word lists hold common typos too, up to about this frequency
+TYPO_ZIPF = 2.5  # word lists hold common typos too, up to about this frequency
 
 
 def departures(matrix: Matrix, share: Floats, frequency: Frequency) -> list[Floats]:
@@ -16,7 +16,7 @@ def departures(matrix: Matrix, share: Floats, frequency: Frequency) -> list[Floa
     word_share = matrix.per_slot(share * is_word)[slot]
     usual_zipf = matrix.per_slot(share * frequency.zipf)[slot] / np.maximum(word_share, 1e-9)
     return [
-        (frequency.unlisted | ((frequency.zipf > 0) & (frequency.zipf < _TYPO_ZIPF))) * (1 - share),
+        (frequency.unlisted | ((frequency.zipf > 0) & (frequency.zipf < TYPO_ZIPF))) * (1 - share),
         word_share * ~is_word,
         (1 - word_share) * is_word,
         (frequency.zipf - usual_zipf) * (is_word & ~frequency.unlisted),

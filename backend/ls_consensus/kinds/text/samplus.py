@@ -3,10 +3,11 @@
 import numpy as np
 
 from ls_consensus.kinds.text.evidence import Evidence
-from ls_consensus.kinds.text.matrix import NO_WORD, TIE, Bools, Ints
+from ls_consensus.kinds.text.matrix import NO_WORD, TIE, Bools, Ints, sums
 from ls_consensus.kinds.text.network import Weights, sigmoid
 from ls_consensus.stats.bootstrap import Floats
 
+_TYPO_CREDIT = 0.8
 _DECISIVE = 100.0
 _COMMON, _RARE = 4.0, 3.0  # Zipf frequencies
 _LEAST_PROJECT = 300  # words of gold, under which too little is known to overrule any majority
@@ -17,7 +18,16 @@ _DIGITS = 6  # sums differ in their last bits with the size of the batch; verdic
 
 def score_options(evidence: Evidence, weights: Weights) -> Floats:
     features = evidence.of_options(weights.vote(evidence.of_votes()))
-    return weights.revision(evidence.revised(features, weights.option(features)))
+    return credit_typos(evidence, weights.revision(evidence.revised(features, weights.option(features))))
+
+
+def credit_typos(evidence: Evidence, scores: Floats) -> Floats:
+    """Most of what speaks for "beautifull" goes to "beautiful", if somebody wrote that."""
+    typo, meant = evidence.wording.typos()
+    odds = np.exp(np.clip(scores, -30, 30))
+    moved = _TYPO_CREDIT * odds[typo]
+    odds[typo] -= moved
+    return np.log(odds + sums(meant, moved, len(odds)), dtype=float)
 
 
 def choose(evidence: Evidence, scores: Floats) -> tuple[Ints, Bools]:

@@ -1,5 +1,6 @@
 """What speaks for a word apart from its votes: its spelling, its frequency and its neighbours."""
 
+from functools import cached_property
 from itertools import repeat
 
 import numpy as np
@@ -7,12 +8,24 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
 from ls_consensus.kinds.text.frequency import Frequency
-from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Ints, Matrix, highest, neighbours, starts, sums
+from ls_consensus.kinds.text.habits import TYPO_ZIPF
+from ls_consensus.kinds.text.matrix import (
+    MARKER,
+    NO_WORD,
+    Ints,
+    Matrix,
+    first_best,
+    highest,
+    neighbours,
+    starts,
+    sums,
+)
 from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.network import Features
 from ls_consensus.stats.bootstrap import Floats
 
 _SLIP = 0.65  # the likeness of two words that one slip of the pen or the finger may part
+_PLAIN_SLIP, _MEANT_ZIPF = 0.85, 4.0
 _MOST_RIVALS = 16  # each option is compared with this many others, so that a crowd stays cheap
 
 
@@ -41,12 +54,7 @@ class Wording:
     def spelling(self, share: Floats) -> Features:
         """How the other words in its slot, with these shares of the vote, bear on each option."""
         matrix = self.matrix
-        one, other = self._rivals()
-        words = np.array(matrix.vocabulary, dtype=object)[matrix.option_word]
-        alike = np.zeros(0)
-        if len(one):
-            alike = cpdist(words[one], words[other], scorer=Indel.normalized_similarity, dtype=np.float64)
-        one, other, alike = np.concatenate([one, other]), np.concatenate([other, one]), np.tile(alike, 2)
+        one, other, alike = self._likeness
         near = alike**4
         rarer = self.zipf[one] - self.zipf[other]
         slip = alike >= _SLIP
@@ -111,6 +119,27 @@ class Wording:
             "opens": left_option < 0,
             "closes": right_option < 0,
         }
+
+    def typos(self) -> tuple[Ints, Ints]:
+        """The options that are one person's slip in a common word, and that word's option."""
+        one, other, alike = self._likeness
+        stray = (self.matrix.option_count == 1) & (self.zipf < TYPO_ZIPF) & (self.gold_elsewhere == 0)
+        pairs = np.flatnonzero(
+            stray[one] & (self.zipf[other] >= _MEANT_ZIPF) & (alike >= _PLAIN_SLIP) & ~self.numeral[other]
+        )
+        closest = first_best(one[pairs], alike[pairs], self.matrix.options)[0]
+        pairs = pairs[closest[closest >= 0]]
+        return one[pairs], other[pairs]
+
+    @cached_property
+    def _likeness(self) -> tuple[Ints, Ints, Floats]:
+        """Each pair of words that share a slot, both ways round, and how alike they are spelt."""
+        one, other = self._rivals()
+        words = np.array(self.matrix.vocabulary, dtype=object)[self.matrix.option_word]
+        alike = np.zeros(0)
+        if len(one):
+            alike = cpdist(words[one], words[other], scorer=Indel.normalized_similarity, dtype=np.float64)
+        return np.concatenate([one, other]), np.concatenate([other, one]), np.tile(alike, 2)
 
     def _rivals(self) -> tuple[Ints, Ints]:
         """Each pair of words that share a slot, once."""
