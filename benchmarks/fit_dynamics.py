@@ -2,7 +2,7 @@
 
     python -m benchmarks.fit_dynamics [KIND...]
 
-Each set is analyzed with its first 1, 2, ... 7 answers a task, in several orders. That shows how a
+Each set is analyzed with its first 2, 3, ... 7 answers a task, in several orders. That shows how a
 belief moves with one more answer, and how much true error the answer removes. Run this again
 after a change to how any kind estimates its error.
 """
@@ -10,7 +10,7 @@ after a change to how any kind estimates its error.
 import json
 import random
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +20,7 @@ import numpy as np
 import ls_consensus
 from benchmarks.shared_sets import read_set
 from ls_consensus.analysis import dynamics
-from ls_consensus.analysis.belief import Belief, belief_of, last_changes
+from ls_consensus.analysis.belief import Belief, Judged, belief_of, change_between, history_of, judged_earlier
 from ls_consensus.analysis.dynamics import KNOTS, Dynamics, Step, observed
 from ls_consensus.analysis.stopping import arrival_order
 from ls_consensus.records import Project, RecordId
@@ -58,30 +58,39 @@ def moves_in(project: Project, reference: Project) -> list[Move]:
     for seed in range(min(MOST_ORDERS, 1 + HISTORIES // len(project.tasks))):
         shuffle = random.Random(seed).sample
         tasks = [t._replace(annotations=shuffle(t.annotations, len(t.annotations))) for t in project.tasks]
-        before: dict[RecordId, Moment] = {}
-        for answers in range(1, MOST_ANSWERS + 1):
+        changes: dict[RecordId, float] = {}
+        for answers in range(2, MOST_ANSWERS + 1):
             firsts = tuple(task._replace(annotations=tuple(task.annotations[:answers])) for task in tasks)
-            now = moments(replace(project, tasks=firsts), reference, answers)
-            moves += [(before[task], moment) for task, moment in now.items() if task in before]
-            before = now
+            found = last_moves(replace(project, tasks=firsts), reference, answers, changes)
+            changes = {task: after.change for task, (_, after) in found.items()}
+            moves += found.values()
     return moves
 
 
-def moments(project: Project, reference: Project, answers: int) -> dict[RecordId, Moment]:
+def last_moves(
+    project: Project, reference: Project, answers: int, changes: Mapping[RecordId, float]
+) -> dict[RecordId, Move]:
+    """Before and after are judged by one model, so that what the whole project taught is no task's gain."""
     options = ls_consensus.Options(min_annotators=1, max_annotators=1)
     result = ls_consensus.analyze(project, options, reference=reference)
     track, truths = result.controls["answer"], result.references["answer"]
-    judged = {
-        task: parts
-        for task, parts in track.by_task().items()
-        if task in truths and len(parts[0].sheet.answers) == answers
+    order = arrival_order([task.ballot for task in result.tasks])
+    now = {
+        task: parts for task, parts in track.by_task(truths).items() if belief_of(parts).answers == answers
     }
-    changes = last_changes(
-        track.kind, track.model, list(judged.values()), arrival_order([task.ballot for task in result.tasks])
-    )
+    histories = [history_of(parts, order).until(-1) for parts in now.values()]
+
+    def moment(task: RecordId, parts: Judged, change: float) -> Moment:
+        return Moment(belief_of(parts), change, track.kind.error(parts[0].verdict.gold, truths[task]))
+
     return {
-        task: Moment(belief_of(parts), change, track.kind.error(parts[0].verdict.gold, truths[task]))
-        for (task, parts), change in zip(judged.items(), changes, strict=True)
+        task: (
+            moment(task, before, changes.get(task, 0.0)),
+            moment(task, after, change_between(before, after)),
+        )
+        for (task, after), before in zip(
+            now.items(), judged_earlier(track.kind, track.model, histories), strict=True
+        )
     }
 
 

@@ -67,16 +67,17 @@ def judged_earlier(kind: Kind[Any, Any], model: Any, histories: Sequence[History
 def last_changes(kind: Kind[Any, Any], model: Any, tasks: Sequence[Judged], order: Order) -> list[float]:
     """How far the last answer moved each task's gold. A first answer moves nothing."""
     earlier = judged_earlier(kind, model, [history_of(judged, order).until(-1) for judged in tasks])
-    changes = []
-    for now, before in zip(tasks, earlier, strict=True):
-        golds = {_region_id(sheet): verdict.gold for _, sheet, verdict in before}
-        moves = [
-            (kind.error(golds[_region_id(sheet)], verdict.gold), verdict)
-            for _, sheet, verdict in now
-            if _region_id(sheet) in golds
-        ]
-        changes.append(_by_size(moves) or 0.0)
-    return changes
+    return [change_between(before, now) for before, now in zip(earlier, tasks, strict=True)]
+
+
+def change_between(before: Judged, now: Judged) -> float:
+    golds = {_region_id(sheet): verdict.gold for _, sheet, verdict in before}
+    moves = [
+        (kind.error(golds[_region_id(sheet)], verdict.gold), verdict)
+        for kind, sheet, verdict in now
+        if _region_id(sheet) in golds
+    ]
+    return _by_size(moves) or 0.0
 
 
 def _only(sheet: Sheet[Any], people: Sequence[str]) -> Sheet[Any]:
