@@ -132,7 +132,7 @@ class Puller:
             self.mirror.revision += 1
 
     def _read_back(self, ids: Sequence[int]) -> None:
-        """Bulk writes leave a task's updated_at as it was, so its annotations need reading only if it moved."""
+        """Bulk writes leave updated_at as it was, so annotations need reading only where it moved."""
         with suppress(RefusedError):  # reading them in full finds the task at fault
             for task in read_tasks(self.server, self.project, ids, annotations=False):
                 known = self.mirror.copies[task["id"]].task if task["id"] in self.mirror.copies else None

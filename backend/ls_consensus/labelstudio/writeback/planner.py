@@ -13,7 +13,7 @@ from ls_consensus.labelstudio.writeback import requeue
 from ls_consensus.labelstudio.writeback.accept import compare_acceptance
 from ls_consensus.labelstudio.writeback.changes import Change, compare_columns, compare_prediction
 from ls_consensus.labelstudio.writeback.wanted import Want, control_names, want
-from ls_consensus.records import Problem
+from ls_consensus.records import Json, Problem
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def survey(heading: Heading, policy: Policy, copies: Mapping[int, Copy], revisio
     """Touches nothing shared, so it can run in a thread of its own."""
     started = time.thread_time()
     ids = sorted(copies)
-    project = heading.project(copies[id].task for id in ids)
+    project = heading.project(_without_results(copies[id].task) for id in ids)
     fitted, result = fit(project, policy.options)
     names = control_names(project)
     wants = {
@@ -128,6 +128,11 @@ class Planner:
             else:
                 log.debug("analysis failed", exc_info=True)
                 self.failed[next(iter(new))] = f"The analysis failed ({type(error).__name__}: {error})."
+
+
+def _without_results(task: Json) -> Json:
+    """The votes need only each prediction's id and version, and a large project's fit is short of memory."""
+    return {**task, "predictions": [{**prediction, "result": []} for prediction in task["predictions"]]}
 
 
 def _exposed(copy: Copy, state: ProjectState) -> bool:
