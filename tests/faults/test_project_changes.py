@@ -22,7 +22,7 @@ def test_tasks_are_deleted_between_the_pages_of_a_pull(rig):
     assert rule.hits == 2
     rig.service.run("sync", "--project", project.id)  # abilities are learnt again, without the deleted tasks
     project.assert_converged()
-    rig.assert_clean_sync_writes_nothing(project)
+    rig.assert_nothing_left_to_sync(project)
 
 
 def test_a_project_is_deleted_in_mid_write(rig, project):

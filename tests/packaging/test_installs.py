@@ -10,6 +10,7 @@ import httpx
 import pytest
 
 from examples.logbook import CONFIG, SAMPLE
+from tests.support.pages import everything_in
 from tests.support.server import Installation, unavailable
 from tests.support.shared import ROOT
 
@@ -69,7 +70,7 @@ def test_analyze_writes_the_result_and_the_report(elsewhere, tmp_path):
     assert set(result["controls"]) == {"transcript", "topic"}
     assert len(result["tasks"]) == 60
     assert all(task["gold"] for task in result["tasks"])
-    assert "puffins" in (out / "report.html").read_text()
+    assert "puffins" in everything_in((out / "report.html").read_text())
 
 
 def test_serve_predicts(elsewhere, running):
