@@ -57,15 +57,22 @@ def test_listening_beyond_loopback_needs_a_password_or_leave():
         load_settings(basic_auth_user="admin")
 
 
-def test_under_another_wsgi_server_the_same_rule_holds_for_each_request():
-    afar = {"environ_base": {"REMOTE_ADDR": "192.0.2.1"}}
-    closed, told = app_for().test_client(), app_for(consensus_allow_no_password=True).test_client()
+def seen_from(address, app):
+    """The test client of Flask 1.1.2 drops a REMOTE_ADDR that it is given."""
+    inner = app.wsgi_app
+    app.wsgi_app = lambda environ, respond: inner({**environ, "REMOTE_ADDR": address}, respond)
+    return app.test_client()
 
-    assert closed.post("/webhook", json=EVENT, **afar).status_code == 403
-    assert closed.get("/health", **afar).status_code == 200
-    assert closed.get("/projects/", headers={"Host": "rebound.example"}).status_code == 403
-    assert closed.get("/projects/", headers={"Host": "localhost:9090"}).status_code == 200
-    assert told.post("/webhook", json=EVENT, **afar).status_code == 200
+
+def test_under_another_wsgi_server_the_same_rule_holds_for_each_request():
+    near, afar = seen_from("127.0.0.1", app_for()), seen_from("192.0.2.1", app_for())
+    told = seen_from("192.0.2.1", app_for(consensus_allow_no_password=True))
+
+    assert afar.post("/webhook", json=EVENT).status_code == 403
+    assert afar.get("/health").status_code == 200
+    assert near.get("/projects/", headers={"Host": "rebound.example"}).status_code == 403
+    assert near.get("/projects/", headers={"Host": "localhost:9090"}).status_code == 200
+    assert told.post("/webhook", json=EVENT).status_code == 200
 
 
 def test_a_body_over_the_limit_is_refused_whether_or_not_it_declares_its_length():
