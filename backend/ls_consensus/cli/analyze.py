@@ -56,7 +56,6 @@ def analyze(
     from ls_consensus.analysis import pipeline
     from ls_consensus.analysis.gate import shortfalls
     from ls_consensus.analysis.pseudonyms import pseudonymize
-    from ls_consensus.cli.terminal import print_result
     from ls_consensus.report.files import write_document, write_outputs
 
     if fail_under is not None and not math.isfinite(fail_under):
@@ -78,6 +77,8 @@ def analyze(
     if as_json:
         write_document(result, sys.stdout)
     else:
+        from ls_consensus.cli.terminal import print_result
+
         print_result(result)
     if out is not None:
         print(f"Wrote {out / 'report.html'} and the files beside it.", file=sys.stderr)

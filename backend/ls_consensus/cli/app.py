@@ -1,5 +1,6 @@
 """The `ls-consensus` command. Commands import what they need when they run, so that --help is instant."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -34,6 +35,8 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Our matrices are small: BLAS threads only wait for each other, most of all on a busy machine.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(args=arguments, prog_name="ls-consensus")
     except ConsensusError as error:
