@@ -63,7 +63,9 @@ def wait_for(project, task_id, condition, what="the task to follow"):
 
 
 def connect(installation, project, backend, *flags, **env):
-    return installation.run("connect", "--project", project.id, "--backend-url", backend.url, *flags, **env).stdout
+    return installation.run(
+        "connect", "--project", project.id, "--backend-url", backend.url, *flags, **env
+    ).stdout
 
 
 def answer_next(annotator, project, text):
