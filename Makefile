@@ -6,10 +6,13 @@ INSTALL := -m pip install -qq
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command "make lock" pyproject.toml
 
+# Server tests mostly wait, so suites run side by side, each with a server of its own.
+SIDE_BY_SIDE := -j3 $(if $(filter output-sync,$(.FEATURES)),--output-sync)
+
 # Tests start Python hundreds of times, which is several times slower without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test quick lint install label-studio test-offline test-server test-ml lock clean
+.PHONY: help demo test quick lint install label-studio test-offline test-server test-faults test-ml lock clean
 
 help:
 	@echo "make demo     a real Label Studio, the backend and simulated annotators"
@@ -26,7 +29,8 @@ demo:
 
 test:
 	@$(MAKE) --no-print-directory -j2 label-studio .venv/dev .venv-ml/ready
-	@$(MAKE) --no-print-directory lint test-offline test-server test-ml
+	@$(MAKE) --no-print-directory lint
+	@$(MAKE) --no-print-directory $(SIDE_BY_SIDE) test-server test-faults test-offline test-ml
 
 quick: .venv/dev
 	$(BIN)/pytest -q -m "not server and not browser and not slow" $(ARGS)
@@ -41,7 +45,10 @@ test-offline: .venv/dev
 	$(BIN)/pytest -q -m "not server" $(ARGS)
 
 test-server: .venv/dev label-studio
-	$(BIN)/pytest -q -m server $(ARGS)
+	$(BIN)/pytest -q -m server --ignore tests/faults $(ARGS)
+
+test-faults: .venv/dev label-studio
+	$(BIN)/pytest -q -m server tests/faults $(ARGS)
 
 # label-studio-ml pins Flask 1.1.2, so the [ml] extra has an environment of its own.
 test-ml: .venv-ml/ready label-studio
