@@ -2,12 +2,13 @@ import json
 
 import pytest
 
+import ls_consensus
 from ls_consensus import InputError
 from ls_consensus.readers.config import parse_config
 from ls_consensus.readers.tasks import parse_project
 from tests.support.build import annotation, item, task, transcript
 from tests.support.exports import CHOICE_CONFIG, choice, messages, said, span
-from tests.support.shared import SHARED, needs_shared
+from tests.support.shared import ROOT, SHARED, needs_shared
 
 
 @pytest.mark.parametrize(
@@ -134,3 +135,12 @@ def test_the_servers_own_request_and_page_are_read():
     assert [a.skipped for a in asked.annotations] == [False, True]
     page = parse_project(json.loads((payloads / "tasks_list_page.json").read_text())["tasks"])
     assert page.tasks[0].predictions[0].model_version == "cons"
+
+
+def test_the_prediction_that_a_task_had_at_the_time_does_not_make_a_vote_a_copy():
+    # The real server exported this, from a project that we were writing to.
+    export = ROOT / "examples" / "sample" / "export.json"
+    tasks = json.loads(export.read_text(encoding="utf-8"))
+    assert any(annotation["prediction"] for task in tasks for annotation in task["annotations"])
+    result = ls_consensus.analyze(ls_consensus.read(export))
+    assert [task.annotators for task in result.tasks] == [len(task["annotations"]) for task in tasks]

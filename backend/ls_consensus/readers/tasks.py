@@ -107,7 +107,7 @@ class TaskParser:
             editor = who if editor == user else self._editor(editor)
         created, updated, lead_time = get("created_at"), get("updated_at"), get("lead_time")
         prediction, parent, model = get("parent_prediction"), get("parent_annotation"), None
-        if prediction is not None or get("prediction"):
+        if prediction is not None:
             prediction, model = _parent_prediction(entry, predictions)
         fields = (
             id if type(id) is int else _id(id),
@@ -155,15 +155,16 @@ class TaskParser:
 def _parent_prediction(
     annotation: Mapping[str, Any], predictions: tuple[Prediction, ...]
 ) -> tuple[RecordId | None, str | None]:
-    """The id and model version of the prediction that an annotation began as."""
-    embedded = annotation.get("prediction")
-    if not isinstance(embedded, dict):
-        embedded = {}
+    """The id and model version of the prediction that an annotation began as.
+
+    The server copies the task's current prediction into `prediction` whether or not the annotator saw
+    it, so that field can name a parent's model but never shows that there was a parent.
+    """
     id = _id(annotation.get("parent_prediction"))
-    if id is None:
-        id = _id(embedded.get("id"))
-    listed = next((p.model_version for p in predictions if id is not None and p.id == id), None)
-    version = listed or embedded.get("model_version")
+    version = next((p.model_version for p in predictions if p.id == id), None)
+    current = annotation.get("prediction")
+    if not version and isinstance(current, dict) and _id(current.get("id", id)) == id:
+        version = current.get("model_version")
     return id, version if isinstance(version, str) else None
 
 
