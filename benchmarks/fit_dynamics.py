@@ -24,7 +24,7 @@ from ls_consensus.analysis.belief import Belief, Judged, belief_of, change_betwe
 from ls_consensus.analysis.dynamics import KNOTS, Dynamics, Step, observed
 from ls_consensus.analysis.stopping import arrival_order
 from ls_consensus.records import Project, RecordId
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 SETS = {
     "text": ["speech-clean", "speech-other"],

@@ -16,7 +16,7 @@ from ls_consensus.kinds.spans.gold import by_model
 from ls_consensus.kinds.spans.ledger import Books
 from ls_consensus.kinds.spans.model import WEIGHTS_FORMAT, Evidence, Weights
 from ls_consensus.records import RecordId
-from ls_consensus.stats.ratings import sums
+from ls_consensus.stats.arrays import sums
 
 ROUNDS = 3
 PENALTY = 1e-4

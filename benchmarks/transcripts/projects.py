@@ -13,9 +13,9 @@ from ls_consensus.kinds.text.batch import Batch
 from ls_consensus.kinds.text.evidence import Evidence
 from ls_consensus.kinds.text.grid import lay_out
 from ls_consensus.kinds.text.kind import TextKind
-from ls_consensus.kinds.text.matrix import Bools
 from ls_consensus.kinds.text.model import learn
 from ls_consensus.options import Options
+from ls_consensus.stats.arrays import Bools
 
 SPEECH = ("speech-clean", "speech-other")
 ANY_NUMBER = (1, 2, 2, 3, 3, 4, 5, 6, 7)

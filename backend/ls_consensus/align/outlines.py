@@ -7,8 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.intervals import Ints
+from ls_consensus.stats.arrays import Floats, Ints
 
 Pixels = NDArray[np.bool_]
 

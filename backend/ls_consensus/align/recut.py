@@ -15,7 +15,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 # What a word gains by joining a column: a base, more for like spelling, the most if it is there already.
 _JOINS, _ALIKE, _SAME = 0.8, 0.8, 2.0

@@ -8,8 +8,7 @@ from collections import defaultdict, deque
 import numpy as np
 
 from ls_consensus.align.outlines import Overlaps
-from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.intervals import Ints
+from ls_consensus.stats.arrays import Floats, Ints
 
 # A region is a piece of another if this much of it lies there,
 _PIECE = 0.6

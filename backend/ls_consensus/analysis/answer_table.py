@@ -5,14 +5,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ls_consensus.analysis.track import Track
 from ls_consensus.records import Figure, RecordId
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, Ints
 from ls_consensus.stats.wilson import group_shares
-
-Ints = NDArray[np.intp]
 
 
 class AnswerTable:

@@ -12,7 +12,7 @@ from importlib.resources import files
 import numpy as np
 
 from ls_consensus.analysis.belief import Belief
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 FORMAT = 1
 TABLE_FILE = "dynamics.json"

@@ -8,7 +8,7 @@ import numpy as np
 
 from ls_consensus.analysis.belief import Belief
 from ls_consensus.analysis.dynamics import KNOTS, Dynamics, Step
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 _GRID = np.interp(np.arange(0, len(KNOTS) - 0.9, 0.25), np.arange(len(KNOTS)), KNOTS)
 _LARGEST_BATCH = 5

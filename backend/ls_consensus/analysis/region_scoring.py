@@ -12,7 +12,7 @@ from ls_consensus.analysis.per_region import items_by_id, members_answers, recut
 from ls_consensus.analysis.sheets import Decoder
 from ls_consensus.analysis.track import Part, Track
 from ls_consensus.records import NOTHING, Annotation, Item, Problem, Project, RecordId, Task
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 if TYPE_CHECKING:
     from ls_consensus.analysis.region_words import Recutter

@@ -12,7 +12,8 @@ from ls_consensus.analysis.sheets import Decoder
 from ls_consensus.analysis.track import Track
 from ls_consensus.kinds.base import Kind
 from ls_consensus.records import Figure, Problem, Project, RecordId
-from ls_consensus.stats.bootstrap import Bootstrap, Floats
+from ls_consensus.stats.arrays import Floats
+from ls_consensus.stats.bootstrap import Bootstrap
 
 
 def score_figures(

@@ -19,7 +19,7 @@ from ls_consensus.analysis.planner import Plan, Planner, Question
 from ls_consensus.analysis.track import Track
 from ls_consensus.analysis.votes import Ballot
 from ls_consensus.records import RecordId
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 _PACE_SAMPLE = 200  # tasks
 _PACE_STEPS = 6  # answers of each

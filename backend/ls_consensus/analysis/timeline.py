@@ -8,7 +8,7 @@ import numpy as np
 from ls_consensus.analysis.outcome import TaskResult
 from ls_consensus.analysis.track import Track
 from ls_consensus.records import Figure
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 from ls_consensus.stats.wilson import group_shares
 
 HOUR, DAY = 3600, 86400

@@ -56,6 +56,7 @@ def analyze(
     from ls_consensus.analysis import pipeline
     from ls_consensus.analysis.gate import shortfalls
     from ls_consensus.analysis.pseudonyms import pseudonymize
+    from ls_consensus.labelstudio.addresses import without_login
     from ls_consensus.report.files import write_document, write_outputs
 
     if fail_under is not None and not math.isfinite(fail_under):
@@ -66,7 +67,7 @@ def analyze(
     truth = inputs.load_reference(reference, project, key=key, columns=columns)
     options = options_from(given, stored)
     if project.url is None and (url := os.environ.get("LABEL_STUDIO_URL")):
-        project = replace(project, url=_without_login(url))
+        project = replace(project, url=without_login(url).strip().rstrip("/"))
     if pseudonyms:
         project, options = pseudonymize(project, options)
     with inputs.progress() as step:
@@ -85,9 +86,3 @@ def analyze(
     if fail_under is not None and (reasons := shortfalls(result, fail_under)):
         print(*(f"Failed: {reason}" for reason in reasons), sep="\n", file=sys.stderr)
         raise typer.Exit(UNDER_THRESHOLD)
-
-
-def _without_login(url: str) -> str:
-    """The report links to the server, and may be shared."""
-    scheme, separator, rest = url.strip().rpartition("://")
-    return scheme + separator + rest.rpartition("@")[2].rstrip("/")

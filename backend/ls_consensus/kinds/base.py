@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from ls_consensus.options import Options
 from ls_consensus.records import NOTHING, Control, Figure, Item, Json, Task
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 A = TypeVar("A")  # one person's answer, and the gold
 M = TypeVar("M")  # what is learnt across a project

@@ -9,7 +9,8 @@ import numpy as np
 
 from ls_consensus.kinds.base import MAX_PAIRS
 from ls_consensus.records import Figure, RecordId
-from ls_consensus.stats.bootstrap import Bootstrap, Floats, figure_from
+from ls_consensus.stats.arrays import Floats
+from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
 Pair = tuple[str, str]
 Figures = dict[str, Figure]

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ls_consensus.records import Figure
+from ls_consensus.stats.arrays import Floats
 
-Floats = NDArray[np.float64]
 Statistic = Callable[[Floats], Floats]
 
 RESAMPLES = 1000

@@ -8,9 +8,9 @@ functions of sums over tasks, so one matrix product gives all the resamples.
 import numpy as np
 
 from ls_consensus.records import Figure
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, sums
 from ls_consensus.stats.distances import Distance, Nominal, Quadratic
-from ls_consensus.stats.ratings import Cells, Ratings, pairs_within, sums
+from ls_consensus.stats.ratings import Cells, Ratings, pairs_within
 
 ONE_LABEL = "one label only"
 NOMINAL = Nominal()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ls_consensus.records import Figure
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, Ints, sums
 from ls_consensus.stats.coefficients import (
     NOMINAL,
     ONE_LABEL,
@@ -17,7 +17,7 @@ from ls_consensus.stats.coefficients import (
     unit_distances,
 )
 from ls_consensus.stats.distances import Distance
-from ls_consensus.stats.ratings import Cells, Ints, Ratings, count_cells, numbered, pairs_within, sums
+from ls_consensus.stats.ratings import Cells, Ratings, count_cells, numbered, pairs_within
 
 # Bounds on the table of annotators by values, and on pairs of annotators times values.
 _MAX_SHARES = 4_000_000

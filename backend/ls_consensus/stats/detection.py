@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 Votes = Mapping[str, bool]  # everybody who could have marked a candidate, and whether they did
 

@@ -6,8 +6,7 @@ from copy import copy
 
 import numpy as np
 
-from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.ratings import Ints
+from ls_consensus.stats.arrays import Floats, Ints
 
 # Distances without a closed form are added up over at most this many pairs of values.
 MAX_COMPARISONS = 25_000_000

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, Ints, sums
 from ls_consensus.stats.label_posterior import Posterior, Scores
 from ls_consensus.stats.label_slate import Slate
-from ls_consensus.stats.ratings import Ints, Ratings, look_up, numbered, places, sums
+from ls_consensus.stats.ratings import Ratings, look_up, numbered, places
 
 # How many answers it takes for a count to weigh as much as what it is shrunk toward.
 PERSON_PRIOR, ROW_PRIOR, LABEL_PRIOR = 8.0, 6.0, 5.0

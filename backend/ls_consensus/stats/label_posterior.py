@@ -6,9 +6,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, sums
 from ls_consensus.stats.label_slate import Slate
-from ls_consensus.stats.ratings import sums
 
 # The model takes errors to be independent, but people stumble on the same tasks. So this share of
 # the probability follows the plain votes, smoothed by this many answers times the crowd's error

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.ratings import Ints, Ratings, spread, sums
+from ls_consensus.stats.arrays import Floats, Ints, ranges, sums
+from ls_consensus.stats.ratings import Ratings
 
 
 class Slate:
@@ -26,7 +26,7 @@ class Slate:
 
     def links(self) -> tuple[Ints, Ints]:
         """The answer and the candidate of each link, sorted by answer."""
-        return spread(self.starts[self.ratings.unit], self.widths[self.ratings.unit])
+        return ranges(self.starts[self.ratings.unit], self.widths[self.ratings.unit])
 
     def by_unit(self, amounts: Floats) -> Floats:
         return sums(self.unit, amounts, self.units)

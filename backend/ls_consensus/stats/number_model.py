@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.ratings import Ints, answer_rows, sums
+from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.ratings import answer_rows
 
 Units = Sequence[Mapping[str, float]]
 

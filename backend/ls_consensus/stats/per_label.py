@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ls_consensus.records import Figure
+from ls_consensus.stats.arrays import Ints
 from ls_consensus.stats.coefficients import beyond_chance, quietly
-from ls_consensus.stats.ratings import Cells, Ints, Ratings, count_cells, pairs_within
+from ls_consensus.stats.ratings import Cells, Ratings, count_cells, pairs_within
 
 _LABELS_AT_ONCE = 200
 

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ls_consensus.records import Figure
-from ls_consensus.stats.bootstrap import Bootstrap, Floats, figure_from
-
-Ints = NDArray[np.intp]
+from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
 
 class Cells(NamedTuple):
@@ -115,11 +114,6 @@ def _numbered(tasks: Sequence[Hashable] | NDArray[Any]) -> Ints:
     return places(ids, list(dict.fromkeys(ids)))
 
 
-def sums(group: Ints, amount: Floats | None, groups: int) -> Floats:
-    """The amounts, or else the rows, added up by group."""
-    return np.bincount(group, amount, groups).astype(float, copy=False)
-
-
 def count_cells(unit: Ints, value: Ints, values: int, amount: Floats | None = None) -> Cells:
     width = max(values, 1)
     distinct, cell = numbered(unit * width + value)
@@ -135,12 +129,6 @@ def pairs_within(group: Ints) -> Iterator[tuple[Ints, Ints]]:
         yield first, first + step
         step += 1
         first = first[ends[first + step] == group[first]]
-
-
-def spread(starts: Ints, widths: Ints) -> tuple[Ints, Ints]:
-    """For ranges laid end to end: which range each element is in, and the element."""
-    row = np.repeat(np.arange(len(starts)), widths)
-    return row, np.arange(len(row)) + (starts - (widths.cumsum() - widths))[row]
 
 
 def numbered(keys: Ints) -> tuple[Ints, Ints]:

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.records import Figure
-from ls_consensus.stats.bootstrap import Bootstrap, Floats, figure_from
-from ls_consensus.stats.intervals import Ints, overlapping_pairs
+from ls_consensus.stats.arrays import Floats, Ints, overlapping_pairs
+from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
 Unit = tuple[int, int, str]  # start, end (exclusive) and label, on a grid of whole numbers
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ls_consensus.records import Figure
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 _Z = 1.959964
 # A few tasks may happen to score alike, so their spread is blended with this many all-or-nothing ones.

@@ -14,8 +14,9 @@ from math import comb, sqrt
 
 import numpy as np
 
-from ls_consensus.analysis.answer_table import AnswerTable, Ints, evenly
+from ls_consensus.analysis.answer_table import AnswerTable, evenly
 from ls_consensus.analysis.concerns.record import MIN_TASKS, Concern
+from ls_consensus.stats.arrays import Ints
 
 Votes = Mapping[str, str | None]
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ls_consensus.analysis.answer_table import AnswerTable, Ints
+from ls_consensus.analysis.answer_table import AnswerTable
 from ls_consensus.analysis.concerns.record import MIN_TASKS, Concern
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, Ints
 
 CONSTANT_SHARE = 0.95
 # On a scale from chance (0) to what colleagues reach on the same tasks (1).

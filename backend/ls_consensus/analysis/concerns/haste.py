@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ls_consensus.analysis.answer_table import Ints
 from ls_consensus.analysis.concerns.record import MIN_TASKS, Concern
 from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, Ints
 
 # Honest people differ in pace by a factor of two or three.
 TIMES_FASTER = 5

@@ -8,6 +8,7 @@ import numpy as np
 
 from ls_consensus.kinds.base import MAX_PAIRS, Agreement, Sheet
 from ls_consensus.records import Figure
+from ls_consensus.stats.arrays import sums
 from ls_consensus.stats.coefficients import (
     NOMINAL,
     alpha,
@@ -20,7 +21,7 @@ from ls_consensus.stats.coefficients import (
 from ls_consensus.stats.cohen import Pairs
 from ls_consensus.stats.distances import Distance, Linear, Quadratic, Ratio
 from ls_consensus.stats.per_label import confusion, label_figures
-from ls_consensus.stats.ratings import Ratings, sums
+from ls_consensus.stats.ratings import Ratings
 
 # Nearly everyone agrees, yet kappa is this much lower, and one label has this share of the answers.
 _HIGH_AGREEMENT, _KAPPA_GAP, _DOMINANT_SHARE = 0.75, 0.3, 0.75

@@ -11,10 +11,10 @@ from ls_consensus.kinds.base import Verdict
 from ls_consensus.kinds.choices.answers import Path
 from ls_consensus.kinds.choices.ticks import Ticks
 from ls_consensus.kinds.choices.trees import Chosen, nodes_of, settle
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, Ints, sums
 from ls_consensus.stats.coefficients import unit_distances
 from ls_consensus.stats.distances import Jaccard
-from ls_consensus.stats.ratings import Ints, Ratings, sums
+from ls_consensus.stats.ratings import Ratings
 
 # An evenly split label is tied while its probability stays this close to a half.
 TIE_MARGIN = 0.1

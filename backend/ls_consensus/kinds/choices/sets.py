@@ -25,10 +25,10 @@ from ls_consensus.kinds.choices.ticks import SetTable, Ticks
 from ls_consensus.kinds.choices.trees import Chosen, distance, nodes_of
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, Ints, sums
 from ls_consensus.stats.label_model import Crowd, LabelModel, fit_labels
 from ls_consensus.stats.label_posterior import Posterior
-from ls_consensus.stats.ratings import Ints, Ratings, sums
+from ls_consensus.stats.ratings import Ratings
 
 _CONDITIONS = ("visiblewhen", "whentagname", "whenlabelvalue", "whenchoicevalue")
 _SHEETS_TO_LEARN = 50

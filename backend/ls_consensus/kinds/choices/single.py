@@ -22,10 +22,10 @@ from ls_consensus.kinds.choices.figures import (
 from ls_consensus.kinds.choices.scales import Scale, find_scale
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, Ints
 from ls_consensus.stats.label_model import LabelModel, fit_labels
 from ls_consensus.stats.label_posterior import Posterior
-from ls_consensus.stats.ratings import Ints, Ratings
+from ls_consensus.stats.ratings import Ratings
 
 # Labels with equal votes are tied unless the model makes one this many times as likely.
 TIE_ODDS = 1.5

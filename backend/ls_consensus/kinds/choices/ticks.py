@@ -9,8 +9,8 @@ from ls_consensus.kinds.base import Sheet
 from ls_consensus.kinds.choices.answers import Path, sheet_keys
 from ls_consensus.kinds.choices.figures import sheet_ratings
 from ls_consensus.kinds.choices.trees import ROOT, Chosen, nodes_of
-from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.ratings import Cells, Ints, Ratings, count_cells, look_up, places, spread, sums
+from ls_consensus.stats.arrays import Floats, Ints, ranges, sums
+from ls_consensus.stats.ratings import Cells, Ratings, count_cells, look_up, places
 
 
 class SetTable:
@@ -29,7 +29,7 @@ class SetTable:
     def cells(self) -> Cells:
         """How many people chose each node on each sheet."""
         unit, value, counts = self.ratings.cells
-        cell, member = spread((self._widths.cumsum() - self._widths)[value], self._widths[value])
+        cell, member = ranges((self._widths.cumsum() - self._widths)[value], self._widths[value])
         return count_cells(unit[cell], self._node[member], len(self.nodes), counts[cell])
 
     def holds(self, answer: Ints, node: Ints) -> Ints:
@@ -57,7 +57,7 @@ class Ticks:
         """Everybody's 0 or 1 in each slot, and the answer that each of these comes from."""
         whole = self.table.ratings
         sizes = whole.sizes.astype(np.intp)
-        slot, answer = spread((sizes.cumsum() - sizes)[self.sheet], sizes[self.sheet])
+        slot, answer = ranges((sizes.cumsum() - sizes)[self.sheet], sizes[self.sheet])
         ticked = self.table.holds(whole.value[answer], self.node[slot])
         slots = np.arange(len(self.node))
         return Ratings(slot, whole.annotator[answer], ticked, whole.annotators, [0, 1], slots), answer

@@ -13,7 +13,7 @@ import numpy as np
 
 from ls_consensus.errors import BadAnswerError
 from ls_consensus.records import Control
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 # Differences of larger numbers could not be squared and summed.
 MAX_MAGNITUDE = 1e100

@@ -21,7 +21,7 @@ from ls_consensus.kinds.choices.scales import asked_level
 from ls_consensus.kinds.numbers.axes import axis_for
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 from ls_consensus.stats.number_model import Answers, NumberModel, fit_numbers, held_out
 
 # With more distinct values than this, figures for each value would be noise.

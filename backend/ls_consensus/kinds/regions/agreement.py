@@ -20,7 +20,8 @@ from ls_consensus.kinds.regions.layout import Answers, by_content, layouts
 from ls_consensus.kinds.regions.region import SEGMENT
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, RecordId
-from ls_consensus.stats.bootstrap import Bootstrap, Floats
+from ls_consensus.stats.arrays import Floats
+from ls_consensus.stats.bootstrap import Bootstrap
 from ls_consensus.stats.unitizing import Continuum, Unit, unitizing_alpha
 
 Figures = dict[str, Figure]

@@ -10,7 +10,7 @@ from ls_consensus.align.outlines import Overlaps
 from ls_consensus.align.region_matching import cluster, without_splits
 from ls_consensus.kinds.regions.layout import Layout
 from ls_consensus.kinds.regions.region import Region
-from ls_consensus.stats.intervals import Ints
+from ls_consensus.stats.arrays import Ints
 
 # Two attempts at one object often overlap by less than counts as agreement.
 LINK = 0.5  # times --iou

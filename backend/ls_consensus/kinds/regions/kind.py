@@ -17,7 +17,7 @@ from ls_consensus.kinds.regions.order import in_reading_order
 from ls_consensus.kinds.regions.region import Region, Regions
 from ls_consensus.kinds.regions.speakers import in_common_names
 from ls_consensus.records import Item, Json, Task
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 # In a larger crowd, people are held out in this many groups, not one by one.
 MOST_FOLDS = 10

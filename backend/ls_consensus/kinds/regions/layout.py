@@ -10,7 +10,7 @@ from ls_consensus.align.outlines import Overlaps, overlaps
 from ls_consensus.align.region_matching import match, unmatched
 from ls_consensus.kinds.matching_counts import Match, Outcome, Pair
 from ls_consensus.kinds.regions.region import Region, Regions, content
-from ls_consensus.stats.intervals import Ints
+from ls_consensus.stats.arrays import Ints
 
 Answers = Mapping[str, Regions]
 

@@ -11,7 +11,7 @@ import numpy as np
 from ls_consensus.kinds.regions.clusters import Cluster
 from ls_consensus.kinds.regions.layout import Answers
 from ls_consensus.kinds.regions.region import Region
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 from ls_consensus.stats.detection import CAREFUL, Detection, fit_detection
 
 # Detection takes a region that few people drew for a decoy. But some objects are hard to see, and

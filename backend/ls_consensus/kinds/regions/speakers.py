@@ -7,8 +7,7 @@ import numpy as np
 
 from ls_consensus.kinds.regions.layout import Answers, Layout, by_content
 from ls_consensus.kinds.regions.region import Regions, content
-from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.intervals import Ints
+from ls_consensus.stats.arrays import Floats, Ints
 
 Labels = tuple[str, ...]
 

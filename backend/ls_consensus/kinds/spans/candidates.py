@@ -8,8 +8,7 @@ import numpy as np
 from ls_consensus.kinds.base import Sheet
 from ls_consensus.kinds.spans.answer import Marks, Span
 from ls_consensus.kinds.spans.ledger import Groups, Keys, keys_of
-from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.intervals import Ints, overlapping_pairs, ranges
+from ls_consensus.stats.arrays import Floats, Ints, overlapping_pairs, ranges
 
 
 class Response(IntEnum):

@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from ls_consensus.kinds.spans.candidates import Candidates
 from ls_consensus.options import Options
-from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.ratings import sums
+from ls_consensus.stats.arrays import Floats, sums
 
 Flags = NDArray[np.bool_]
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from ls_consensus.kinds.spans.candidates import Candidates, Response
 from ls_consensus.kinds.spans.ledger import Books, Groups, Keys, joined, logit, shrunk
-from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.ratings import sums
+from ls_consensus.stats.arrays import Floats, sums
 
 Features = dict[str, Floats]
 

@@ -15,7 +15,7 @@ from ls_consensus.kinds.spans.model import Evidence, SpanModel, shipped_weights
 from ls_consensus.kinds.spans.slots import span_slots
 from ls_consensus.kinds.spans.verdicts import Sheets, fit_spans, judge_spans, span_verdicts
 from ls_consensus.records import Item, Json, Task
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 # Leaving each annotator out multiplies the work, so it is done about this many marks at a time.
 _HELD_OUT_BATCH = 100_000

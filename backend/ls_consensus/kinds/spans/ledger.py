@@ -10,9 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.intervals import Ints
-from ls_consensus.stats.ratings import sums
+from ls_consensus.stats.arrays import Floats, Ints, sums
 
 Keys = NDArray[np.uint64]
 

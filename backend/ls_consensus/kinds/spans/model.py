@@ -20,9 +20,8 @@ from ls_consensus.kinds.spans.candidates import Candidates
 from ls_consensus.kinds.spans.habits import Features, Habits
 from ls_consensus.kinds.spans.ledger import Books, Ledger, logit
 from ls_consensus.kinds.spans.wording import Wording
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, sums
 from ls_consensus.stats.detection import Detection
-from ls_consensus.stats.ratings import sums
 
 WEIGHTS_FORMAT = 1
 # People miss the same hard spans, so n of them miss as much as n ** INDEPENDENCE independent ones would.

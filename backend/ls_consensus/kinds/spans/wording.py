@@ -6,9 +6,7 @@ from ls_consensus.kinds.spans.candidates import Candidates
 from ls_consensus.kinds.spans.habits import Features
 from ls_consensus.kinds.spans.ledger import Books, joined, keys_of, logit, shrunk
 from ls_consensus.kinds.spans.tokens import token_extents
-from ls_consensus.stats.bootstrap import Floats
-from ls_consensus.stats.intervals import Ints, ranges
-from ls_consensus.stats.ratings import sums
+from ls_consensus.stats.arrays import Floats, Ints, ranges, sums
 
 # How many cases it takes to move a rate halfway from the project's.
 CONTEXT, TOKEN = 6.0, 3.0

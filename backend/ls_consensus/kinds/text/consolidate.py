@@ -12,13 +12,13 @@ from ls_consensus.kinds.text.batch import Batch, Sheets, portions
 from ls_consensus.kinds.text.evidence import Evidence
 from ls_consensus.kinds.text.grid import Grid, lay_out
 from ls_consensus.kinds.text.held_out import hold_out
-from ls_consensus.kinds.text.matrix import NO_WORD, Bools, Ints, Matrix
+from ls_consensus.kinds.text.matrix import NO_WORD, Matrix
 from ls_consensus.kinds.text.model import TextModel, learn
 from ls_consensus.kinds.text.network import Weights
 from ls_consensus.kinds.text.render import Writer
 from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
 from ls_consensus.options import Options
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Bools, Floats, Ints
 
 
 @dataclass(slots=True)

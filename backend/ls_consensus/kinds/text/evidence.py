@@ -8,13 +8,13 @@ from ls_consensus.kinds.text import lexicon
 from ls_consensus.kinds.text.batch import Batch
 from ls_consensus.kinds.text.frequency import look_up
 from ls_consensus.kinds.text.grid import Grid
-from ls_consensus.kinds.text.matrix import NO_WORD, Bools, Ints, highest, neighbours
+from ls_consensus.kinds.text.matrix import NO_WORD, highest, neighbours
 from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.network import Features, sigmoid
 from ls_consensus.kinds.text.originals import Originals
 from ls_consensus.kinds.text.votes import DisputedVotes
 from ls_consensus.kinds.text.wording import Wording
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Bools, Floats, Ints
 
 FITTED_CROWD = 7  # the votes of a larger crowd are scaled down to this many
 

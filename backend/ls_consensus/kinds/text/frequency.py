@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.kinds.text import lexicon
-from ls_consensus.kinds.text.matrix import NO_WORD, Bools, Matrix, sums
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.kinds.text.matrix import NO_WORD, Matrix
+from ls_consensus.stats.arrays import Bools, Floats, sums
 
 _LISTED_SHARE = 0.6  # a sheet with fewer of its votes in the word list is in another language
 _PUNCTUATION = string.punctuation + "“”‘’«»„…–—¿¡"

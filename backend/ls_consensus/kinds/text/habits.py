@@ -4,7 +4,7 @@ import numpy as np
 
 from ls_consensus.kinds.text.frequency import Frequency
 from ls_consensus.kinds.text.matrix import NO_WORD, Matrix
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 HABITS = ("misspells", "omits", "adds", "writes_common_words", "errs_in_company")
 TYPO_ZIPF = 2.5  # word lists hold common typos too, up to about this frequency

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.kinds.text.matrix import NO_WORD, TIE, Matrix, first_best, sums
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.kinds.text.matrix import NO_WORD, TIE, Matrix, first_best
+from ls_consensus.stats.arrays import Floats, sums
 
 
 class HeldOut(NamedTuple):

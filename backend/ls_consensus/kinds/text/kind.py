@@ -15,7 +15,7 @@ from ls_consensus.kinds.text.slots import doubtful_words, word_slots
 from ls_consensus.kinds.text.transcript import Tokenizer, Transcript, is_unspaced
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats
 
 
 class TextKind(Kind[Transcript, TextModel]):

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ls_consensus.kinds.text.matrix import Ints, sums
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, Ints, sums
 
 Entries = tuple[NDArray[Any], ...]  # sheets, keys, and then each column's values
 

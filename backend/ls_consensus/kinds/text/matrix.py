@@ -6,13 +6,9 @@ from functools import cached_property
 from itertools import chain, count
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ls_consensus.align.words import GAP, UNREAD, Row
-from ls_consensus.stats.bootstrap import Floats
-
-Ints = NDArray[np.intp]
-Bools = NDArray[np.bool_]
+from ls_consensus.stats.arrays import Bools, Floats, Ints, sums
 
 NO_WORD, MARKER = 0, 1  # the numbers of GAP and UNREAD; real words follow
 # Scores closer than this are equal: sums differ that much with the order of their terms.
@@ -112,10 +108,6 @@ def numbered(texts: Iterable[str], first: Sequence[str] = ()) -> tuple[list[str]
 def starts(sizes: Ints) -> Ints:
     """Where each of these consecutive runs starts, and where the last ends."""
     return np.concatenate([[0], np.cumsum(sizes)]).astype(np.intp)
-
-
-def sums(group: Ints, values: Floats | Bools | Ints, groups: int) -> Floats:
-    return np.bincount(group, values, groups).astype(float, copy=False)
 
 
 def highest(group: Ints, values: Floats, groups: int, floor: float = -np.inf) -> Floats:

@@ -10,10 +10,11 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
 from ls_consensus.kinds.base import MAX_PAIRS, Agreement, Sheet
-from ls_consensus.kinds.text.matrix import Ints, numbered, sums
+from ls_consensus.kinds.text.matrix import numbered
 from ls_consensus.kinds.text.transcript import Transcript, is_unspaced, scoring_words
 from ls_consensus.records import Figure, Json
-from ls_consensus.stats.bootstrap import Bootstrap, Floats, figure_from
+from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
 _NO_PAIRS = "no task has two transcripts"
 # Alpha's chance term takes every pair of transcripts while that is cheap, and else a sample.

@@ -18,9 +18,9 @@ from ls_consensus.kinds.text.batch import Batch, Sheets
 from ls_consensus.kinds.text.frequency import look_up
 from ls_consensus.kinds.text.habits import HABITS, departures
 from ls_consensus.kinds.text.ledger import Entries, Ledger
-from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Ints, Matrix, neighbours, numbered, starts
+from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Matrix, neighbours, numbered, starts
 from ls_consensus.kinds.text.transcript import Transcript
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ls_consensus.errors import ConsensusError
-from ls_consensus.kinds.text.matrix import Bools, Ints
 from ls_consensus.records import Json
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Bools, Floats, Ints
 
 FORMAT = 1
 WEIGHTS_FILE = "weights.json"

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.kinds.text.matrix import NO_WORD, Bools, Ints, Matrix, highest
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.kinds.text.matrix import NO_WORD, Matrix, highest
+from ls_consensus.stats.arrays import Bools, Floats, Ints
 
 
 class Inference(NamedTuple):

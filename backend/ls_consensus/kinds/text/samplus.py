@@ -3,9 +3,9 @@
 import numpy as np
 
 from ls_consensus.kinds.text.evidence import Evidence
-from ls_consensus.kinds.text.matrix import NO_WORD, TIE, Bools, Ints, sums
+from ls_consensus.kinds.text.matrix import NO_WORD, TIE
 from ls_consensus.kinds.text.network import Weights, sigmoid
-from ls_consensus.stats.bootstrap import Floats
+from ls_consensus.stats.arrays import Bools, Floats, Ints, sums
 
 _TYPO_CREDIT = 0.8
 _DECISIVE = 100.0

@@ -1,9 +1,16 @@
-"""Index arithmetic on many half-open intervals at once."""
+"""Array types, and the index arithmetic that the vectorised models share."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+
+
+def sums(group: Ints, amounts: Floats | Ints | Bools | None, groups: int) -> Floats:
+    """The amounts, or else the rows, added up by group."""
+    return np.bincount(group, amounts, groups).astype(float, copy=False)
 
 
 def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
