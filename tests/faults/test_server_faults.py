@@ -1,7 +1,7 @@
 """Label Studio misbehaves, or the network between it and the backend does."""
 
 import re
-from urllib.parse import unquote
+from urllib.parse import unquote_plus
 
 import httpx
 import pytest
@@ -116,9 +116,9 @@ def test_a_failing_project_or_task_holds_up_no_other(rig, project):
     stuck = list(project.data)[1]
 
     def fail_on_one_task(request, forward):
-        named = re.search(
-            rf"\b{stuck}\b", unquote(request.path.partition("query=")[2]) + request.body.decode()
-        )
+        # A bare number would also match another task's data.
+        naming = rf'(/api/tasks/|"task":\s*|"included":\s*\[[^]]*)\b{stuck}\b'
+        named = re.search(naming, unquote_plus(request.path) + request.body.decode())
         return httpx.Response(500) if named else forward(request)
 
     rig.to_server.inject(proxy.status(500), rf".*(projects/|project=){other.id}\b")
