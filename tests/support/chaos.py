@@ -6,13 +6,14 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from threading import Event
+from threading import Event, Timer
 
 from examples.server.processes import wait_until
 from tests.support import proxy
 from tests.support.proxy import TASK_WRITES, WEBHOOKS
 
 _MOST_ACTIONS_A_FAULT = 20
+_LONGEST_FAULT_SECONDS = 15
 
 
 class Chaos:
@@ -67,11 +68,18 @@ class Chaos:
             "killed in mid-write": self._kill_in_mid_write,
             "store deleted": rig.delete_store,
             "store corrupt": rig.corrupt_store,
-            "cron sync": lambda: rig.installation("cron").run(
-                "sync", "--project", self.project.id, check=False
-            ),
+            "cron sync": self._cron_sync,
         }
         return kinds | ({"disk full": rig.fill_disk} if sys.platform == "linux" else {})
+
+    def _cron_sync(self):
+        # A slow server left over from the last fault would otherwise stay slow for as long as the sync takes.
+        relief = Timer(_LONGEST_FAULT_SECONDS, self.rig.heal)
+        relief.start()
+        try:
+            self.rig.installation("cron").run("sync", "--project", self.project.id, check=False)
+        finally:
+            relief.cancel()
 
     def _kill_in_mid_write(self):
         self._heal()
