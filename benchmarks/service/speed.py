@@ -96,7 +96,7 @@ def service(size: int, server: ServerProcess, project: LiveProject, consensus: I
         bench.settle()
         tell("Requests a pass when idle", f"{bench.idle_requests():.1f}", "constant")
         tell("Peak memory, all processes", f"{max(memory):.0f} MB", "500 MB")
-        opening = seconds(lambda: bench.http.get(f"/projects/{project.id}").raise_for_status())
+        opening = seconds(lambda: wait_until(bench.dashboard_is_ready, "the dashboard", PATIENCE, every=1))
         tell(
             "The same, with the dashboard opened", f"{max(memory):.0f} MB (it took {opening:.1f} s)", "500 MB"
         )
@@ -121,6 +121,10 @@ class Bench:
     def all_written(self) -> bool:
         writes = read_metric(self.backend, "writes_total", self.project.id, what="column_values_set")
         return (writes or 0) >= 3 * self.size
+
+    def dashboard_is_ready(self) -> bool:
+        """It answers 503 while it prepares a large project's pages."""
+        return self.http.get(f"/projects/{self.project.id}").is_success
 
     def settle(self) -> None:
         """Until the backend has had nothing to do for five seconds."""
