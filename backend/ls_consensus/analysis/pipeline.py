@@ -35,7 +35,7 @@ class Fitted:
         problems = [] if problems is None else problems
         ballots = [self.rules.ballot(task, problems) for task in tasks]
         return decide(
-            ballots, _tracks(self.kinds, ballots, self.models, problems), self.stopping, self.options
+            ballots, _tracks(self.kinds, _by_id(ballots), self.models, problems), self.stopping, self.options
         )
 
 
@@ -64,8 +64,8 @@ def fit(
     ballots = [rules.ballot(task, problems) for task in project.tasks]
     problems += prefill_warning(ballots)
     kinds = counted_kinds(project.controls, ballots, options, problems)
-    tracks = _tracks(kinds, ballots, None, problems, progress)
     by_id = _by_id(ballots)
+    tracks = _tracks(kinds, by_id, None, problems, progress)
     stopping = {name: StoppingRule(track, by_id) for name, track in tracks.items()}
     fitted = Fitted(options, rules, kinds, {name: track.model for name, track in tracks.items()}, stopping)
     tasks = decide(ballots, tracks, stopping, options)
@@ -84,7 +84,6 @@ def _tracks(
     problems: list[Problem],
     progress: Progress | None = None,
 ) -> dict[str, Track]:
-    ballots = _by_id(ballots)
     tracks: dict[str, Track] = {}
     for kind in sorted(kinds, key=lambda kind: kind.control.per_region):
         control = kind.control
