@@ -39,13 +39,6 @@ FIRST, SECOND, WIDTH = 4, 5, 6
 Rows = dict[RecordId, list[int]]
 
 
-def pair_f1(matches: Mapping[Match, int]) -> float:
-    """Two people who both mark nothing agree."""
-    marks = sum(count * (1 if match.outcome == Outcome.MISSED else 2) for match, count in matches.items())
-    agreed = sum(count for match, count in matches.items() if match.outcome == Outcome.AGREED)
-    return 2 * agreed / marks if marks else 1.0
-
-
 class MatchCounts:
     """Counts by task, label and pair. Figures are micro-averaged, with intervals over tasks."""
 
