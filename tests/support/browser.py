@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
 from tests.support.server import unavailable
 
@@ -15,6 +15,8 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome", "chrome"))), None
 )
 needs_browser = pytest.mark.browser
+# Several suites share the processor, and the default is five seconds.
+expect.set_options(timeout=60_000)
 
 _QUIET = [
     "--disable-background-networking",

@@ -3,10 +3,9 @@
 import pytest
 
 import ls_consensus
-from examples.server.launcher import PASSWORD
 from ls_consensus.readers.tasks import parse_project
-from tests.support.browser import chromium, needs_browser, visit
 from tests.support.build import item
+from tests.support.editor import editor
 from tests.support.server import wait_until
 
 FLAT = '<Choice value="a"/><Choice value="b"/><Choice value="c"/>'
@@ -45,7 +44,6 @@ def values_of(result):
     return {entry["from_name"]: next(iter(entry["value"].values())) for entry in result}
 
 
-@needs_browser
 @pytest.mark.browser
 def test_the_editor_saves_the_gold_as_it_is(label_studio, new_project):
     project = new_project(CONFIG)
@@ -62,12 +60,7 @@ def test_the_editor_saves_the_gold_as_it_is(label_studio, new_project):
 
     label_studio.call("POST", "/api/predictions/", {"task": shown, "result": gold, "model_version": "gold"})
     project.update(model_version="gold", show_collab_predictions=True)
-    with chromium() as browser, visit(browser, label_studio.url) as seen:
-        page = seen.page
-        page.goto(f"{label_studio.url}/user/login/?next=/projects/{project.id}/data%3Ftask={shown}")
-        page.fill("[name=email]", people[0].email)
-        page.fill("[name=password]", PASSWORD)
-        page.press("[name=password]", "Enter")
-        page.get_by_role("button", name="Submit").first.click(timeout=90_000)
+    with editor(label_studio) as browser:
+        browser.submit_prefilled(project, shown)
         (saved,) = wait_until(lambda: project.task(shown)["annotations"], "the annotation")
     assert values_of(saved["result"]) == values_of(gold)

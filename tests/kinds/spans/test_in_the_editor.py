@@ -1,6 +1,7 @@
 """Predictions on a real server, as its editor displays them."""
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.support.build import item, transcript
 from tests.support.editor import editor
@@ -42,13 +43,16 @@ def show(label_studio, new_project, consensus, browser):
 
 
 def highlighted(shown):
-    """The text that the editor paints for each region."""
-    return sorted(
-        shown.page.evaluate(
-            """window.Htx.annotationStore.selected.regions.filter(region => region._spans).map(
-                region => region._spans.filter(s => s.isConnected).map(s => s.textContent).join(""))"""
-        )
+    """The text that the editor paints for each region, once it has painted them all."""
+    painted = shown.page.wait_for_function(
+        """() => {
+            const texts = window.Htx.annotationStore.selected.regions
+                .filter(region => !region.classification)
+                .map(region => region._spans?.filter(s => s.isConnected).map(s => s.textContent).join(""));
+            return texts.length > 0 && texts.every(Boolean) && texts;
+        }"""
     )
+    return sorted(painted.json_value())
 
 
 def test_spans_with_a_relation_and_a_choice_for_each(show):
@@ -105,5 +109,5 @@ def test_html_and_paragraph_spans_beside_a_choice_and_a_text(show):
     assert highlighted(shown) == ["Marie Curie", "Marie Curie", "Paris"]
     offsets = [each["value"]["globalOffsets"] for each in shown.result() if each["type"] == "hypertextlabels"]
     assert offsets == [{"start": 2, "end": 13}, {"start": 36, "end": 41}]
-    assert shown.page.get_by_role("checkbox", name="science").is_checked()
-    assert shown.page.get_by_text("she moved").last.is_visible()
+    expect(shown.page.get_by_role("checkbox", name="science")).to_be_checked()
+    expect(shown.page.get_by_text("she moved").last).to_be_visible()
