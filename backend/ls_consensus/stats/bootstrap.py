@@ -38,7 +38,7 @@ class Bootstrap:
     @cached_property
     def weights(self) -> Floats:
         """How often each block is drawn. Row 0 is the data as it is; each further row a resample."""
-        return _weights(self.blocks, self.seed)
+        return _draws(self.blocks, self.seed).astype(float)
 
     def totals(self, counts: Floats) -> Floats:
         """Column sums of `counts` (rows by columns) for each row of `weights`."""
@@ -71,10 +71,8 @@ def figure_from(values: Floats, n: int, undefined: str) -> Figure:
 
 
 @lru_cache(maxsize=16)
-def _weights(blocks: int, seed: int) -> Floats:
+def _draws(blocks: int, seed: int) -> NDArray[np.uint16]:
     draws = np.random.default_rng(seed).integers(max(blocks, 1), size=(RESAMPLES, blocks))
     draws += blocks * np.arange(RESAMPLES)[:, None]
     drawn = np.bincount(draws.ravel(), minlength=RESAMPLES * blocks).reshape(RESAMPLES, blocks)
-    weights: Floats = np.vstack([np.ones(blocks), drawn.astype(float)])
-    weights.flags.writeable = False
-    return weights
+    return np.vstack([np.ones(blocks), drawn]).astype(np.uint16)

@@ -72,6 +72,7 @@ def _observed(batch: Batch, places: Ints, so_far: Abilities) -> _Observations:
     errors, words, _ = hold_out(
         matrix, so_far.of(places[matrix.row_sheet], so_far.numbers(annotators)).weight
     )
+    matrix.shed()
     evidence = np.minimum(1, np.maximum(words, errors) / _FULL_LENGTH)
     further: list[tuple[int, float, float]] = []
     for number, (sheet, grid) in enumerate(zip(batch.sheets, batch.grids, strict=True)):

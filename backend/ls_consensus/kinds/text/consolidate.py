@@ -55,7 +55,9 @@ class Consolidator:
 
     def _aligned(self, sheets: Sheets) -> Batch:
         grids = [lay_out(sheet.answers, screen=self.options.text_method == "sam+") for sheet in sheets]
-        return Batch.of(sheets, grids, gaps_vote=self.options.omissions == "vote")
+        batch = Batch.of(sheets, grids, gaps_vote=self.options.omissions == "vote")
+        batch.matrix.shed()  # a fit holds every batch at once
+        return batch
 
     def _settled(self, batch: Batch, model: TextModel) -> Batch:
         """Between unrelated groups of answers that are equally large, the abler one is kept."""

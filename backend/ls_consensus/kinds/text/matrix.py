@@ -32,11 +32,7 @@ class Matrix:
         self.slot_sheet = np.repeat(np.arange(self.sheets), self.widths)
         self.rows, self.slots = len(self.row_sheet), len(self.slot_sheet)
 
-        row_widths = self.widths[self.row_sheet]
-        self.first_cell = starts(row_widths)
-        self.cell_row = np.repeat(np.arange(self.rows), row_widths)
-        shift = self.first_slot[self.row_sheet] - self.first_cell[:-1]
-        self.cell_slot = np.arange(len(self.cell_row)) + shift[self.cell_row]
+        self.first_cell = starts(self.widths[self.row_sheet])
         self.vocabulary, self.cell_word = numbered(chain.from_iterable(chain(*sheets)), (GAP, UNREAD))
 
         abstains = self.cell_word == MARKER
@@ -47,8 +43,6 @@ class Matrix:
             before, after = (words[cells] for cells in self.written_neighbours)
             abstains |= (self.cell_word == NO_WORD) & ((before == MARKER) | (after == MARKER))
         self.vote_cell = np.flatnonzero(~abstains)
-        self.vote_row, self.vote_slot = self.cell_row[self.vote_cell], self.cell_slot[self.vote_cell]
-        self.vote_word = self.cell_word[self.vote_cell]
         self.option_vote, self.vote_option = distinct_in_slots(self.vote_slot, self.vote_word)
         self.option_slot, self.option_word = (
             self.vote_slot[self.option_vote],
@@ -58,6 +52,33 @@ class Matrix:
         self.option_count = np.bincount(self.vote_option, minlength=self.options)
         self.slot_options = np.bincount(self.option_slot, minlength=self.slots)
         self.slot_voters = np.bincount(self.vote_slot, minlength=self.slots)
+
+    def shed(self) -> None:
+        """Forget the large arrays that are quick to make again."""
+        for name, member in vars(Matrix).items():
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)
+
+    @cached_property
+    def cell_row(self) -> Ints:
+        return np.repeat(np.arange(self.rows), self.widths[self.row_sheet])
+
+    @cached_property
+    def cell_slot(self) -> Ints:
+        shift = self.first_slot[self.row_sheet] - self.first_cell[:-1]
+        return np.arange(len(self.cell_row)) + shift[self.cell_row]
+
+    @cached_property
+    def vote_row(self) -> Ints:
+        return self.cell_row[self.vote_cell]
+
+    @cached_property
+    def vote_slot(self) -> Ints:
+        return self.cell_slot[self.vote_cell]
+
+    @cached_property
+    def vote_word(self) -> Ints:
+        return self.cell_word[self.vote_cell]
 
     @cached_property
     def written_neighbours(self) -> tuple[Ints, Ints]:

@@ -83,12 +83,14 @@ class _Vote:
         self._share = matrix.shares(matrix.per_option(weight[matrix.vote_row]))
         self._numbers = np.fromiter(map(vocabulary.__getitem__, matrix.vocabulary), np.intp)
         self.gold = self._numbers[matrix.words_of(matrix.choose(self._share)[0])]
+        matrix.shed()
 
     def habits(self, language: str | None) -> Entries:
         matrix = self._matrix
         cast = np.bincount(matrix.vote_row, minlength=matrix.rows) + 2
         shown = departures(matrix, self._share, look_up(matrix, [language] * matrix.sheets))
         rates = [matrix.per_row(of_options[matrix.vote_option]) / cast for of_options in shown]
+        matrix.shed()
         return self._places[matrix.row_sheet], self._people, np.ones(matrix.rows), *rates
 
     def words(self) -> Entries:
