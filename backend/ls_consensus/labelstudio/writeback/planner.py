@@ -3,9 +3,11 @@
 import logging
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
-from ls_consensus.analysis.pipeline import Fitted, fit
+from ls_consensus.analysis.isolation import failure_message, fit_around_faults
+from ls_consensus.analysis.pipeline import Fitted
 from ls_consensus.labelstudio.mirror import Copy, Heading, Mirror
 from ls_consensus.labelstudio.policy import Policy
 from ls_consensus.labelstudio.state import ProjectState
@@ -34,14 +36,14 @@ class Survey:
 def survey(heading: Heading, policy: Policy, copies: Mapping[int, Copy], revision: int) -> Survey:
     """Touches nothing shared, so it can run in a thread of its own."""
     started = time.thread_time()
-    ids = sorted(copies)
-    project = heading.project(_without_results(copies[id].task) for id in ids)
-    fitted, result = fit(project, policy.options)
+    project = heading.project(_without_results(copies[id].task) for id in sorted(copies))
+    fitted, result = fit_around_faults(project, policy.options)
     names = control_names(project)
-    wants = {
-        id: (copies[id].digest, want(task, policy.options, names))
-        for id, task in zip(ids, result.tasks, strict=True)
-    }
+    wants = {}
+    for task in result.tasks:
+        # A task that gets no want here is judged again by itself, and reported if that fails too.
+        with suppress(Exception):
+            wants[int(task.id)] = copies[int(task.id)].digest, want(task, policy.options, names)
     return Survey(heading, policy, revision, fitted, wants, result.problems, time.thread_time() - started)
 
 
@@ -127,7 +129,7 @@ class Planner:
                     self._assess(survey, {id: copy})
             else:
                 log.debug("analysis failed", exc_info=True)
-                self.failed[next(iter(new))] = f"The analysis failed ({type(error).__name__}: {error})."
+                self.failed[next(iter(new))] = failure_message(error)
 
 
 def _without_results(task: Json) -> Json:
