@@ -3,12 +3,13 @@
 import pytest
 
 from ls_consensus.analysis.pipeline import Fitted
-from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.client import RefusedError, Server
 from ls_consensus.labelstudio.state import read_state
 from ls_consensus.labelstudio.tasks import patch_task, read_task
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
 from ls_consensus.labelstudio.writeback.sync import finish
 from tests.support.build import item, transcript
+from tests.support.crashes import crash_on
 from tests.support.live import COLUMNS, FOX, gold, shown, text_project
 
 
@@ -62,6 +63,38 @@ def test_a_task_on_which_the_analysis_fails_holds_up_no_other(label_studio, new_
 
     assert [gold(task) for task in project.tasks()] == [None, FOX]
     assert list(reconciler.failures) == [ids[0]]
+
+
+def test_a_task_on_which_the_fit_crashes_holds_up_no_other(label_studio, new_project, cli, monkeypatch):
+    anna, ben = label_studio.annotators(2)
+    project, ids = text_project(new_project, *[[(anna, FOX), (ben, FOX)]] * 3)
+    crash_on(monkeypatch, [ids[1]])
+
+    told = cli("sync", project, status=3)
+
+    assert f"Task {ids[1]} failed. The analysis failed (ZeroDivisionError" in told
+    assert [gold(task) for task in project.tasks()] == [FOX, None, FOX]
+
+
+def test_a_task_that_the_server_cannot_serve_stops_no_first_pull(
+    label_studio, new_project, server, monkeypatch
+):
+    (anna,) = label_studio.annotators(1)
+    project, ids = text_project(new_project, *[[(anna, FOX)]] * 7)
+    get = server.get
+
+    def faulty(path, **query):
+        reply = get(path, **query)
+        if query.get("fields") == "all" and any(task["id"] == ids[3] for task in reply["tasks"]):
+            raise RefusedError("It broke.", 500)
+        return reply
+
+    monkeypatch.setenv("CONSENSUS_PAGE_SIZE", "2")
+    monkeypatch.setattr(server, "get", faulty)
+    reconciler = fitted_reconciler(server, project)
+
+    assert sorted(reconciler.mirror.copies) == ids[:3] + ids[4:]
+    assert reconciler.failures == {ids[3]: "It broke."}
 
 
 def test_columns_are_patched_where_the_server_lacks_the_bulk_action(

@@ -1,7 +1,7 @@
 """Keeping a mirror up to date. Long jobs are generators that pause between requests."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from http import HTTPStatus
 
@@ -10,7 +10,7 @@ from ls_consensus.labelstudio.client import RefusedError, Server
 from ls_consensus.labelstudio.mirror import Heading, Mirror, stamp
 from ls_consensus.labelstudio.policy import project_values
 from ls_consensus.labelstudio.state import ProjectState, read_fields, read_state
-from ls_consensus.labelstudio.tasks import read_tasks, scan
+from ls_consensus.labelstudio.tasks import read_next, read_tasks, scan
 from ls_consensus.options import SPECS
 from ls_consensus.records import Json, Project
 
@@ -29,6 +29,7 @@ class Puller:
         self.bulk_written: set[int] = set()  # stale only through our own writes in bulk
         self.inherited: set[int] = set()  # copies from an earlier run, to be read again before a write
         self.unreadable: dict[int, str] = {}
+        self.unseen = 0  # tasks that the first pull has yet to reach
         self.seen_until: float | None = None  # by the server's clock; None until a scan has finished
         self.names: dict[str, str] = {}
         self.emails: dict[str, str] = {}
@@ -50,7 +51,11 @@ class Puller:
     def scan_all(self) -> Iterator[None]:
         """Find every task that is new, changed or deleted."""
         started, missing = self.server.clock, set(self.mirror.copies)
-        for page in scan(self.server, self.project):
+        # Listing tasks costs the server a quarter of reading them, and tells nothing while all are new.
+        first = self.seen_until is None and not self.inherited and len(missing) < self._page_size
+        reached = (yield from self._read_in_order(missing)) if first else 0
+        pages = () if reached is None else scan(self.server, self.project, after=reached)
+        for page in pages:
             missing -= {task["id"] for task in page}
             self.stale |= self._differing(page)
             yield
@@ -102,10 +107,7 @@ class Puller:
             return
         for id in ids:
             self.keep(id, tasks.get(id))
-        people = {a["completed_by"] for task in tasks.values() for a in task["annotations"]}
-        if people - self._met:
-            self.read_people()
-            self._met |= people
+        self._meet(tasks.values())
 
     def keep(self, id: int, task: Json | None) -> None:
         """Take a task that was just read, or its absence."""
@@ -130,6 +132,30 @@ class Puller:
         if (names, emails) != (self.names, self.emails):
             self.names, self.emails = names, emails
             self.mirror.revision += 1
+
+    def _read_in_order(self, missing: set[int]) -> Generator[None, None, int | None]:
+        """Returns the id after which the server refused a page, or None once every task is read."""
+        last = 0
+        try:
+            while True:
+                tasks, self.unseen = read_next(self.server, self.project, last, self._page_size)
+                for task in tasks:
+                    self.keep(last := task["id"], task)
+                    missing.discard(last)
+                self._meet(tasks)
+                if not (tasks and self.unseen):
+                    return None
+                yield
+        except RefusedError:  # reading the rest by their ids finds the task at fault
+            return last
+        finally:
+            self.unseen = 0
+
+    def _meet(self, tasks: Iterable[Json]) -> None:
+        people = {annotation["completed_by"] for task in tasks for annotation in task["annotations"]}
+        if people - self._met:
+            self.read_people()
+            self._met |= people
 
     def _read_back(self, ids: Sequence[int]) -> None:
         """Bulk writes leave updated_at as it was, so annotations need reading only where it moved."""

@@ -22,21 +22,30 @@ _SCAN_PAGE = 1000
 
 
 def scan(
-    server: Server, project: int, since: float | None = None, fields: Sequence[str] = STAMP_FIELDS
+    server: Server,
+    project: int,
+    since: float | None = None,
+    fields: Sequence[str] = STAMP_FIELDS,
+    after: int = 0,
 ) -> Iterator[list[Json]]:
     """Pages of a few fields of every task. Paging by id skips nothing when tasks are deleted meanwhile."""
     filters = []
     if since is not None:
         moment = datetime.fromtimestamp(since, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
         filters.append(_greater("updated_at", "Datetime", moment))
-    last = 0
     while True:
-        query = {"filters": {"conjunction": "and", "items": [*filters, _greater("id", "Number", last)]}}
+        query = _after(after, *filters)
         reply = _list(server, project, query, page_size=_SCAN_PAGE, include=",".join(fields))
         yield reply["tasks"]
         if not reply["tasks"] or len(reply["tasks"]) >= reply["total"]:
             return
-        last = reply["tasks"][-1]["id"]
+        after = reply["tasks"][-1]["id"]
+
+
+def read_next(server: Server, project: int, after: int, size: int) -> tuple[list[Json], int]:
+    """The tasks that follow this id, in full, and how many more there are."""
+    reply = _list(server, project, _after(after), page_size=size, fields="all", include=",".join(_FIELDS))
+    return [_tidy(task) for task in reply["tasks"]], reply["total"] - len(reply["tasks"])
 
 
 def read_tasks(server: Server, project: int, ids: Sequence[int], annotations: bool = True) -> list[Json]:
@@ -81,6 +90,10 @@ def _list(server: Server, project: int, query: Json, **more: Any) -> Any:
     # columns, and keeps the server from calling /predict for tasks without a prediction.
     text = json.dumps(query, separators=(",", ":"))
     return server.get("api/tasks/", project=project, query=text, resolve_uri="false", review="true", **more)
+
+
+def _after(id: int, *filters: Json) -> Json:
+    return {"filters": {"conjunction": "and", "items": [*filters, _greater("id", "Number", id)]}}
 
 
 def _greater(field: str, type: str, value: Any) -> Json:

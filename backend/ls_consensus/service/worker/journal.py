@@ -69,7 +69,7 @@ class Journal:
             options = reconciler.policy.options.to_json()
         except InputError:
             options = None
-        waiting = len(work) + len(reconciler.puller.stale | reconciler.mirror.due)
+        waiting = len(work) + reconciler.puller.unseen + len(reconciler.puller.stale | reconciler.mirror.due)
         if waiting and self._status.waiting_since is None:
             self._status = replace(self._status, waiting_since=time.time())
         return replace(
