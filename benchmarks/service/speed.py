@@ -29,6 +29,7 @@ PATIENCE = 1800
 PASS_SECONDS = 20  # the backend's default
 IDLE_PASSES = 3
 TIMED_SUBMITS = 21
+RELOADING_SECONDS = 75
 
 
 def main() -> None:
@@ -96,10 +97,11 @@ def service(size: int, server: ServerProcess, project: LiveProject, consensus: I
         bench.settle()
         tell("Requests a pass when idle", f"{bench.idle_requests():.1f}", "constant")
         tell("Peak memory, all processes", f"{max(memory):.0f} MB", "500 MB")
-        opening = seconds(lambda: wait_until(bench.dashboard_is_ready, "the dashboard", PATIENCE, every=1))
-        tell(
-            "The same, with the dashboard opened", f"{max(memory):.0f} MB (it took {opening:.1f} s)", "500 MB"
-        )
+
+        tell("The dashboard's first page", f"{seconds(bench.open_dashboard):.1f} s")
+        with repeating(bench.submit, 1):
+            bench.time_routes("with the dashboard in use", bench.keep_reloading)
+        tell("Peak memory, with the dashboard in use", f"{max(memory):.0f} MB", "500 MB")
 
 
 class Bench:
@@ -122,9 +124,15 @@ class Bench:
         writes = read_metric(self.backend, "writes_total", self.project.id, what="column_values_set")
         return (writes or 0) >= 3 * self.size
 
-    def dashboard_is_ready(self) -> bool:
+    def open_dashboard(self) -> None:
         """It answers 503 while it prepares a large project's pages."""
-        return self.http.get(f"/projects/{self.project.id}").is_success
+        page = partial(self.http.get, f"/projects/{self.project.id}")
+        wait_until(lambda: page().is_success, "the dashboard", PATIENCE, every=1)
+
+    def keep_reloading(self) -> None:
+        """While submits come in, each reload has the pages built again, beside the refits."""
+        with repeating(self.open_dashboard, 2):
+            time.sleep(RELOADING_SECONDS)
 
     def settle(self) -> None:
         """Until the backend has had nothing to do for five seconds."""

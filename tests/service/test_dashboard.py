@@ -1,142 +1,210 @@
-"""The dashboard over a stand-in source, which can be slow or fail on demand."""
+"""The dashboard and the worker's publisher over one store, with builds that can be slow or fail on demand."""
 
+import json
+import sqlite3
 import threading
 import time
+import zlib
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from flask import Flask
 
-from ls_consensus import InputError, ServerError, analyze
-from ls_consensus.service import snapshots
-from ls_consensus.service.dashboard import ProjectStatus, blueprint
-from tests.support.build import project, transcribed
+from ls_consensus import Options, ServerError
+from ls_consensus.labelstudio.mirror import Heading
+from ls_consensus.service import snapshots, source
+from ls_consensus.service.app import create_app
+from ls_consensus.service.database import StoreError
+from ls_consensus.service.settings import load_settings
+from ls_consensus.service.store import Status, Store
+from ls_consensus.service.worker import publisher
+from tests.support.build import TEXT_CONFIG, transcribed
 from tests.support.server import wait_until
 
 OURS = {"X-Requested-With": "ls-consensus"}
+TOKEN = "token-123456789"
 
 
-class Source:
+class Service:
+    """Project 3 in a store, with a publisher at work on it and no server."""
+
     def __init__(self):
-        self.status = ProjectStatus(3, "Birds <b>", 1, 12, 4.2, time.time() - 300, "401 <i>from the server")
-        self.status = replace(self.status, warnings=["The budget is used up"])
-        self.text, self.builds, self.resolved, self.failure = "a b", 0, [], None
-        self.ready = threading.Event()
+        self.settings = load_settings(label_studio_url="http://127.0.0.1:9", label_studio_api_key=TOKEN)
+        self.store = Store(self.settings.folder)
+        self.status = Status(
+            "Birds <b>",
+            options=Options().to_json(),
+            warnings=["The budget is used up"],
+            waiting=12,
+            waiting_since=time.time() - 420,
+            last_sync=time.time() - 300,
+            last_error="401 <i>from the server",
+        )
+        self.builds, self.failure = 0, None
+        self.ready, self.stop = threading.Event(), threading.Event()
         self.ready.set()
+        self.store.begin(3, "a project")
+        self.change("a b")
 
-    def statuses(self):
-        return [self.status]
+    def change(self, text, config=TEXT_CONFIG, **status):
+        self.store.save_tasks(3, [(5, zlib.compress(json.dumps(transcribed(5, text, text)).encode()))])
+        self.status = replace(self.status, **{"revision": time.time_ns(), **status})
+        self.store.save_status(3, self.status, Heading(3, self.status.title, config, self.settings.url))
 
-    def result(self, project_id):
-        self.builds += 1
-        text = self.text
-        assert self.ready.wait(30)
-        if self.failure:
-            raise self.failure
-        return text and analyze(project(transcribed(5, text, text)))
+    def client(self):
+        """Each is a web process of its own."""
+        return create_app(self.settings, with_worker=False).test_client()
 
-    def resolve(self, *ids):
-        if self.failure:
-            raise self.failure
-        self.resolved.append(ids)
+    def dispatch(self, to):
+        while not self.stop.wait(0.01):
+            for work in self.store.take():
+                to.ask(work.project, work.since)
 
-    def change(self, text):
-        self.text, self.status = text, replace(self.status, revision=self.status.revision + 1)
-
-
-def worker(source):
-    app = Flask(__name__)
-    app.register_blueprint(blueprint(source))
-    return app
+    def stored_task_pages(self):
+        with closing(sqlite3.connect(self.settings.folder / "store.sqlite3")) as db:
+            return db.execute("SELECT count(*) FROM task_pages").fetchone()[0]
 
 
 @pytest.fixture
-def source():
-    return Source()
+def service(monkeypatch):
+    service, build = Service(), publisher.build_pages
+
+    def controlled(*arguments):
+        service.builds += 1
+        assert service.ready.wait(60)
+        if service.failure:
+            raise service.failure
+        return build(*arguments)
+
+    monkeypatch.setattr(publisher, "build_pages", controlled)
+    for name in ("FIRST_WAIT_SECONDS", "REFRESH_WAIT_SECONDS"):
+        monkeypatch.setattr(source, name, 60)
+    worker = publisher.Publisher(service.settings)
+    with ThreadPoolExecutor(2) as pool:
+        jobs = pool.submit(worker.run, service.stop), pool.submit(service.dispatch, worker)
+        yield service
+        service.stop.set()
+        service.ready.set()
+    for job in jobs:
+        job.result()
 
 
 @pytest.fixture
-def client(source):
-    return worker(source).test_client()
+def client(service):
+    return service.client()
 
 
 def text_of(response):
     return response.get_data(as_text=True)
 
 
+def first_answer(client):
+    return client.get("/projects/3/tasks/5").json["answers"][0][3]
+
+
 @pytest.mark.parametrize("path", ["/projects/", "/projects/3", "/projects/3/"])
 def test_pages_show_queue_lag_sync_and_error(client, path):
     response = client.get(path)
-    for shown in ("12 tasks", "4.2 s", "5 min ago", "The budget is used up", "401 &lt;i&gt;from the server"):
+    for shown in ("12 tasks", "7 min", "5 min ago", "The budget is used up", "401 &lt;i&gt;from the server"):
         assert shown in text_of(response)
+    assert "Birds &lt;b&gt;" in text_of(response)
     assert response.headers["Content-Security-Policy"] == "frame-ancestors 'none'"
 
 
 def test_what_does_not_exist_is_a_404(client):
-    for path in ("/projects/4", "/projects/4/tasks/5", "/projects/3/tasks/6"):
+    for path in ("/projects/4", "/projects/4/tasks/5", "/projects/3/tasks/6", f"/projects/3/tasks/{10**30}"):
         assert client.get(path).status_code == 404
 
 
-def test_pages_are_rebuilt_only_for_a_new_revision(client, source):
+def test_pages_are_built_once_a_revision_for_all_web_processes(client, service):
+    other = service.client()
     client.get("/projects/3")
+    other.get("/projects/3")
+    service.change("x y")
+    assert (first_answer(other), service.builds) == ("a b", 1)
     client.get("/projects/3")
-    source.change("x y")
-    assert client.get("/projects/3/tasks/5?built=0").json["answers"][0][3] == "a b"
-    assert source.builds == 1
+    assert (first_answer(other), service.builds) == ("x y", 2)
+    wait_until(lambda: service.stored_task_pages() == 1, "the old pages to go")
+
+
+def test_pages_of_another_version_are_built_again(client, service, monkeypatch):
     client.get("/projects/3")
-    assert client.get("/projects/3/tasks/5?built=0").json["answers"][0][3] == "x y"
+    monkeypatch.setattr(snapshots, "__version__", "999")
+    assert (client.get("/projects/3").status_code, service.builds) == (200, 2)
 
 
-def test_pages_are_not_held_in_memory_for_ever(source, monkeypatch):
-    monkeypatch.setattr(snapshots, "KEPT_SECONDS", 0.2)
-    kept = snapshots.Snapshots(source.result)
-    kept.current(3, 1)
-    assert source.builds == 1
-    wait_until(lambda: kept.kept(3) is None, "the snapshot to go")
-
-
-def test_a_worker_catches_up_with_a_page_that_another_served(client, source):
+def test_a_project_that_is_disconnected_in_mid_build_leaves_no_pages(client, service, monkeypatch):
     client.get("/projects/3")
-    source.change("x y")
-    page = text_of(worker(source).test_client().get("/projects/3"))
-    built = page.partition('data-built="')[2].partition('"')[0]
-    assert client.get(f"/projects/3/tasks/5?built={built}").json["answers"][0][3] == "x y"
+    service.change("x y")
+    service.ready.clear()
+    monkeypatch.setattr(source, "REFRESH_WAIT_SECONDS", 0)
+    client.get("/projects/3")
+    wait_until(lambda: service.builds == 2, "the build to start")
+    saved, save = threading.Event(), snapshots.Snapshots.save
+    monkeypatch.setattr(snapshots.Snapshots, "save", lambda *arguments: (save(*arguments), saved.set()))
+    service.store.forget(3)
+    service.ready.set()
+    assert saved.wait(60)
+    assert service.stored_task_pages() == 0
+    assert snapshots.Snapshots(service.settings.folder).pages(3) is None
 
 
-def test_readers_of_a_slow_project_cannot_take_every_thread(source):
-    app = worker(source)
-    source.ready.clear()
+def test_readers_of_a_slow_project_cannot_take_every_thread(service):
+    app = create_app(service.settings, with_worker=False)
+    service.ready.clear()
     with ThreadPoolExecutor(6) as pool:
         requests = [pool.submit(app.test_client().get, "/projects/3") for _ in range(6)]
-        wait_until(lambda: sum(r.done() for r in requests) == 6 - snapshots.MOST_WAITING, "the refusals")
-        source.ready.set()
+        wait_until(lambda: sum(r.done() for r in requests) == 6 - source.MOST_WAITING, "the refusals")
+        service.ready.set()
     assert sorted(request.result().status_code for request in requests) == [200, 200, 503, 503, 503, 503]
-    assert source.builds == 1
+    assert service.builds == 1
 
 
-def test_the_last_pages_are_served_while_new_ones_are_slow_or_fail(client, source, monkeypatch):
+def test_the_last_pages_are_served_while_new_ones_are_slow_or_fail(client, service, monkeypatch):
     client.get("/projects/3")
-    source.change("x y")
-    source.ready.clear()
+    service.change("x y")
+    service.ready.clear()
     with monkeypatch.context() as patch:
-        patch.setattr(snapshots, "REFRESH_WAIT_SECONDS", 0.01)
+        patch.setattr(source, "REFRESH_WAIT_SECONDS", 0)
         assert "Newer ones are on their way" in text_of(client.get("/projects/3"))
-    source.failure = RuntimeError("token-123")
-    source.ready.set()
+    service.failure = RuntimeError(TOKEN)
+    service.ready.set()
     page = text_of(client.get("/projects/3"))
     assert "could not be brought up to date" in page
     assert "Word agreement" in page
-    assert "token-123" not in page
-    source.failure = None
+    assert first_answer(client) == "a b"
+    assert TOKEN not in page
+    assert TOKEN.encode() not in (service.settings.folder / "store.sqlite3").read_bytes()
+    service.failure = None
     assert "could not be brought up to date" not in text_of(client.get("/projects/3"))
 
 
-def test_a_project_with_nothing_to_show_says_why(client, source):
-    source.text = None
+def test_the_last_pages_are_served_from_a_store_that_takes_no_more(client, service, monkeypatch):
+    def full(*_):
+        raise StoreError("The disk is full.")
+
+    client.get("/projects/3")
+    service.change("x y")
+    monkeypatch.setattr(Store, "enqueue", full)
+    page = text_of(client.get("/projects/3"))
+    assert "Word agreement" in page
+    assert "The disk is full." in page
+
+
+def test_a_project_with_nothing_to_show_says_why(client, service):
+    service.change("a b", revision=0)
     assert "Waiting for the first sync" in text_of(client.get("/projects/3"))
-    source.failure = InputError("No control that we support was found")
+    service.change("a b", config='<View><Text name="item" value="$text"/></View>')
     assert "No control that we support was found" in text_of(client.get("/projects/3"))
+
+
+@pytest.fixture
+def resolved(monkeypatch):
+    """What the server would have been asked to do."""
+    calls = []
+    monkeypatch.setattr(source.Source, "resolve", lambda self, *ids: calls.append(ids))
+    return calls
 
 
 def resolve(client, headers, body=None):
@@ -154,9 +222,9 @@ def resolve(client, headers, body=None):
         OURS | {"Origin": "null"},
     ],
 )
-def test_another_site_cannot_resolve(client, source, headers):
+def test_another_site_cannot_resolve(client, resolved, headers):
     assert resolve(client, headers).status_code == 403
-    assert source.resolved == []
+    assert resolved == []
 
 
 def test_neither_a_link_nor_a_preflight_gets_anywhere(client):
@@ -165,11 +233,15 @@ def test_neither_a_link_nor_a_preflight_gets_anywhere(client):
     assert "Access-Control-Allow-Origin" not in preflight.headers
 
 
-def test_resolving_and_its_errors(client, source):
+def test_resolving_and_its_errors(client, resolved, monkeypatch):
     assert resolve(client, OURS | {"Origin": "http://localhost"}).status_code == 200
     for body in ([8], {"annotation": "8"}, {"annotation": True}):
         assert resolve(client, OURS, body).status_code == 400
-    assert source.resolved == [(3, 5, 8)]
-    source.failure = ServerError("Label Studio is down")
+    assert resolved == [(3, 5, 8)]
+
+    def down(*_):
+        raise ServerError("Label Studio is down")
+
+    monkeypatch.setattr(source.Source, "resolve", down)
     response = resolve(client, OURS)
     assert (response.status_code, response.json) == (502, {"error": "Label Studio is down"})

@@ -35,8 +35,8 @@ class Chunks:
     def full(self) -> bool:
         return self._room <= 0
 
-    def add(self, task: Any) -> None:
-        self._waiting.append(as_json(task))
+    def add(self, page: Any) -> None:
+        self._waiting.append(as_json(page))
         self._characters += len(self._waiting[-1])
         if self._characters >= _CHUNK_CHARACTERS:
             self._close()

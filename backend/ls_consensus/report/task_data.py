@@ -50,6 +50,7 @@ class TaskData:
         parts = [self._part(part, slots, chosen, numbers) for part, slots in slotted]
         drawn = [part["text"] for part in parts if "text" in part]
         return {
+            "id": str(task.id),
             "reason": task.reason,
             "fields": self.content.fields(source, without=drawn),
             "parts": parts,

@@ -13,7 +13,7 @@ from ls_consensus.service.access import Gate
 from ls_consensus.service.database import check_store
 from ls_consensus.service.logs import describe, start_logging
 from ls_consensus.service.settings import Settings, load_settings
-from ls_consensus.service.source import StoreSource
+from ls_consensus.service.source import Source
 from ls_consensus.service.worker.supervisor import Supervisor
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ def create_app(settings: Settings | None = None, *, with_worker: bool = True) ->
     app.config["MAX_CONTENT_LENGTH"] = 2 * gate.limit  # for bodies that the gate does not read itself
     app.before_request(gate.admit)
     app.register_blueprint(routes.blueprint(settings, gate))
-    app.register_blueprint(dashboard.blueprint(StoreSource(settings)))
+    app.register_blueprint(dashboard.blueprint(Source(settings)))
     app.register_error_handler(Exception, lambda error: _error_reply(error, settings))
     if not settings.has_server:
         log.warning("LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY are not both set, so only /predict will work.")

@@ -3,6 +3,7 @@
 import logging
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,6 +14,8 @@ log = logging.getLogger(__name__)
 
 VERSION = 1
 FILE_NAME = "store.sqlite3"
+# Short transactions, so that a webhook never waits long for the file.
+ROWS_AT_ONCE = 200
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -24,6 +27,13 @@ CREATE TABLE IF NOT EXISTS projects (
 );
 CREATE TABLE IF NOT EXISTS tasks (project INTEGER, id INTEGER, packed BLOB, PRIMARY KEY (project, id));
 CREATE TABLE IF NOT EXISTS setups (project INTEGER PRIMARY KEY, options TEXT, at REAL);
+CREATE TABLE IF NOT EXISTS snapshots (
+    project INTEGER PRIMARY KEY, version TEXT, revision INTEGER, built REAL, tried REAL, failure TEXT,
+    packed BLOB
+);
+CREATE TABLE IF NOT EXISTS task_pages (
+    project INTEGER, built REAL, id TEXT, packed BLOB, PRIMARY KEY (project, built, id)
+);
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
@@ -54,10 +64,19 @@ class Database:
                     yield connection
         except (sqlite3.Error, OSError) as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
-                self.discard(str(error))
+                self._discard(str(error))
             raise StoreError(f"The store at {self.path} cannot be used: {error}.") from None
 
-    def discard(self, reason: str) -> None:
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """SQLite notices damage to its own structure, but not inside a value."""
+        try:
+            yield
+        except (ValueError, TypeError, KeyError, zlib.error) as error:
+            self._discard(type(error).__name__)
+            raise StoreError("The store was damaged, and is being rebuilt.") from None
+
+    def _discard(self, reason: str) -> None:
         log.warning("The store is damaged (%s), and will be rebuilt.", reason)
         try:
             for path in (self.path.with_name(f"{FILE_NAME}-journal"), self.path):

@@ -1,110 +1,88 @@
-"""Each project's pages, built in the background so that readers never hold up a webhook."""
+"""The dashboard's pages in the store: the worker builds them, and any web process serves them."""
 
-import logging
-import threading
+import json
 import time
-from collections import OrderedDict
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
 
-from ls_consensus.errors import ConsensusError
+from ls_consensus.report.html import Pages
+from ls_consensus.service.database import ROWS_AT_ONCE, Database
+from ls_consensus.version import __version__
 
-if TYPE_CHECKING:
-    from ls_consensus.analysis.result import Result
-    from ls_consensus.report.html import Pages
-
-log = logging.getLogger(__name__)
-
-# A waiting request holds one of the server's threads, so few may wait, and not for long.
-MOST_WAITING = 2
-FIRST_WAIT_SECONDS, REFRESH_WAIT_SECONDS = 20, 5
-# A snapshot holds a whole project in memory.
-_PROJECTS_KEPT, KEPT_SECONDS = 2, 900
+_CONNECTED = "WHERE EXISTS (SELECT 1 FROM projects WHERE id = ?1)"
 
 
-@dataclass(frozen=True, slots=True)
-class Snapshot:
-    revision: object
-    built: float  # when the project was read, in seconds since the epoch
-    pages: "Pages | None"  # None before the first sync, or if no build has succeeded
-    failure: str | None = None  # why the pages are not of this revision
+class Snapshot(NamedTuple):
+    revision: int = 0  # of the project, as the pages show it; 0 if there are none
+    built: float = 0.0  # when it was read for them, in seconds since the epoch
+    tried: float = 0.0  # when the last build began
+    failure: str | None = None  # why that one failed
+
+    def shows(self, revision: int) -> bool:
+        return self.revision == revision and not self.failure
 
 
 class Snapshots:
-    def __init__(self, result_of: Callable[[int], "Result | None"]) -> None:
-        self._result_of = result_of
-        self._kept: OrderedDict[int, Snapshot] = OrderedDict()
-        self._building: dict[int, Future[None]] = {}
-        self._lock, self._one_build = threading.Lock(), threading.Lock()
-        self._expiry: threading.Timer | None = None
-        self._waiting = threading.Semaphore(MOST_WAITING)
+    """Every method raises StoreError when the file cannot be used."""
 
-    def kept(self, project_id: int) -> Snapshot | None:
-        return self._kept.get(project_id)
+    def __init__(self, folder: Path) -> None:
+        self._database = Database(folder, patience=5)
+        self._transaction = self._database.transaction
 
-    def current(self, project_id: int, revision: object) -> Snapshot | None:
-        """The snapshot of this revision if it comes in time, or else the last one, if any."""
-        kept = self.kept(project_id)
-        if kept is not None and kept.revision == revision and kept.pages is not None and not kept.failure:
-            return kept
-        asked, build = time.time(), self._start(project_id, revision)
-        if not self._waiting.acquire(blocking=False):
-            return kept
-        try:
-            patience = REFRESH_WAIT_SECONDS if kept and kept.pages else FIRST_WAIT_SECONDS
-            finished = wait([build], patience).done
-            # A build that was already under way may have read the project before its last change.
-            if (
-                finished
-                and (kept := self.kept(project_id))
-                and kept.revision != revision
-                and kept.built < asked
-            ):
-                wait([self._start(project_id, revision)], max(asked + patience - time.time(), 0))
-        finally:
-            self._waiting.release()
-        return self.kept(project_id)
+    def latest(self, project: int) -> Snapshot:
+        # Pages that another version built may not suit this one's script.
+        with self._transaction() as db:
+            row = db.execute(
+                "SELECT revision, built, tried, failure FROM snapshots WHERE (project, version) = (?, ?)",
+                (project, __version__),
+            ).fetchone()
+        return Snapshot(*row) if row else Snapshot()
 
-    def _start(self, project_id: int, revision: object) -> Future[None]:
-        with self._lock:
-            if project_id not in self._building:
-                self._building[project_id] = Future()
-                # A daemon, so that shutdown does not wait for a page.
-                threading.Thread(target=self._run, args=(project_id, revision), daemon=True).start()
-            return self._building[project_id]
+    def pages(self, project: int) -> Pages | None:
+        with self._transaction() as db:
+            row = db.execute(
+                "SELECT packed FROM snapshots WHERE (project, version) = (?, ?)", (project, __version__)
+            ).fetchone()
+        with self._database.decoding():
+            return Pages(**json.loads(zlib.decompress(row[0]))) if row and row[0] else None
 
-    def _run(self, project_id: int, revision: object) -> None:
-        with self._one_build:
-            snapshot = self._build(project_id, revision)
-        with self._lock:
-            self._kept[project_id] = snapshot
-            self._kept.move_to_end(project_id)
-            while len(self._kept) > _PROJECTS_KEPT:
-                self._kept.popitem(last=False)
-            self._building.pop(project_id).set_result(None)
-            if self._expiry:
-                self._expiry.cancel()
-            self._expiry = threading.Timer(KEPT_SECONDS, self._forget)
-            self._expiry.daemon = True
-            self._expiry.start()
+    def task_page(self, project: int, task: int) -> bytes | None:
+        """As JSON."""
+        with self._transaction() as db:
+            row = db.execute(
+                "SELECT task_pages.packed FROM snapshots JOIN task_pages USING (project, built) "
+                "WHERE (project, id) = (?, ?)",
+                (project, str(task)),
+            ).fetchone()
+        with self._database.decoding():
+            return zlib.decompress(row[0]) if row else None
 
-    def _forget(self) -> None:
-        with self._lock:
-            self._kept.clear()
+    def add_task_pages(self, project: int, built: float, pages: Sequence[tuple[str, str]]) -> None:
+        """Nobody sees them until their snapshot is saved."""
+        rows = [(project, built, id, _packed(page)) for id, page in pages]
+        with self._transaction() as db:
+            db.executemany(f"REPLACE INTO task_pages SELECT ?1, ?2, ?3, ?4 {_CONNECTED}", rows)
 
-    def _build(self, project_id: int, revision: object) -> Snapshot:
-        started = time.time()
-        try:
-            from ls_consensus.report.html import Pages
+    def save(self, project: int, snapshot: Snapshot, pages: Pages | None) -> None:
+        packed = pages and _packed(json.dumps(pages._asdict()))
+        with self._transaction() as db:
+            db.execute(
+                f"REPLACE INTO snapshots SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 {_CONNECTED}",
+                (project, __version__, *snapshot, packed),
+            )
+        while self._drop_task_pages(project, but=snapshot.built):
+            time.sleep(0.01)  # whoever waits for the file polls, and needs a gap to get it
 
-            result = self._result_of(project_id)
-            return Snapshot(revision, started, None if result is None else Pages(result))
-        except ConsensusError as error:
-            failure = str(error)
-        except Exception:
-            log.exception("project %s: the dashboard could not be built", project_id)
-            failure = "An internal error occurred. The service's log has the details."
-        last = self.kept(project_id)
-        return Snapshot(revision, last.built if last else started, last.pages if last else None, failure)
+    def _drop_task_pages(self, project: int, but: float) -> int:
+        with self._transaction() as db:
+            return db.execute(
+                "DELETE FROM task_pages WHERE rowid IN "
+                "(SELECT rowid FROM task_pages WHERE project = ? AND built != ? LIMIT ?)",
+                (project, but, ROWS_AT_ONCE),
+            ).rowcount
+
+
+def _packed(text: str) -> bytes:
+    return zlib.compress(text.encode(errors="replace"), 1)

@@ -1,67 +1,66 @@
 """What the dashboard shows and does, from the store, in whichever web process it runs."""
 
+import threading
 import time
 from contextlib import closing, suppress
 
 from ls_consensus import marks
-from ls_consensus.analysis.pipeline import analyze
-from ls_consensus.analysis.result import Result
-from ls_consensus.errors import InputError, ServerError
+from ls_consensus.errors import ServerError
 from ls_consensus.labelstudio.ours import our_mark
-from ls_consensus.options import Options
-from ls_consensus.service.dashboard import ProjectStatus
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.settings import Settings
+from ls_consensus.service.snapshots import Snapshot, Snapshots
 from ls_consensus.service.store import Status, Store, Work
 
+# A waiting request holds one of the server's threads, so few may wait, and not for long.
+MOST_WAITING = 2
+FIRST_WAIT_SECONDS, REFRESH_WAIT_SECONDS = 10, 5
 _MIRRORED_WITHIN_SECONDS = 15.0
 
 
-class StoreSource:
+class Source:
     def __init__(self, settings: Settings) -> None:
+        self.snapshots = Snapshots(settings.folder)
         self._settings = settings
         self._store = Store(settings.folder)
+        self._waiting = threading.Semaphore(MOST_WAITING)
 
-    def statuses(self) -> list[ProjectStatus]:
-        now = time.time()
-        return [
-            ProjectStatus(
-                id,
-                s.title,
-                s.revision,
-                s.waiting,
-                s.lag(now),
-                s.last_sync,
-                s.last_error,
-                s.last_error_at,
-                s.failing,
-                s.warnings,
-            )
-            for id, s in self._statuses().items()
-        ]
-
-    def result(self, project_id: int) -> Result | None:
-        status = self._statuses().get(project_id)
-        if status is None or not status.revision:
-            return None
-        if status.options is None:
-            raise InputError(status.last_error or "The project's options cannot be used.")
+    def statuses(self) -> dict[int, Status]:
+        """Of every connected project."""
         try:
-            heading = self._store.heading(project_id)
-            project = heading.project(self._store.tasks(project_id)) if heading else None
+            return self._store.statuses() if self._settings.has_server else {}
         except StoreError:
-            return None
-        return analyze(project, Options().updated(status.options)) if project else None
+            return {}
+
+    def snapshot(self, project: int, revision: int) -> Snapshot:
+        """That of this revision if the worker builds it in time, or else the last one."""
+        latest, asked = self.snapshots.latest(project), time.time()
+        if latest.shows(revision):
+            return latest
+        try:
+            self._store.enqueue(Work(project, "pages"))
+        except StoreError as error:
+            return latest._replace(failure=str(error))
+        if not self._waiting.acquire(blocking=False):
+            return latest
+        try:
+            deadline = time.monotonic() + (REFRESH_WAIT_SECONDS if latest.revision else FIRST_WAIT_SECONDS)
+            # A build that was already under way may have read the project before its last change.
+            while not latest.shows(revision) and latest.tried < asked and time.monotonic() < deadline:
+                time.sleep(0.05)
+                latest = self.snapshots.latest(project)
+        finally:
+            self._waiting.release()
+        return latest
 
     def resolve(self, project_id: int, task_id: int, annotation_id: int) -> None:
+        """Make the annotation the task's gold, and return once the store has it."""
         # Only this action needs the SDK in a web process.
         from ls_consensus.labelstudio.client import Server
         from ls_consensus.labelstudio.resolve import resolve
         from ls_consensus.labelstudio.state import read_state
         from ls_consensus.service.worker.attachment import Attachment
 
-        if project_id not in self._statuses():
-            raise InputError(f"Project {project_id} is not connected to this backend.")
         with closing(Server(self._settings.url, self._settings.api_key)) as server:
             state = read_state(server, project_id)
             Attachment(server, self._settings.instance).check(state.backends)
@@ -80,9 +79,3 @@ class StoreSource:
                     time.sleep(0.1)  # the new revision is saved just after the task
                     return
         raise ServerError("The decision is saved in Label Studio, but this page has yet to catch up with it.")
-
-    def _statuses(self) -> dict[int, Status]:
-        try:
-            return self._store.statuses() if self._settings.has_server else {}
-        except StoreError:
-            return {}

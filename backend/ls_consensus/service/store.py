@@ -2,28 +2,24 @@
 
 import json
 import time
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from ls_consensus.labelstudio.mirror import Heading, unpack
 from ls_consensus.records import Json
-from ls_consensus.service.database import Database, StoreError
+from ls_consensus.service.database import ROWS_AT_ONCE, Database
 
-Kind = Literal["task", "changes", "settings", "resync"]
+Kind = Literal["task", "changes", "settings", "resync", "pages"]
 
 # Requests can name any project and task, so what they leave here is bounded.
 _LONGEST_QUEUE = 50_000
 _MOST_SETUPS = 1000
-# Short transactions, so that a webhook never waits long for the file.
-_ROWS_AT_ONCE = 200
 
 
 class Work(NamedTuple):
-    """Something to look at on the server. It carries no content."""
+    """Something to look at on the server, or a wish for the dashboard's pages. It carries no content."""
 
     project: int
     kind: Kind
@@ -98,7 +94,7 @@ class Store:
     def setup_options(self, project: int) -> Json | None:
         with self._transaction() as db:
             row = db.execute("SELECT options FROM setups WHERE project = ?", (project,)).fetchone()
-        with self._decoding():
+        with self._database.decoding():
             return row and dict(json.loads(row[0]))
 
     def statuses(self) -> dict[int, Status]:
@@ -106,10 +102,10 @@ class Store:
         with self._transaction() as db:
             rows = db.execute(
                 "SELECT id, status, doubted_at, count(since), min(since) FROM projects "
-                "LEFT JOIN queue ON project = id GROUP BY id ORDER BY id"
+                "LEFT JOIN queue ON project = id AND kind != 'pages' GROUP BY id ORDER BY id"
             ).fetchall()
         statuses = {}
-        with self._decoding():
+        with self._database.decoding():
             for id, text, doubted_at, queued, since in rows:
                 saved = Status(**json.loads(text))
                 statuses[id] = replace(
@@ -138,7 +134,8 @@ class Store:
     def forget(self, project: int) -> None:
         with self._transaction() as db:
             db.execute("DELETE FROM projects WHERE id = ?", (project,))
-            db.execute("DELETE FROM tasks WHERE project = ?", (project,))
+            for table in ("tasks", "snapshots", "task_pages"):
+                db.execute(f"DELETE FROM {table} WHERE project = ?", (project,))
 
     def save_status(self, project: int, status: Status, heading: Heading | None = None) -> None:
         with self._transaction() as db:
@@ -150,18 +147,18 @@ class Store:
     def save_tasks(self, project: int, tasks: Iterable[tuple[int, bytes | None]]) -> None:
         """None deletes a task."""
         rows = [(project, id, packed) for id, packed in tasks]
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            some = rows[start : start + _ROWS_AT_ONCE]
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            some = rows[start : start + ROWS_AT_ONCE]
             with self._transaction() as db:
                 db.executemany("DELETE FROM tasks WHERE (project, id) = (?, ?)", (row[:2] for row in some))
                 db.executemany("INSERT INTO tasks VALUES (?, ?, ?)", (row for row in some if row[2]))
-            if len(rows) > _ROWS_AT_ONCE:
+            if len(rows) > ROWS_AT_ONCE:
                 time.sleep(0.01)  # whoever waits for the file polls, and needs a gap to get it
 
     def heading(self, project: int) -> Heading | None:
         with self._transaction() as db:
             row = db.execute("SELECT heading FROM projects WHERE id = ?", (project,)).fetchone()
-        with self._decoding():
+        with self._database.decoding():
             return Heading(**json.loads(row[0])) if row and row[0] else None
 
     def task(self, project: int, id: int) -> Json | None:
@@ -169,7 +166,7 @@ class Store:
             row = db.execute(
                 "SELECT packed FROM tasks WHERE (project, id) = (?, ?)", (project, id)
             ).fetchone()
-        with self._decoding():
+        with self._database.decoding():
             return unpack(row[0]) if row else None
 
     def tasks(self, project: int) -> Iterator[Json]:
@@ -179,20 +176,11 @@ class Store:
             with self._transaction() as db:
                 rows = db.execute(
                     "SELECT id, packed FROM tasks WHERE project = ? AND id > ? ORDER BY id LIMIT ?",
-                    (project, after, _ROWS_AT_ONCE),
+                    (project, after, ROWS_AT_ONCE),
                 ).fetchall()
             if not rows:
                 return
-            with self._decoding():
+            with self._database.decoding():
                 tasks = [unpack(packed) for _, packed in rows]
             yield from tasks
             after = rows[-1][0]
-
-    @contextmanager
-    def _decoding(self) -> Iterator[None]:
-        """SQLite notices damage to its own structure, but not inside a value."""
-        try:
-            yield
-        except (ValueError, TypeError, KeyError, zlib.error) as error:
-            self._database.discard(type(error).__name__)
-            raise StoreError("The store was damaged, and is being rebuilt.") from None

@@ -21,7 +21,7 @@ const studioLink = (id) => index.taskLink && index.taskLink + encodeURIComponent
 
 // Null if the file had no room for this task's page.
 async function loadTask(position) {
-  if (live) return ask(`${live.tasks}${encodeURIComponent(columns.id[position])}?built=${live.built}`);
+  if (live) return ask(`${live.tasks}${encodeURIComponent(columns.id[position])}`);
   const chunk = findAll("script[data-first]").findLast((script) => script.dataset.first <= position);
   if (!chunk) return null;
   if (!unpacked.has(chunk)) unpacked.set(chunk, unpack(chunk));

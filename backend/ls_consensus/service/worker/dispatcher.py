@@ -17,6 +17,7 @@ from ls_consensus.service.worker.attachment import Attachment, NotConnectedError
 from ls_consensus.service.worker.discovery import discover
 from ls_consensus.service.worker.keeper import Keeper
 from ls_consensus.service.worker.lock import still_held
+from ls_consensus.service.worker.publisher import Publisher
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +41,7 @@ class Dispatcher:
         self.stop = threading.Event()
         self._settings = settings
         self._store = Store(settings.folder)
+        self._publisher = Publisher(settings)
         self._threads: dict[int, threading.Thread] = {}
         self._keepers: dict[int, Keeper] = {}
         self._looks: dict[int, _Look] = {}
@@ -52,6 +54,7 @@ class Dispatcher:
                 self._found(project)
         search = (self._settings, self._keepers, self._found, self.stop)
         threading.Thread(target=discover, args=search, daemon=True).start()
+        threading.Thread(target=self._publisher.run, args=(self.stop,), daemon=True).start()
         while not self.stop.wait(_POLL_SECONDS) and os.getppid() == parent:
             if not still_held(lock, self._settings.folder):
                 log.warning("The store's folder was deleted, so the worker starts again.")
@@ -71,7 +74,9 @@ class Dispatcher:
 
     def _hand_over(self, work: Work) -> None:
         with self._lock:
-            if keeper := self._keepers.get(work.project):
+            if work.kind == "pages":
+                self._publisher.ask(work.project, work.since)
+            elif keeper := self._keepers.get(work.project):
                 keeper.inbox.put(work)
             else:
                 self._looks[work.project] = _Look()

@@ -20,6 +20,7 @@ from ls_consensus.service.store import Store, Work
 from ls_consensus.service.worker.archivist import Archivist
 from ls_consensus.service.worker.attachment import Attachment, NotConnectedError
 from ls_consensus.service.worker.journal import Journal
+from ls_consensus.service.worker.memory import room_for
 
 log = logging.getLogger(__name__)
 
@@ -200,7 +201,7 @@ class Keeper:
         """Fit in another thread, so that submits are served meanwhile."""
         reconciler, state = self._reconciler, self._reconciler.state
         try:
-            fitting = _in_thread(reconciler.surveyor())
+            fitting = _in_thread(reconciler.surveyor(), len(reconciler.mirror.copies))
             while not wait([fitting], _TICK).done:
                 yield
             survey = fitting.result()
@@ -231,13 +232,14 @@ class Keeper:
         self._archivist.save(self._journal.status(self._work), complete=self._pulled)
 
 
-def _in_thread(surveyor: Callable[[], Survey]) -> Future[Survey]:
+def _in_thread(surveyor: Callable[[], Survey], tasks: int) -> Future[Survey]:
     """An executor would hold up shutdown until the fit ends."""
     future: Future[Survey] = Future()
 
     def run() -> None:
         try:
-            future.set_result(surveyor())
+            with room_for(tasks):
+                future.set_result(surveyor())
         except Exception as error:
             future.set_exception(error)
 
