@@ -48,7 +48,9 @@ class Service:
         self.change("a b")
 
     def change(self, text, config=TEXT_CONFIG, **status):
-        self.store.save_tasks(3, [(5, zlib.compress(json.dumps(transcribed(5, text, text)).encode()))])
+        self.store.save_tasks(
+            3, [(5, zlib.compress(json.dumps(transcribed(5, text, text, predictions=[])).encode()))]
+        )
         self.status = replace(self.status, **{"revision": time.time_ns(), **status})
         self.store.save_status(3, self.status, Heading(3, self.status.title, config, self.settings.url))
 

@@ -49,7 +49,7 @@ class Heading:
     emails: Mapping[str, str] = field(default_factory=dict)
 
     def project(self, tasks: Iterable[Json]) -> Project:
-        project = parse_project(({**task, "data": own_data(task)} for task in tasks), self.config)
+        project = parse_project(map(_without_ours, tasks), self.config)
         return replace(
             project, names=self.names, emails=self.emails, title=self.title, id=self.id, url=self.url
         )
@@ -85,6 +85,14 @@ def stamp(task: Json) -> tuple[Any, ...]:
 def unpack(packed: bytes) -> Json:
     task: Json = json.loads(zlib.decompress(packed))
     return task
+
+
+def _without_ours(task: Json) -> Json:
+    """Of our prediction, the votes need only the id and version, and a large project is short of memory."""
+    predictions = [
+        {**p, "result": []} if p["model_version"] == marks.MODEL_VERSION else p for p in task["predictions"]
+    ]
+    return {**task, "data": own_data(task), "predictions": predictions}
 
 
 def _copy(task: Json) -> Copy:

@@ -15,7 +15,7 @@ from ls_consensus.labelstudio.writeback import requeue
 from ls_consensus.labelstudio.writeback.accept import compare_acceptance
 from ls_consensus.labelstudio.writeback.changes import Change, compare_columns, compare_prediction
 from ls_consensus.labelstudio.writeback.wanted import Want, control_names, want
-from ls_consensus.records import Json, Problem
+from ls_consensus.records import Problem
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Survey:
 def survey(heading: Heading, policy: Policy, copies: Mapping[int, Copy], revision: int) -> Survey:
     """Touches nothing shared, so it can run in a thread of its own."""
     started = time.thread_time()
-    project = heading.project(_without_results(copies[id].task) for id in sorted(copies))
+    project = heading.project(copies[id].task for id in sorted(copies))
     fitted, result = fit_around_faults(project, policy.options)
     names = control_names(project)
     wants = {}
@@ -130,11 +130,6 @@ class Planner:
             else:
                 log.debug("analysis failed", exc_info=True)
                 self.failed[next(iter(new))] = failure_message(error)
-
-
-def _without_results(task: Json) -> Json:
-    """The votes need only each prediction's id and version, and a large project's fit is short of memory."""
-    return {**task, "predictions": [{**prediction, "result": []} for prediction in task["predictions"]]}
 
 
 def _exposed(copy: Copy, state: ProjectState) -> bool:
