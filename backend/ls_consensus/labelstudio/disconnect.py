@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from http import HTTPStatus
+from itertools import chain
 
 from ls_consensus import marks
 from ls_consensus.errors import ServerError
@@ -24,7 +25,7 @@ from ls_consensus.labelstudio.tabs import listed_columns, recount_columns, remov
 from ls_consensus.labelstudio.tasks import patch_task
 from ls_consensus.labelstudio.writeback import requeue
 from ls_consensus.labelstudio.writeback.accept import accepted_annotation, compare_acceptance, send_acceptance
-from ls_consensus.labelstudio.writeback.sync import Progress, finish
+from ls_consensus.labelstudio.writeback.sync import Progress
 from ls_consensus.records import Json
 
 # A writer that was in mid-request when we began may leave something behind the first round.
@@ -174,7 +175,5 @@ class _Sweep:
 
     def _pull(self) -> None:
         self.puller.stale.update(self.puller.unreadable)
-        finish(self.puller.scan_all())
-        for _ in self.puller.read_stale():
-            done = len(self.puller.mirror.copies.keys() - self.puller.stale)
-            self.progress("Reading tasks", done, done + len(self.puller.stale))
+        for _ in chain(self.puller.scan_all(), self.puller.read_stale()):
+            self.progress("Reading tasks", *self.puller.progress)

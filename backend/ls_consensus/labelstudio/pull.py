@@ -1,7 +1,7 @@
 """Keeping a mirror up to date. Long jobs are generators that pause between requests."""
 
 import os
-from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from http import HTTPStatus
 
@@ -10,7 +10,7 @@ from ls_consensus.labelstudio.client import RefusedError, Server
 from ls_consensus.labelstudio.mirror import Heading, Mirror, stamp
 from ls_consensus.labelstudio.policy import project_values
 from ls_consensus.labelstudio.state import ProjectState, read_fields, read_state
-from ls_consensus.labelstudio.tasks import read_next, read_tasks, scan
+from ls_consensus.labelstudio.tasks import read_next, read_tasks, scan, timestamp
 from ls_consensus.options import SPECS
 from ls_consensus.records import Json, Project
 
@@ -27,13 +27,14 @@ class Puller:
         self.mirror = Mirror()
         self.stale: set[int] = set()  # to be read before anything is decided about them
         self.bulk_written: set[int] = set()  # stale only through our own writes in bulk
-        self.inherited: set[int] = set()  # copies from an earlier run, to be read again before a write
+        self.unverified: set[int] = set()  # not read in full by this run, so to be read before a write
         self.unreadable: dict[int, str] = {}
         self.unseen = 0  # tasks that the first pull has yet to reach
         self.seen_until: float | None = None  # by the server's clock; None until a scan has finished
         self.names: dict[str, str] = {}
         self.emails: dict[str, str] = {}
         self._page_size = page_size()
+        self._imported: dict[int, Json] = {}  # by task, until it is read back
         self._met: set[int] = set()
         self._audited = 0
 
@@ -48,11 +49,22 @@ class Puller:
         self.stale.update(ids)
         self.bulk_written.difference_update(ids)
 
+    def note_import(self, predictions: Mapping[int, Json]) -> None:
+        """The server has just taken these, by task. It does not tell their ids."""
+        stamped = {"id": None, "updated_at": timestamp(self.server.clock or 0)}
+        self._imported.update({id: {**prediction, **stamped} for id, prediction in predictions.items()})
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many tasks are read, and of how many."""
+        done = len(self.mirror.copies.keys() - self.stale)
+        return done, done + len(self.stale) + self.unseen
+
     def scan_all(self) -> Iterator[None]:
         """Find every task that is new, changed or deleted."""
         started, missing = self.server.clock, set(self.mirror.copies)
         # Listing tasks costs the server a quarter of reading them, and tells nothing while all are new.
-        first = self.seen_until is None and not self.inherited and len(missing) < self._page_size
+        first = self.seen_until is None and not self.unverified and len(missing) < self._page_size
         reached = (yield from self._read_in_order(missing)) if first else 0
         pages = () if reached is None else scan(self.server, self.project, after=reached)
         for page in pages:
@@ -117,7 +129,8 @@ class Puller:
             self.mirror.put(task)
         self.stale.discard(id)
         self.bulk_written.discard(id)
-        self.inherited.discard(id)
+        self.unverified.discard(id)
+        self._imported.pop(id, None)
         self.unreadable.pop(id, None)
 
     def read_people(self) -> None:
@@ -158,12 +171,18 @@ class Puller:
             self._met |= people
 
     def _read_back(self, ids: Sequence[int]) -> None:
-        """Bulk writes leave updated_at as it was, so annotations need reading only where it moved."""
+        """Bulk writes leave updated_at as it was. Where it moved, or a count is off, the task stays stale."""
         with suppress(RefusedError):  # reading them in full finds the task at fault
-            for task in read_tasks(self.server, self.project, ids, annotations=False):
-                known = self.mirror.copies[task["id"]].task if task["id"] in self.mirror.copies else None
-                if known and known["updated_at"] == task["updated_at"]:
-                    self.keep(task["id"], {**task, "annotations": known["annotations"]})
+            for task in read_tasks(self.server, self.project, ids, bare=True):
+                id = task["id"]
+                known = self.mirror.copies[id].task if id in self.mirror.copies else None
+                if known is None or known["updated_at"] != task["updated_at"]:
+                    continue
+                predictions = known["predictions"] + ([self._imported[id]] if id in self._imported else [])
+                if len(predictions) == task["total_predictions"]:
+                    self.keep(id, {**task, "annotations": known["annotations"], "predictions": predictions})
+                    if any(prediction["id"] is None for prediction in predictions):
+                        self.unverified.add(id)
 
     def _isolate(self, ids: Sequence[int], error: RefusedError) -> None:
         """Find the task that the server cannot serve, so that it holds up no other."""

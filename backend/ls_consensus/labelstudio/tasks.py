@@ -10,10 +10,11 @@ from ls_consensus.labelstudio.mirror import STAMP_FIELDS
 from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.records import Json
 
+_BARE_FIELDS = (*STAMP_FIELDS, "data", "meta", "total_annotations")
 # `include` also filters the fields of each annotation.
 _FIELDS = (
-    *STAMP_FIELDS,
-    *("data", "meta", "total_annotations", "annotations", "predictions"),
+    *_BARE_FIELDS,
+    *("annotations", "predictions"),
     *("result", "completed_by", "updated_by", "was_cancelled", "ground_truth", "created_at", "lead_time"),
     *("parent_prediction", "parent_annotation"),
 )
@@ -31,8 +32,7 @@ def scan(
     """Pages of a few fields of every task. Paging by id skips nothing when tasks are deleted meanwhile."""
     filters = []
     if since is not None:
-        moment = datetime.fromtimestamp(since, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
-        filters.append(_greater("updated_at", "Datetime", moment))
+        filters.append(_greater("updated_at", "Datetime", timestamp(since)))
     while True:
         query = _after(after, *filters)
         reply = _list(server, project, query, page_size=_SCAN_PAGE, include=",".join(fields))
@@ -48,9 +48,12 @@ def read_next(server: Server, project: int, after: int, size: int) -> tuple[list
     return [_tidy(task) for task in reply["tasks"]], reply["total"] - len(reply["tasks"])
 
 
-def read_tasks(server: Server, project: int, ids: Sequence[int], annotations: bool = True) -> list[Json]:
-    """Those of the tasks that exist in this project. Annotations take most of the server's time."""
-    fields = ",".join(name for name in _FIELDS if annotations or name != "annotations")
+def read_tasks(server: Server, project: int, ids: Sequence[int], bare: bool = False) -> list[Json]:
+    """Those of the tasks that exist in this project.
+
+    A bare task lacks its annotations and predictions, which take most of the server's time.
+    """
+    fields = ",".join(_BARE_FIELDS if bare else _FIELDS)
     tasks: list[Json] = []
     while ids:  # an empty selection would mean every task
         query = {"selectedItems": {"all": False, "included": list(ids)}}
@@ -85,6 +88,10 @@ def patch_task(server: Server, state: ProjectState, task: Json, fields: Json) ->
     return patch_task(server, state, after, wrong) if wrong else after
 
 
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
 def _list(server: Server, project: int, query: Json, **more: Any) -> Any:
     # Resolved storage links must never be written back. `review` skips the Data Manager's computed
     # columns, and keeps the server from calling /predict for tasks without a prediction.
@@ -102,7 +109,7 @@ def _greater(field: str, type: str, value: Any) -> Json:
 
 def _tidy(task: Json) -> Json:
     """Without what differs between two reads of an unchanged task."""
-    predictions = ({name: p.get(name) for name in _PREDICTION_FIELDS} for p in task["predictions"])
+    predictions = ({name: p.get(name) for name in _PREDICTION_FIELDS} for p in task.get("predictions", ()))
     return {
         **task,
         "annotations": sorted(task.get("annotations", ()), key=lambda annotation: annotation["id"]),

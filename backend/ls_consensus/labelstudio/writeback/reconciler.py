@@ -162,7 +162,7 @@ class Reconciler:
                     self.deferred.discard(id)
                     self._attempts.pop(id, None)
                     self.sender.settled(id)
-                elif id in puller.inherited:
+                elif id in puller.unverified:
                     puller.stale.add(id)
                 elif self._attempts[id] >= _ATTEMPTS:
                     self.mirror.due.discard(id)

@@ -1,7 +1,7 @@
 """Sending changes: in bulk where the server allows, and in requests short enough to stall no annotator."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from ls_consensus import marks
@@ -63,7 +63,7 @@ class Sender:
         new = [id for id, change in pending.items() if change.prediction and change.replaces is None]
         for ids in self._batches(pending, new, _ADDED):
             if len(ids) > max(1, len(self._puller.mirror.copies) // _RECOUNTS_PER_CREATE):
-                self._import([{**(pending[id].prediction or {}), "task": id} for id in ids], state)
+                self._import({id: pending[id].prediction or {} for id in ids}, state)
                 yield
                 continue
             for id in (id for id in ids if id in pending):
@@ -73,16 +73,18 @@ class Sender:
                     )
                 yield
 
-    def _import(self, predictions: list[Json], state: ProjectState) -> None:
-        ids = [prediction["task"] for prediction in predictions]
+    def _import(self, predictions: Mapping[int, Json], state: ProjectState) -> None:
+        ids, body = list(predictions), [{**prediction, "task": id} for id, prediction in predictions.items()]
         patience = len(self._puller.mirror.copies) / _RECOUNTS_PER_SECOND
         with self._writing(ids, _ADDED):
             path = f"api/projects/{state.id}/import/predictions"
-            created = self._server.request("POST", path, predictions, patience=patience)["created"]
+            created = self._server.request("POST", path, body, patience=patience)["created"]
             # An import silently drops what the SDK's validator does not know, such as nested choices.
             if created < len(ids):
                 self.written[_ADDED] -= len(ids) - created
                 self._strikes[_ADDED].update(dict.fromkeys(ids, len(_BATCHES[_ADDED])))
+            else:
+                self._puller.note_import(predictions)
 
     def _update_predictions(self, pending: Pending) -> Iterator[None]:
         for id, change in self._each(pending, lambda change: change.replaces):

@@ -87,8 +87,7 @@ def _persist(work: Callable[[], None]) -> None:
 
 def _pull(reconciler: Reconciler, progress: Progress) -> None:
     for _ in reconciler.pull():
-        done = len(reconciler.mirror.copies)
-        progress("Reading tasks", done, done + len(reconciler.puller.stale) + reconciler.puller.unseen)
+        progress("Reading tasks", *reconciler.puller.progress)
 
 
 def _converge(reconciler: Reconciler, progress: Progress) -> None:

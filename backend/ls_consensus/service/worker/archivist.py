@@ -34,7 +34,7 @@ class Archivist:
                     puller.mirror.put(task)
         except StoreError as error:
             log.warning("project %d: %s", self._project, error)
-        puller.inherited.update(puller.mirror.copies)
+        puller.unverified.update(puller.mirror.copies)
         puller.mirror.unsaved.clear()
 
     def save(self, status: Status, complete: bool) -> None:
