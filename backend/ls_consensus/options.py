@@ -136,9 +136,14 @@ class Options:
                     f"--level takes CONTROL=LEVEL with one of {', '.join(LEVELS)}, not {entry!r}."
                 )
 
+    def level_of(self, control: str) -> str | None:
+        """The level that was asked for. One with no control's name is for every control."""
+        levels = {name.strip(): level for name, _, level in (entry.rpartition("=") for entry in self.level)}
+        return levels.get(control, levels.get(""))
+
     def updated(self, values: Mapping[str, Any]) -> Self:
         """These options with others laid over them. Names may be spelt as flags."""
-        changes = {name.strip("-").replace("-", "_").lower(): value for name, value in values.items()}
+        changes = {option_name(name): value for name, value in values.items()}
         for name in changes.keys() - SPECS.keys():
             near = difflib.get_close_matches(name, SPECS, n=1)
             hint = f"Did you mean {near[0]}?" if near else f"The options are: {', '.join(SPECS)}."
@@ -159,6 +164,11 @@ def given_in(environment: Mapping[str, str]) -> dict[str, str]:
     """The options that CONSENSUS_* variables set."""
     values = {name: environment.get(f"CONSENSUS_{name.upper()}", "") for name in SPECS}
     return {name: value for name, value in values.items() if value.strip()}
+
+
+def option_name(typed: str) -> str:
+    """It may be spelt as a flag."""
+    return typed.strip("-").replace("-", "_").lower()
 
 
 def flag(name: str) -> str:

@@ -12,6 +12,13 @@ Json = dict[str, Any]
 RecordId = int | str
 
 NOTHING: Mapping[str, Any] = {}
+# A control's attributes that make it show only in some cases.
+CONDITIONS = ("visiblewhen", "whentagname", "whenchoicevalue", "whenlabelvalue")
+
+
+def value_key(tag: str) -> str:
+    """The key of an item's value that holds the answer to a control with this tag."""
+    return {"textarea": "text", "pairwise": "selected"}.get(tag, tag)
 
 
 class Item(NamedTuple):
@@ -82,6 +89,9 @@ class Control:
     per_region: bool = False
     inferred: bool = False  # without a config, `labels` are those seen and their order means nothing
     companions: tuple["Control", ...] = ()  # controls that are read as part of this one
+
+    def is_on(self, attribute: str) -> bool:
+        return self.attributes.get(attribute, "").lower() == "true"
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,8 @@ import pytest
 
 from ls_consensus import InputError, Options, analyze, read
 from ls_consensus.report import files
-from ls_consensus.report.files import write_document, write_outputs
+from ls_consensus.report.documents import write_document
+from ls_consensus.report.files import write_outputs
 from tests.support.build import annotation, project, task, transcribed
 from tests.support.exports import span
 

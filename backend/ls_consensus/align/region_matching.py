@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 import numpy as np
 
 from ls_consensus.align.outlines import Overlaps
-from ls_consensus.stats.arrays import Floats, Ints
+from ls_consensus.stats.arrays import Bools, Floats, Ints
 
 # A region is a piece of another if this much of it lies there,
 _PIECE = 0.6
@@ -41,9 +41,9 @@ def unmatched(pairs: Overlaps, matched: Overlaps, owner: Ints) -> Overlaps:
     return pairs.where(~left & ~right)
 
 
-def _occurs_once(keys: Ints) -> np.typing.NDArray[np.bool_]:
+def _occurs_once(keys: Ints) -> Bools:
     _, place, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    once: np.typing.NDArray[np.bool_] = counts[place] == 1
+    once: Bools = counts[place] == 1
     return once
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ls_consensus.analysis.track import Track
 from ls_consensus.records import Figure, RecordId
-from ls_consensus.stats.arrays import Floats, Ints
+from ls_consensus.stats.arrays import Floats, Ints, numbered
 from ls_consensus.stats.wilson import group_shares
 
 
@@ -25,7 +25,7 @@ class AnswerTable:
         self.sheet: Ints = np.repeat(np.arange(len(sheets)), self.sizes)
         self.task = self.sheet
         if track.kind.control.per_region:
-            self.task = _numbered([sheet.task.id for sheet in sheets])[self.sheet]
+            self.task = numbered(sheet.task.id for sheet in sheets)[1][self.sheet]
 
     @cached_property
     def held_out(self) -> Floats:
@@ -38,9 +38,9 @@ class AnswerTable:
     def code(self) -> Ints:
         """Equal answers have equal numbers."""
         try:
-            return _numbered(self.answers)
+            return numbered(self.answers)[1]
         except TypeError:
-            return _numbered([repr(answer) for answer in self.answers])
+            return numbered(map(repr, self.answers))[1]
 
     @cached_property
     def tasks_done(self) -> Ints:
@@ -94,8 +94,3 @@ class AnswerTable:
 def evenly(rows: Ints, most: int) -> Ints:
     """All the rows, or an even sample of them."""
     return rows if len(rows) <= most else rows[np.arange(most) * len(rows) // most]
-
-
-def _numbered(values: Sequence[Any]) -> Ints:
-    numbers: dict[Any, int] = {}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values], dtype=np.intp)

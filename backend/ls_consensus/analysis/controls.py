@@ -81,9 +81,7 @@ def _is_supported(control: Control, controls: Sequence[Control]) -> bool:
 
 def _comments(controls: Sequence[Control], ballots: Sequence[Ballot]) -> list[Control]:
     optional = [
-        control
-        for control in controls
-        if kind_name(control) == "text" and control.attributes.get("required", "").lower() != "true"
+        control for control in controls if kind_name(control) == "text" and not control.is_on("required")
     ]
     if not optional or len(controls) == 1:
         return []

@@ -94,7 +94,7 @@ def _without_text(
     control: Control, task: Task, regions: Sequence[tuple[GoldRegion, Given]], items: Tied
 ) -> list[Problem]:
     """Regions that lack text although it is required, or although somebody else gave some."""
-    required = control.attributes.get("required", "").lower() == "true"
+    required = control.is_on("required")
     expected = {
         (who, id)
         for region, given in regions

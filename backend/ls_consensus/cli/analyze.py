@@ -11,6 +11,7 @@ import typer
 
 from ls_consensus.cli import inputs
 from ls_consensus.cli.flags import AsJson, Given, options_from, with_analysis_flags
+from ls_consensus.cli.progress import steps
 from ls_consensus.errors import InputError
 
 UNDER_THRESHOLD = 1
@@ -57,7 +58,8 @@ def analyze(
     from ls_consensus.analysis.gate import shortfalls
     from ls_consensus.analysis.pseudonyms import pseudonymize
     from ls_consensus.labelstudio.addresses import without_login
-    from ls_consensus.report.files import write_document, write_outputs
+    from ls_consensus.report.documents import write_document
+    from ls_consensus.report.files import write_outputs
 
     if fail_under is not None and not math.isfinite(fail_under):
         raise InputError(f"--fail-under takes a number such as 0.8, not {fail_under}.")
@@ -70,7 +72,7 @@ def analyze(
         project = replace(project, url=without_login(url).strip().rstrip("/"))
     if pseudonyms:
         project, options = pseudonymize(project, options)
-    with inputs.progress() as step:
+    with steps() as step:
         result = pipeline.analyze(project, options, reference=truth, progress=step)
         if out is not None:
             step("Writing the report")

@@ -7,6 +7,7 @@ import typer
 
 from ls_consensus.cli import live
 from ls_consensus.cli.flags import Given, with_analysis_flags
+from ls_consensus.cli.progress import counted_steps
 from ls_consensus.errors import InputError
 from ls_consensus.options import MOST_ANNOTATORS, given_in
 
@@ -84,7 +85,7 @@ def disconnect(
     """Remove what was written and restore the settings. Run it again to resume."""
     from ls_consensus.labelstudio import disconnect as undoing
 
-    with live.server() as server, live.progress(announce=True) as progress:
+    with live.server() as server, counted_steps(announce=True) as progress:
         undoing.disconnect(
             server,
             project,

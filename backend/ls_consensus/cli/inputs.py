@@ -1,15 +1,14 @@
 """The flags that say what to read, and the reading of it."""
 
 import gc
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Protocol
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ls_consensus.cli.progress import Step, steps
 from ls_consensus.errors import InputError
 
 if TYPE_CHECKING:
@@ -88,38 +87,6 @@ Reference = Annotated[
 ]
 
 
-class Step(Protocol):
-    def __call__(self, name: str, done: float | None = None, /) -> None: ...
-
-
-@contextmanager
-def progress() -> Iterator[Step]:
-    """A bar on a terminal, and nothing elsewhere. Tell it each step, and the share done if known."""
-    if not sys.stderr.isatty():
-        yield lambda name, done=None: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeElapsedColumn(),
-    )
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-
-        def step(name: str, done: float | None = None, /) -> None:
-            name = "".join(filter(str.isprintable, name))
-            if bar.tasks and bar.tasks[0].description != name:
-                bar.remove_task(bar.task_ids[0])
-            if not bar.tasks:
-                bar.add_task(name, total=None if done is None else 1)
-            bar.update(bar.task_ids[0], completed=done)
-
-        yield step
-
-
 def load(
     files: Sequence[Path] | None,
     projects: Sequence[int] | None = None,
@@ -136,7 +103,7 @@ def load(
         raise InputError("Name export files or a live project with --project ID, one or the other.")
     # The command keeps its records to the end, and searching them for cycles would take a third of its time.
     gc.disable()
-    with progress() as step:
+    with steps() as step:
         if not files:
             return _load_live(list(dict.fromkeys(projects or ())), config, key, files_are, step)
         project = read(

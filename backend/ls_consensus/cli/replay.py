@@ -7,6 +7,7 @@ import typer
 
 from ls_consensus.cli import inputs
 from ls_consensus.cli.flags import AsJson, Given, options_from, with_analysis_flags
+from ls_consensus.cli.progress import steps
 
 if TYPE_CHECKING:
     from ls_consensus.analysis.replay import Replay
@@ -41,7 +42,7 @@ def replay(
     truth = inputs.load_reference(reference, project, key=key, columns=columns)
     options = options_from(given, stored)
     tried = [options.updated({"cost": cost}).cost for cost in costs.split(",")] if costs else None
-    with inputs.progress() as step:
+    with steps() as step:
         replayed = replaying.replay(project, options, costs=tried, reference=truth, progress=step)
     if as_json:
         print(json.dumps(replayed.to_json()))

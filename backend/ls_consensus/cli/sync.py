@@ -8,6 +8,7 @@ import typer
 
 from ls_consensus.cli import live
 from ls_consensus.cli.flags import Given, with_analysis_flags
+from ls_consensus.cli.progress import counted_steps
 from ls_consensus.errors import ServerError
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def sync(
     """One pull and write-back with no service running, for cron."""
     from ls_consensus.labelstudio.writeback import sync as syncing
 
-    with live.server() as server, live.progress() as progress:
+    with live.server() as server, counted_steps() as progress:
         outcome = syncing.sync(server, project, given, accept=accept, dry_run=dry_run, progress=progress)
     _report(project, outcome)
     _raise_for(outcome.failures)

@@ -1,8 +1,9 @@
 """What every kind of control provides, and the records that it speaks in."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import blake2s
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from ls_consensus.options import Options
@@ -18,6 +19,11 @@ Note = Callable[[str, str], None]  # takes a problem's code and message
 MAX_PAIRS = 300
 
 
+def stable_id(name: str) -> str:
+    """An id for a result item. The editor reads a '#' in one as the start of its own suffix."""
+    return blake2s(name.encode(errors="replace"), digest_size=5).hexdigest()
+
+
 @dataclass(slots=True)
 class Sheet(Generic[A]):
     """Everybody's answers to one control on one task, or on one region of it. Never empty."""
@@ -26,6 +32,11 @@ class Sheet(Generic[A]):
     answers: Mapping[str, A]  # by annotator; sorted, so that arrival order cannot shape the gold
     truth: A | None = None  # a reviewer's or the ground-truth answer, to learn abilities from
     region: "GoldRegion | None" = None  # for a per-region control
+
+    @property
+    def key(self) -> Hashable:
+        """What a model knows the sheet by."""
+        return self.task.id if self.region is None else (self.task.id, self.region.id)
 
 
 @dataclass(slots=True)
@@ -92,6 +103,7 @@ class Kind(ABC, Generic[A, M]):
     def __init__(self, control: Control, options: Options) -> None:
         self.control = control
         self.options = options
+        self.item_id = stable_id(control.name)  # of a gold that is one item
 
     @abstractmethod
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> A | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.kinds.base import MAX_PAIRS
-from ls_consensus.records import Figure, RecordId
+from ls_consensus.records import Figure, Json, RecordId
 from ls_consensus.stats.arrays import Floats
 from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
@@ -44,7 +44,7 @@ class MatchCounts:
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
-        self.confusion: Counter[tuple[str | None, str | None]] = Counter()
+        self._confusion: Counter[tuple[str | None, str | None]] = Counter()
         self._tasks: Rows = {}
         self._labels: dict[str, Rows] = defaultdict(dict)
         self._pairs: dict[Pair, Rows] = defaultdict(dict)
@@ -63,7 +63,10 @@ class MatchCounts:
                 if label is not None:
                     self._labels[label][task][outcome] += count
             for cell in {(first, second), (second, first)}:
-                self.confusion[cell] += count
+                self._confusion[cell] += count
+
+    def confusion(self) -> dict[tuple[str | None, str | None], int]:
+        return dict(sorted(self._confusion.items(), key=lambda cell: [label or "" for label in cell[0]]))
 
     def overall(self) -> Figures:
         """`f1` and `f1_overlap`. Over pairs in both orders, precision and recall equal them."""
@@ -90,13 +93,14 @@ class MatchCounts:
             }
         return tasks
 
-    def outcomes(self, label: str | None = None) -> dict[str, int]:
-        """How many matches were `agreed`, or differed by `boundary`, by `label` or were `missed`."""
-        return _outcomes((self._tasks if label is None else self._labels[label]).values())
-
-    def disagreement_shares(self) -> Figures:
-        """What share of the disagreements is `missed`, `boundary` and `label`."""
-        return self._figures(self._tasks, _SHARES, "nobody disagreed")
+    def disagreements(self) -> Json:
+        """For the result document."""
+        shares = self._figures(self._tasks, _SHARES, "nobody disagreed")
+        return {
+            "counts": _outcomes(self._tasks.values()),
+            "shares": {name: share.to_json() for name, share in shares.items()},
+            "labels": {label: _outcomes(rows.values()) for label, rows in sorted(self._labels.items())},
+        }
 
     def _figures(self, rows: Rows, ratios: "_Ratios", undefined: str = NOTHING_MARKED) -> Figures:
         if not rows:

@@ -37,7 +37,7 @@ LABELS_ON = {
 
 def kind_name(control: Control) -> str | None:
     """None if the control is not supported."""
-    if control.attributes.get("peritem", "").lower() == "true":
+    if control.is_on("peritem"):
         return None
     if control.tag == "labels":
         return LABELS_ON.get(control.target_tag, "spans")

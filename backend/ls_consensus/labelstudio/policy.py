@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ls_consensus.errors import InputError
-from ls_consensus.options import SPECS, Options, given_in
+from ls_consensus.options import SPECS, Options, given_in, option_name
 from ls_consensus.records import Json
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def parse_extra_params(extra: Any) -> Json:
         return {}
     if not isinstance(extra, dict):
         raise InputError('The extra params must be a JSON object, such as {"max_annotators": 4}.')
-    values = {name.strip("-").replace("-", "_").lower(): value for name, value in extra.items()}
+    values = {option_name(name): value for name, value in extra.items()}
     # A key unlike any of ours may be meant for something else, but a near miss is a typing error.
     for name in values.keys() - NAMES:
         if near := difflib.get_close_matches(name, NAMES, n=1, cutoff=0.75):

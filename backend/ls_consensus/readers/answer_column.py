@@ -8,11 +8,10 @@ from ls_consensus.errors import BadAnswerError, InputError
 from ls_consensus.readers.cells import MISSING, are_free_text, as_id, as_numbers, folded, is_blank, is_number
 from ls_consensus.readers.results import type_of
 from ls_consensus.readers.spellings import spelling_problems, usual_spellings
-from ls_consensus.records import Control, Item, Json, Problem
+from ls_consensus.records import Control, Item, Json, Problem, value_key
 
 TASK_FIELD = "task"
 
-_KEY_OF_TAG = {"textarea": "text", "pairwise": "selected"}
 _PLAIN_TAGS = ("choices", "taxonomy", "rating", "number", "datetime", "textarea", "pairwise")
 _NUMBER_TAGS = ("rating", "number")
 _TEXT_NAMES = ("text", "transcript", "transcription")
@@ -82,7 +81,7 @@ class AnswerColumn:
         entries, tag = cell if isinstance(cell, list) else [cell], self.control.tag
         if all(isinstance(entry, dict) for entry in entries):
             return tuple(self._item(entry)._replace(type=type_of(entry) or tag) for entry in entries)
-        return (self._item({_KEY_OF_TAG.get(tag, tag): [_text(entry) for entry in entries]}),)
+        return (self._item({value_key(tag): [_text(entry) for entry in entries]}),)
 
     def _value(self, text: str) -> Json:
         tag = self.control.tag
@@ -98,7 +97,7 @@ class AnswerColumn:
             answer = [text]
         elif tag == "taxonomy":
             answer = [list(next((path for path in self.control.paths if path[-1] == text), [text]))]
-        return {_KEY_OF_TAG.get(tag, tag): answer}
+        return {value_key(tag): answer}
 
     def _item(self, value: Json) -> Item:
         return Item(self.control.name, self.control.target, self.control.tag, value)

@@ -8,10 +8,9 @@ from defusedxml.ElementTree import fromstring
 
 from ls_consensus.errors import InputError, LimitError
 from ls_consensus.readers.limits import MAX_CONFIG_BYTES, MAX_DEPTH, MIB
-from ls_consensus.records import Control
+from ls_consensus.records import CONDITIONS, Control
 
 _FIELD = re.compile(r"\$([\w-]+)")
-_CONDITION = ("visiblewhen", "whentagname", "whenchoicevalue", "whenlabelvalue")
 # These name a target too, but give no result.
 _HELPERS = ("filter", "magicwand")
 
@@ -60,7 +59,7 @@ def _hand_down_conditions(root: Element) -> None:
         for child in parent:
             if "visiblewhen" not in (own := _attributes(child)):
                 child.attrib.update(
-                    {n: attributes[n] for n in _CONDITION if n in attributes and n not in own}
+                    {n: attributes[n] for n in CONDITIONS if n in attributes and n not in own}
                 )
 
 

@@ -15,8 +15,6 @@ from ls_consensus.errors import InputError
 from ls_consensus.report.documents import write_document, write_gold
 from ls_consensus.report.spreadsheets import write_annotators, write_tasks
 
-__all__ = ["write_document", "write_outputs"]
-
 Writer = Callable[[Result, TextIO], None]
 
 

@@ -9,7 +9,7 @@ from ls_consensus import marks
 from ls_consensus.analysis.annotators import AnnotatorResult
 from ls_consensus.analysis.outcome import TaskResult
 from ls_consensus.analysis.result import Result
-from ls_consensus.records import Json
+from ls_consensus.records import Json, value_key
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 # Excel spills a longer cell into the next row.
@@ -89,7 +89,7 @@ def _answer(items: Sequence[Json]) -> Any:
 
 
 def _plain(tag: str, value: Mapping[str, Any]) -> Any:
-    answer = value.get({"textarea": "text", "pairwise": "selected"}.get(tag, tag))
+    answer = value.get(value_key(tag))
     if answer is None or tag.endswith("labels"):
         return {key: entry for key, entry in value.items() if key != "rle"}
     if not isinstance(answer, list):

@@ -1,5 +1,10 @@
 """Array types, and the index arithmetic that the vectorised models share."""
 
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain, count
+from typing import Any, TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,19 +12,77 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
+Key = TypeVar("Key", bound=Hashable)
+
 
 def sums(group: Ints, amounts: Floats | Ints | Bools | None, groups: int) -> Floats:
     """The amounts, or else the rows, added up by group."""
     return np.bincount(group, amounts, groups).astype(float, copy=False)
 
 
-def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
-    """Each i, `counts[i]` times, beside the numbers from `starts[i]` up."""
+def ranges(firsts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Each i, `counts[i]` times, beside the numbers from `firsts[i]` up."""
     owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) + (starts - (np.cumsum(counts) - counts))[owners]
+    return owners, np.arange(len(owners)) + (firsts - (np.cumsum(counts) - counts))[owners]
 
 
-def overlapping_pairs(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """The indexes i < j of all intervals that share a position. `starts` must be sorted."""
-    following = np.arange(1, len(starts) + 1)
-    return ranges(following, np.searchsorted(starts, ends) - following)
+def overlapping_pairs(begins: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """The indexes i < j of all intervals that share a position. `begins` must be sorted."""
+    following = np.arange(1, len(begins) + 1)
+    return ranges(following, np.searchsorted(begins, ends) - following)
+
+
+def numbered(keys: Iterable[Key], first: Sequence[Key] = ()) -> tuple[list[Key], Ints]:
+    """The distinct keys in order of appearance, after those in `first`, and each key's place among them."""
+    numbers: defaultdict[Key, int] = defaultdict(count().__next__)
+    places = np.fromiter(map(numbers.__getitem__, chain(first, keys)), dtype=np.intp)
+    return list(numbers), places[len(first) :]
+
+
+def ranked(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in ascending order, and each key's place among them."""
+    if not len(keys) or keys.max() > 4 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    # Counting is faster than sorting.
+    seen = np.bincount(keys) > 0
+    return np.flatnonzero(seen), (seen.cumsum() - 1)[keys]
+
+
+def places(given: Sequence[Hashable], among: Sequence[Hashable]) -> Ints:
+    place = {value: number for number, value in enumerate(among)}
+    return np.fromiter(map(place.__getitem__, given), np.intp, len(given))
+
+
+def find(ordered: Ints, wanted: Ints) -> Ints:
+    """Where each wanted value is, or -1."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    place = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    return np.where(ordered[place] == wanted, place, -1)
+
+
+def look_up(keys: NDArray[Any], amounts: Floats, wanted: NDArray[Any]) -> Floats:
+    """The amount kept under each wanted key, or zero. `keys` is sorted."""
+    if not len(keys):
+        return np.zeros(len(wanted))
+    place = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return np.where(keys[place] == wanted, amounts[place], 0.0)
+
+
+def starts(sizes: Ints) -> Ints:
+    """Where each of these consecutive runs starts, and where the last ends."""
+    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.intp)
+
+
+def highest(group: Ints, values: Floats, groups: int, floor: float = -np.inf) -> Floats:
+    tops = np.full(groups, floor)
+    np.maximum.at(tops, group, values.astype(float, copy=False))
+    return tops
+
+
+def neighbours(present: Bools, group: Ints) -> tuple[Ints, Ints]:
+    """The nearest present index before and after each index, within its run of `group`, or -1."""
+    found = np.concatenate([[-1], np.flatnonzero(present), [-1]])
+    seen = np.cumsum(present)
+    before, after = found[seen - present], found[seen + 1]
+    return np.where(group[before] == group, before, -1), np.where(group[after] == group, after, -1)

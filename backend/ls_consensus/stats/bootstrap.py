@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ls_consensus.records import Figure
-from ls_consensus.stats.arrays import Floats
+from ls_consensus.stats.arrays import Floats, numbered
 
 Statistic = Callable[[Floats], Floats]
 
@@ -26,9 +26,8 @@ class Bootstrap:
             distinct, rows = np.unique(task_of_row, return_inverse=True)
             self.tasks = len(distinct)
         else:
-            numbers: dict[Hashable, int] = {}
-            rows = np.array([numbers.setdefault(task, len(numbers)) for task in task_of_row], dtype=np.intp)
-            self.tasks = len(numbers)
+            tasks, rows = numbered(task_of_row)
+            self.tasks = len(tasks)
         self.seed = seed
         self.blocks = min(self.tasks, MAX_BLOCKS)
         if self.tasks > MAX_BLOCKS:

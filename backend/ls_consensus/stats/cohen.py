@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ls_consensus.records import Figure
-from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.arrays import Floats, Ints, ranked, sums
 from ls_consensus.stats.coefficients import (
     NOMINAL,
     ONE_LABEL,
@@ -17,7 +17,7 @@ from ls_consensus.stats.coefficients import (
     unit_distances,
 )
 from ls_consensus.stats.distances import Distance
-from ls_consensus.stats.ratings import Cells, Ratings, count_cells, numbered, pairs_within
+from ls_consensus.stats.ratings import Cells, Ratings, count_cells, pairs_within
 
 # Bounds on the table of annotators by values, and on pairs of annotators times values.
 _MAX_SHARES = 4_000_000
@@ -138,9 +138,9 @@ class _PairTable:
     """Two people's values on the units that they share, numbered among the values that they use."""
 
     def __init__(self, ratings: Ratings, unit: Ints, first: Ints, second: Ints) -> None:
-        self.used, places = numbered(np.concatenate([first, second]))
+        self.used, places = ranked(np.concatenate([first, second]))
         self.first, self.second = places[: len(unit)], places[len(unit) :]
-        self.blocks, self.block = numbered(ratings.bootstrap.block_of_row[unit])
+        self.blocks, self.block = ranked(ratings.bootstrap.block_of_row[unit])
         self.weights = ratings.bootstrap.weights
 
     def kappas(self, named: Mapping[str, Distance]) -> dict[str, Floats]:

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.arrays import Floats, Ints, look_up, places, ranked, sums
 from ls_consensus.stats.label_posterior import Posterior, Scores
 from ls_consensus.stats.label_slate import Slate
-from ls_consensus.stats.ratings import Ratings, look_up, numbered, places
+from ls_consensus.stats.ratings import Ratings
 
 # How many answers it takes for a count to weigh as much as what it is shrunk toward.
 PERSON_PRIOR, ROW_PRIOR, LABEL_PRIOR = 8.0, 6.0, 5.0
@@ -55,8 +55,8 @@ class _Links:
         true, given = slate.label[self.candidate], slate.ratings.value[self.answer]
         self.hit = np.flatnonzero(true == given)  # one link for each answer
         met = person[self.answer] * (labels + 1) + np.minimum(true, labels)
-        self.met_keys, self.met = numbered(met)
-        self.confused_keys, self.confused = numbered(met * (labels + 1) + np.minimum(given, labels))
+        self.met_keys, self.met = ranked(met)
+        self.confused_keys, self.confused = ranked(met * (labels + 1) + np.minimum(given, labels))
 
     def count(self, belief: Floats, weight: Floats, prior: Crowd) -> Counts:
         """`belief` is each candidate's probability times its unit's `weight`."""

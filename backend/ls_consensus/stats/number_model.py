@@ -11,9 +11,8 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.arrays import Bools, Floats, Ints, sums
 from ls_consensus.stats.ratings import answer_rows
 
 Units = Sequence[Mapping[str, float]]
@@ -75,8 +74,8 @@ class Answers:
 
 class Estimate(NamedTuple):
     value: Floats
-    given: NDArray[np.bool_]  # whether it is one of the answers, untouched
-    tied: NDArray[np.bool_]  # whether it lies midway because the weights split evenly
+    given: Bools  # whether it is one of the answers, untouched
+    tied: Bools  # whether it lies midway because the weights split evenly
 
 
 @dataclass(frozen=True)

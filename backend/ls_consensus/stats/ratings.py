@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ls_consensus.records import Figure
-from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.arrays import Floats, Ints, numbered, places, ranked, sums
 from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
 
@@ -46,7 +46,7 @@ class Ratings:
         unit, annotator, annotators = answer_rows(units)
         given = list(chain.from_iterable(answers.values() for answers in units))
         values = sorted(set(given), key=repr) if values is None else values
-        task = np.arange(len(units)) if task_of_unit is None else _numbered(task_of_unit)
+        task = np.arange(len(units)) if task_of_unit is None else numbered(task_of_unit)[1]
         return cls(unit, annotator, places(given, values), annotators, values, task, seed)
 
     def only(self, values: int) -> Self:
@@ -104,19 +104,9 @@ def answer_rows(units: Sequence[Mapping[str, Any]]) -> tuple[Ints, Ints, list[st
     return np.repeat(np.arange(len(units)), sizes), places(who, annotators), annotators
 
 
-def places(given: Sequence[Hashable], among: Sequence[Hashable]) -> Ints:
-    place = {value: number for number, value in enumerate(among)}
-    return np.fromiter(map(place.__getitem__, given), np.intp, len(given))
-
-
-def _numbered(tasks: Sequence[Hashable] | NDArray[Any]) -> Ints:
-    ids = tasks.tolist() if isinstance(tasks, np.ndarray) else tasks
-    return places(ids, list(dict.fromkeys(ids)))
-
-
 def count_cells(unit: Ints, value: Ints, values: int, amount: Floats | None = None) -> Cells:
     width = max(values, 1)
-    distinct, cell = numbered(unit * width + value)
+    distinct, cell = ranked(unit * width + value)
     return Cells(distinct // width, distinct % width, sums(cell, amount, len(distinct)))
 
 
@@ -129,20 +119,3 @@ def pairs_within(group: Ints) -> Iterator[tuple[Ints, Ints]]:
         yield first, first + step
         step += 1
         first = first[ends[first + step] == group[first]]
-
-
-def numbered(keys: Ints) -> tuple[Ints, Ints]:
-    """The distinct keys in order, and each key's place among them."""
-    if not len(keys) or keys.max() > 4 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    # Counting is faster than sorting.
-    seen = np.bincount(keys) > 0
-    return np.flatnonzero(seen), (seen.cumsum() - 1)[keys]
-
-
-def look_up(keys: Ints, amounts: Floats, wanted: Ints) -> Floats:
-    """The amount kept under each wanted key, or zero. `keys` is sorted."""
-    if not len(keys):
-        return np.zeros(len(wanted))
-    place = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[place] == wanted, amounts[place], 0.0)

@@ -21,7 +21,12 @@ def test_each_kind_of_disagreement_is_counted_overall_and_by_label_pair_and_task
     [by_task] = agreement.details["by_task"]
     for figures in (values(agreement.figures), values(agreement.pairs["1", "2"]), by_task):
         assert {name: figures[name] for name in expected} == pytest.approx(expected)
-    assert agreement.details["disagreements"] == {"agreed": 1, "boundary": 1, "label": 1, "missed": 1}
+    assert agreement.details["disagreements"]["counts"] == {
+        "agreed": 1,
+        "boundary": 1,
+        "label": 1,
+        "missed": 1,
+    }
     assert {label: figures["f1"].value for label, figures in agreement.labels.items()} == {"A": 2 / 4, "B": 0}
     assert agreement.confusion["A", "B"] == agreement.confusion[None, "A"] == 1
 

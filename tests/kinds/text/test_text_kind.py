@@ -82,7 +82,7 @@ def test_agreement_by_hand():
     assert figures["alpha"].value == pytest.approx(1 - (1 / 5) / (6.5 / 10))
     assert {figure.n for figure in figures.values()} == {2}
     assert agreement.pairs["a", "b"]["word_agreement"].value == pytest.approx(3 / 4)
-    assert [task["char_agreement"] for task in agreement.details["per_task"]] == pytest.approx([4 / 5, 1])
+    assert [task["char_agreement"] for task in agreement.details["by_task"]] == pytest.approx([4 / 5, 1])
 
 
 def test_alpha_on_single_words_is_krippendorff_s_nominal_example():

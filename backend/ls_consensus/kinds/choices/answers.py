@@ -1,14 +1,11 @@
 """What a control allows, and the choices in its result items."""
 
-import hashlib
 import math
 import reprlib
-from collections.abc import Hashable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 from typing import Any
 
 from ls_consensus.errors import BadAnswerError, LimitError
-from ls_consensus.kinds.base import Sheet
 from ls_consensus.records import Control, Item
 
 Path = tuple[str, ...]  # from the root; a plain choice is a path of one
@@ -18,17 +15,13 @@ MAX_DEPTH = 100
 PATH_SEPARATOR = " > "
 
 
-def is_on(control: Control, attribute: str) -> bool:
-    return control.attributes.get(attribute, "").lower() == "true"
-
-
 def takes_several(control: Control) -> bool:
     return control.tag == "taxonomy" or control.attributes.get("choice", "").lower() == "multiple"
 
 
 def is_tree(control: Control) -> bool:
     """Whether the editor writes this control's choices as paths."""
-    if control.tag == "taxonomy" or is_on(control, "allownested"):
+    if control.tag == "taxonomy" or control.is_on("allownested"):
         return True
     return any(len(path) > 1 for path in control.paths)
 
@@ -57,16 +50,6 @@ def paths_in(item: Item, key: str) -> list[Path]:
     if any(len(path) > MAX_DEPTH for path in paths):
         raise LimitError(f"A choice is nested deeper than the limit of {MAX_DEPTH}")
     return list(dict.fromkeys(tuple(map(_label, path)) for path in paths if path))
-
-
-def sheet_keys(sheets: Sequence[Sheet[Any]]) -> list[Hashable]:
-    """What a model knows each sheet by."""
-    return [sheet.task.id if sheet.region is None else (sheet.task.id, sheet.region.id) for sheet in sheets]
-
-
-@lru_cache(maxsize=256)
-def item_id(control: str) -> str:
-    return hashlib.sha256(control.encode(errors="replace")).hexdigest()[:10]
 
 
 def _label(given: Any) -> str:

@@ -24,15 +24,9 @@ class Scale(NamedTuple):
     source: str  # what gave the order
 
 
-def asked_level(control: Control, options: Options) -> str | None:
-    """A level with no control's name is for every control."""
-    levels = {name.strip(): level for name, _, level in (entry.rpartition("=") for entry in options.level)}
-    return levels.get(control.name, levels.get(""))
-
-
 def find_scale(control: Control, options: Options, seen: Collection[str]) -> Scale | None:
     """None for plain classes. `seen` are the labels in the answers."""
-    level = asked_level(control, options)
+    level = options.level_of(control.name)
     if level == "nominal" or control.tag == "pairwise":
         return None
     order = _asked_order(control, options)

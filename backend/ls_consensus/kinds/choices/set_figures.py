@@ -8,9 +8,8 @@ from typing import Any
 from ls_consensus.errors import InputError
 from ls_consensus.kinds.base import Agreement
 from ls_consensus.kinds.choices.answers import PATH_SEPARATOR, Path, is_tree
-from ls_consensus.kinds.choices.figures import nominal_agreement, with_skew_note
-from ls_consensus.kinds.choices.scales import asked_level
 from ls_consensus.kinds.choices.ticks import SetTable
+from ls_consensus.kinds.value_figures import nominal_agreement, with_skew_note
 from ls_consensus.options import Options
 from ls_consensus.records import Control
 from ls_consensus.stats.coefficients import alpha
@@ -23,7 +22,7 @@ _SAMPLED = "There are so many distinct answers that alpha's chance term is taken
 
 def check_no_scale(control: Control, options: Options) -> None:
     ordered = any(entry.partition("=")[0] == control.name for entry in (*options.scale, *options.level))
-    if ordered and asked_level(control, options) != "nominal":
+    if ordered and options.level_of(control.name) != "nominal":
         raise InputError(f"{control.name!r} takes several choices or nested ones, which form no scale.")
 
 
@@ -36,7 +35,7 @@ def set_agreement(
     alphas = {"jaccard": alpha(ratings, Jaccard(members)), "nominal": plain.figures["alpha"]}
     if not is_tree(control):
         alphas["masi"] = alpha(ratings, Masi(members))
-    headline = alphas.pop("nominal" if asked_level(control, options) == "nominal" else "jaccard")
+    headline = alphas.pop("nominal" if options.level_of(control.name) == "nominal" else "jaccard")
     per_label = dict(zip(table.nodes, label_figures(ratings, len(table.nodes), table.cells()), strict=True))
     agreement = replace(
         plain,

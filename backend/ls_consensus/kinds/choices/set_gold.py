@@ -5,21 +5,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ls_consensus.kinds.base import Verdict
 from ls_consensus.kinds.choices.answers import Path
 from ls_consensus.kinds.choices.ticks import Ticks
 from ls_consensus.kinds.choices.trees import Chosen, nodes_of, settle
-from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.arrays import Bools, Floats, Ints, sums
 from ls_consensus.stats.coefficients import unit_distances
 from ls_consensus.stats.distances import Jaccard
 from ls_consensus.stats.ratings import Ratings
 
 # An evenly split label is tied while its probability stays this close to a half.
 TIE_MARGIN = 0.1
-
-Flags = NDArray[np.bool_]
 
 
 class Chances(NamedTuple):
@@ -67,7 +64,7 @@ class SetRules:
             )
         )
 
-    def _given(self, ticks: Ticks, kept: Flags, ballots: Ratings, answer: Ints) -> Ints:
+    def _given(self, ticks: Ticks, kept: Bools, ballots: Ratings, answer: Ints) -> Ints:
         """For most sheets, a distinct answer that is plainly the gold. The others get -1."""
         whole, answers = ticks.table.ratings, ticks.table.answers
         fits = sums(answer[ballots.value != kept[ballots.unit]], None, len(whole.unit)) == 0
@@ -103,7 +100,7 @@ class SetRules:
         return gold, [node in kept for node in share], lost
 
 
-def _expected_error(ticks: Ticks, chance: Floats, kept: Flags) -> Floats:
+def _expected_error(ticks: Ticks, chance: Floats, kept: Bools) -> Floats:
     """Expected wrong nodes over the expected nodes in gold or truth. An empty gold is right or wrong."""
     wrong = ticks.by_sheet(np.where(kept, 1 - chance, chance))
     either = ticks.by_sheet(np.where(kept, 1.0, chance))

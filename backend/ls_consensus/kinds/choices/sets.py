@@ -12,9 +12,7 @@ from ls_consensus.kinds.choices.answers import (
     MAX_CHOICES,
     PATH_SEPARATOR,
     Path,
-    is_on,
     is_tree,
-    item_id,
     listed_paths,
     paths_in,
     takes_several,
@@ -24,13 +22,12 @@ from ls_consensus.kinds.choices.set_gold import TIE_MARGIN, Chances, SetRules
 from ls_consensus.kinds.choices.ticks import SetTable, Ticks
 from ls_consensus.kinds.choices.trees import Chosen, distance, nodes_of
 from ls_consensus.options import Options
-from ls_consensus.records import Control, Item, Json, Task
+from ls_consensus.records import CONDITIONS, Control, Item, Json, Task, value_key
 from ls_consensus.stats.arrays import Floats, Ints, sums
 from ls_consensus.stats.label_model import Crowd, LabelModel, fit_labels
 from ls_consensus.stats.label_posterior import Posterior
 from ls_consensus.stats.ratings import Ratings
 
-_CONDITIONS = ("visiblewhen", "whentagname", "whenlabelvalue", "whenchoicevalue")
 _SHEETS_TO_LEARN = 50
 # An answer is several ticks and blanks, and each of those is right more often than a whole answer.
 _TICKERS = Crowd(accuracy=0.92, answers=40)
@@ -50,7 +47,7 @@ class ChoiceSets(Kind[Chosen, SetModel]):
     def __init__(self, control: Control, options: Options) -> None:
         super().__init__(control, options)
         check_no_scale(control, options)
-        self._key = "taxonomy" if control.tag == "taxonomy" else "choices"
+        self._key = value_key(control.tag)
         self._tree, self._several = is_tree(control), takes_several(control)
         limit = control.attributes.get("maxusages", "")
         self._rules = SetRules(
@@ -62,8 +59,8 @@ class ChoiceSets(Kind[Chosen, SetModel]):
         self._none_is_an_answer = (
             control.tag == "choices"
             and self._several
-            and not is_on(control, "required")
-            and not any(control.attributes.get(condition) for condition in _CONDITIONS)
+            and not control.is_on("required")
+            and not any(control.attributes.get(condition) for condition in CONDITIONS)
         )
         self._decoded: dict[tuple[Path, ...], Chosen] = {}  # so that equal answers are one object
 
@@ -85,7 +82,7 @@ class ChoiceSets(Kind[Chosen, SetModel]):
             return []
         as_paths = self._tree or any(len(path) > 1 for path in paths)
         value = {self._key: [list(path) if as_paths else path[0] for path in paths]}
-        return [self.item(value, id=item_id(self.control.name))]
+        return [self.item(value, id=self.item_id)]
 
     def fit(self, sheets: Sequence[Sheet[Chosen]]) -> tuple[SetModel, list[Verdict[Chosen]]]:
         ticks = Ticks(sheets, self._rules.place)

@@ -7,22 +7,21 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ls_consensus.errors import BadAnswerError
 from ls_consensus.kinds.base import Agreement, Kind, Note, Sheet, Slot, Verdict
-from ls_consensus.kinds.choices.answers import PATH_SEPARATOR, item_id, listed_paths, paths_in, sheet_keys
-from ls_consensus.kinds.choices.figures import (
+from ls_consensus.kinds.choices.answers import PATH_SEPARATOR, listed_paths, paths_in
+from ls_consensus.kinds.choices.scales import Scale, find_scale
+from ls_consensus.kinds.value_figures import (
     nominal_agreement,
     ordered_agreement,
     sheet_ratings,
     with_labels,
     with_skew_note,
 )
-from ls_consensus.kinds.choices.scales import Scale, find_scale
 from ls_consensus.options import Options
-from ls_consensus.records import Control, Item, Json, Task
-from ls_consensus.stats.arrays import Floats, Ints
+from ls_consensus.records import Control, Item, Json, Task, value_key
+from ls_consensus.stats.arrays import Bools, Floats, Ints
 from ls_consensus.stats.label_model import LabelModel, fit_labels
 from ls_consensus.stats.label_posterior import Posterior
 from ls_consensus.stats.ratings import Ratings
@@ -46,7 +45,7 @@ class SingleChoice(Kind[str, ChoiceModel]):
     def __init__(self, control: Control, options: Options) -> None:
         super().__init__(control, options)
         self._pairwise = control.tag == "pairwise"
-        self._key = "selected" if self._pairwise else "choices"
+        self._key = value_key(control.tag)
         self._listed = _SIDES if self._pairwise else [label for (label,) in listed_paths(control)]
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> str | None:
@@ -66,16 +65,16 @@ class SingleChoice(Kind[str, ChoiceModel]):
 
     def encode(self, sheet: Sheet[str], verdict: Verdict[str]) -> list[Json]:
         value = {self._key: verdict.gold if self._pairwise else [verdict.gold]}
-        return [self.item(value, id=item_id(self.control.name))]
+        return [self.item(value, id=self.item_id)]
 
     def fit(self, sheets: Sequence[Sheet[str]]) -> tuple[ChoiceModel, list[Verdict[str]]]:
         truths = {at: sheet.truth for at, sheet in enumerate(sheets) if sheet.truth is not None}
-        labels, posterior = fit_labels(_ratings(sheets), sheet_keys(sheets), truths)
+        labels, posterior = fit_labels(_ratings(sheets), [sheet.key for sheet in sheets], truths)
         model = ChoiceModel(labels, find_scale(self.control, self.options, labels.labels))
         return model, self._verdicts(posterior, model.scale)
 
     def judge(self, sheets: Sequence[Sheet[str]], model: ChoiceModel) -> list[Verdict[str]]:
-        posterior = model.labels.judge(_ratings(sheets), sheet_keys(sheets))
+        posterior = model.labels.judge(_ratings(sheets), [sheet.key for sheet in sheets])
         return self._verdicts(posterior, model.scale)
 
     def agreement(self, sheets: Sequence[Sheet[str]], verdicts: Sequence[Verdict[str]]) -> Agreement:
@@ -106,7 +105,7 @@ class SingleChoice(Kind[str, ChoiceModel]):
     ) -> Floats:
         posterior = verdicts[0].working[0] if verdicts else None
         if posterior is None or [v.working for v in verdicts] != list(posterior.places()):
-            posterior = model.labels.judge(_ratings(sheets), sheet_keys(sheets))
+            posterior = model.labels.judge(_ratings(sheets), [sheet.key for sheet in sheets])
         ratings = posterior.slate.ratings
         credit = posterior.held_out(by_votes=self.options.choice_method == "majority")
         return np.column_stack([credit, ratings.sizes[ratings.unit] > 1])
@@ -142,7 +141,7 @@ class SingleChoice(Kind[str, ChoiceModel]):
             )
         )
 
-    def _choose(self, posterior: Posterior, scale: Scale | None) -> tuple[Ints, NDArray[np.bool_]]:
+    def _choose(self, posterior: Posterior, scale: Scale | None) -> tuple[Ints, Bools]:
         """Each unit's gold among the labels that somebody gave, and whether it is tied."""
         slate, by_votes = posterior.slate, self.options.choice_method == "majority"
         values = slate.ratings.values

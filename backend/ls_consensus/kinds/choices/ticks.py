@@ -6,11 +6,11 @@ from itertools import chain
 import numpy as np
 
 from ls_consensus.kinds.base import Sheet
-from ls_consensus.kinds.choices.answers import Path, sheet_keys
-from ls_consensus.kinds.choices.figures import sheet_ratings
+from ls_consensus.kinds.choices.answers import Path
 from ls_consensus.kinds.choices.trees import ROOT, Chosen, nodes_of
-from ls_consensus.stats.arrays import Floats, Ints, ranges, sums
-from ls_consensus.stats.ratings import Cells, Ratings, count_cells, look_up, places
+from ls_consensus.kinds.value_figures import sheet_ratings
+from ls_consensus.stats.arrays import Floats, Ints, look_up, places, ranges, sums
+from ls_consensus.stats.ratings import Cells, Ratings, count_cells
 
 
 class SetTable:
@@ -63,7 +63,7 @@ class Ticks:
         return Ratings(slot, whole.annotator[answer], ticked, whole.annotators, [0, 1], slots), answer
 
     def keys(self) -> list[Hashable]:
-        sheets = map(sheet_keys(self.sheets).__getitem__, self.sheet.tolist())
+        sheets = map([sheet.key for sheet in self.sheets].__getitem__, self.sheet.tolist())
         return list(zip(sheets, map(self.table.nodes.__getitem__, self.node.tolist()), strict=True))
 
     def by_sheet(self, amounts: Floats) -> Floats:

@@ -9,16 +9,14 @@ import numpy as np
 
 from ls_consensus.errors import BadAnswerError, InputError
 from ls_consensus.kinds.base import Agreement, Kind, Note, Sheet, Slot, Verdict
-from ls_consensus.kinds.choices.answers import item_id
-from ls_consensus.kinds.choices.figures import (
+from ls_consensus.kinds.numbers.axes import axis_for
+from ls_consensus.kinds.value_figures import (
     nominal_agreement,
     ordered_agreement,
     sheet_ratings,
     with_labels,
     with_skew_note,
 )
-from ls_consensus.kinds.choices.scales import asked_level
-from ls_consensus.kinds.numbers.axes import axis_for
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
 from ls_consensus.stats.arrays import Floats
@@ -68,13 +66,13 @@ class NumbersKind(Kind[float, NumberModel]):
         return answer
 
     def encode(self, sheet: Sheet[float], verdict: Verdict[float]) -> list[Json]:
-        return [self.item({self.control.tag: self._axis.write(verdict.gold)}, id=item_id(self.control.name))]
+        return [self.item({self.control.tag: self._axis.write(verdict.gold)}, id=self.item_id)]
 
     def fit(self, sheets: Sequence[Sheet[float]]) -> tuple[NumberModel, list[Verdict[float]]]:
         answers = Answers([sheet.answers for sheet in sheets])
         truths = np.array([np.nan if sheet.truth is None else sheet.truth for sheet in sheets], dtype=float)
         weigh = self.options.choice_method == "model"
-        nominal = asked_level(self.control, self.options) == "nominal"
+        nominal = self.options.level_of(self.control.name) == "nominal"
         model = fit_numbers(answers, truths, weigh, average=weigh and self._axis.averages and not nominal)
         return model, self._verdicts(sheets, answers, model)
 
@@ -86,7 +84,7 @@ class NumbersKind(Kind[float, NumberModel]):
         values = sorted({*given, *self._axis.steps()})
         ratings = sheet_ratings(sheets, values, self.options.seed)
         usual = "ordinal" if self.control.tag == "rating" else "interval"
-        level = asked_level(self.control, self.options) or usual
+        level = self.options.level_of(self.control.name) or usual
         agreement = (
             nominal_agreement(ratings) if level == "nominal" else ordered_agreement(ratings, values, level)
         )

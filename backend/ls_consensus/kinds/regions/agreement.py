@@ -11,6 +11,7 @@ from ls_consensus.kinds.base import Agreement
 from ls_consensus.kinds.matching_counts import (
     NO_SHARED_TASK,
     NOTHING_MARKED,
+    Figures,
     Match,
     MatchCounts,
     Outcome,
@@ -24,7 +25,6 @@ from ls_consensus.stats.arrays import Floats
 from ls_consensus.stats.bootstrap import Bootstrap
 from ls_consensus.stats.unitizing import Continuum, Unit, unitizing_alpha
 
-Figures = dict[str, Figure]
 Rows = dict[int, list[float]]  # by sheet
 
 # The columns of a row, each added up over pairs of people.
@@ -51,13 +51,13 @@ def region_agreement(tasks: Sequence[RecordId], sheets: Sequence[Answers], optio
             labels[label]["alpha_u"] = by_label[label]
     by_task = counts.by_task()
     details = {
-        "disagreements": counts.outcomes(),
+        "disagreements": counts.disagreements(),
         "by_task": [
             {"task": task, **by_task[task], **table.of_sheet(sheet)} for sheet, task in enumerate(tasks)
         ],
     }
     pair_figures = {pair: _merged(f1, table.of_pair(pair)) for pair, f1 in counts.by_pair().items()}
-    return Agreement(figures, labels, pair_figures, dict(counts.confusion), details)
+    return Agreement(figures, labels, pair_figures, counts.confusion(), details)
 
 
 def _merged(f1: Figures, rest: Figures) -> Figures:

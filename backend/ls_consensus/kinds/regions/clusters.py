@@ -10,7 +10,7 @@ from ls_consensus.align.outlines import Overlaps
 from ls_consensus.align.region_matching import cluster, without_splits
 from ls_consensus.kinds.regions.layout import Layout
 from ls_consensus.kinds.regions.region import Region
-from ls_consensus.stats.arrays import Ints
+from ls_consensus.stats.arrays import Bools, Ints
 
 # Two attempts at one object often overlap by less than counts as agreement.
 LINK = 0.5  # times --iou
@@ -105,12 +105,10 @@ def find_clusters(layout: Layout, iou: float) -> list[list[Cluster]]:
     return by_sheet
 
 
-def _same_stretch(links: Overlaps, regions: list[Region]) -> np.typing.NDArray[np.bool_]:
+def _same_stretch(links: Overlaps, regions: list[Region]) -> Bools:
     """A loose fit around other words is another cut of the text, not a careless outline."""
     written = np.array([bool(region.text) for region in regions], dtype=bool)
-    same: np.typing.NDArray[np.bool_] = (links.iou >= SAME_STRETCH) | ~(
-        written[links.first] & written[links.second]
-    )
+    same: Bools = (links.iou >= SAME_STRETCH) | ~(written[links.first] & written[links.second])
     for link in np.flatnonzero(~same).tolist():
         one, other = regions[links.first[link]], regions[links.second[link]]
         (left, later_left), (right, later_right) = map(

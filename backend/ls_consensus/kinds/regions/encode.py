@@ -1,10 +1,9 @@
 """Gold regions as the editor expects them, and clusters as slots."""
 
 from copy import deepcopy
-from hashlib import blake2s
 
 from ls_consensus.align.outlines import border
-from ls_consensus.kinds.base import Slot
+from ls_consensus.kinds.base import Slot, stable_id
 from ls_consensus.kinds.regions.clusters import Cluster
 from ls_consensus.kinds.regions.decode import shape_of
 from ls_consensus.kinds.regions.layout import Answers
@@ -13,8 +12,7 @@ from ls_consensus.records import Control, Json
 
 
 def region_id(control: Control, place: int) -> str:
-    """The editor reads a '#' in an id as the start of its own suffix, so names stay out of it."""
-    return blake2s(f"{control.name}/{place}".encode(errors="replace"), digest_size=5).hexdigest()
+    return stable_id(f"{control.name}/{place}")
 
 
 def region_items(lead: Control, region: Region, id: str) -> list[Json]:

@@ -1,7 +1,7 @@
 """The regions of many sheets in one table, so that small tasks share each vectorised step."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from ls_consensus.align.outlines import Overlaps, overlaps
 from ls_consensus.align.region_matching import match, unmatched
 from ls_consensus.kinds.matching_counts import Match, Outcome, Pair
 from ls_consensus.kinds.regions.region import Region, Regions, content
-from ls_consensus.stats.arrays import Ints
+from ls_consensus.stats.arrays import Bools, Ints, numbered
 
 Answers = Mapping[str, Regions]
 
@@ -41,15 +41,15 @@ class Layout:
         self.sheet_of_owner = np.repeat(np.arange(len(sheets)), [len(answers) for answers in sheets] or 0)
         self.owner = np.repeat(np.arange(len(sizes)), self.sizes)
         self.sheet = self.sheet_of_owner[self.owner]
-        self.label = _numbered(region.labels for region in self.regions)
-        groups = _numbered(zip(self.sheet.tolist(), (region.layer for region in self.regions), strict=True))
+        self.label = numbered(region.labels for region in self.regions)[1]
+        _, groups = numbered(zip(self.sheet.tolist(), (region.layer for region in self.regions), strict=True))
         self.overlaps = overlaps([region.outline for region in self.regions], groups)
         self.between = self.overlaps.where(
             self.owner[self.overlaps.first] != self.owner[self.overlaps.second]
         )
 
-    def same_label(self, pairs: Overlaps) -> np.typing.NDArray[np.bool_]:
-        same: np.typing.NDArray[np.bool_] = self.label[pairs.first] == self.label[pairs.second]
+    def same_label(self, pairs: Overlaps) -> Bools:
+        same: Bools = self.label[pairs.first] == self.label[pairs.second]
         return same
 
     def agreed(self, iou: float) -> Overlaps:
@@ -118,11 +118,6 @@ def layouts(sheets: Iterable[Answers]) -> Iterator[Layout]:
 
 def by_content(answers: Answers) -> list[str]:
     return sorted(answers, key=lambda who: list(map(content, answers[who])))
-
-
-def _numbered(keys: Iterable[Hashable]) -> Ints:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)
 
 
 def _add_missed(matches: Counter[Match], first: Counter[str], second: Counter[str]) -> None:

@@ -60,15 +60,14 @@ def span_agreement(sheets: Sheets, options: Options) -> Agreement:
     if 0 < len(readable) < len(shared):
         left_out = len(shared) - len(readable)
         notes.append(f"Alpha and kappa over tokens leave out {left_out} of {len(shared)} tasks: {_NO_TEXT}.")
-    details = _details(shared, spans, figures, labels)
+    details = _details(shared, spans, figures)
     if any(answer.relations for sheet in sheets for answer in sheet.answers.values()):
         figures["relation_f1"] = relations.overall()["f1"]
         figures["relation_f1_shared_ends"] = between_shared.overall()["f1"]
         details["relations"] = {label: {"f1": f["f1"].to_json()} for label, f in relations.by_label().items()}
         for pair, of_pair in relations.by_pair().items():
             pairs[pair]["relation_f1"] = of_pair["f1"]
-    confusion = dict(sorted(spans.confusion.items(), key=lambda cell: [label or "" for label in cell[0]]))
-    return Agreement(figures, labels, pairs, confusion, details, tuple(notes))
+    return Agreement(figures, labels, pairs, spans.confusion(), details, tuple(notes))
 
 
 def _counts(sheets: Sheets, seed: int) -> tuple[MatchCounts, MatchCounts, MatchCounts]:
@@ -152,7 +151,7 @@ def _note_skew(figures: Figures) -> list[str]:
     return [_SKEWED] if low else []
 
 
-def _details(sheets: Sheets, spans: MatchCounts, figures: Figures, labels: dict[str, Figures]) -> Json:
+def _details(sheets: Sheets, spans: MatchCounts, figures: Figures) -> Json:
     by_task = spans.by_task()
     both_ways = "Over pairs in both orders this equals F1; `pairs` has each direction."
     return {
@@ -161,11 +160,7 @@ def _details(sheets: Sheets, spans: MatchCounts, figures: Figures, labels: dict[
             for matching in ("", "_overlap")
             for score in ("precision", "recall")
         },
-        "disagreements": {
-            "counts": spans.outcomes(),
-            "shares": {name: share.to_json() for name, share in spans.disagreement_shares().items()},
-            "labels": {label: spans.outcomes(label) for label in labels},
-        },
+        "disagreements": spans.disagreements(),
         "by_task": [
             {
                 "task": sheet.task.id,

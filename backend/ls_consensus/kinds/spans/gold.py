@@ -7,9 +7,7 @@ from numpy.typing import NDArray
 
 from ls_consensus.kinds.spans.candidates import Candidates
 from ls_consensus.options import Options
-from ls_consensus.stats.arrays import Floats, sums
-
-Flags = NDArray[np.bool_]
+from ls_consensus.stats.arrays import Bools, Floats, sums
 
 # However poor a project's golds are, a span that is less likely than this does not get in by itself.
 LEAST_LIKELY = 0.3
@@ -21,8 +19,8 @@ AS_LIKELY = 0.95
 
 
 class Choice(NamedTuple):
-    kept: Flags
-    tied: Flags
+    kept: Bools
+    tied: Bools
 
 
 def by_model(candidates: Candidates, real: Floats, usual_f1: float) -> Choice:

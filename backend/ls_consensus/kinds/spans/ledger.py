@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.arrays import Floats, Ints, look_up, sums
 
 Keys = NDArray[np.uint64]
 
@@ -31,10 +31,7 @@ class Sums(NamedTuple):
     amounts: Floats
 
     def at(self, keys: Keys) -> Floats:
-        if not len(self.keys):
-            return np.zeros(len(keys))
-        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        return np.where(self.keys[places] == keys, self.amounts[places], 0.0)
+        return look_up(self.keys, self.amounts, keys)
 
 
 class Ledger(NamedTuple):

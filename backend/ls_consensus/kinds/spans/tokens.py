@@ -2,9 +2,9 @@
 
 import regex
 
-# Scripts that are written without spaces are cut into characters.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-TOKEN = regex.compile(rf"[\w--[{_UNSPACED}]]+|(?=\S)\X", regex.VERSION1)
+from ls_consensus.kinds.scripts import UNSPACED
+
+TOKEN = regex.compile(rf"[\w--{UNSPACED}]+|(?=\S)\X", regex.VERSION1)
 
 
 def token_extents(text: str) -> list[tuple[int, int]]:

@@ -11,10 +11,11 @@ from ls_consensus.kinds.base import Sheet, Verdict
 from ls_consensus.kinds.spans.answer import Marks, Span
 from ls_consensus.kinds.spans.candidates import Candidates
 from ls_consensus.kinds.spans.compare import partners
-from ls_consensus.kinds.spans.gold import Flags, by_model, by_vote, is_voted
+from ls_consensus.kinds.spans.gold import by_model, by_vote, is_voted
 from ls_consensus.kinds.spans.model import Evidence, SpanModel, Weights, expected_errors
 from ls_consensus.kinds.spans.relations import Link, Ruling, carried_over, links, relation_error, rule_on
 from ls_consensus.options import Options
+from ls_consensus.stats.arrays import Bools
 from ls_consensus.stats.detection import Detection, fit_detection
 
 Sheets = Sequence[Sheet[Marks]]
@@ -70,7 +71,7 @@ def span_verdicts(evidence: Evidence, model: SpanModel, options: Options) -> lis
     return verdicts
 
 
-def _clusters_with(flags: Flags, candidates: Candidates) -> list[int]:
+def _clusters_with(flags: Bools, candidates: Candidates) -> list[int]:
     """How many clusters of each sheet hold a flagged candidate."""
     firsts = np.unique(candidates.cluster[flags], return_index=True)[1]
     counts: list[int] = np.bincount(

@@ -10,8 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from ls_consensus.kinds.text.batch import Batch
 from ls_consensus.kinds.text.held_out import hold_out
 from ls_consensus.kinds.text.ledger import Ledger
-from ls_consensus.kinds.text.matrix import numbered
-from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.arrays import Floats, Ints, numbered, sums
 
 # A newcomer starts as an average member of the project, and a new project as a typical crowd.
 PRIOR_SHEETS = 3.0

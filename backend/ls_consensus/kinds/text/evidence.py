@@ -6,15 +6,15 @@ import numpy as np
 
 from ls_consensus.kinds.text import lexicon
 from ls_consensus.kinds.text.batch import Batch
-from ls_consensus.kinds.text.frequency import look_up
+from ls_consensus.kinds.text.frequency import frequency_of
 from ls_consensus.kinds.text.grid import Grid
-from ls_consensus.kinds.text.matrix import NO_WORD, highest, neighbours
+from ls_consensus.kinds.text.matrix import NO_WORD
 from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.network import Features, sigmoid
 from ls_consensus.kinds.text.originals import Originals
 from ls_consensus.kinds.text.votes import DisputedVotes
 from ls_consensus.kinds.text.wording import Wording
-from ls_consensus.stats.arrays import Bools, Floats, Ints
+from ls_consensus.stats.arrays import Bools, Floats, Ints, highest, neighbours
 
 FITTED_CROWD = 7  # the votes of a larger crowd are scaled down to this many
 
@@ -31,7 +31,7 @@ class Evidence:
         languages = [model.language] * len(grids)
         if word_frequency and not model.gold_words:  # no project yet: each sheet has to show its own
             languages = [_language(grid) for grid in grids]
-        self.frequency = look_up(matrix, languages)
+        self.frequency = frequency_of(matrix, languages)
         self.originals = Originals(matrix, grids)
         self.wording = Wording(matrix, model, places, self.frequency)
         self.share = matrix.shares(matrix.per_option(self.ability.weight[matrix.vote_row]))

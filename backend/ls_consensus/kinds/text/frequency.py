@@ -23,7 +23,7 @@ class Frequency(NamedTuple):
     numeral: Bools
 
 
-def look_up(matrix: Matrix, languages: Sequence[str | None]) -> Frequency:
+def frequency_of(matrix: Matrix, languages: Sequence[str | None]) -> Frequency:
     """`languages` has one for each sheet."""
     sheet, word = matrix.slot_sheet[matrix.option_slot], matrix.option_word
     zipf = np.zeros(matrix.options)

@@ -1,7 +1,6 @@
 """The kind for TextArea controls."""
 
 from collections.abc import Sequence
-from hashlib import blake2s
 
 import numpy as np
 
@@ -44,8 +43,7 @@ class TextKind(Kind[Transcript, TextModel]):
     def encode(self, sheet: Sheet[Transcript], verdict: Verdict[Transcript]) -> list[Json]:
         if not verdict.gold.entries:
             return []
-        identity = blake2s(self.control.name.encode(errors="replace"), digest_size=5).hexdigest()
-        item = self.item({"text": list(verdict.gold.entries)}, id=identity)
+        item = self.item({"text": list(verdict.gold.entries)}, id=self.item_id)
         if doubtful := doubtful_words(verdict.working, self.tokenizer):
             item["meta"] = {"text": [f"Doubtful: {', '.join(doubtful)}"]}
         return [item]

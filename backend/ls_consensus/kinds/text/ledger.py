@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.arrays import Floats, Ints, find, sums
 
 Entries = tuple[NDArray[Any], ...]  # sheets, keys, and then each column's values
 
@@ -30,11 +30,3 @@ class Ledger:
             np.round(totals[place] - own[share], 9)
             for totals, own in zip(self._totals, self._own, strict=True)
         ]
-
-
-def find(ordered: Ints, wanted: Ints) -> Ints:
-    """Where each wanted value is, or -1."""
-    if not len(ordered):
-        return np.full(len(wanted), -1)
-    place = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
-    return np.where(ordered[place] == wanted, place, -1)

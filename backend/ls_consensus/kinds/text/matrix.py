@@ -1,14 +1,13 @@
 """Many sheets' output matrices as flat arrays, so that all slots are scored at once."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain
 
 import numpy as np
 
 from ls_consensus.align.words import GAP, UNREAD, Row
-from ls_consensus.stats.arrays import Bools, Floats, Ints, sums
+from ls_consensus.stats.arrays import Bools, Floats, Ints, highest, neighbours, numbered, starts, sums
 
 NO_WORD, MARKER = 0, 1  # the numbers of GAP and UNREAD; real words follow
 # Scores closer than this are equal: sums differ that much with the order of their terms.
@@ -119,24 +118,6 @@ class Matrix:
         return np.where(unread, MARKER, words)
 
 
-def numbered(texts: Iterable[str], first: Sequence[str] = ()) -> tuple[list[str], Ints]:
-    """The distinct texts, and the place of each text among them."""
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    places = np.fromiter(map(numbers.__getitem__, chain(first, texts)), dtype=np.intp)
-    return list(numbers), places[len(first) :]
-
-
-def starts(sizes: Ints) -> Ints:
-    """Where each of these consecutive runs starts, and where the last ends."""
-    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.intp)
-
-
-def highest(group: Ints, values: Floats, groups: int, floor: float = -np.inf) -> Floats:
-    tops = np.full(groups, floor)
-    np.maximum.at(tops, group, values.astype(float, copy=False))
-    return tops
-
-
 def first_best(group: Ints, scores: Floats, groups: int) -> tuple[Ints, Bools]:
     """The index of each group's first highest score, or -1, and whether it has an equal."""
     leading = np.flatnonzero(scores >= highest(group, scores, groups)[group] - TIE)
@@ -152,11 +133,3 @@ def distinct_in_slots(slot: Ints, value: Ints) -> tuple[Ints, Ints]:
     place = np.empty_like(order)
     place[order] = np.arange(len(order))
     return first[order], place[inverse]
-
-
-def neighbours(present: Bools, group: Ints) -> tuple[Ints, Ints]:
-    """The nearest present index before and after each index, within its run of `group`, or -1."""
-    found = np.concatenate([[-1], np.flatnonzero(present), [-1]])
-    seen = np.cumsum(present)
-    before, after = found[seen - present], found[seen + 1]
-    return np.where(group[before] == group, before, -1), np.where(group[after] == group, after, -1)

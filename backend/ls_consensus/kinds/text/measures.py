@@ -10,10 +10,9 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
 from ls_consensus.kinds.base import MAX_PAIRS, Agreement, Sheet
-from ls_consensus.kinds.text.matrix import numbered
 from ls_consensus.kinds.text.transcript import Transcript, is_unspaced, scoring_words
 from ls_consensus.records import Figure, Json
-from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.arrays import Floats, Ints, numbered, sums
 from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
 _NO_PAIRS = "no task has two transcripts"
@@ -66,7 +65,7 @@ def measure_agreement(sheets: Sequence[Sheet[Transcript]], seed: int) -> Agreeme
     return Agreement(
         figures,
         pairs=_pair_figures(shared, names, (one, other, pair_sheet), (in_words, in_characters), seed),
-        details={"per_task": _task_figures(shared, by_word, by_character, chance)},
+        details={"by_task": _task_figures(shared, by_word, by_character, chance)},
     )
 
 

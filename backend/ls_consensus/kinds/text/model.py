@@ -11,16 +11,14 @@ from itertools import chain, pairwise
 import numpy as np
 
 from ls_consensus.align.words import GAP, UNREAD
-from ls_consensus.kinds.base import Sheet
 from ls_consensus.kinds.text import lexicon
 from ls_consensus.kinds.text.abilities import PRIOR_SHEETS, Abilities, learn_abilities
 from ls_consensus.kinds.text.batch import Batch, Sheets
-from ls_consensus.kinds.text.frequency import look_up
+from ls_consensus.kinds.text.frequency import frequency_of
 from ls_consensus.kinds.text.habits import HABITS, departures
 from ls_consensus.kinds.text.ledger import Entries, Ledger
-from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Matrix, neighbours, numbered, starts
-from ls_consensus.kinds.text.transcript import Transcript
-from ls_consensus.stats.arrays import Floats, Ints
+from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Matrix
+from ls_consensus.stats.arrays import Floats, Ints, neighbours, numbered, starts
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class TextModel:
     language: str | None
 
     def places(self, sheets: Sheets) -> Ints:
-        return np.array([self.sheets.get(_identity(sheet), -1) for sheet in sheets], dtype=np.intp)
+        return np.array([self.sheets.get(sheet.key, -1) for sheet in sheets], dtype=np.intp)
 
     def habits_of(self, sheet: Ints, person: Ints) -> list[Floats]:
         sheets, *totals = self.habits.elsewhere(sheet, person)
@@ -57,7 +55,7 @@ def learn(batches: Sequence[Batch], word_frequency: bool) -> TextModel:
     language = lexicon.recognise(used) if word_frequency and used else None
     sheets = (sheet for batch in batches for sheet in batch.sheets)
     return TextModel(
-        {_identity(sheet): place for place, sheet in enumerate(sheets)},
+        {sheet.key: place for place, sheet in enumerate(sheets)},
         abilities,
         Ledger([vote.habits(language) for vote in votes], 1 + len(HABITS)),
         vocabulary,
@@ -66,10 +64,6 @@ def learn(batches: Sequence[Batch], word_frequency: bool) -> TextModel:
         used.total(),
         language,
     )
-
-
-def _identity(sheet: Sheet[Transcript]) -> Hashable:
-    return sheet.task.id, None if sheet.region is None else sheet.region.id
 
 
 class _Vote:
@@ -88,7 +82,7 @@ class _Vote:
     def habits(self, language: str | None) -> Entries:
         matrix = self._matrix
         cast = np.bincount(matrix.vote_row, minlength=matrix.rows) + 2
-        shown = departures(matrix, self._share, look_up(matrix, [language] * matrix.sheets))
+        shown = departures(matrix, self._share, frequency_of(matrix, [language] * matrix.sheets))
         rates = [matrix.per_row(of_options[matrix.vote_option]) / cast for of_options in shown]
         matrix.shed()
         return self._places[matrix.row_sheet], self._people, np.ones(matrix.rows), *rates

@@ -6,9 +6,9 @@ from itertools import chain
 import numpy as np
 
 from ls_consensus.kinds.text.grid import Grid
-from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Matrix, numbered
+from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Matrix
 from ls_consensus.kinds.text.transcript import UNREACHED
-from ls_consensus.stats.arrays import Bools, Ints
+from ls_consensus.stats.arrays import Bools, Ints, numbered
 
 
 class Originals:

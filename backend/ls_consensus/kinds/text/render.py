@@ -12,10 +12,10 @@ from itertools import compress, pairwise
 import numpy as np
 
 from ls_consensus.kinds.text.grid import Grid
-from ls_consensus.kinds.text.matrix import NO_WORD, Matrix, distinct_in_slots, first_best, neighbours, starts
+from ls_consensus.kinds.text.matrix import NO_WORD, Matrix, distinct_in_slots, first_best
 from ls_consensus.kinds.text.originals import Originals
 from ls_consensus.kinds.text.transcript import ENTRY_BREAK, UNREACHED, Tokenizer, is_unspaced
-from ls_consensus.stats.arrays import Ints, sums
+from ls_consensus.stats.arrays import Ints, neighbours, starts, sums
 
 # The punctuation that closes one word, the space, and the punctuation that opens the next.
 _BETWEEN = re.compile(r"(\S*)(.*\s|)(\S*)", re.DOTALL)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.kinds.text.matrix import NO_WORD, Matrix, highest
-from ls_consensus.stats.arrays import Bools, Floats, Ints
+from ls_consensus.kinds.text.matrix import NO_WORD, Matrix
+from ls_consensus.stats.arrays import Bools, Floats, Ints, highest
 
 
 class Inference(NamedTuple):

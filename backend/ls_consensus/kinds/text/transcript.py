@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from ls_consensus import limits
 from ls_consensus.align.words import UNREAD
 from ls_consensus.errors import LimitError
+from ls_consensus.kinds.scripts import UNSPACED
 
 if TYPE_CHECKING:
     import regex
@@ -22,7 +23,6 @@ T = TypeVar("T")
 
 _MAX_CHARACTERS = 10 * limits.MAX_WORDS
 _MAX_CACHED = 100_000
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _APOSTROPHES = "’ʼ`´‘"
 _STRAIGHTENED = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES))
 # Soft hyphen, joiners, direction marks, variation selectors and the Arabic tatweel change no word.
@@ -125,10 +125,10 @@ class Tokenizer:
     def _general_word(self) -> "regex.Pattern[str]":
         import regex
 
-        letter = rf"[[\p{{L}}\p{{N}}\p{{Co}}]--{_UNSPACED}]"
+        letter = rf"[[\p{{L}}\p{{N}}\p{{Co}}]--{UNSPACED}]"
         letters = rf"{letter}[{letter}\p{{M}}\xad\u200c\u200d]*"
         joiner = rf"['{_APOSTROPHES}]|(?<=\d)[.,:/](?=\d)"
-        single = rf"(?![|~])(?=&|[[{_UNSPACED}\p{{Sm}}\p{{Sc}}\p{{So}}]--\p{{P}}])\X"
+        single = rf"(?![|~])(?=&|[[{UNSPACED}\p{{Sm}}\p{{Sc}}\p{{So}}]--\p{{P}}])\X"
         return regex.compile(rf"(?V1){self._marker}|{letters}(?:(?:{joiner}){letters})*|{single}")
 
     @cached_property
@@ -165,7 +165,7 @@ def scoring_words(transcript: Transcript) -> Sequence[str]:
     import regex
 
     text = regex.sub(r"(?V1)[\p{P}--']", "", _folded(text))
-    words: list[str] = regex.findall(rf"(?V1)(?={_UNSPACED})\X|[\S--{_UNSPACED}]+", text)
+    words: list[str] = regex.findall(rf"(?V1)(?={UNSPACED})\X|[\S--{UNSPACED}]+", text)
     return words
 
 
@@ -183,7 +183,7 @@ def is_unspaced(character: str) -> bool:
 def _unspaced() -> "regex.Pattern[str]":
     import regex
 
-    return regex.compile(_UNSPACED)
+    return regex.compile(UNSPACED)
 
 
 def _marker_pattern(marker: str) -> str:

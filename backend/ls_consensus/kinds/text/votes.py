@@ -8,9 +8,9 @@ from ls_consensus.kinds.text.abilities import Ability
 from ls_consensus.kinds.text.frequency import Frequency
 from ls_consensus.kinds.text.grid import Grid
 from ls_consensus.kinds.text.habits import HABITS, departures
-from ls_consensus.kinds.text.matrix import NO_WORD, Matrix, highest
+from ls_consensus.kinds.text.matrix import NO_WORD, Matrix
 from ls_consensus.kinds.text.network import Features
-from ls_consensus.stats.arrays import Floats, sums
+from ls_consensus.stats.arrays import Floats, highest, sums
 
 _REACH = 3  # slots to either side
 

@@ -9,10 +9,10 @@ from rapidfuzz.process import cpdist
 
 from ls_consensus.kinds.text.frequency import Frequency
 from ls_consensus.kinds.text.habits import TYPO_ZIPF
-from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Matrix, first_best, highest, neighbours, starts
+from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Matrix, first_best
 from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.network import Features
-from ls_consensus.stats.arrays import Floats, Ints, sums
+from ls_consensus.stats.arrays import Floats, Ints, highest, neighbours, starts, sums
 
 _SLIP = 0.65  # the likeness of two words that one slip of the pen or the finger may part
 _PLAIN_SLIP, _MEANT_ZIPF = 0.85, 4.0
