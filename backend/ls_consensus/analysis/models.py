@@ -1,22 +1,29 @@
 """Other models' predictions, scored against the gold. They never vote."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from ls_consensus import marks
 from ls_consensus.analysis.annotators import Scores, scores_json
 from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.scoring import score_figures
+from ls_consensus.analysis.region_scoring import GOLD, region_tallies
+from ls_consensus.analysis.scoring import REFERENCE, Rows, score_figures
 from ls_consensus.analysis.sheets import Decoder
 from ls_consensus.analysis.track import Track
-from ls_consensus.kinds.base import Kind
-from ls_consensus.records import Json, Prediction, Problem, RecordId, Task
+from ls_consensus.kinds.base import Kind, Tally
+from ls_consensus.records import Annotation, Json, Prediction, Problem, RecordId, Task
 
 UNNAMED = "(no version)"
+_MODEL = "(model)"
+
+Predicted = Sequence[tuple[TaskResult, Prediction]]
+
+
+class _Reference(NamedTuple):
+    answers: Mapping[str, Mapping[RecordId, Any]]  # to each whole-task control
+    annotations: Mapping[RecordId, Annotation]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +49,7 @@ def assess_models(
     tracks: Mapping[str, Track],
     tasks: Sequence[TaskResult],
     references: Mapping[str, Mapping[RecordId, Any]],
+    true_annotations: Mapping[RecordId, Annotation],
 ) -> list[ModelResult]:
     predicted: dict[str, list[tuple[TaskResult, Prediction]]] = {}
     prefilled: Counter[str] = Counter()
@@ -50,9 +58,9 @@ def assess_models(
             for version, prediction in latest_by_version(task.ballot.task).items():
                 predicted.setdefault(version, []).append((task, prediction))
             prefilled.update(vote.parent_model for vote in task.ballot.votes if vote.parent_model)
-    kinds = [track.kind for track in tracks.values() if not track.kind.control.per_region]
+    kinds, known = [track.kind for track in tracks.values()], _Reference(references, true_annotations)
     return [
-        _assess(version, predicted[version], kinds, references, prefilled[version])
+        _assess(version, predicted[version], kinds, known, prefilled[version])
         for version in sorted(predicted)
     ]
 
@@ -67,11 +75,7 @@ def latest_by_version(task: Task) -> dict[str, Prediction]:
 
 
 def _assess(
-    version: str,
-    predicted: Sequence[tuple[TaskResult, Prediction]],
-    kinds: Sequence[Kind[Any, Any]],
-    references: Mapping[str, Mapping[RecordId, Any]],
-    prefilled: int,
+    version: str, predicted: Predicted, kinds: Sequence[Kind[Any, Any]], known: _Reference, prefilled: int
 ) -> ModelResult:
     answered = {item.control for _, prediction in predicted for item in prediction.items}
     problems: list[Problem] = []
@@ -81,36 +85,43 @@ def _assess(
         # A model of another control has not said "nothing here" about this one.
         if not any(control.name in answered for control in (kind.control, *kind.control.companions)):
             continue
-        tallies = _tallies(kind, predicted, references.get(kind.control.name, {}), problems)
-        wrong.update((id, None) for id, tally in tallies["gold"].items() if tally[0] < tally[1])
+        decoder, score = Decoder(kind, problems), _per_region if kind.control.per_region else _whole_task
+        rows: dict[str, Rows] = {"gold": [], "ground_truth": [], "reference": []}
+        for task, prediction in predicted:
+            for basis, tally in score(decoder, task, prediction, known):
+                rows[basis].append((task.id, tally))
+                if basis == "gold" and task.ballot.truth is not None:
+                    rows["ground_truth"].append((task.id, tally))
+        wrong.update((id, None) for id, tally in rows["gold"] if tally[0] < tally[1])
         controls[kind.control.name] = {
-            basis: score_figures(kind, list(rows), np.array(list(rows.values()), dtype=float))
-            for basis, rows in tallies.items()
-            if rows or basis == "gold"
+            basis: score_figures(kind, found) for basis, found in rows.items() if found or basis == "gold"
         }
-    unreadable = sum(problem.code in ("bad_annotation", "over_limit") for problem in problems)
+    unreadable = sum(problem.code in ("bad_annotation", "over_limit") for problem in set(problems))
     return ModelResult(version, len(predicted), controls, prefilled, unreadable, tuple(wrong))
 
 
-def _tallies(
-    kind: Kind[Any, Any],
-    predicted: Sequence[tuple[TaskResult, Prediction]],
-    reference: Mapping[RecordId, Any],
-    problems: list[Problem],
-) -> dict[str, dict[RecordId, tuple[float, ...]]]:
-    """By basis and task."""
-    decoder = Decoder(kind, problems)
-    tallies: dict[str, dict[RecordId, tuple[float, ...]]] = {"gold": {}, "ground_truth": {}, "reference": {}}
-    for task, prediction in predicted:
-        source, chosen = task.ballot.task, task.ballot.truth
-        answer = decoder.answer(prediction.items, source, "(model)")
-        if answer is None:
-            continue
-        if chosen is None:
-            truth, gold = None, next((part.verdict.gold for part in task.parts if part.kind is kind), None)
-        else:
-            truth = gold = Decoder(kind, []).answer(chosen.items, source, chosen.annotator)
-        for basis, known in (("gold", gold), ("ground_truth", truth), ("reference", reference.get(task.id))):
-            if known is not None:
-                tallies[basis][task.id] = kind.tally(answer, known)
-    return tallies
+def _whole_task(
+    decoder: Decoder, task: TaskResult, prediction: Prediction, known: _Reference
+) -> Iterator[tuple[str, Tally]]:
+    kind, source, chosen = decoder.kind, task.ballot.task, task.ballot.truth
+    answer = decoder.answer(prediction.items, source, _MODEL)
+    if chosen is None:
+        gold = next((part.verdict.gold for part in task.parts if part.kind is kind), None)
+    else:
+        gold = Decoder(kind, []).answer(chosen.items, source, chosen.annotator)
+    for basis, truth in (
+        ("gold", gold),
+        ("reference", known.answers.get(kind.control.name, {}).get(task.id)),
+    ):
+        if answer is not None and truth is not None:
+            yield basis, kind.tally(answer, truth)
+
+
+def _per_region(
+    decoder: Decoder, task: TaskResult, prediction: Prediction, known: _Reference
+) -> Iterator[tuple[str, Tally]]:
+    sides = {_MODEL: prediction.items}
+    yield from (("gold", tally) for tally in region_tallies(decoder, task, sides, _MODEL, GOLD))
+    if truth := known.annotations.get(task.id):
+        sides[REFERENCE] = truth.items
+        yield from (("reference", tally) for tally in region_tallies(decoder, task, sides, _MODEL, REFERENCE))

@@ -50,6 +50,7 @@ def with_pseudonyms(result: Result) -> Result:
     """The result analysed afresh. To analyse only once, call `pseudonymize` first."""
     again = analyze(*pseudonymize(result.project, result.options))
     again.references, again.reference_scores = result.references, result.reference_scores
+    again.true_annotations = result.true_annotations
     return again
 
 

@@ -1,89 +1,78 @@
-"""The gold of a per-region control against a reference, whose regions are its own."""
+"""Scoring a per-region control where each side has regions of its own: the gold, a reference or a model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from ls_consensus.analysis.controls import has_regions
 from ls_consensus.analysis.outcome import TaskResult
 from ls_consensus.analysis.per_region import items_by_id, members_answers, recutter_for
 from ls_consensus.analysis.sheets import Decoder
-from ls_consensus.analysis.track import Part, Track
-from ls_consensus.records import NOTHING, Annotation, Item, Problem, Project, RecordId, Task
-from ls_consensus.stats.arrays import Floats
+from ls_consensus.analysis.track import Part
+from ls_consensus.kinds.base import Tally
+from ls_consensus.records import NOTHING, Item
 
 if TYPE_CHECKING:
     from ls_consensus.analysis.region_words import Recutter
 
-GOLD, REFERENCE = "(gold)", "(reference)"
-Tally = tuple[float, ...]
+GOLD = "(gold)"
+Sides = Mapping[str, Sequence[Item]]  # by name, the items of each side that is not the gold
 
 
-def reference_tallies(
-    track: Track, tasks: Sequence[TaskResult], reference: Project, problems: list[Problem]
-) -> tuple[list[RecordId], Floats]:
-    """Rows of `Kind.tally` with their tasks: one a task for transcripts, else one a matched region."""
-    decoder, target = Decoder(track.kind, problems), track.kind.control.target
-    truths = {task.id: reference_annotation(task) for task in reference.tasks}
-    ids, tallies = [], []
-    for result in tasks:
-        truth = truths.get(result.id)
-        for parent in result.parts:
-            if truth is None or parent.kind.control.target != target or not has_regions(parent.kind.control):
-                continue
-            if recutter := recutter_for(parent.kind, decoder):
-                rows = list(_whole_text(recutter, parent, result, truth))
-            else:
-                rows = list(_matched(decoder, parent, result, truth))
-            ids += [result.id] * len(rows)
-            tallies += rows
-    return ids, np.array(tallies, dtype=float)
+def region_tallies(decoder: Decoder, task: TaskResult, sides: Sides, answer: str, truth: str) -> list[Tally]:
+    """One side against another, either of which may be GOLD: a row for a transcript, else one a region."""
+    tallies: list[Tally] = []
+    for parent in task.parts:
+        if parent.kind.control.target != decoder.kind.control.target or not has_regions(parent.kind.control):
+            continue
+        if recutter := recutter_for(parent.kind, decoder):
+            answers = _whole_text(recutter, parent, task, sides, GOLD if GOLD in (answer, truth) else truth)
+        else:
+            answers = _matched(decoder, parent, task, sides)
+        tallies += (decoder.kind.tally(by_side[answer], by_side[truth]) for by_side in answers)
+    return tallies
 
 
-def reference_annotation(task: Task) -> Annotation | None:
-    """Its ground-truth annotation, else its last one."""
-    given = [annotation for annotation in task.annotations if not annotation.skipped]
-    return max(reversed(given), key=lambda annotation: annotation.ground_truth, default=None)
+def _regions_of(parent: Part, sides: Sides) -> dict[str, Any] | None:
+    # What is wrong with a side's regions is listed where those are scored.
+    decoder = Decoder(parent.kind, [])
+    regions = {side: decoder.answer(items, parent.sheet.task, side) for side, items in sides.items()}
+    return None if None in regions.values() else regions
 
 
-def _regions_of(parent: Part, items: Sequence[Item]) -> Any:
-    # What is wrong with the reference's regions is listed where those are scored.
-    return Decoder(parent.kind, []).answer(items, parent.sheet.task, REFERENCE)
-
-
-def _matched(decoder: Decoder, parent: Part, result: TaskResult, truth: Annotation) -> Iterator[Tally]:
-    """Only where both have the region: a missed one already counts against the regions' own recall."""
+def _matched(decoder: Decoder, parent: Part, task: TaskResult, sides: Sides) -> Iterator[dict[str, Any]]:
+    """Only where all have the region: a missed one already counts against the regions' own recall."""
     kind, sheet, verdict = parent
-    if (true_regions := _regions_of(parent, truth.items)) is None:
+    if (drawn := _regions_of(parent, sides)) is None:
         return
-    items = {REFERENCE: items_by_id(truth.items, decoder.kind.control)}
-    regions = kind.regions(replace(sheet, answers={**sheet.answers, REFERENCE: true_regions}), verdict)
-    given = {region.id: members_answers(region, items).get(REFERENCE) for region in regions}
-    for part in result.parts:
-        if (
-            part.kind.control is decoder.kind.control
-            and part.sheet.region
-            and (own := given.get(part.sheet.region.id))
-        ):
-            answer = decoder.answer(own, sheet.task, REFERENCE)
-            if answer is not None:
-                yield part.kind.tally(
-                    part.verdict.gold if part.sheet.truth is None else part.sheet.truth, answer
-                )
+    control = decoder.kind.control
+    items = {side: items_by_id(own, control) for side, own in sides.items()}
+    regions = kind.regions(replace(sheet, answers={**sheet.answers, **drawn}), verdict)
+    given = {region.id: members_answers(region, items) for region in regions}
+    for part in task.parts:
+        if part.kind.control is not control or part.sheet.region is None:
+            continue
+        found = given.get(part.sheet.region.id, {})
+        answers = {side: decoder.answer(own, sheet.task, side) for side, own in found.items()}
+        if len(answers) == len(sides) and None not in answers.values():
+            yield {GOLD: part.verdict.gold if part.sheet.truth is None else part.sheet.truth, **answers}
 
 
-def _whole_text(recutter: "Recutter", parent: Part, result: TaskResult, truth: Annotation) -> Iterator[Tally]:
-    """All the text in one order, so that lost and invented words count and different cuts do not."""
-    gold = [
-        Item(i.get("from_name", ""), i.get("to_name", ""), i["type"], i.get("value", NOTHING), i.get("id"), i)
-        for i in result.gold
-    ]
-    sides = {GOLD: gold, REFERENCE: truth.items}
-    regions = {side: _regions_of(parent, items) for side, items in sides.items()}
-    if None not in regions.values():
+def _whole_text(
+    recutter: "Recutter", parent: Part, task: TaskResult, sides: Sides, leader: str
+) -> Iterator[dict[str, Any]]:
+    """All the text in the leader's order, so that lost and invented words count and different cuts do not."""
+    if leader == GOLD:
+        sides = {GOLD: [_item(entry) for entry in task.gold], **sides}
+    if (regions := _regions_of(parent, sides)) is not None:
         items = {side: items_by_id(own, recutter.kind.control) for side, own in sides.items()}
-        texts = recutter.whole_texts(parent.sheet.task, regions, GOLD, items)
-        if texts[GOLD].entries or texts[REFERENCE].entries:
-            yield recutter.kind.tally(texts[GOLD], texts[REFERENCE])
+        texts = recutter.whole_texts(parent.sheet.task, regions, leader, items)
+        if any(text.entries for text in texts.values()):
+            yield texts
+
+
+def _item(entry: Mapping[str, Any]) -> Item:
+    get = entry.get
+    return Item(
+        get("from_name", ""), get("to_name", ""), entry["type"], get("value", NOTHING), get("id"), entry
+    )

@@ -8,8 +8,14 @@ from typing import Any
 from ls_consensus.analysis.annotators import AnnotatorResult, assess_annotators
 from ls_consensus.analysis.models import ModelResult, assess_models
 from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.region_scoring import reference_tallies
-from ls_consensus.analysis.scoring import reference_answers, score_figures, score_gold
+from ls_consensus.analysis.scoring import (
+    gold_rows,
+    per_region_gold_rows,
+    reference_answers,
+    score_figures,
+    true_annotations,
+)
+from ls_consensus.analysis.sheets import Decoder
 from ls_consensus.analysis.track import Track
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, Json, Problem, Project, RecordId
@@ -38,8 +44,9 @@ class Result:
             for name, track in tracks.items()
             if reference is not None and not track.kind.control.per_region
         }
-        self._region_tallies = {
-            name: reference_tallies(track, tasks, reference, problems)
+        self.true_annotations = {} if reference is None else true_annotations(reference)
+        self._per_region_rows = {
+            name: per_region_gold_rows(Decoder(track.kind, problems), tasks, self.true_annotations)
             for name, track in tracks.items()
             if reference is not None and track.kind.control.per_region
         }
@@ -56,17 +63,19 @@ class Result:
 
     @cached_property
     def models(self) -> list[ModelResult]:
-        return assess_models(self.controls, self.tasks, self.references)
+        return assess_models(self.controls, self.tasks, self.references, self.true_annotations)
 
     @cached_property
     def reference_scores(self) -> dict[str, dict[str, Figure]]:
         """The gold against the reference, by control."""
+        rows = self._per_region_rows | {
+            name: gold_rows(self.controls[name].kind, self.tasks, truths)
+            for name, truths in self.references.items()
+        }
         return {
-            name: score_gold(track, self.tasks, self.references[name])
-            if name in self.references
-            else score_figures(track.kind, *self._region_tallies[name])
+            name: score_figures(track.kind, rows[name])
             for name, track in self.controls.items()
-            if name in self.references or name in self._region_tallies
+            if name in rows
         }
 
     def headline(self, control: str) -> tuple[str, Figure]:

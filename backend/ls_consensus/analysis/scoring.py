@@ -1,52 +1,66 @@
-"""Answers scored against a reference."""
+"""The gold and other answers, scored against a reference."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.region_scoring import REFERENCE, reference_annotation
+from ls_consensus.analysis.region_scoring import GOLD, region_tallies
 from ls_consensus.analysis.sheets import Decoder
-from ls_consensus.analysis.track import Track
-from ls_consensus.kinds.base import Kind
-from ls_consensus.records import Figure, Problem, Project, RecordId
-from ls_consensus.stats.arrays import Floats
+from ls_consensus.kinds.base import Kind, Tally
+from ls_consensus.records import Annotation, Figure, Problem, Project, RecordId
 from ls_consensus.stats.bootstrap import Bootstrap
 
+REFERENCE = "(reference)"
+Rows = list[tuple[RecordId, Tally]]  # a per-region control can have several for one task
 
-def score_figures(
-    kind: Kind[Any, Any], task_of_row: Sequence[Hashable] | NDArray[Any], tallies: Floats
-) -> dict[str, Figure]:
-    """Each of the kind's scores from rows of `Kind.tally`."""
-    bootstrap = Bootstrap(task_of_row, kind.options.seed)
-    tallies = tallies.reshape(-1, 2 * len(kind.scores))
+
+def score_figures(kind: Kind[Any, Any], rows: Rows) -> dict[str, Figure]:
+    """Each of the kind's scores."""
+    bootstrap = Bootstrap([task for task, _ in rows], kind.options.seed)
+    tallies = np.array([tally for _, tally in rows], dtype=float).reshape(-1, 2 * len(kind.scores))
     return {
         score: bootstrap.ratio(tallies[:, 2 * column], tallies[:, 2 * column + 1], "nothing to compare with")
         for column, score in enumerate(kind.scores)
     }
 
 
+def true_annotations(reference: Project) -> dict[RecordId, Annotation]:
+    """Each task's ground-truth annotation, else its last one."""
+    truths = {}
+    for task in reference.tasks:
+        if given := [annotation for annotation in task.annotations if not annotation.skipped]:
+            truths[task.id] = max(reversed(given), key=lambda annotation: annotation.ground_truth)
+    return truths
+
+
 def reference_answers(
     kind: Kind[Any, Any], reference: Project, problems: list[Problem]
 ) -> dict[RecordId, Any]:
-    decoder = Decoder(kind, problems)
-    answers = {}
-    for task in reference.tasks:
-        truth = reference_annotation(task)
-        if truth and (answer := decoder.answer(truth.items, task, REFERENCE)) is not None:
-            answers[task.id] = answer
-    return answers
+    """To a whole-task control."""
+    decoder, truths = Decoder(kind, problems), true_annotations(reference)
+    answers = {
+        t.id: decoder.answer(truths[t.id].items, t, REFERENCE) for t in reference.tasks if t.id in truths
+    }
+    return {task: answer for task, answer in answers.items() if answer is not None}
 
 
-def score_gold(track: Track, tasks: Sequence[TaskResult], truths: dict[RecordId, Any]) -> dict[str, Figure]:
-    ids, tallies = [], []
-    for task in tasks:
-        for kind, sheet, verdict in task.parts:
-            if kind is track.kind and task.id in truths:
-                ids.append(task.id)
-                tallies.append(
-                    kind.tally(verdict.gold if sheet.truth is None else sheet.truth, truths[task.id])
-                )
-    return score_figures(track.kind, ids, np.array(tallies, dtype=float))
+def gold_rows(kind: Kind[Any, Any], tasks: Sequence[TaskResult], truths: Mapping[RecordId, Any]) -> Rows:
+    return [
+        (task.id, kind.tally(verdict.gold if sheet.truth is None else sheet.truth, truths[task.id]))
+        for task in tasks
+        for own, sheet, verdict in task.parts
+        if own is kind and task.id in truths
+    ]
+
+
+def per_region_gold_rows(
+    decoder: Decoder, tasks: Sequence[TaskResult], truths: Mapping[RecordId, Annotation]
+) -> Rows:
+    return [
+        (task.id, tally)
+        for task in tasks
+        if task.id in truths
+        for tally in region_tallies(decoder, task, {REFERENCE: truths[task.id].items}, GOLD, REFERENCE)
+    ]

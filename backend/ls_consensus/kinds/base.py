@@ -14,6 +14,7 @@ A = TypeVar("A")  # one person's answer, and the gold
 M = TypeVar("M")  # what is learnt across a project
 
 Note = Callable[[str, str], None]  # takes a problem's code and message
+Tally = tuple[float, ...]  # a numerator and a denominator for each of a kind's `scores`
 
 # Crowds have tens of thousands of pairs; those that share the most tasks are reported.
 MAX_PAIRS = 300
@@ -137,8 +138,8 @@ class Kind(ABC, Generic[A, M]):
     def error(self, answer: A, reference: A) -> float:
         """From 0 to 1."""
 
-    def tally(self, answer: A, reference: A) -> tuple[float, ...]:
-        """A numerator and a denominator for each of `scores`, to be added up before dividing."""
+    def tally(self, answer: A, reference: A) -> Tally:
+        """To be added up before dividing."""
         return 1 - self.error(answer, reference), 1
 
     @abstractmethod

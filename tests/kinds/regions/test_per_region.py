@@ -286,6 +286,25 @@ def test_a_reference_with_other_cuts_scores_lost_words_and_matched_choices():
     assert (scores["text"]["wer"].value, scores["mood"]["accuracy"].value) == (4 / 8, 0)
 
 
+def test_a_model_with_other_cuts_is_scored_on_its_words_and_matched_choices():
+    both = config("Labels", "Audio", TEXT + MOOD.format(""))
+    votes = [segment(0, 6, text="one two three four"), segment(7, 9, text="five", tied=mood("Up"))]
+    guessed = [
+        *(segment(0, 3, text="one two"), segment(3, 6, text="three for")),
+        *(segment(7, 9, text="five", tied=mood("Down")), segment(20, 24, text="six")),
+    ]
+    truth = [segment(0, 6, text="one two three for"), segment(7, 9, text="five", tied=mood("Down"))]
+    prediction = {"model_version": "asr", "result": [each for items in guessed for each in items]}
+    built = project(drawn(1, votes, votes) | {"predictions": [prediction]}, config=both)
+
+    [model] = analyze(built, Options(), reference=project(drawn(1, truth), config=both)).models
+
+    text, moods = model.controls["text"], model.controls["mood"]
+    assert (text["gold"]["wer"].value, text["reference"]["wer"].value) == (2 / 5, 1 / 5)
+    assert (moods["gold"]["accuracy"].value, moods["reference"]["accuracy"].value) == (0, 1)
+    assert model.wrong == (1,)
+
+
 @needs_shared
 def test_a_chart_review_export_needs_no_option():
     [first, _] = analyze(read(SHARED / "exports" / "chart-review-per-region" / "export.json")).tasks
