@@ -17,6 +17,7 @@ FARTHEST = 1000.0  # No outline reaches further than this from the image's corne
 INSTANT_WIDTH = 0.03
 _EPOCH_TIMES = 1e8  # A series whose times are below this is taken to count from zero.
 _BATCH = 4096
+_MOST_RUNS = 500  # A mask with more runs of pixels is traced on a coarser grid, which bounds time and size.
 
 
 class Mask(NamedTuple):
@@ -179,7 +180,7 @@ def _geometry(outline: Outline) -> shapely.Geometry:
 
 
 def border(outline: Outline) -> list[list[float]]:
-    """Points to draw. A mask or a shape in several pieces gives its hull, and a disc its centre."""
+    """Points around it. A mask or a shape in several pieces gives its hull, and a disc its centre."""
     form = outline.form
     if isinstance(form, Disc):
         return [[(outline.left + outline.right) / 2, (outline.top + outline.bottom) / 2]]
@@ -196,3 +197,29 @@ def border(outline: Outline) -> list[list[float]]:
     whole = form if isinstance(form, shapely.Polygon) else shapely.convex_hull(form)
     points: list[list[float]] = shapely.get_coordinates(shapely.get_exterior_ring(whole))[:-1].tolist()
     return points
+
+
+def rings(outline: Outline) -> list[list[list[float]]]:
+    """Points to draw: the edge of each piece and of each hole. A disc gives its centre."""
+    form = _traced(outline.form) if isinstance(outline.form, Mask) else outline.form
+    if not isinstance(form, shapely.Geometry):
+        return [border(outline)]
+    return [
+        shapely.get_coordinates(ring)[:-1].tolist() for ring in shapely.get_rings(shapely.get_parts(form))
+    ]
+
+
+def _traced(mask: Mask) -> shapely.Geometry:
+    cells, step = mask.pixels, 1
+    while np.count_nonzero(changes := np.diff(cells, prepend=False, append=False)) > 2 * _MOST_RUNS:
+        for axis in (0, 1):  # A cell is painted if any of its pixels is, so thin strokes survive.
+            cells = np.logical_or.reduceat(cells, np.arange(0, cells.shape[axis], 2), axis)
+        step *= 2
+    rows, columns = np.nonzero(changes)
+    runs = shapely.box(columns[::2], rows[::2], columns[1::2], rows[::2] + 1)
+    smooth = shapely.simplify(
+        shapely.union_all(runs), 0.9
+    )  # drops the stairs, and keeps a line one cell wide
+    crop, corner = mask.pixels.shape[::-1], np.array([mask.column, mask.row])
+    scale = SIDE / np.array([mask.width, mask.height])
+    return shapely.transform(smooth, lambda points: (np.minimum(points * step, crop) + corner) * scale)

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from ls_consensus.align.outlines import border
+from ls_consensus.align.outlines import rings
 from ls_consensus.kinds.base import Slot, stable_id
 from ls_consensus.kinds.regions.clusters import Cluster
 from ls_consensus.kinds.regions.decode import shape_of
@@ -60,8 +60,9 @@ def slot_of(cluster: Cluster, answers: Answers) -> Slot:
 
     axis: "image" or "time". item_index, channel: None unless the task has several.
     size: the image's width and height in pixels, or None.
-    gold, and drawn (by annotator): on an image {"points": [[x, y], ...]} in percent, a closed outline
-    or a keypoint's one point; in time {"start", "end"} in the recording's own unit.
+    gold, and drawn (by annotator): on an image {"rings": [[[x, y], ...], ...]} in percent, the closed
+    edges of its pieces and holes, or a keypoint's one point; in time {"start", "end"} in the recording's
+    own unit, and for dates and frames "given", the two ends as Label Studio has them.
     """
     members, gold = cluster.members, cluster.gold
     shown = gold or cluster.central
@@ -81,6 +82,10 @@ def slot_of(cluster: Cluster, answers: Answers) -> Slot:
 
 
 def _form(region: Region) -> Json:
-    if region.shape == SEGMENT:
-        return {"start": region.outline.left, "end": region.outline.right}
-    return {"points": [[round(x, 3), round(y, 3)] for x, y in border(region.outline)]}
+    if region.shape != SEGMENT:
+        return {"rings": [[[round(x, 3), round(y, 3)] for x, y in ring] for ring in rings(region.outline)]}
+    form: Json = {"start": region.outline.left, "end": region.outline.right}
+    [ends] = region.geometry.get("ranges", [region.geometry])
+    if "ranges" in region.geometry or isinstance(ends["start"], str):
+        form["given"] = [ends["start"], ends["end"]]
+    return form

@@ -23,7 +23,8 @@ function formOf(part, slot, who) {
 
 function drawShapes(holder, part, slots, task) {
   const [width, height] = slots[0].detail.size ?? [1000, 750];
-  const pixels = (form) => form.points.map(([x, y]) => [(x * width) / 100, (y * height) / 100]);
+  const ringsOf = (form) => form.rings.map((ring) => ring.map(([x, y]) => [(x * width) / 100, (y * height) / 100]));
+  const pixels = (form) => ringsOf(form).flat();
   const closeUp = boundsOf(slots.flatMap((slot) => Object.values(slot.detail.drawn).flatMap(pixels)), width, height);
   const unit = Math.max(closeUp[2] / 900, closeUp[3] / 560); // about one pixel on the screen
   const layers = new Map([...part.people, null].map((who) => [who, []]));
@@ -36,16 +37,18 @@ function drawShapes(holder, part, slots, task) {
     const title = svg("title", {}, who === null ? `Gold: ${slot.gold}` : `${nameOf(who)}: ${slot.votes.get(who)}`);
     const node = points.length === 1
       ? svg("circle", { class: style, cx: points[0][0], cy: points[0][1], r: (who === null ? 8 : 4) * unit }, title)
-      : svg("polygon", { class: style, points: points.join(" ") }, title);
+      : svg("path", { class: style, d: ringsOf(form).map((ring) => `M${ring.join(" ")}Z`).join(""), "fill-rule": "evenodd" }, title);
     layers.get(who).push(node);
     return node;
   }
 
   function tag(slot) {
     const form = formOf(part, slot, null) ?? Object.values(slot.detail.drawn)[0];
-    const [x, y] = pixels(form).reduce((best, point) => (point[0] + point[1] < best[0] + best[1] ? point : best));
+    const points = pixels(form);
+    const lift = points.length === 1 ? 13 : 6; // clear of a keypoint's circle
+    const [x, y] = points.reduce((best, point) => (point[0] + point[1] < best[0] + best[1] ? point : best));
     const style = { fontSize: `${12 * unit}px`, strokeWidth: `${3 * unit}px` };
-    return svg("text", { class: classes("tag", slot.gold === null && "dropped"), x, y: Math.max(y - 6 * unit, closeUp[1] + 14 * unit), style }, slot.number);
+    return svg("text", { class: classes("tag", slot.gold === null && "dropped"), x, y: Math.max(y - lift * unit, closeUp[1] + 14 * unit), style }, slot.number);
   }
 
   const frame = svg("rect", { class: "frame", width, height });
@@ -105,11 +108,18 @@ function imageButton(task, part, item, show) {
 
 function drawSegments(holder, part, slots) {
   const forms = slots.flatMap((slot) => Object.values(slot.detail.drawn));
-  const start = forms.reduce((least, form) => Math.min(least, form.start), Infinity);
-  const length = forms.reduce((most, form) => Math.max(most, form.end), -Infinity) - start || 1;
+  const first = forms.reduce((best, form) => (form.start < best.start ? form : best));
+  const last = forms.reduce((best, form) => (form.end > best.end ? form : best));
+  const start = first.start;
+  const length = last.end - start || 1;
   const hues = labelHues(part.control, slots.flatMap((slot) => [slot.gold, ...slot.votes.values()]));
-  const short = (time) => thousands(Number(time.toFixed(2)));
-  const range = (form) => `${short(form.start)} to ${short(form.end)}`;
+  // Enough decimals for a hundredth of the axis, as a series may count in tiny units.
+  const maximumFractionDigits = Math.min(Math.max(2, 2 - Math.floor(Math.log10(last.end - start || Math.abs(start) || 1))), 20);
+  const short = (time) => time.toLocaleString("en", { maximumFractionDigits });
+  const ends = (form) => form.given?.map(String) ?? [form.start, form.end].map(short);
+  const range = (form) => [...new Set(ends(form))].join(" to ");
+  // Dates and frames are shown as they were given, so only the axis's ends have a name.
+  const ticks = first.given ? [ends(first)[0], ends(last)[1]] : [0, 1, 2, 3, 4].map((quarter) => short(start + (quarter * length) / 4));
   const bars = (who) => slots.filter((slot) => formOf(part, slot, who)).map((slot) => {
     const form = formOf(part, slot, who);
     const label = who === null ? slot.gold : slot.votes.get(who);
@@ -119,7 +129,7 @@ function drawSegments(holder, part, slots) {
   holder.append(html("div", { class: "passage segments" },
     laneRows("Gold", bars(null), "%", true),
     part.people.map((who) => laneRows(nameOf(who), bars(who), "%")),
-    html("div", { class: "time-axis" }, [0, 1, 2, 3, 4].map((quarter) => html("span", {}, short(start + (quarter * length) / 4))))));
+    html("div", { class: "time-axis" }, ticks.map((tick) => html("span", {}, tick)))));
   holder.append(html("p", { class: "legend" }, hueLegend(hues)));
   slotTable(holder, slots, "Segment", (slot) =>
     `${slot.number}: ${range(formOf(part, slot, null) ?? Object.values(slot.detail.drawn)[0])}`);
