@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 import pytest
+import shapely
 
+from ls_consensus.align.outlines import mask_outline, rings
 from ls_consensus.kinds.regions.masks import decode_mask, encode_mask
 from tests.support.regions import BOXES, SEGMENTS, SIZE, analyzed, box, config, gold, region, segment
 
@@ -12,6 +14,12 @@ from tests.support.regions import BOXES, SEGMENTS, SIZE, analyzed, box, config, 
 def figures(config, *answers, **options):
     found = analyzed(config, *answers, **options).controls["answer"].agreement.figures
     return {name: figure.value for name, figure in found.items()}
+
+
+def drawn_gold(config, shape):
+    """What the report draws where two people gave this shape."""
+    [slot] = analyzed(config, [shape], [shape]).tasks[0].parts[0].slots()
+    return slot.detail["gold"]
 
 
 def polygon(*points):
@@ -154,6 +162,24 @@ def test_frames_stay_whole_and_a_series_keeps_to_its_samples():
     assert (fused["start"], fused["end"]) == ("30/01/2020", "10/02/2020")
 
 
+@pytest.mark.parametrize(
+    ("pattern", "start", "end", "seconds"),
+    [
+        ("%-m/%-d/%Y %-H:%M", "3/9/2024 6:00", "3/10/2024 6:00", 86400),
+        ("%e %b %Y", " 9 Mar 2024", "10 Mar 2024", 86400),
+        ("%_d %B %0Y", " 9 March 2024", "10 March 2024", 86400),
+        ("%d/%m/%Y %H:%M%Z", "09/03/2024 06:00+0100", "09/03/2024 06:00+0000", 3600),
+        ("%x %X", "3/9/2024 11:00:00 AM", "3/9/2024 1:00:00 PM", 7200),
+        ("%c", "3/9/2024, 11:00:00 AM", "3/9/2024, 1:00:00 PM", 7200),
+        ("%M:%S.%L", "00:01.500", "00:02.250", 0.75),
+    ],
+)
+def test_a_time_format_is_read_as_d3_writes_it(pattern, start, end, seconds):
+    dated = config("TimeSeriesLabels", "TimeSeries", attributes=f'timeFormat="{pattern}"')
+    form = drawn_gold(dated, series(start, end))
+    assert (form["given"], form["end"] - form["start"]) == ([start, end], seconds)
+
+
 def test_nearby_instants_are_one_change_point():
     fused = gold(SERIES, *([series(at, at), series(at + 300, at + 300)] for at in (100, 101, 102)))
     assert [(each["start"], each["end"], each["instant"]) for each in fused] == [
@@ -197,3 +223,17 @@ def test_another_resolution_is_handled_and_other_proportions_are_named():
 def test_a_pile_too_deep_to_match_is_refused():
     result = analyzed(BOXES, [box(n / 1000, 0, 50, 50) for n in range(1200)], [box(0, 0, 50, 50)])
     assert [problem.code for problem in result.problems] == ["over_limit"]
+
+
+def test_a_shape_in_pieces_is_drawn_in_pieces():
+    masked = drawn_gold(MASKS, mask((0, 0, 10, 10), (20, 10, 40, 20)))["rings"]
+    assert sorted(shapely.Polygon(ring).bounds for ring in masked) == [(0, 0, 25, 50), (50, 50, 100, 100)]
+    crossed = drawn_gold(POLYGONS, polygon((0, 0), (20, 20), (20, 0), (0, 20)))["rings"]
+    assert [shapely.Polygon(ring).area for ring in crossed] == [100, 100]
+
+
+def test_a_speckled_mask_is_drawn_with_few_points():
+    specks = np.random.default_rng(0).random((999, 1501)) < 0.001
+    points = np.concatenate(rings(mask_outline(specks)))
+    assert len(points) <= 2000
+    assert 0 <= points.min() < points.max() <= 100 + 1e-9

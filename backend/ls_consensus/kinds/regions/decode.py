@@ -32,6 +32,14 @@ _BESIDE = ("original_width", "original_height", "image_rotation", "original_leng
 _SIDES = {"rectangle": ("width", "height"), "ellipse": ("radiusX", "radiusY")}
 _TELLING_KEYS = {"rle": "brush", "points": "polygon", "radiusX": "ellipse", "height": "rectangle"}
 _LEAST_AREA = 1e-9
+_D3_DIRECTIVES = {
+    "L": "%f",
+    "e": "%d",
+    "Z": "%z",
+    "x": "%m/%d/%Y",
+    "X": "%I:%M:%S %p",
+    "c": "%m/%d/%Y, %I:%M:%S %p",
+}
 
 
 class Place(NamedTuple):
@@ -199,8 +207,7 @@ def _kept(value: Mapping[str, Any], *keys: str) -> dict[str, Any]:
 
 def _time(value: Any, key: str, pattern: str | None) -> float:
     if isinstance(value, str):
-        # The editor's patterns are d3's, which writes milliseconds as %L.
-        readers = [lambda text: datetime.strptime(text, pattern.replace("%L", "%f"))] if pattern else []
+        readers = [lambda text: datetime.strptime(text.strip(), _for_strptime(pattern))] if pattern else []
         for read in (*readers, float, datetime.fromisoformat):
             try:
                 moment = read(value)
@@ -214,6 +221,11 @@ def _time(value: Any, key: str, pattern: str | None) -> float:
                 f"A segment's {key}, {value[:40]!r}, is not a time in the config's timeFormat"
             )
     return _number(value, key)
+
+
+def _for_strptime(pattern: str) -> str:
+    """The editor's patterns are d3's. Their padding flags go, as strptime reads with or without zeros."""
+    return re.sub(r"%[-_0]?(.)", lambda found: _D3_DIRECTIVES.get(found[1], f"%{found[1]}"), pattern.strip())
 
 
 def _number(value: Any, key: str) -> float:
