@@ -217,9 +217,8 @@ def _traced(mask: Mask) -> shapely.Geometry:
         step *= 2
     rows, columns = np.nonzero(changes)
     runs = shapely.box(columns[::2], rows[::2], columns[1::2], rows[::2] + 1)
-    smooth = shapely.simplify(
-        shapely.union_all(runs), 0.9
-    )  # drops the stairs, and keeps a line one cell wide
+    # This drops the stairs, and keeps a line one cell wide.
+    smooth = shapely.simplify(shapely.union_all(runs), 0.9)
     crop, corner = mask.pixels.shape[::-1], np.array([mask.column, mask.row])
     scale = SIDE / np.array([mask.width, mask.height])
     return shapely.transform(smooth, lambda points: (np.minimum(points * step, crop) + corner) * scale)

@@ -151,5 +151,6 @@ def _rounded(value: Any) -> Any:
     if isinstance(value, float):
         return round(value, 3)
     if isinstance(value, Mapping):
-        return {key: _rounded(entry) for key, entry in value.items()}
+        # A series may count in tiny units.
+        return {key: entry if key in ("start", "end") else _rounded(entry) for key, entry in value.items()}
     return [_rounded(entry) for entry in value] if isinstance(value, list | tuple) else value

@@ -13,7 +13,7 @@ from tests.support.regions import LABELS, LINES, analyzed, box
 
 WIDTH, HEIGHT = 600, 403  # of sample.jpg: the editor throws on a mask of another size
 IMAGE = {"original_width": WIDTH, "original_height": HEIGHT, "image_rotation": 0}
-TIMES = {"numeric": [n / 1000 for n in range(30)], "dated": [f"{n + 1}/3/2024 6:00" for n in range(30)]}
+TIMES = {"numeric": [n / 10_000 for n in range(30)], "dated": [f"{n + 1}/3/2024 6:00" for n in range(30)]}
 DATA = {
     "image": "/static/samples/sample.jpg",
     "video": "/static/samples/opossum_snow.mp4",
@@ -117,8 +117,8 @@ def test_the_report_draws_every_shape_as_it_was_given(tmp_path):
         filled = "(mask) => [340, 390, 477, 520].map((x) => mask.isPointInFill(new DOMPoint(x, 300)))"
         assert page.locator(".canvas .shape.gold").last.evaluate(filled) == [True, False, False, True]
         titles = [
-            "0.004 to 0.018",
-            "0.025",
+            "0.0004 to 0.0018",
+            "0.0025",
             "5/3/2024 6:00 to 19/3/2024 6:00",
             "26/3/2024 6:00",
             "10 to 30",
