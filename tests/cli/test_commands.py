@@ -1,8 +1,11 @@
 import json
+import os
+import subprocess
 
 import pytest
 
 import ls_consensus
+from examples.server.backend import COMMAND, Installation
 from ls_consensus.cli.app import main
 from tests.support.build import TEXT_CONFIG, annotation, item, task, transcribed
 
@@ -92,3 +95,17 @@ def test_replay_shows_each_cost(run, export):
     assert all(text in out for text in ("0.003", "0.2", "--reference"))
     document = json.loads(run("replay", export, "--json", "--cost", "0.1")[1])
     assert [row["cost"] for row in document["rule"]] == [0.025, 0.05, 0.1, 0.2, 0.4]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("flags", "status"), [(["--fail-under", "0.5"], 0), (["--json"], 0), (["--fail-under", "2"], 1)]
+)
+def test_a_reader_that_leaves_early_changes_no_outcome(save, tmp_path, flags, status):
+    export = save("export.json", transcribed(1, "a b", "a b"))
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [*COMMAND, "analyze", export, *flags]
+    done = subprocess.run(command, env=Installation(tmp_path).env, stdout=writing, stderr=writing)
+    os.close(writing)
+    assert done.returncode == status

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from ls_consensus.cli import analyze, connect, replay, serve, sync
+from ls_consensus.cli.streams import outlive_readers
 from ls_consensus.errors import ConsensusError, ServerError
 from ls_consensus.version import __version__
 
@@ -39,6 +40,7 @@ def _root(
 def main(arguments: list[str] | None = None) -> None:
     # Our matrices are small: BLAS threads only wait for each other, most of all on a busy machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    outlive_readers()
     try:
         app(args=arguments, prog_name="ls-consensus")
     except ConsensusError as error:
