@@ -6,7 +6,7 @@ WORKDIR /app
 COPY requirements.txt ./
 RUN pip install -r requirements.txt
 
-COPY pyproject.toml README.md _wsgi.py model.py ./
+COPY pyproject.toml README.md _wsgi.py gunicorn.conf.py model.py ./
 COPY backend backend
 RUN pip install --no-deps .
 

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import runpy
 
 import pytest
 
@@ -10,6 +11,7 @@ from ls_consensus.labelstudio.addresses import Login
 from ls_consensus.service import predict
 from ls_consensus.service.app import create_app
 from ls_consensus.service.settings import load_settings
+from tests.support.shared import ROOT
 
 LOGIN = Login("admin", "pässword-1")
 GUARDED = {"basic_auth_user": LOGIN.user, "basic_auth_pass": LOGIN.password}
@@ -112,3 +114,17 @@ def test_an_unforeseen_error_shows_no_secret_in_the_reply_or_the_log(monkeypatch
     assert not any(secret in logged + reply.get_data(as_text=True) for secret in secrets)
     assert "a title ERROR with a line break" in logged
     assert not any(secret in repr(load_settings(label_studio_url=url, **GUARDED)) for secret in secrets)
+
+
+@pytest.mark.parametrize(
+    ("environment", "address"),
+    [
+        ({}, "127.0.0.1:9090"),
+        ({"PORT": "9191"}, "127.0.0.1:9191"),
+        ({"CONSENSUS_HOST": "::1"}, "[::1]:9090"),
+    ],
+)
+def test_plain_gunicorn_listens_where_serve_would(monkeypatch, environment, address):
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    assert runpy.run_path(str(ROOT / "gunicorn.conf.py"))["bind"] == address
