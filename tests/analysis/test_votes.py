@@ -88,6 +88,7 @@ def test_a_resolved_task_stays_resolved_where_marks_are_distrusted(mode):
     resolved = task(99, said(1), picked, meta={marks.META_KEY: {marks.RESOLVED: picked["id"]}})
     ballot, _ = count(resolved, *imported_then_annotated(20), ground_truth=mode)
     assert (ballot.truth.id, ballot.source) == (picked["id"], "reviewer")
+    assert voters(ballot) == ["1", "2"]
 
 
 def test_a_copy_of_our_prediction_is_known_by_its_link_or_by_its_marker():

@@ -33,10 +33,12 @@ class VoteRules:
         theirs = _by_people(task)
         standing = [a for a in theirs if not a.skipped and a.annotator not in self.excluded]
         truth, source = self._truth(standing, mark.get(marks.RESOLVED))
+        # A picked answer was given independently. Without it, resolving disputes would raise agreement.
+        expert = truth.annotator if truth is not None and source == "ground_truth" else None
         latest: dict[str, Annotation] = {}
         for annotation in standing:
             who = annotation.annotator
-            if who in self.reviewers or (truth is not None and who == truth.annotator):
+            if who in self.reviewers or who == expert:
                 continue
             if copied := _copied_from(annotation, task):
                 message = f"{_name(annotation)} is a copy of {copied}, and is not a vote."
