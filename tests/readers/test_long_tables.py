@@ -5,6 +5,7 @@ from ls_consensus import InputError, read
 from ls_consensus.readers import read_reference
 from tests.support.build import annotation, task
 from tests.support.exports import CHOICE_CONFIG, choice, messages, said, save
+from tests.support.shared import ROOT
 
 ROWS = [(1, "a1", "café"), (1, "a2", "thé"), (2, "a1", "thé"), (2, "a2", "thé")]
 SAID = [{"a1": "café", "a2": "thé"}, {"a1": "thé", "a2": "thé"}]
@@ -155,3 +156,10 @@ def test_a_column_that_is_left_over_is_the_task_but_never_guessed_for_the_annota
 
 def test_ids_that_a_spreadsheet_rounded_are_named():
     assert "1.23E+17" in messages(read([("1.23E+17", "a1", "yes")]), "rounded_ids")[0]
+
+
+def test_columns_that_are_named_after_controls_hold_the_answers():
+    project = read(ROOT / "examples/sample/export.json")
+    reference = read_reference(ROOT / "examples/sample/lines.csv", project)
+    assert len(reference.tasks) == len(project.tasks)
+    assert {item.control for item in reference.tasks[0].annotations[0].items} == {"topic", "transcript"}

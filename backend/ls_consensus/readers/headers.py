@@ -1,7 +1,7 @@
 """What a table's header says that its columns are."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ls_consensus.errors import InputError
@@ -68,10 +68,18 @@ def is_flat_export(header: Iterable[Any]) -> bool:
     return bool(names & _EXPORT_ONLY) or (len(names) > 3 and names.isdisjoint(_NAMES_A_TASK))
 
 
-def find_columns(header: Sequence[str], given: Columns | None) -> Columns | None:
-    """The columns under the header's own names, or None if this is no long table's header."""
+def find_columns(
+    header: Sequence[str], given: Columns | None, controls: Iterable[str] = ()
+) -> Columns | None:
+    """The columns under the header's own names, or None if this is no long table's header.
+
+    Where several are named after `controls`, those hold the answers.
+    """
     given = given or Columns()
     free = {folded(name): name for name in header if str(name).strip()}
+    named = {folded(name) for name in controls} & free.keys() - set(map(folded, given.names))
+    if len(named) > 1 and not given.answers:
+        given = replace(given, answers=dict.fromkeys(name for name in free if name in named))
     if not all(folded(name) in free for name in given.names):
         return None
     taken = {name: free.pop(folded(name), name) for name in given.names}

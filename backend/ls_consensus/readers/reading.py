@@ -13,7 +13,7 @@ from ls_consensus.errors import InputError, LimitError
 from ls_consensus.readers.answer_column import TASK_FIELD
 from ls_consensus.readers.config import parse_config
 from ls_consensus.readers.files import EXPECTED, files_at, from_path
-from ls_consensus.readers.headers import Columns, ColumnsGiven, parse_columns
+from ls_consensus.readers.headers import ColumnsGiven, parse_columns
 from ls_consensus.readers.infer import answered_controls, with_controls
 from ls_consensus.readers.limits import MAX_SOURCES
 from ls_consensus.readers.matching import Match, Side, match
@@ -41,7 +41,7 @@ def read(
     """
     controls = None if config is None else read_config(config)
     with _collector_paused():
-        gatherer = _gathered([source, *more], None if columns is None else parse_columns(columns), progress)
+        gatherer = _gathered([source, *more], columns, controls, progress)
         if controls is None and len(gatherer.configs) == 1:
             [(xml, path)] = gatherer.configs.items()
             controls = _parsed_config(xml, path)
@@ -62,7 +62,7 @@ def read_reference(
     """True answers, under the ids of the project's tasks. Tasks that it lacks are listed in `problems`."""
     with _collector_paused():
         try:
-            gatherer = _gathered([source], None if columns is None else parse_columns(columns), None)
+            gatherer = _gathered([source], columns, project.controls, None)
             sources = _annotated(gatherer, project.controls)
         except InputError:
             if columns is None or str(source) == "-":
@@ -128,8 +128,13 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _gathered(sources: Sequence[Any], columns: Columns | None, progress: Progress | None) -> Gatherer:
-    gatherer = Gatherer(columns, progress)
+def _gathered(
+    sources: Sequence[Any],
+    columns: ColumnsGiven | None,
+    controls: Sequence[Control] | None,
+    progress: Progress | None,
+) -> Gatherer:
+    gatherer = Gatherer(None if columns is None else parse_columns(columns), controls, progress)
     numbers = count(1)
     for source in _each(sources):
         if isinstance(source, list):

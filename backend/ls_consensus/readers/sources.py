@@ -36,12 +36,15 @@ class Source:
 class Gatherer:
     """Takes in files one by one. Tables wait for the end, as they are interpreted together."""
 
-    def __init__(self, columns: Columns | None = None, progress: Progress | None = None) -> None:
+    def __init__(
+        self, columns: Columns | None, controls: Sequence[Control] | None, progress: Progress | None
+    ) -> None:
         self.problems: list[Problem] = []
         self.configs: dict[str, PurePath] = {}  # labeling configs among the files, by their text
         self.skipped: dict[PurePath, str] = {}  # with the reason
         self.given: list[str] = []  # the paths as the user typed them
         self._columns = columns
+        self._controls = [control.name for control in controls or ()]
         self._progress = progress
         self._found: dict[PurePath, Project | Table | LongTable | list[tuple[PurePath, Json]]] = {}
 
@@ -141,10 +144,10 @@ class Gatherer:
             self._found[path] = _parsed(chain(first, records))
 
     def _is_header(self, names: Sequence[str]) -> bool:
-        return is_flat_export(names) or find_columns(names, self._columns) is not None
+        return is_flat_export(names) or find_columns(names, self._columns, self._controls) is not None
 
     def _add_table(self, path: PurePath, table: Table) -> None:
-        columns = find_columns(table.header, self._columns)
+        columns = find_columns(table.header, self._columns, self._controls)
         if is_flat_export(table.header) and not (self._columns and columns):
             self._found[path] = table
         elif columns:
