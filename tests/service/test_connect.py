@@ -7,7 +7,6 @@ import socket
 import httpx
 import pytest
 
-from ls_consensus.errors import ServerError
 from ls_consensus.labelstudio import client, disconnect
 from tests.support.build import transcript
 from tests.support.live import COLUMNS, DISCORD, FOX, connect, ours, snapshot, text_project, wait_for
@@ -122,16 +121,20 @@ def test_an_interrupted_disconnect_stops_other_writers_and_resumes(
 
     def once(*arguments):
         if patched:
-            raise ServerError("The line is cut.")
+            raise KeyboardInterrupt
         patched.append(patch_task(*arguments))
         return patched[0]
 
     with monkeypatch.context() as patch:
         patch.setattr(disconnect, "patch_task", once)
-        cli("disconnect", project, status=3)
+        assert "again to finish" in cli("disconnect", project, status=130)
     assert "being disconnected" in cli("sync", project, status=2)
+    task = project.tasks()[0]
+    pick = "--task", task["id"], "--annotation", task["annotations"][0]["id"]
+    assert "being disconnected" in cli("resolve", project, *pick, status=2)
 
     assert "of 2 tasks" in cli("disconnect", project)
+    assert "was not connected" in cli("disconnect", project)
     assert snapshot(project) == before
 
 

@@ -1,5 +1,7 @@
 """The service on a real server: passwords, who it may write to, several projects, restarts."""
 
+import shutil
+
 import httpx
 
 from tests.support.build import TEXT_CONFIG, transcript
@@ -45,6 +47,32 @@ def test_behind_a_password_with_and_without_connect(label_studio, new_project, n
     written = backend.output().encode() + b"".join(path.read_bytes() for path in consensus.store.iterdir())
     assert not any(secret.encode() in written for secret in (LOGIN[1], label_studio.token))
     assert "The worker has stopped." in backend.output() and "Traceback" not in backend.output()
+
+
+def test_a_new_password_and_a_wrong_token_are_each_named(label_studio, new_project, consensus, running):
+    anna, ben = label_studio.annotators(2)
+    project, (task_id,) = text_project(new_project, [(anna, FOX)])
+    backend = running(consensus.backend())
+    connect(consensus, project, backend)
+    wait_for(project, task_id, lambda task: shown(task) == (None, "more"))
+    mistaken = consensus.run("sync", "--project", project.id, check=False, LABEL_STUDIO_URL=backend.url)
+    assert "does not answer like Label Studio" in mistaken.stderr
+
+    def page():
+        return httpx.get(f"{backend.url}/projects/", auth=LOGIN).text
+
+    backend.stop()
+    backend = running(consensus.backend(port=backend.port, env=GUARDED))
+    wait_until(lambda: "lacks the password of its backend" in page(), "the password to be blamed")
+    connect(consensus, project, backend, **GUARDED)
+    ben.submit(task_id, [transcript(FOX)])
+    wait_for(project, task_id, lambda task: gold(task) == FOX)
+
+    backend.stop()
+    shutil.rmtree(consensus.store)
+    backend = running(consensus.backend(port=backend.port, env=GUARDED | {"LABEL_STUDIO_API_KEY": "wrong"}))
+    wait_until(lambda: "refused the token" in page(), "the token to be blamed")
+    assert "ls_consensus_server_failing 1" in httpx.get(f"{backend.url}/metrics", auth=LOGIN).text
 
 
 def test_a_request_makes_us_write_neither_its_content_nor_to_a_project_that_is_not_ours(

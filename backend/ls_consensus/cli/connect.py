@@ -20,7 +20,7 @@ def connect(
         str | None,
         typer.Option(
             metavar="URL",
-            help="The backend's address as the server sees it. Default: http://127.0.0.1:$PORT.",
+            help="The backend's address as the server sees it. Default: this machine, at $PORT.",
         ),
     ] = None,
     no_backend: Annotated[
@@ -66,7 +66,7 @@ def connect(
         defaults=given_in(os.environ),
         reset_options=reset_options,
     )
-    with live.server() as server:
+    with live.resumable(), live.server() as server:
         setting_up.connect(server, project, wishes, live.say)
 
 
@@ -85,8 +85,8 @@ def disconnect(
     """Remove what was written and restore the settings. Run it again to resume."""
     from ls_consensus.labelstudio import disconnect as undoing
 
-    with live.server() as server, counted_steps(announce=True) as progress:
-        undoing.disconnect(
+    with live.resumable(), live.server() as server, counted_steps(announce=True) as progress:
+        found = undoing.disconnect(
             server,
             project,
             live.say,
@@ -94,4 +94,6 @@ def disconnect(
             remove_accepted=remove_accepted,
             progress=progress,
         )
-    live.say(f"Project {project} is disconnected.")
+    live.say(
+        f"Project {project} {'is disconnected' if found else 'was not connected, and held nothing of ours'}."
+    )

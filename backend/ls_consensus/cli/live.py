@@ -1,6 +1,8 @@
 """What the commands on a live project share."""
 
-from contextlib import closing
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,11 +10,21 @@ import typer
 if TYPE_CHECKING:
     from ls_consensus.labelstudio.client import Server
 
-LARGEST_ID = 2**63 - 1
+_LARGEST_ID = 2**63 - 1
+_INTERRUPTED = 130
+
+
+def checked_id(id: int) -> int:
+    """A range on the option itself would fill the help with digits."""
+    if not 0 < id <= _LARGEST_ID:
+        raise typer.BadParameter(f"{id} is not an id.")
+    return id
+
+
 ProjectId = Annotated[
     int,
     typer.Option(
-        "--project", metavar="ID", min=1, max=LARGEST_ID, help="The number after /projects/ in its address."
+        "--project", metavar="ID", callback=checked_id, help="The number after /projects/ in its address."
     ),
 ]
 User = Annotated[str | None, typer.Option("--basic-auth-user", metavar="NAME", help="The backend's user.")]
@@ -28,6 +40,15 @@ def server() -> "closing[Server]":
     from ls_consensus.labelstudio.client import Server
 
     return closing(Server.from_environment())
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("\nInterrupted halfway. Run the same command again to finish.", file=sys.stderr)
+        raise typer.Exit(_INTERRUPTED) from None
 
 
 def say(line: str) -> None:

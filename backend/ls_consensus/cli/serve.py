@@ -59,4 +59,6 @@ def serve(
     from ls_consensus.service.app import create_app
 
     create_app(settings, with_worker=False)
-    live.say("The settings and the store are in order.")
+    live.say(
+        "The settings and the store are in order. The server was not asked: `sync --dry-run` tries the token."
+    )

@@ -10,6 +10,7 @@ from ls_consensus.cli import live
 from ls_consensus.cli.flags import Given, with_analysis_flags
 from ls_consensus.cli.progress import counted_steps
 from ls_consensus.errors import ServerError
+from ls_consensus.report.wording import count
 
 if TYPE_CHECKING:
     from ls_consensus.labelstudio.writeback.sync import Outcome
@@ -37,8 +38,10 @@ def sync(
 
 def resolve(
     project: live.ProjectId,
-    task: Annotated[int, typer.Option(metavar="ID", min=1, max=live.LARGEST_ID, help="The task to settle.")],
-    annotation: Annotated[int, typer.Option(metavar="ID", min=1, help="The answer that is right.")],
+    task: Annotated[int, typer.Option(metavar="ID", callback=live.checked_id, help="The task to settle.")],
+    annotation: Annotated[
+        int, typer.Option(metavar="ID", callback=live.checked_id, help="The answer that is right.")
+    ],
 ) -> None:
     """Make an annotation its task's ground truth, and so its gold."""
     from ls_consensus.labelstudio import resolve as resolving
@@ -54,7 +57,7 @@ def resolve(
 
 def _report(project: int, outcome: "Outcome") -> None:
     decisions = ", ".join(f"{outcome.decisions[name]} {name}" for name in ("done", "more", "review"))
-    live.say(f"Project {project}: {outcome.tasks} tasks; {decisions}.")
+    live.say(f"Project {project}: {count(outcome.tasks, 'task')}; {decisions}.")
     examples = {problem.code: problem for problem in reversed(outcome.problems)}
     for code, number in Counter(problem.code for problem in outcome.problems).items():
         problem = examples[code]

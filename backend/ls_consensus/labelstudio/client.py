@@ -110,12 +110,13 @@ class Server:
         self, method: str, path: str, body: Any, query: dict[str, Any], timeout: httpx.Timeout
     ) -> Any:
         reply = self._send(method, path, body, query, timeout)
-        self._raise_for_server(reply.status_code, reply.headers)
+        if not _is_relayed(path, reply):
+            self._raise_for_server(reply.status_code, reply.headers)
         try:
             content = reply.json() if reply.status_code != HTTPStatus.NO_CONTENT else None
         except ValueError:
             if method == "GET" and reply.status_code < HTTPStatus.INTERNAL_SERVER_ERROR:
-                raise self._not_the_api(reply.status_code) from None
+                raise self.not_the_api(reply.status_code) from None
             content = None
         if not reply.is_success:
             detail = self._redact(_detail(content) or reply.reason_phrase)[:600]
@@ -147,9 +148,9 @@ class Server:
             self._raise_for_server(error.status_code, httpx.Headers())
             if error.status_code in (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN):
                 raise UnavailableError(_TOKEN_REMEDY) from None
-            raise self._not_the_api(error.status_code) from None
+            raise self.not_the_api(error.status_code) from None
         except ValueError:
-            raise self._not_the_api(None) from None
+            raise self.not_the_api(None) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             cause = self._redact(str(error)).rstrip(".") or type(error).__name__
             harmless = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
@@ -171,12 +172,17 @@ class Server:
             target = self._redact(headers.get("Location", "").partition("?")[0])
             raise UnavailableError(f"{self.url} redirects to {target}. {_URL_REMEDY}")
 
-    def _not_the_api(self, status: int | None) -> UnavailableError:
+    def not_the_api(self, status: int | None) -> UnavailableError:
         seen = "" if status is None else f" (status {status})"
         return UnavailableError(f"{self.url} does not answer like Label Studio's API{seen}. {_URL_REMEDY}")
 
     def _redact(self, text: str) -> str:
         return " ".join(redact(text, [self._api_key]).split())
+
+
+def _is_relayed(path: str, reply: httpx.Response) -> bool:
+    """The server passes a backend's error on under the backend's own status, even 401."""
+    return path.endswith("/versions") and reply.content.startswith(b'{"error"')
 
 
 def _detail(content: Any) -> str:

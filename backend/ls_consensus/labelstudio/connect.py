@@ -214,4 +214,6 @@ def _overlap_advice(state: ProjectState, policy: Policy) -> str:
             f"{told}, too few for a consensus, and the settings page cannot change that. "
             f"Run this again with --overlap {max(least, 3)}, or with --requeue."
         )
+    if overlap > (most := policy.options.max_annotators):
+        return f"{told}, although no task is flagged for more than {most} (--max-annotators)."
     return f"{told}."

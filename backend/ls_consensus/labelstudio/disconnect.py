@@ -27,6 +27,7 @@ from ls_consensus.labelstudio.writeback import requeue
 from ls_consensus.labelstudio.writeback.accept import accepted_annotation, compare_acceptance, send_acceptance
 from ls_consensus.labelstudio.writeback.sync import Progress
 from ls_consensus.records import Json
+from ls_consensus.report.wording import count
 
 # A writer that was in mid-request when we began may leave something behind the first round.
 _ROUNDS = 4
@@ -40,8 +41,10 @@ def disconnect(
     keep_columns: bool = False,
     remove_accepted: bool = False,
     progress: Progress = lambda *_: None,
-) -> None:
+) -> bool:
+    """False if there was nothing to undo."""
     state = read_state(server, project)
+    connected = state.record.label is not None or state.our_backend is not None
     # Other writers stop when they see this.
     leaving = replace(state.record, stage="disconnecting")
     state = replace(state, record=save_record(server, project, state.settings["created_at"], leaving))
@@ -50,29 +53,32 @@ def disconnect(
             detach_backend(server, project, backend)
             say(f"Removed the backend at {backend.url}, and its webhook.")
     if tabs := remove_tabs(server, state):
-        say(f"Removed {tabs} tabs.")
+        say(f"Removed {count(tabs, 'tab')}.")
     if _restore_overlap(server, state):
         say(f"Set the project's overlap back to {state.record.original[OVERLAP]}.")
     sweep = _Sweep(server, read_state(server, project, state), progress)
     # Until our predictions are gone, pre-fill might show them.
-    withdrawn = sweep.run("Removing predictions", _has_prediction, sweep.withdraw)
-    say(f"Removed our predictions from {withdrawn} tasks.")
+    if withdrawn := sweep.run("Removing predictions", _has_prediction, sweep.withdraw):
+        say(f"Removed our predictions from {count(withdrawn, 'task')}.")
     if restore_prefill(server, read_state(server, project, state)):
         say("Turned pre-fill back on.")
+    removed = kept = 0
     if remove_accepted:
         removed = sweep.run("Removing accepted annotations", _has_accepted, sweep.unaccept)
-        say(f"Removed {removed} accepted annotations.")
+        say(f"Removed {count(removed, 'accepted annotation')}.")
     elif kept := sum(
         accepted_annotation(copy.task) is not None for copy in sweep.puller.mirror.copies.values()
     ):
-        say(f"Kept {kept} annotations written by `sync --accept`. --remove-accepted removes them.")
+        say(f"Kept {count(kept, 'annotation')} written by `sync --accept`. --remove-accepted removes them.")
     sweep.keep_columns = keep_columns
     what = "overlap" if keep_columns else "columns and overlap"
-    say(f"Restored the {what} of {sweep.run('Restoring tasks', sweep.fields, sweep.restore)} tasks.")
+    if restored := sweep.run("Restoring tasks", sweep.fields, sweep.restore):
+        say(f"Restored the {what} of {count(restored, 'task')}.")
     sweep.run("Removing predictions", _has_prediction, sweep.withdraw)
     if not keep_columns and listed_columns(server, project):
         recount_columns(server, project)
     delete_record(server, state.record)
+    return connected or any((tabs, withdrawn, removed, kept, restored))
 
 
 def restore_prefill(server: Server, state: ProjectState) -> bool:

@@ -17,6 +17,7 @@ _ATTEMPTS = 3
 
 def resolve(server: Server, state: ProjectState, task_id: int, annotation_id: int) -> None:
     """Mark it as ground truth, and note on the task that a reviewer did, since imports mark everything."""
+    state.refuse_if_leaving()
     puller = Puller(server, state.id)
     puller.read([task_id])
     if task_id in puller.unreadable:

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from ls_consensus import marks
-from ls_consensus.errors import ServerError
+from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.client import RefusedError, Server
 from ls_consensus.labelstudio.record import Record, read_record
 
@@ -95,6 +95,13 @@ class ProjectState:
         """Whether a skip counts towards a task's overlap."""
         return bool(self.settings["skip_queue"] == "IGNORE_SKIPPED")
 
+    def refuse_if_leaving(self) -> None:
+        if self.record.stage == "disconnecting":
+            raise InputError(
+                f"Project {self.id} is being disconnected. Run `ls-consensus disconnect` to finish that, "
+                "or `ls-consensus connect` to carry on."
+            )
+
 
 def read_state(server: Server, project: int, known: ProjectState | None = None) -> ProjectState:
     reply = read_fields(server, project, *_SETTINGS)
@@ -109,13 +116,22 @@ def read_fields(server: Server, project: int, *names: str) -> Mapping[str, Any]:
     except RefusedError as error:
         if error.status != HTTPStatus.NOT_FOUND:
             raise
+        _check_is_label_studio(server)
         raise ProjectGoneError(
             f"There is no project {project} at {server.url} for this token. "
             "A project's id is the number after /projects/ in its address."
         ) from None
     if not isinstance(reply, dict) or names[0] not in reply:
-        raise ServerError(f"{server.url} does not answer like Label Studio's API. Check LABEL_STUDIO_URL.")
+        raise server.not_the_api(None)
     return reply
+
+
+def _check_is_label_studio(server: Server) -> None:
+    """Any other JSON service, or a proxy that has lost its route, answers 404 as well."""
+    try:
+        server.get("api/current-user/whoami")
+    except RefusedError as error:
+        raise server.not_the_api(error.status) from None
 
 
 def read_backends(server: Server, project: int) -> tuple[Backend, ...]:

@@ -37,7 +37,8 @@ class _Dashboard:
         self._resolving = threading.Semaphore(MOST_WAITING)
 
     def index(self) -> Response:
-        page = render("projects.html", live=_live(None), statuses=self._source.statuses())
+        statuses, trouble = self._source.statuses(), self._source.trouble()
+        page = render("projects.html", live=_live(None), statuses=statuses, trouble=trouble)
         return Response(page, mimetype="text/html")
 
     def project(self, project_id: int) -> Response:

@@ -27,6 +27,7 @@ CREATE TABLE IF NOT EXISTS projects (
 );
 CREATE TABLE IF NOT EXISTS tasks (project INTEGER, id INTEGER, packed BLOB, PRIMARY KEY (project, id));
 CREATE TABLE IF NOT EXISTS setups (project INTEGER PRIMARY KEY, options TEXT, at REAL);
+CREATE TABLE IF NOT EXISTS server_error (message TEXT);
 CREATE TABLE IF NOT EXISTS snapshots (
     project INTEGER PRIMARY KEY, version TEXT, revision INTEGER, built REAL, tried REAL, failure TEXT,
     packed BLOB

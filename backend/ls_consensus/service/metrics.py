@@ -27,10 +27,13 @@ class _Projects(Collector):
 
     def collect(self) -> Iterator[Metric]:
         try:
-            statuses, usable = self._store.statuses(), True
+            statuses, failure, usable = self._store.statuses(), self._store.server_error(), True
         except StoreError:
-            statuses, usable = {}, False
+            statuses, failure, usable = {}, None, False
         yield GaugeMetricFamily("ls_consensus_store_up", "1 if the store can be read.", usable)
+        yield GaugeMetricFamily(
+            "ls_consensus_server_failing", "1 while the server's projects cannot be listed.", bool(failure)
+        )
         yield GaugeMetricFamily("ls_consensus_projects", "Connected projects.", len(statuses))
         for name, (help, measure) in _GAUGES.items():
             gauge = GaugeMetricFamily(f"ls_consensus_{name}", help, labels=["project"])

@@ -32,6 +32,17 @@ class Source:
         except StoreError:
             return {}
 
+    def trouble(self) -> str | None:
+        """What keeps the service from all projects."""
+        if not self._settings.has_server:
+            return (
+                "LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY are not both set, so no project can be followed."
+            )
+        try:
+            return self._store.server_error()
+        except StoreError as error:
+            return str(error)
+
     def snapshot(self, project: int, revision: int) -> Snapshot:
         """That of this revision if the worker builds it in time, or else the last one."""
         latest, asked = self.snapshots.latest(project), time.time()

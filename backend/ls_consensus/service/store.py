@@ -117,6 +117,17 @@ class Store:
                 )
         return statuses
 
+    def note_server_error(self, message: str | None) -> None:
+        """One that belongs to no project, such as a refused token. None says that it is over."""
+        with self._transaction() as db:
+            db.execute("DELETE FROM server_error")
+            db.execute("INSERT INTO server_error SELECT ?1 WHERE ?1 IS NOT NULL", (message,))
+
+    def server_error(self) -> str | None:
+        with self._transaction() as db:
+            row = db.execute("SELECT message FROM server_error").fetchone()
+        return str(row[0]) if row else None
+
     def holds(self, project: int, identity: str) -> bool:
         """Whether it has this very project. Another server, or a reset one, reuses ids."""
         with self._transaction() as db:

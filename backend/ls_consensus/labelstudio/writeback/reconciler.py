@@ -55,7 +55,7 @@ class Reconciler:
         self.pending: Pending = {}
         self._attempts: Counter[int] = Counter()
         self._server, self._given, self._defaults, self._guard = server, given or {}, defaults, guard
-        self._refuse_if_leaving(state)
+        state.refuse_if_leaving()
 
     @property
     def policy(self) -> Policy:
@@ -83,7 +83,7 @@ class Reconciler:
         old, new = self.state, read_state(self._server, self.state.id, self.state)
         if self._guard:
             self._guard(new)
-        self._refuse_if_leaving(new)
+        new.refuse_if_leaving()
         self.state, self.checked_at = new, asked_at
         # These reset overlap or is_labeled in bulk, which moves no task's updated_at.
         rearranged = any(old.settings[name] != new.settings[name] for name in (OVERLAP, COHORT, "skip_queue"))
@@ -175,11 +175,3 @@ class Reconciler:
     def _check_if_old(self) -> None:
         if time.time() - self.checked_at > _SETTINGS_SECONDS:
             self.check_settings()
-
-    @staticmethod
-    def _refuse_if_leaving(state: ProjectState) -> None:
-        if state.record.stage == "disconnecting":
-            raise InputError(
-                f"Project {state.id} is being disconnected. Run `ls-consensus disconnect` to finish that, "
-                "or `ls-consensus connect` to carry on."
-            )

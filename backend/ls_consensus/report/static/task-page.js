@@ -101,7 +101,7 @@ function mediaButton(kind, urls) {
 }
 
 function answersCard(id, task) {
-  const outcome = html("p", { role: "alert", class: "error" });
+  const outcome = html("p", { role: "alert" });
   const rows = task.answers.map(([who, annotation, seconds, text]) => html("tr", {},
     html("th", { scope: "row" }, isolated(nameOf(who))),
     html("td", { class: "prose wide" }, isolated(text)),
@@ -123,11 +123,13 @@ function resolveButton(id, annotation, outcome) {
   const setBusy = (busy) => findAll(".answers button").forEach((button) => { button.disabled = busy; });
   async function onclick() {
     setBusy(true);
-    outcome.textContent = "";
+    outcome.className = "muted";
+    outcome.textContent = "Resolving…";
     try {
       await resolveTask(id, annotation);
       location.reload();
     } catch (error) {
+      outcome.className = "error";
       outcome.textContent = `The task was not resolved. ${error.message}`;
       setBusy(false);
     }

@@ -1,5 +1,7 @@
 """Whether a project is connected to this very backend. Only the server's word counts."""
 
+from http import HTTPStatus
+
 from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.backends import versions_of
 from ls_consensus.labelstudio.client import RefusedError, Server
@@ -28,6 +30,11 @@ class Attachment:
                     return
             except RefusedError as error:
                 silent = f"Label Studio gets no answer from its backend at {backend.url} ({error.status})."
+                if error.status == HTTPStatus.UNAUTHORIZED:
+                    silent = (
+                        f"Label Studio lacks the password of its backend at {backend.url}. Run "
+                        "`ls-consensus connect` again, with BASIC_AUTH_USER and BASIC_AUTH_PASS."
+                    )
         if silent:  # it may be this one, so this is worth another try
             raise ServerError(silent)
         raise NotConnectedError("The project is not connected to this backend.")

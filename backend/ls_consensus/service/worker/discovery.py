@@ -3,13 +3,15 @@
 import logging
 import threading
 from collections.abc import Callable, Container, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import count
 
 from ls_consensus.labelstudio.client import RefusedError, Server
 from ls_consensus.labelstudio.state import read_backends
+from ls_consensus.service.database import StoreError
 from ls_consensus.service.logs import describe
 from ls_consensus.service.settings import Settings
+from ls_consensus.service.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -19,17 +21,20 @@ _PASSES_PER_SEARCH = 15
 def discover(
     settings: Settings, known: Container[int], found: Callable[[int], None], stop: threading.Event
 ) -> None:
-    backoff = 0.0
+    backoff, store = 0.0, Store(settings.folder)
     with closing(Server(settings.url, settings.api_key)) as server:
         while not stop.is_set():
             try:
                 for project in _with_our_backend(server, known):
                     found(project)
-                backoff = 0.0
+                backoff, failure = 0.0, None
             except Exception as error:
+                failure = f"The search for connected projects failed: {describe(error, settings)}"
                 if not backoff:
-                    log.error("The search for connected projects failed: %s", describe(error, settings))
+                    log.error("%s", failure)
                 backoff = settings.longer(backoff)
+            with suppress(StoreError):
+                store.note_server_error(failure)
             stop.wait(backoff or _PASSES_PER_SEARCH * settings.consensus_catch_up_seconds)
 
 
