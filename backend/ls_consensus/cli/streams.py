@@ -14,14 +14,12 @@ class _Pipe(io.FileIO):
 
 
 def outlive_readers() -> None:
-    if sys.stdout and sys.stdout is sys.__stdout__:
-        sys.stdout = _forgiving(sys.stdout)
-    if sys.stderr and sys.stderr is sys.__stderr__:
-        sys.stderr = _forgiving(sys.stderr)
+    sys.stdout, sys.stderr = _forgiving(sys.stdout), _forgiving(sys.stderr)
 
 
 def _forgiving(stream: TextIO) -> TextIO:
-    if not isinstance(stream, io.TextIOWrapper) or stream.isatty():
+    redirected = stream not in (sys.__stdout__, sys.__stderr__)  # by whoever embeds the command
+    if redirected or not isinstance(stream, io.TextIOWrapper) or stream.isatty():
         return stream
     stream.flush()
     pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
