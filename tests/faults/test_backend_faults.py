@@ -20,7 +20,7 @@ def test_killed_in_mid_write_again_and_again(rig):
     backend = rig.serve()
     project = rig.project()
     for lives in range(3):
-        rig.to_server.inject(proxy.then(backend.kill), TASK_WRITES, times=1)
+        rig.to_server.inject(proxy.then(rig.once_connected(backend.kill)), TASK_WRITES, times=1)
         if lives == 0:
             rig.connect(project)
         else:

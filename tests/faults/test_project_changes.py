@@ -27,7 +27,9 @@ def test_tasks_are_deleted_between_the_pages_of_a_pull(rig):
 
 def test_a_project_is_deleted_in_mid_write(rig, project):
     doomed = rig.project(size=3)
-    rule = rig.to_server.inject(proxy.then(doomed.live.delete), proxy.BULK_IMPORT, times=1)
+    rule = rig.to_server.inject(
+        proxy.then(rig.once_connected(doomed.live.delete)), proxy.BULK_IMPORT, times=1
+    )
     rig.connect(doomed)
 
     wait_until(lambda: rule.hits and rig.metric("tasks", doomed) is None, "the project to be dropped")

@@ -44,7 +44,7 @@ def test_label_studio_goes_down_and_restarts(tmp_path, running):
         rig.serve()
         project = rig.project()
         # It dies as it answers our first bulk write.
-        rule = rig.to_server.inject(proxy.then(server.kill), BULK_IMPORT, times=1)
+        rule = rig.to_server.inject(proxy.then(rig.once_connected(server.kill)), BULK_IMPORT, times=1)
         rig.connect(project)
         wait_until(lambda: rule.hits and rig.metric("failing", project), "the failure to show")
         rig.to_server.stop()

@@ -5,6 +5,7 @@ import random
 import resource
 import shutil
 from contextlib import ExitStack, suppress
+from threading import Lock
 
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
@@ -30,6 +31,7 @@ class Rig:
         self.to_backend = Proxy(f"http://{LOOPBACK}:{self.port}")
         self.backend = None
         self._stack = ExitStack()
+        self._connecting = Lock()
 
     def __enter__(self):
         self._stack.enter_context(self.to_server)
@@ -54,8 +56,18 @@ class Rig:
 
     def connect(self, project, *options):
         where = ["--backend-url", self.to_backend.url] if self.backend else ["--no-backend"]
-        self.service.run("connect", "--project", project.id, *where, *options)
+        with self._connecting:
+            self.service.run("connect", "--project", project.id, *where, *options)
         return project
+
+    def once_connected(self, action):
+        """The backend starts writing before `connect` has ended, and a fault meant for it must spare that."""
+
+        def spare_connect():
+            with self._connecting:
+                action()
+
+        return spare_connect
 
     def heal(self):
         self.to_server.heal()
