@@ -61,7 +61,7 @@ class Service:
     def dispatch(self, to):
         while not self.stop.wait(0.01):
             for work in self.store.take():
-                to.ask(work.project, work.since)
+                to.ask(work.project)
 
     def stored_task_pages(self):
         with closing(sqlite3.connect(self.settings.folder / "store.sqlite3")) as db:

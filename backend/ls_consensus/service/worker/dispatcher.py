@@ -75,7 +75,7 @@ class Dispatcher:
     def _hand_over(self, work: Work) -> None:
         with self._lock:
             if work.kind == "pages":
-                self._publisher.ask(work.project, work.since)
+                self._publisher.ask(work.project)
             elif keeper := self._keepers.get(work.project):
                 keeper.inbox.put(work)
             else:

@@ -28,8 +28,8 @@ class Publisher:
         self._store, self._snapshots = Store(settings.folder), Snapshots(settings.folder)
         self._asked: queue.SimpleQueue[tuple[int, float]] = queue.SimpleQueue()
 
-    def ask(self, project: int, at: float) -> None:
-        self._asked.put((project, at))
+    def ask(self, project: int) -> None:
+        self._asked.put((project, time.time()))
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
