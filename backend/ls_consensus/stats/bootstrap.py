@@ -69,9 +69,9 @@ def figure_from(values: Floats, n: int, undefined: str) -> Figure:
     return Figure(value, n, (float(resampled[tail]), float(resampled[-1 - tail])))
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def _draws(blocks: int, seed: int) -> NDArray[np.uint16]:
     draws = np.random.default_rng(seed).integers(max(blocks, 1), size=(RESAMPLES, blocks))
     draws += blocks * np.arange(RESAMPLES)[:, None]
     drawn = np.bincount(draws.ravel(), minlength=RESAMPLES * blocks).reshape(RESAMPLES, blocks)
-    return np.vstack([np.ones(blocks), drawn]).astype(np.uint16)
+    return np.vstack([np.ones(blocks, dtype=np.uint16), drawn.astype(np.uint16)])

@@ -103,7 +103,9 @@ class Pairs:
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         reach = distance.to_pool(shares).reshape(-1, len(people), width)
         one, other = np.searchsorted(people, met.unit), np.searchsorted(people, met.value)
-        apart = (shares.reshape(reach.shape)[:, one] * reach[:, other]).sum(axis=2)
+        shares, apart = shares.reshape(reach.shape), np.zeros((len(reach), len(one)))
+        for value in range(width):  # all at once would take tens of megabytes
+            apart += shares[:, one, value] * reach[:, other, value]
         shared = np.zeros_like(apart)
         known = met.unit * self._people + met.value
         for first, second in pairs_within(ratings.unit):

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, chain, combinations, pairwise
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -12,7 +12,7 @@ from rapidfuzz.process import cpdist
 from ls_consensus.kinds.base import MAX_PAIRS, Agreement, Sheet
 from ls_consensus.kinds.text.transcript import Transcript, is_unspaced, scoring_words
 from ls_consensus.records import Figure, Json
-from ls_consensus.stats.arrays import Floats, Ints, numbered, sums
+from ls_consensus.stats.arrays import Floats, Ints, numbered, ranges, sums
 from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
 _NO_PAIRS = "no task has two transcripts"
@@ -31,19 +31,18 @@ def measure_agreement(sheets: Sequence[Sheet[Transcript]], seed: int) -> Agreeme
     shared = [sheet for sheet in sheets if len(sheet.answers) > 1]
     names: list[str] = []
     texts: list[Transcript] = []
-    pairs: list[tuple[int, int]] = []
     for sheet in shared:
-        pairs += combinations(range(len(names), len(names) + len(sheet.answers)), 2)
         # By content, so that the sampled chance term does not depend on who wrote what.
         for text, who in sorted(zip(sheet.answers.values(), sheet.answers, strict=True)):
             names.append(who)
             texts.append(text)
-    one, other = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
+    people = np.array([len(sheet.answers) for sheet in shared], dtype=np.intp)
+    following = np.arange(1, len(texts) + 1)
+    one, other = ranges(following, np.repeat(people.cumsum(), people) - following)
     words = _word_codes(texts)
     in_words = _likeness(words, one, other)
     in_characters = _likeness([_characters(text) for text in texts], one, other)
 
-    people = np.array([len(sheet.answers) for sheet in shared], dtype=np.intp)
     couples = people * (people - 1) // 2
     pair_sheet = np.repeat(np.arange(len(shared)), couples)
     by_word, by_character = (
