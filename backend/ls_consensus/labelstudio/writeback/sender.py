@@ -1,5 +1,6 @@
 """Sending changes: in bulk where the server allows, and in requests short enough to stall no annotator."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,7 +19,8 @@ Pending = dict[int, Change]
 _ADDED, _SET = "predictions added", "column values set"
 # By how often a task was in a failed request: smaller batches find the one at fault. Each import makes
 # the server recount every task of the project, so imports must be few.
-_BATCHES = {_SET: (400, 20, 1), _ADDED: (5000, 5000, 200, 1)}
+_BATCHES = {_SET: (400, 20, 1), _ADDED: (2500, 2500, 200, 1)}
+_MOST_IMPORTS = 4  # for a project too large for that many batches
 _RECOUNTS_PER_CREATE = 60  # tasks, in the time that it takes to add one prediction by itself
 _RECOUNTS_PER_SECOND = 20  # on the slowest server that we wait for
 _MOST_FAILURES_IN_A_ROW = 20
@@ -167,6 +169,8 @@ class Sender:
     def _batches(self, pending: Pending, ids: Iterable[int], what: str) -> Iterator[list[int]]:
         """Never an empty one, which the server would take for every task."""
         sizes, by_size = _BATCHES[what], defaultdict(list)
+        if what == _ADDED:
+            sizes = max(sizes[0], math.ceil(len(self._puller.mirror.copies) / _MOST_IMPORTS)), *sizes[1:]
         for id in ids:
             by_size[sizes[min(self._strikes[what][id], len(sizes) - 1)]].append(id)
         for size, group in sorted(by_size.items(), reverse=True):
