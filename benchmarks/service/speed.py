@@ -96,12 +96,12 @@ def service(size: int, server: ServerProcess, project: LiveProject, consensus: I
 
         bench.settle()
         tell("Requests a pass when idle", f"{bench.idle_requests():.1f}", "constant")
-        tell("Peak memory, all processes", f"{max(memory):.0f} MB", "500 MB")
+        tell("Peak memory, all processes", peak(memory), "500 MB")
 
         tell("The dashboard's first page", f"{seconds(bench.open_dashboard):.1f} s")
         with repeating(bench.submit, 1):
             bench.time_routes("with the dashboard in use", bench.keep_reloading)
-        tell("Peak memory, with the dashboard in use", f"{max(memory):.0f} MB", "500 MB")
+        tell("Peak memory, with the dashboard in use", peak(memory), "500 MB")
 
 
 class Bench:
@@ -209,13 +209,18 @@ def repeating(measure: Callable[[], object], pause: float) -> Iterator[list]:
         job.result()
 
 
-def megabytes(backend: ServerProcess) -> float:
-    """Resident memory, summed. Pages that the processes share count once for each."""
-    total = 0
+def megabytes(backend: ServerProcess) -> np.ndarray:
+    """Over all its processes: RSS, in which a shared page counts once for each, and PSS, which splits it."""
+    totals = np.zeros(2)
     for pid in backend.pids():
-        with suppress(OSError):
-            total += sum(map(int, re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())))
-    return total * 1024 / 1e6
+        with suppress(OSError, ValueError):  # it has just ended
+            sizes = Path(f"/proc/{pid}/smaps_rollup").read_text()
+            totals += list(map(int, re.findall(r"(?m)^[RP]ss:\s+(\d+)", sizes)))
+    return totals * 1024 / 1e6
+
+
+def peak(memory: list[np.ndarray]) -> str:
+    return "{:.0f} MB of RSS, {:.0f} MB of PSS".format(*np.max(memory, axis=0))
 
 
 if __name__ == "__main__":
