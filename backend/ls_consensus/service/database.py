@@ -58,7 +58,7 @@ class Database:
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with closing(
-                sqlite3.connect(self.path, self._patience, isolation_level="IMMEDIATE")
+                sqlite3.connect(self.path, timeout=self._patience, isolation_level="IMMEDIATE")
             ) as connection:
                 self._prepare(connection)
                 with connection:
