@@ -48,8 +48,9 @@ class Heading:
     names: Mapping[str, str] = field(default_factory=dict)
     emails: Mapping[str, str] = field(default_factory=dict)
 
-    def project(self, tasks: Iterable[Json]) -> Project:
-        project = parse_project(map(_without_ours, tasks), self.config)
+    def project(self, tasks: Iterable[Json], with_models: bool = True) -> Project:
+        """Other models' results are needed only to score those models."""
+        project = parse_project((_lean(task, with_models) for task in tasks), self.config)
         return replace(
             project, names=self.names, emails=self.emails, title=self.title, id=self.id, url=self.url
         )
@@ -87,10 +88,11 @@ def unpack(packed: bytes) -> Json:
     return task
 
 
-def _without_ours(task: Json) -> Json:
-    """Of our prediction, the votes need only the id and version, and a large project is short of memory."""
+def _lean(task: Json, with_models: bool) -> Json:
+    """Of a prediction, the votes need only the id and version, and a large project is short of memory."""
     predictions = [
-        {**p, "result": []} if p["model_version"] == marks.MODEL_VERSION else p for p in task["predictions"]
+        p if with_models and p["model_version"] != marks.MODEL_VERSION else {**p, "result": []}
+        for p in task["predictions"]
     ]
     return {**task, "data": own_data(task), "predictions": predictions}
 

@@ -36,7 +36,7 @@ class Survey:
 def survey(heading: Heading, policy: Policy, copies: Mapping[int, Copy], revision: int) -> Survey:
     """Touches nothing shared, so it can run in a thread of its own."""
     started = time.thread_time()
-    project = heading.project(copies[id].task for id in sorted(copies))
+    project = heading.project((copies[id].task for id in sorted(copies)), with_models=False)
     fitted, result = fit_around_faults(project, policy.options)
     names = control_names(project)
     wants = {}
