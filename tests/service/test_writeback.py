@@ -146,7 +146,9 @@ def test_columns_that_deleting_tasks_unlisted_come_back(label_studio, new_projec
     assert listed() == set(COLUMNS)
 
 
-def test_predictions_that_an_import_silently_drops_still_arrive(label_studio, new_project, cli):
+def test_predictions_that_an_import_silently_drops_are_added_one_by_one(
+    label_studio, new_project, cli, requests_made
+):
     config = """<View><Text name="item" value="$text"/>
         <Choices name="answer" toName="item" allowNested="true">
         <Choice value="Bird"><Choice value="Owl"/></Choice></Choices></View>"""
@@ -157,6 +159,7 @@ def test_predictions_that_an_import_silently_drops_still_arrive(label_studio, ne
     assert "Predictions added: 2," in cli("sync", project)
 
     assert [len(task["predictions"]) for task in project.tasks()] == [1, 1]
+    assert requests_made.count(("POST", "api/predictions/")) == 2
 
 
 def test_an_edit_between_a_bulk_write_and_its_reading_back_is_seen(label_studio, new_project, server):
