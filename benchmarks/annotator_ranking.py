@@ -12,20 +12,21 @@ from scipy.stats import spearmanr
 
 import ls_consensus
 from benchmarks.shared_sets import DATA, read_set
-from ls_consensus.analysis.concerns.record import MIN_TASKS
-from ls_consensus.analysis.result import Result
 from ls_consensus.report.summary import accuracy
+from ls_consensus.results import MIN_TASKS, Result
 
 TARGET = 0.85
 
 
 def repeatability(result: Result) -> float:
     """How alike the reference itself ranks people on two random halves of their tasks."""
-    track, truths = result.controls["answer"], result.references["answer"]
+    control_result, truths = result.controls["answer"], result.references["answer"]
     scores = defaultdict(list)
-    for sheet in (sheet for sheet in track.sheets if sheet.task.id in truths):
-        for who, answer in sheet.answers.items():
-            scores[who].append(1 - track.kind.error(answer, truths[sheet.task.id]))
+    for answer_set in (
+        answer_set for answer_set in control_result.answer_sets if answer_set.task.id in truths
+    ):
+        for who, answer in answer_set.answers.items():
+            scores[who].append(1 - control_result.kind.error(answer, truths[answer_set.task.id]))
     rng, ranks = np.random.default_rng(0), []
     for _ in range(50):
         dealt = [rng.permutation(own) for own in scores.values() if len(own) >= MIN_TASKS]

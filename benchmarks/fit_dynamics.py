@@ -1,4 +1,4 @@
-"""Fit the stopping rule's tables, backend/ls_consensus/analysis/dynamics.json.
+"""Fit the stopping rule's tables, backend/ls_consensus/stopping/dynamics.json.
 
     python -m benchmarks.fit_dynamics [KIND...]
 
@@ -19,12 +19,12 @@ import numpy as np
 
 import ls_consensus
 from benchmarks.shared_sets import read_set
-from ls_consensus.analysis import dynamics
-from ls_consensus.analysis.belief import Belief, Judged, belief_of, change_between, history_of, judged_earlier
-from ls_consensus.analysis.dynamics import KNOTS, Dynamics, Step, observed
-from ls_consensus.analysis.stopping import arrival_order
 from ls_consensus.records import Project, RecordId
 from ls_consensus.stats.arrays import Floats
+from ls_consensus.stopping import dynamics
+from ls_consensus.stopping.belief import Belief, Judged, belief_of, change_between, history_of, judged_earlier
+from ls_consensus.stopping.dynamics import KNOTS, Dynamics, Transition, observed
+from ls_consensus.stopping.rule import arrival_order
 
 SETS = {
     "text": ["speech-clean", "speech-other"],
@@ -73,15 +73,19 @@ def last_moves(
     """Before and after are judged by one model, so that what the whole project taught is no task's gain."""
     options = ls_consensus.Options(min_annotators=1, max_annotators=1)
     result = ls_consensus.analyze(project, options, reference=reference)
-    track, truths = result.controls["answer"], result.references["answer"]
-    order = arrival_order([task.ballot for task in result.tasks])
+    control_result, truths = result.controls["answer"], result.references["answer"]
+    order = arrival_order([task.task_votes for task in result.tasks])
     now = {
-        task: parts for task, parts in track.by_task(truths).items() if belief_of(parts).answers == answers
+        task: parts
+        for task, parts in control_result.by_task(truths).items()
+        if belief_of(parts).answers == answers
     }
     histories = [history_of(parts, order).until(-1) for parts in now.values()]
 
     def moment(task: RecordId, parts: Judged, change: float) -> Moment:
-        return Moment(belief_of(parts), change, track.kind.error(parts[0].verdict.gold, truths[task]))
+        return Moment(
+            belief_of(parts), change, control_result.kind.error(parts[0].consensus.gold, truths[task])
+        )
 
     return {
         task: (
@@ -89,7 +93,7 @@ def last_moves(
             moment(task, after, change_between(before, after)),
         )
         for (task, after), before in zip(
-            now.items(), judged_earlier(track.kind, track.model, histories), strict=True
+            now.items(), judged_earlier(control_result.kind, control_result.model, histories), strict=True
         )
     }
 
@@ -104,7 +108,7 @@ def fit_dynamics(moves: Iterable[Move]) -> Dynamics:
     return Dynamics(steps)
 
 
-def fit_step(moves: Sequence[Move]) -> Step:
+def fit_step(moves: Sequence[Move]) -> Transition:
     errors = np.array([before.belief.error for before, _ in moves])
     later = np.array([after.belief.error for _, after in moves])
     gains = np.array([before.true_error - after.true_error for before, after in moves])
@@ -117,7 +121,7 @@ def fit_step(moves: Sequence[Move]) -> Step:
         after[row] = np.clip(means * (knot + FLOOR) - FLOOR, 0, 1)
     usual = np.interp(errors, KNOTS, gain)
     shown = observed([m.belief for m, _ in moves], np.array([m.change for m, _ in moves]), usual)
-    return Step(gain, after, ridge(shown, gains - usual, 1 / (errors + 0.02)))
+    return Transition(gain, after, ridge(shown, gains - usual, 1 / (errors + 0.02)))
 
 
 def nearest(errors: Floats, knot: float) -> Floats:

@@ -18,7 +18,7 @@ def main() -> None:
     result = ls_consensus.analyze(replace(project, title="Lighthouse logbook (simulated)"))
     doubtful = [t for t in result.tasks if any(s.gold and s.probability < 0.7 for s in t.parts[0].slots())]
     task = max(
-        doubtful, key=lambda task: (task.annotators, task.parts[0].verdict.disputed <= 7, task.confidence)
+        doubtful, key=lambda task: (task.annotators, task.parts[0].consensus.disputed <= 7, task.confidence)
     )
     pictures = {"overview": "overview", "task": f"task/{task.id}", "annotators": "annotators"}
     IMAGES.mkdir(exist_ok=True)

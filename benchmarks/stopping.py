@@ -12,8 +12,8 @@ from unittest.mock import patch
 from benchmarks.fit_dynamics import SETS, fit_dynamics, moves_in
 from benchmarks.shared_sets import read_set
 from ls_consensus import Options, replay
-from ls_consensus.analysis import stopping
-from ls_consensus.analysis.dynamics import Dynamics, dynamics_for
+from ls_consensus.stopping import rule
+from ls_consensus.stopping.dynamics import Dynamics, dynamics_for
 
 MOST_ANNOTATORS = {"text": (7, 5)}  # other kinds run at the default alone
 
@@ -21,11 +21,11 @@ MOST_ANNOTATORS = {"text": (7, 5)}  # other kinds run at the default alone
 def report(name: str, dynamics: Dynamics, most: int, fitted_on: str) -> None:
     project, reference = read_set(name)
     options = Options(max_annotators=most)
-    with patch.object(stopping, "dynamics_for", lambda _: dynamics):
-        [rule] = replay(project, options, costs=[options.cost], reference=reference).rule
+    with patch.object(rule, "dynamics_for", lambda _: dynamics):
+        [point] = replay(project, options, costs=[options.cost], reference=reference).rule
     print(
-        f"| {name} | {most} | {rule.annotations:.2f} | {100 * rule.error:.2f} | {100 * rule.fixed_error:.2f} "
-        f"| {1 - rule.error / rule.fixed_error:.1%} | {fitted_on} |",
+        f"| {name} | {most} | {point.annotations:.2f} | {100 * point.error:.2f} "
+        f"| {100 * point.fixed_error:.2f} | {1 - point.error / point.fixed_error:.1%} | {fitted_on} |",
         flush=True,
     )
 

@@ -11,9 +11,9 @@ from ls_consensus.version import __version__
 if TYPE_CHECKING:
     from ls_consensus.analysis.pipeline import analyze
     from ls_consensus.analysis.replay import replay
-    from ls_consensus.analysis.result import Result
     from ls_consensus.kinds.text.assemble import assemble
     from ls_consensus.readers import read
+    from ls_consensus.results import Result
 
 __all__ = [
     "ConsensusError",
@@ -31,7 +31,7 @@ __all__ = [
 
 # Imported on use, so that `ls-consensus --help` starts at once.
 _HOMES = {
-    "Result": "analysis.result",
+    "Result": "results",
     "analyze": "analysis.pipeline",
     "assemble": "kinds.text.assemble",
     "read": "readers",

@@ -10,60 +10,75 @@ from dataclasses import replace
 from statistics import mean, median
 from typing import Any
 
+from ls_consensus.results import ControlResult
+
 import ls_consensus
 from benchmarks.choices.scoring import calibration_error, majority_accuracy
 from benchmarks.shared_sets import read_set
-from ls_consensus.analysis.track import Track
 
 SETS = ("bluebird", "dog", "music", "product", "rte", "weather")
 FEWER = (1, 2, 3)
 
 
-def load(name: str) -> tuple[Track, list[Any]]:
+def load(name: str) -> tuple[ControlResult, list[Any]]:
     project, reference = read_set(name)
     result = ls_consensus.analyze(project, reference=reference)
-    track = result.controls["answer"]
-    return track, [result.references["answer"][sheet.task.id] for sheet in track.sheets]
+    control_result = result.controls["answer"]
+    return control_result, [
+        result.references["answer"][answer_set.task.id] for answer_set in control_result.answer_sets
+    ]
 
 
-def frame(track: Track) -> Any:
+def frame(control_result: ControlResult) -> Any:
     import pandas as pd
 
-    rows = [(at, who, label) for at, sheet in enumerate(track.sheets) for who, label in sheet.answers.items()]
+    rows = [
+        (at, who, label)
+        for at, answer_set in enumerate(control_result.answer_sets)
+        for who, label in answer_set.answers.items()
+    ]
     return pd.DataFrame(rows, columns=["task", "worker", "label"])
 
 
-def peer_accuracy(peer: str, track: Track, truths: list[str]) -> float:
+def peer_accuracy(peer: str, control_result: ControlResult, truths: list[str]) -> float:
     from crowdkit import aggregation
 
-    gold = getattr(aggregation, peer)().fit_predict(frame(track))
+    gold = getattr(aggregation, peer)().fit_predict(frame(control_result))
     return 100 * mean(gold[at] == truth for at, truth in enumerate(truths))
 
 
-def with_fewer(track: Track, answers: int) -> list[Any]:
+def with_fewer(control_result: ControlResult, answers: int) -> list[Any]:
     """Verdicts from a few answers of each task, taken from a different place on each."""
-    sheets = []
-    for at, sheet in enumerate(track.sheets):
-        given = list(sheet.answers.items())
+    answer_sets = []
+    for at, answer_set in enumerate(control_result.answer_sets):
+        given = list(answer_set.answers.items())
         turned = given[at % len(given) :] + given[: at % len(given)]
-        sheets.append(replace(sheet, answers=dict(sorted(turned[:answers]))))
-    return track.kind.judge(sheets, track.model)
+        answer_sets.append(replace(answer_set, answers=dict(sorted(turned[:answers]))))
+    return control_result.kind.judge(answer_sets, control_result.model)
 
 
-def miscalibration(verdicts: list[Any], truths: list[str]) -> float:
-    right = [verdict.gold == truth for verdict, truth in zip(verdicts, truths, strict=True)]
-    return calibration_error([1 - verdict.expected_error for verdict in verdicts], right)
+def miscalibration(consensuses: list[Any], truths: list[str]) -> float:
+    right = [consensus.gold == truth for consensus, truth in zip(consensuses, truths, strict=True)]
+    return calibration_error([1 - consensus.expected_error for consensus in consensuses], right)
 
 
 def choices(peers: list[str]) -> None:
     rows: dict[str, list[float]] = {}
     for name in SETS:
-        track, truths = load(f"choices-{name}")
-        row = {"majority": majority_accuracy([sheet.answers for sheet in track.sheets], truths)}
-        row |= {f"crowd-kit {peer}": peer_accuracy(peer, track, truths) for peer in peers}
-        row["ours"] = 100 * mean(v.gold == truth for v, truth in zip(track.verdicts, truths, strict=True))
-        row["calibration error"] = miscalibration(list(track.verdicts), truths)
-        row |= {f"  with {n} of the answers": miscalibration(with_fewer(track, n), truths) for n in FEWER}
+        control_result, truths = load(f"choices-{name}")
+        row = {
+            "majority": majority_accuracy(
+                [answer_set.answers for answer_set in control_result.answer_sets], truths
+            )
+        }
+        row |= {f"crowd-kit {peer}": peer_accuracy(peer, control_result, truths) for peer in peers}
+        row["ours"] = 100 * mean(
+            v.gold == truth for v, truth in zip(control_result.consensuses, truths, strict=True)
+        )
+        row["calibration error"] = miscalibration(list(control_result.consensuses), truths)
+        row |= {
+            f"  with {n} of the answers": miscalibration(with_fewer(control_result, n), truths) for n in FEWER
+        }
         for label, value in row.items():
             rows.setdefault(label, []).append(value)
     print(f"{'accuracy, percent':26}" + "".join(f"{name:>10}" for name in (*SETS, "mean")))
@@ -73,16 +88,18 @@ def choices(peers: list[str]) -> None:
 
 
 def numbers() -> None:
-    track, truths = load("numbers-emotion")
+    control_result, truths = load("numbers-emotion")
     golds = {
-        "mean": [mean(sheet.answers.values()) for sheet in track.sheets],
-        "median": [median(sheet.answers.values()) for sheet in track.sheets],
-        "ours": [verdict.gold for verdict in track.verdicts],
+        "mean": [mean(answer_set.answers.values()) for answer_set in control_result.answer_sets],
+        "median": [median(answer_set.answers.values()) for answer_set in control_result.answer_sets],
+        "ours": [consensus.gold for consensus in control_result.consensuses],
     }
     for label, gold in golds.items():
         error = mean(abs(value - truth) for value, truth in zip(gold, truths, strict=True))
         print(f"numbers-emotion, mean absolute error, {label}: {error:.2f}")
-    print(f"  we expect {100 * mean(verdict.expected_error for verdict in track.verdicts):.2f}")
+    print(
+        f"  we expect {100 * mean(consensus.expected_error for consensus in control_result.consensuses):.2f}"
+    )
     print("Target: no worse than the mean.\n")
 
 
@@ -98,9 +115,9 @@ def cpu_seconds(job: Callable[[], object], runs: int) -> float:
 def speed() -> None:
     from crowdkit.aggregation import DawidSkene
 
-    track, _ = load("choices-product")
-    table = frame(track)
-    ours = cpu_seconds(lambda: track.kind.fit(track.sheets), 7)
+    control_result, _ = load("choices-product")
+    table = frame(control_result)
+    ours = cpu_seconds(lambda: control_result.kind.fit(control_result.answer_sets), 7)
     theirs = cpu_seconds(lambda: DawidSkene().fit_predict(table), 3)
     print(f"Fitting choices-product, CPU time: ours {ours:.3f} s, Dawid-Skene {theirs:.2f} s")
     print(f"{theirs / ours:.0f} times faster. Target: 20.")

@@ -21,16 +21,21 @@ DESIGNS: dict[str, Callable[[list[str]], int]] = {
 
 def main() -> None:
     for name in ("choices-dog", "choices-rte"):
-        track, _ = load(name)
+        control_result, _ = load(name)
         rng = random.Random(0)
-        queues = [rng.sample(list(sheet.answers.items()), len(sheet.answers)) for sheet in track.sheets]
+        queues = [
+            rng.sample(list(answer_set.answers.items()), len(answer_set.answers))
+            for answer_set in control_result.answer_sets
+        ]
         print(f"{name:20}" + "".join(f"{key:>14}" for key in KEYS))
         for design, wanted in DESIGNS.items():
-            sheets = [
-                replace(sheet, answers=dict(sorted(queue[: wanted([label for _, label in queue])])))
-                for sheet, queue in zip(track.sheets, queues, strict=True)
+            answer_sets = [
+                replace(answer_set, answers=dict(sorted(queue[: wanted([label for _, label in queue])])))
+                for answer_set, queue in zip(control_result.answer_sets, queues, strict=True)
             ]
-            figures = track.kind.agreement(sheets, track.kind.judge(sheets, track.model)).figures
+            figures = control_result.kind.agreement(
+                answer_sets, control_result.kind.judge(answer_sets, control_result.model)
+            ).figures
             print(f"{design:20}" + "".join(f"{figures[key].value:14.2f}" for key in KEYS))
 
 

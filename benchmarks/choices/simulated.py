@@ -10,12 +10,12 @@ from statistics import mean, median
 from typing import Any
 
 import numpy as np
+from ls_consensus.slots import AnswerSet, Consensus
 
 from benchmarks.choices.crowds import CROWDS
 from benchmarks.choices.scoring import calibration_error, majority_accuracy
-from ls_consensus.kinds.base import Sheet, Verdict
 from ls_consensus.kinds.choices.trees import distance
-from ls_consensus.kinds.table import kind_for
+from ls_consensus.kinds.registry import kind_for
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Task
 
@@ -40,24 +40,26 @@ NUMBER_CROWDS = {
 }
 
 
-def consolidate(units: Sequence[Mapping[str, Any]], tag: str, **attributes: str) -> list[Verdict[Any]]:
+def consolidate(units: Sequence[Mapping[str, Any]], tag: str, **attributes: str) -> list[Consensus[Any]]:
     kind = kind_for(Control("answer", tag, "item", attributes=attributes), Options())
     assert kind is not None
-    sheets = [Sheet(Task(at, {}), dict(sorted(answers.items()))) for at, answers in enumerate(units)]
-    return kind.fit(sheets)[1]
+    answer_sets = [AnswerSet(Task(at, {}), dict(sorted(answers.items()))) for at, answers in enumerate(units)]
+    return kind.fit(answer_sets)[1]
 
 
 def labels(seed: int) -> None:
     print("labels: accuracy, percent     majority    ours    gain  stated  cal. error")
     gains = []
     for name, crowd in CROWDS.items():
-        units, truths, verdicts = [], [], []
+        units, truths, consensuses = [], [], []
         for project in range(TASKS_A_SHAPE // crowd.tasks):
             drawn, right = crowd.draw(1000 * seed + project)
-            verdicts += consolidate([{who: str(label) for who, label in u.items()} for u in drawn], "choices")
+            consensuses += consolidate(
+                [{who: str(label) for who, label in u.items()} for u in drawn], "choices"
+            )
             units, truths = units + drawn, truths + right
-        hits = [verdict.gold == str(truth) for verdict, truth in zip(verdicts, truths, strict=True)]
-        stated = [1 - verdict.expected_error for verdict in verdicts]
+        hits = [consensus.gold == str(truth) for consensus, truth in zip(consensuses, truths, strict=True)]
+        stated = [1 - consensus.expected_error for consensus in consensuses]
         plain, ours = majority_accuracy(units, truths), 100 * mean(hits)
         gains.append(ours - plain)
         print(
@@ -79,13 +81,13 @@ def sets(seed: int) -> None:
                 {str(p): _ticked(rng.random(width) < np.where(true, 1 - miss[p], alarm[p])) for p in people}
             )
             truths.append(_ticked(true))
-        verdicts = consolidate(units, "choices", choice="multiple")
+        consensuses = consolidate(units, "choices", choice="multiple")
         votes = [Counter(path for answer in answers.values() for path in answer) for answers in units]
         plain = [frozenset(path for path in count if 2 * count[path] > overlap) for count in votes]
-        errors = (100 * mean(map(distance, gold, truths)) for gold in (plain, [v.gold for v in verdicts]))
+        errors = (100 * mean(map(distance, gold, truths)) for gold in (plain, [v.gold for v in consensuses]))
         print(
             "{:28}{:10.1f}{:8.1f}{:8.1f}".format(
-                name, *errors, 100 * mean(v.expected_error for v in verdicts)
+                name, *errors, 100 * mean(v.expected_error for v in consensuses)
             )
         )
     print()
@@ -102,10 +104,14 @@ def numbers(seed: int) -> None:
         given = np.rint(truths[:, None] + off * (rng.random(who.shape) >= exact)).clip(low, high)
         given = np.where(rng.random(who.shape) < wild, rng.integers(low, high + 1, who.shape), given)
         units = [dict(zip(map(str, w), g, strict=True)) for w, g in zip(who, given.tolist(), strict=True)]
-        verdicts = consolidate(units, tag, min=str(low), max=str(high))
-        golds = (given.mean(axis=1), [median(row) for row in given], [verdict.gold for verdict in verdicts])
+        consensuses = consolidate(units, tag, min=str(low), max=str(high))
+        golds = (
+            given.mean(axis=1),
+            [median(row) for row in given],
+            [consensus.gold for consensus in consensuses],
+        )
         errors = (np.abs(truths - gold).mean() for gold in golds)
-        stated = (high - low) * mean(verdict.expected_error for verdict in verdicts)
+        stated = (high - low) * mean(consensus.expected_error for consensus in consensuses)
         print("{:28}{:10.2f}{:8.2f}{:8.2f}{:8.2f}".format(name, *errors, stated))
 
 

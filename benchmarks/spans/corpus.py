@@ -4,11 +4,12 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ls_consensus.slots import AnswerSet
+
 from benchmarks.shared_sets import read_set
 from benchmarks.spans.simulate import random_material, random_team, simulate
-from ls_consensus.analysis.sheets import Decoder
-from ls_consensus.kinds.base import Sheet
-from ls_consensus.kinds.spans.answer import Marks
+from ls_consensus.kinds.decoding import Decoder
+from ls_consensus.kinds.spans.answer import SpanAnswer
 from ls_consensus.kinds.spans.kind import SpansKind
 from ls_consensus.options import Options
 from ls_consensus.records import Project, RecordId
@@ -20,15 +21,15 @@ SIMULATED = "simulated"
 class Case(NamedTuple):
     source: str  # a set's name, or SIMULATED
     shape: str  # "large" or "small"
-    sheets: Sequence[Sheet[Marks]]
-    truths: Mapping[RecordId, Marks]
+    answer_sets: Sequence[AnswerSet[SpanAnswer]]
+    truths: Mapping[RecordId, SpanAnswer]
 
 
 def case_of(source: str, project: Project, reference: Project, shape: str = "large") -> Case:
     decoder = Decoder(SpansKind(project.controls[0], Options()), [])
-    sheets = [Sheet(task, decoder.answers(task.annotations, task)) for task in project.tasks]
+    answer_sets = [AnswerSet(task, decoder.answers(task.annotations, task)) for task in project.tasks]
     truths = {task.id: decoder.answer(task.annotations[0].items, task, "") for task in reference.tasks}
-    return Case(source, shape, sheets, truths)
+    return Case(source, shape, answer_sets, truths)
 
 
 def whole_set(name: str) -> Case:
@@ -38,23 +39,25 @@ def whole_set(name: str) -> Case:
 def cut_down(case: Case, rng: random.Random) -> Iterator[Case]:
     """The set as it would be with fewer answers to a task, and with few tasks."""
 
-    def thinned(sheets: Sequence[Sheet[Marks]], counts: Sequence[int]) -> list[Sheet[Marks]]:
-        picks = [rng.sample(list(s.answers), min(rng.choice(counts), len(s.answers))) for s in sheets]
+    def thinned(
+        answer_sets: Sequence[AnswerSet[SpanAnswer]], counts: Sequence[int]
+    ) -> list[AnswerSet[SpanAnswer]]:
+        picks = [rng.sample(list(s.answers), min(rng.choice(counts), len(s.answers))) for s in answer_sets]
         return [
-            Sheet(s.task, {who: s.answers[who] for who in sorted(p)})
-            for s, p in zip(sheets, picks, strict=True)
+            AnswerSet(s.task, {who: s.answers[who] for who in sorted(p)})
+            for s, p in zip(answer_sets, picks, strict=True)
         ]
 
-    def stretch(size: int) -> Sequence[Sheet[Marks]]:
-        first = rng.randrange(len(case.sheets) - size + 1)
-        return case.sheets[first : first + size]
+    def stretch(size: int) -> Sequence[AnswerSet[SpanAnswer]]:
+        first = rng.randrange(len(case.answer_sets) - size + 1)
+        return case.answer_sets[first : first + size]
 
-    total = len(case.sheets)
+    total = len(case.answer_sets)
     for counts, size in (([1, 2, 3, 4, 9], total), ([2], total // 2), ([3], total // 2), ([9], total // 4)):
-        yield case._replace(sheets=thinned(stretch(size), counts))
+        yield case._replace(answer_sets=thinned(stretch(size), counts))
     for size in [1] * 8 + [1 + total // 100] * 8 + [total // 20] * 3:
         counts = rng.choice([[1], [2], [3], [9], [1, 2, 3, 9]])
-        yield case._replace(shape="small", sheets=thinned(stretch(size), counts))
+        yield case._replace(shape="small", answer_sets=thinned(stretch(size), counts))
 
 
 def simulated(seed: int) -> Iterator[Case]:

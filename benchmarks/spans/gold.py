@@ -26,9 +26,9 @@ FRESH_SEED = 1
 def voted(case: Case, needed: int | None = None) -> Golds:
     """Spans with this many votes, or with a strict majority."""
     golds = []
-    for sheet in case.sheets:
-        votes = Counter(span for answer in sheet.answers.values() for span in answer.spans)
-        golds.append({span for span, n in votes.items() if n >= (needed or len(sheet.answers) // 2 + 1)})
+    for answer_set in case.answer_sets:
+        votes = Counter(span for answer in answer_set.answers.values() for span in answer.spans)
+        golds.append({span for span, n in votes.items() if n >= (needed or len(answer_set.answers) // 2 + 1)})
     return golds
 
 
@@ -46,11 +46,11 @@ def token_dawid_skene(case: Case) -> Golds:
     import pandas as pd
     from crowdkit.aggregation import DawidSkene
 
-    texts = [_Words(next(iter(sheet.answers.values())).document.text) for sheet in case.sheets]
+    texts = [_Words(next(iter(answer_set.answers.values())).document.text) for answer_set in case.answer_sets]
     firsts = np.cumsum([0] + [len(tokens.starts) for tokens in texts]).tolist()
     rows = []
-    for sheet, tokens, first in zip(case.sheets, texts, firsts, strict=False):
-        for who, answer in sheet.answers.items():
+    for answer_set, tokens, first in zip(case.answer_sets, texts, firsts, strict=False):
+        for who, answer in answer_set.answers.items():
             tags = ["O"] * len(tokens.starts)
             for span in answer.spans:
                 for place, token in enumerate(tokens.covered(span)):
@@ -72,7 +72,7 @@ def _spans(tags: list[str], tokens: Tokens) -> set[Span]:
 
 
 def counted(case: Case, golds: Golds) -> np.ndarray:
-    truths = [set(case.truths[sheet.task.id].spans) for sheet in case.sheets]
+    truths = [set(case.truths[answer_set.task.id].spans) for answer_set in case.answer_sets]
     return np.array([(len(g & t), len(g), len(t)) for g, t in zip(golds, truths, strict=True)]).T
 
 
@@ -91,7 +91,7 @@ def show_ours(cases: list[Case]) -> None:
     counts = np.hstack(counts)
     show("ours, shipped weights", counts, f"{time.process_time() - began:.1f} s")
     expected = np.concatenate([expected_errors(outlook, weights) for outlook in outlooks])
-    people = np.array([len(sheet.answers) for case in cases for sheet in case.sheets])
+    people = np.array([len(answer_set.answers) for case in cases for answer_set in case.answer_sets])
     for n in range(1, 6):
         if (chosen := people == n).sum() >= 20:
             actual = 1 - task_f1(counts)[chosen].mean()
@@ -104,7 +104,7 @@ def refit(examples: list[Example]) -> None:
     for whole in wholes:
         name = whole.case.source
         print(name)
-        odd = np.array([sheet.task.id % 2 for sheet in whole.case.sheets])
+        odd = np.array([answer_set.task.id % 2 for answer_set in whole.case.answer_sets])
         show("ours, two folds", np.where(odd, *(whole.outcome(weights)[1] for weights in reversed(folds))))
         unseen = train(examples, lambda source, _, name=name: source != name)
         show("ours, fitted without this set", whole.outcome(unseen)[1])

@@ -14,7 +14,7 @@ from benchmarks.spans.corpus import SIMULATED, Case, training_cases
 from ls_consensus.kinds.spans import model as span_model
 from ls_consensus.kinds.spans.gold import by_model
 from ls_consensus.kinds.spans.ledger import Books
-from ls_consensus.kinds.spans.model import WEIGHTS_FORMAT, Evidence, Weights
+from ls_consensus.kinds.spans.model import WEIGHTS_FORMAT, SpanFeatures, SpanWeights
 from ls_consensus.records import RecordId
 from ls_consensus.stats.arrays import sums
 
@@ -28,20 +28,21 @@ class Example:
     """A project, with which of its candidates are true."""
 
     def __init__(self, case: Case) -> None:
-        self.case, self.evidence = case, Evidence(case.sheets)
+        self.case, self.evidence = case, SpanFeatures(case.answer_sets)
         c = self.evidence.candidates
-        truths = [set(case.truths[sheet.task.id].spans) for sheet in case.sheets]
+        truths = [set(case.truths[answer_set.task.id].spans) for answer_set in case.answer_sets]
         self.true = np.array(
-            [span in truths[sheet] for span, sheet in zip(c.spans, c.sheet, strict=True)], float
+            [span in truths[answer_set] for span, answer_set in zip(c.spans, c.answer_set, strict=True)],
+            float,
         )
         self.wanted = np.array([len(truth) for truth in truths], dtype=float)
 
-    def outcome(self, weights: Weights) -> tuple[dict, np.ndarray]:
+    def outcome(self, weights: SpanWeights) -> tuple[dict, np.ndarray]:
         """What predicts each sheet's F1, and each sheet's right, kept and true spans."""
         c, model = self.evidence.candidates, self.evidence.learn(weights)
         real = self.evidence.probabilities(model)
         kept = by_model(c, real, model.usual_f1).kept.astype(float)
-        counts = [sums(c.sheet, amounts, len(c.sheets)) for amounts in (kept * self.true, kept)]
+        counts = [sums(c.answer_set, amounts, len(c.answer_sets)) for amounts in (kept * self.true, kept)]
         return self.evidence.outlook(real, kept, model), np.array([*counts, self.wanted])
 
 
@@ -50,20 +51,22 @@ def task_f1(counts: np.ndarray) -> np.ndarray:
     return np.where(kept + wanted > 0, 2 * right / np.maximum(kept + wanted, 1), 1.0)
 
 
-def train(examples: Sequence[Example], usable: Callable[[str, RecordId], bool] = lambda *_: True) -> Weights:
+def train(
+    examples: Sequence[Example], usable: Callable[[str, RecordId], bool] = lambda *_: True
+) -> SpanWeights:
     """`usable` says, by source and task, whose truth may be seen."""
-    seen = [np.array([usable(e.case.source, s.task.id) for s in e.case.sheets]) for e in examples]
+    seen = [np.array([usable(e.case.source, s.task.id) for s in e.case.answer_sets]) for e in examples]
     examples, seen = zip(
         *((e, mask) for e, mask in zip(examples, seen, strict=True) if mask.any()), strict=True
     )
-    masks = [mask[e.evidence.candidates.sheet] for e, mask in zip(examples, seen, strict=True)]
+    masks = [mask[e.evidence.candidates.answer_set] for e, mask in zip(examples, seen, strict=True)]
     true, shares, rivals = [e.true for e in examples], _shares(examples, masks), _rivals(examples)
     reals, rounds = [example.evidence.by_votes() for example in examples], []
     for _ in range(ROUNDS):
         features = [e.evidence.features(real, Books()) for e, real in zip(examples, reals, strict=True)]
         rounds.append(_regress_sensibly(features, true, shares, rivals))
         reals = [e.evidence.weigh(each, rounds[-1]) for e, each in zip(examples, features, strict=True)]
-    weights = Weights(rounds, {})
+    weights = SpanWeights(rounds, {})
     outlooks, counts = zip(*(example.outcome(weights) for example in examples), strict=True)
     no_rivals = np.zeros((2, 0), dtype=int)
     return weights._replace(
@@ -116,7 +119,7 @@ def _sign(name: str) -> int:
 def _regress(
     features: Sequence[dict], targets: Sequence[np.ndarray], shares: np.ndarray, rivals: np.ndarray
 ) -> dict:
-    """Logistic regression in which a row also competes with its rivals, as in `Evidence.weigh`."""
+    """Logistic regression in which a row also competes with its rivals, as in `SpanFeatures.weigh`."""
     names = list(features[0])
     table = np.column_stack([np.concatenate([each[name] for each in features]) for name in names])
     target, (one, other) = np.concatenate(targets), rivals
@@ -138,7 +141,7 @@ def _regress(
     return dict(zip(names, (whiten @ best).round(4).tolist(), strict=True))
 
 
-def store(weights: Weights) -> None:
+def store(weights: SpanWeights) -> None:
     stored = {
         "format": WEIGHTS_FORMAT,
         "fitted_on": "Crowd annotations of Rodrigues, Pereira and Ribeiro (2014) and of Zhang et al. (2022), "

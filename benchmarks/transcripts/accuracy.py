@@ -8,11 +8,11 @@ import gc
 
 import jiwer
 import numpy as np
+from ls_consensus.slots import AnswerSet
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.transcripts.fit import fit_weights
 from benchmarks.transcripts.projects import SPEECH, examples, transcripts
-from ls_consensus.kinds.base import Sheet
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.kinds.text.network import shipped_weights
 from ls_consensus.kinds.text.transcript import Tokenizer, scoring_words
@@ -22,14 +22,14 @@ from ls_consensus.records import Control
 BINS = 10
 
 
-def verdicts_for(sheets, weights, tasks=None, **options):
+def verdicts_for(answer_sets, weights, tasks=None, **options):
     """With `tasks`, the sheets are cut into projects of that many."""
     kind = TextKind(Control("answer", "textarea", "item"), Options(**options), weights)
-    size = tasks or len(sheets)
+    size = tasks or len(answer_sets)
     return [
-        verdict
-        for start in range(0, len(sheets), size)
-        for verdict in kind.fit(sheets[start : start + size])[1]
+        consensus
+        for start in range(0, len(answer_sets), size)
+        for consensus in kind.fit(answer_sets[start : start + size])[1]
     ]
 
 
@@ -39,7 +39,7 @@ def error_rates(golds, references):
 
 
 def report_errors(name, weights, peer):
-    sheets, references = transcripts(name)
+    answer_sets, references = transcripts(name)
     runs = {
         "majority": {"text_method": "majority"},
         "sam": {"text_method": "sam"},
@@ -48,25 +48,28 @@ def report_errors(name, weights, peer):
         "sam+, ten-task projects": {"tasks": 10},
     }
     golds = {
-        label: [verdict.gold for verdict in verdicts_for(sheets, weights, **run)]
+        label: [consensus.gold for consensus in verdicts_for(answer_sets, weights, **run)]
         for label, run in runs.items()
     }
     if peer:
         from benchmarks.transcripts.peer import run_rover
 
         read = Tokenizer().read
-        golds["ROVER"] = [read([text]) for text in run_rover(sheets)[0]]
+        golds["ROVER"] = [read([text]) for text in run_rover(answer_sets)[0]]
     for label, texts in golds.items():
         print(f"{name:14}{label:26}WER {100 * error_rates(texts, references).mean():6.2f}", flush=True)
 
 
 def report_confidence(name, weights):
-    sheets, references = transcripts(name)
+    answer_sets, references = transcripts(name)
     for people in (2, 3, 7):
-        first = [Sheet(sheet.task, dict(list(sheet.answers.items())[:people])) for sheet in sheets]
-        verdicts = verdicts_for(first, weights)
-        expected = np.array([verdict.expected_error for verdict in verdicts])
-        rates = error_rates([verdict.gold for verdict in verdicts], references)
+        first = [
+            AnswerSet(answer_set.task, dict(list(answer_set.answers.items())[:people]))
+            for answer_set in answer_sets
+        ]
+        consensuses = verdicts_for(first, weights)
+        expected = np.array([consensus.expected_error for consensus in consensuses])
+        rates = error_rates([consensus.gold for consensus in consensuses], references)
         misses = expected - np.minimum(rates, 1)
         gap = np.mean([abs(misses[tasks].mean()) for tasks in np.array_split(np.argsort(expected), BINS)])
         print(

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 from benchmarks.transcripts.projects import SPEECH, examples
 from benchmarks.transcripts.training import train
 from ls_consensus.kinds.text import network, sam, samplus
-from ls_consensus.kinds.text.network import Network, Weights
+from ls_consensus.kinds.text.network import Network, SamPlusWeights
 
 CREDIT = (
     "Fitted on CrowdSpeech dev-clean and dev-other (Pavlichenko, Stelmakh and Ustalov 2021; "
@@ -46,7 +46,7 @@ def fit_weights(cases):
                 case.evidence.of_sheets(gold, samplus.gold_probability(case.evidence, scores, gold))
             )
             errors.append(np.minimum(1, word_errors(matrix, gold, case.references)))
-    return Weights(vote, option, revision, train(of_sheets, errors, units=4, epochs=30, decay=0.1))
+    return SamPlusWeights(vote, option, revision, train(of_sheets, errors, units=4, epochs=30, decay=0.1))
 
 
 def importance(evidence):
@@ -55,7 +55,9 @@ def importance(evidence):
     The references spell every number out. That is their convention, not a fault of people who
     agree on a numeral, so such slots teach nothing.
     """
-    return (5 + evidence.matrix.widths[evidence.wording.sheet]) ** -0.5 * ~evidence.wording.mostly_numerals
+    return (
+        5 + evidence.matrix.widths[evidence.wording.answer_set]
+    ) ** -0.5 * ~evidence.wording.mostly_numerals
 
 
 def word_errors(matrix, gold, references):

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from ls_consensus.slots import AnswerSet
+
 from benchmarks.shared_sets import read_set
 from benchmarks.transcripts.labels import right_options
 from benchmarks.transcripts.typos import with_typos
-from ls_consensus.kinds.base import Sheet
+from ls_consensus.kinds.text.alignment import lay_out
 from ls_consensus.kinds.text.batch import Batch
-from ls_consensus.kinds.text.evidence import Evidence
-from ls_consensus.kinds.text.grid import lay_out
+from ls_consensus.kinds.text.features import SlotFeatures
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.kinds.text.model import learn
 from ls_consensus.options import Options
@@ -46,7 +47,7 @@ SHAPES = (
 
 @dataclass
 class Example:
-    evidence: Evidence
+    evidence: SlotFeatures
     right: Bools  # of each option
     references: list
 
@@ -61,18 +62,23 @@ def transcripts(name):
         return {one.annotator: kind.decode(one.items, task, None) for one in task.annotations}
 
     truths = {task.id: next(iter(decoded(task).values())) for task in reference.tasks}
-    return [Sheet(task, decoded(task)) for task in project.tasks], [truths[task.id] for task in project.tasks]
+    return [AnswerSet(task, decoded(task)) for task in project.tasks], [
+        truths[task.id] for task in project.tasks
+    ]
 
 
 def examples(name):
-    sheets, references = transcripts(name)
+    answer_sets, references = transcripts(name)
     draw = random.Random(0)
     found = []
     for crowds, size, share, listed, mistyped in SHAPES:
-        size = size or len(sheets)
-        starts = range(0, len(sheets), size)
+        size = size or len(answer_sets)
+        starts = range(0, len(answer_sets), size)
         for start in draw.sample(starts, round(share * len(starts))):
-            cut = [_some_answers(sheet, draw.choice(crowds), draw) for sheet in sheets[start : start + size]]
+            cut = [
+                _some_answers(answer_set, draw.choice(crowds), draw)
+                for answer_set in answer_sets[start : start + size]
+            ]
             if draw.random() < mistyped:
                 cut = with_typos(cut, draw)
             true = [reference.words for reference in references[start : start + size]]
@@ -80,13 +86,13 @@ def examples(name):
     return found
 
 
-def example(sheets, references, word_frequency):
-    grids = [lay_out(sheet.answers, screen=True) for sheet in sheets]
-    batch = Batch.of(sheets, grids)
-    evidence = Evidence(batch, learn([batch], word_frequency), word_frequency)
+def example(answer_sets, references, word_frequency):
+    grids = [lay_out(answer_set.answers, screen=True) for answer_set in answer_sets]
+    batch = Batch.of(answer_sets, grids)
+    evidence = SlotFeatures(batch, learn([batch], word_frequency), word_frequency)
     return Example(evidence, right_options(batch.matrix, grids, references), references)
 
 
-def _some_answers(sheet, count, draw):
-    kept = draw.sample(list(sheet.answers), min(count, len(sheet.answers)))
-    return Sheet(sheet.task, {who: sheet.answers[who] for who in kept})
+def _some_answers(answer_set, count, draw):
+    kept = draw.sample(list(answer_set.answers), min(count, len(answer_set.answers)))
+    return AnswerSet(answer_set.task, {who: answer_set.answers[who] for who in kept})

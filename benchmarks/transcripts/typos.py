@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 
-from ls_consensus.kinds.base import Sheet
+from ls_consensus.slots import AnswerSet
+
 from ls_consensus.kinds.text.transcript import Tokenizer
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
-def with_typos(sheets, draw):
+def with_typos(answer_sets, draw):
     """The project gets a rate of typos, and each annotator a multiple of it."""
     level = draw.uniform(0.01, 0.1)
     rates = defaultdict(lambda: level * draw.lognormvariate(0, 0.8))
@@ -22,8 +23,8 @@ def with_typos(sheets, draw):
         return tokenizer.read([_WORD.sub(word, entry) for entry in transcript.entries])
 
     return [
-        Sheet(sheet.task, {who: retyped(who, text) for who, text in sheet.answers.items()})
-        for sheet in sheets
+        AnswerSet(answer_set.task, {who: retyped(who, text) for who, text in answer_set.answers.items()})
+        for answer_set in answer_sets
     ]
 
 

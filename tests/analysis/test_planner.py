@@ -3,20 +3,20 @@
 import numpy as np
 import pytest
 
-from ls_consensus.analysis.belief import Belief
-from ls_consensus.analysis.dynamics import KNOTS, Dynamics, Step, dynamics_for
-from ls_consensus.analysis.planner import Planner, Question
-from ls_consensus.kinds.table import KINDS
+from ls_consensus.kinds.registry import KINDS
+from ls_consensus.stopping.belief import Belief
+from ls_consensus.stopping.dynamics import KNOTS, Dynamics, Transition, dynamics_for
+from ls_consensus.stopping.policy import PolicyState, StoppingPolicy
 
 
 def step(*left):
     """One more answer leaves one of these shares of the error, each as likely."""
-    return Step(KNOTS * (1 - np.mean(left)), np.clip(np.outer(KNOTS, left), 0, 1), np.zeros(5))
+    return Transition(KNOTS * (1 - np.mean(left)), np.clip(np.outer(KNOTS, left), 0, 1), np.zeros(5))
 
 
 def plan(steps, error, answers=1, room=2, cost=0.01, pace=1.0, answer_rate=1.0):
-    question = Question(Belief(answers, error, None, 10, 0), 0.0, room, answer_rate)
-    return Planner(Dynamics(steps), cost, pace).plans([question])[0]
+    question = PolicyState(Belief(answers, error, None, 10, 0), 0.0, room, answer_rate)
+    return StoppingPolicy(Dynamics(steps), cost, pace).plans([question])[0]
 
 
 def test_an_answer_is_bought_exactly_when_it_removes_more_than_it_costs():
@@ -52,7 +52,7 @@ def test_gains_fade_beyond_the_fitted_steps():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_shipped_tables_buy_for_a_doubtful_gold_and_not_for_a_sure_one(kind):
-    planner = Planner(dynamics_for(kind), cost=0.01)
+    planner = StoppingPolicy(dynamics_for(kind), cost=0.01)
     doubtful, sure = Belief(2, 0.4, 0.3, 4, 3), Belief(2, 0.004, 1.0, 4, 0)
-    plans = planner.plans([Question(doubtful, 0.3, 3, 1.0), Question(sure, 0.0, 3, 1.0)])
+    plans = planner.plans([PolicyState(doubtful, 0.3, 3, 1.0), PolicyState(sure, 0.0, 3, 1.0)])
     assert [each.wanted > 0 for each in plans] == [True, False]

@@ -35,9 +35,9 @@ def test_annotations_that_were_not_bought_are_never_seen(monkeypatch):
         seen.append(max(len(task.annotations) for task in project.tasks))
         return fit(project, *arguments, **keywords)
 
-    market = replaying.Market(replaying.analyze(finished(), OPTIONS))
+    simulator = replaying.ReplaySimulator(replaying.analyze(finished(), OPTIONS))
     monkeypatch.setattr(replaying, "fit", watched)
-    market.by_rule(Options(cost=1))
+    simulator.by_rule(Options(cost=1))
     assert seen == [2]
 
 

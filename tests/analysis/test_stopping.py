@@ -4,9 +4,9 @@ import weakref
 import numpy as np
 import pytest
 
-from ls_consensus.analysis.belief import last_changes
-from ls_consensus.analysis.dynamics import KNOTS, Dynamics, Step
 from ls_consensus.analysis.pipeline import fit
+from ls_consensus.stopping.belief import last_changes
+from ls_consensus.stopping.dynamics import KNOTS, Dynamics, Transition
 from tests.support.build import project, transcribed
 
 WORDS = "the ferry leaves the north pier at seven every morning"
@@ -14,7 +14,7 @@ FIRST, SECOND = WORDS.replace("north pier", "nor peer"), WORDS.replace("seven ev
 
 
 def expecting(share_left):
-    return Dynamics([Step(KNOTS * (1 - share_left), np.outer(KNOTS, [share_left]), np.zeros(5))] * 6)
+    return Dynamics([Transition(KNOTS * (1 - share_left), np.outer(KNOTS, [share_left]), np.zeros(5))] * 6)
 
 
 def pace(texts, tasks, share_left):
@@ -36,10 +36,12 @@ def test_a_project_with_little_history_goes_at_the_usual_pace():
 
 def test_the_last_answers_effect_on_the_gold_is_observed_in_arrival_order():
     _, result = fit(project(transcribed(1, FIRST, WORDS, WORDS, WORDS), transcribed(2, WORDS, FIRST)))
-    track = result.controls["answer"]
-    settled, split = track.by_task().values()
+    control_result = result.controls["answer"]
+    settled, split = control_result.by_task().values()
     changes = [
-        last_changes(track.kind, track.model, [parts], {parts[0].sheet.task.id: list(order)})[0]
+        last_changes(
+            control_result.kind, control_result.model, [parts], {parts[0].answer_set.task.id: list(order)}
+        )[0]
         for parts, order in ((settled, "1234"), (split, "12"), (split, "21"))
     ]
     assert changes[0] == 0
@@ -48,7 +50,7 @@ def test_the_last_answers_effect_on_the_gold_is_observed_in_arrival_order():
 
 def test_what_is_kept_of_a_fit_does_not_hold_the_whole_project():
     fitted, result = fit(project(transcribed(1, FIRST, SECOND, WORDS)))
-    track = weakref.ref(result.controls["answer"])
+    control_result = weakref.ref(result.controls["answer"])
     del result
     gc.collect()
-    assert (track(), len(fitted.assess(project(transcribed(2, FIRST, WORDS)).tasks))) == (None, 1)
+    assert (control_result(), len(fitted.assess(project(transcribed(2, FIRST, WORDS)).tasks))) == (None, 1)

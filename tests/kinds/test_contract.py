@@ -9,7 +9,7 @@ import pytest
 
 from ls_consensus import analyze
 from ls_consensus.analysis.pipeline import fit
-from ls_consensus.kinds.table import KINDS
+from ls_consensus.kinds.registry import KINDS
 from tests.support.build import annotation, item, project, task
 
 TEXT = "Marie Curie left Warsaw for Paris in 1891"
@@ -153,7 +153,7 @@ def test_the_gold_round_trips(case):
     for result in analyze(case.project(*MIXED)).tasks:
         [part] = result.parts
         [again] = analyze(project(case.task(1, result.gold), config=case.config)).tasks[0].parts
-        assert part.kind.error(again.verdict.gold, part.verdict.gold) == pytest.approx(0, abs=1e-9)
+        assert part.kind.error(again.consensus.gold, part.consensus.gold) == pytest.approx(0, abs=1e-9)
 
 
 def test_the_gold_is_valid_for_the_config(case):
@@ -201,17 +201,19 @@ def test_slots_tell_the_same_story_as_the_verdict(case):
     for result in analyze(case.project(*MIXED)).tasks:
         [part] = result.parts
         slots = part.slots()
-        assert sum(slot.disputed for slot in slots) == part.verdict.disputed
-        assert any(slot.tied for slot in slots) == part.verdict.tied
+        assert sum(slot.disputed for slot in slots) == part.consensus.disputed
+        assert any(slot.tied for slot in slots) == part.consensus.tied
         assert all(0 <= slot.probability <= 1 for slot in slots)
 
 
 def test_each_answer_is_scored_against_the_others_alone(case):
-    track = analyze(case.project((0, 1, 1, 1), (0,))).controls["answer"]
-    tallies = track.kind.held_out(track.sheets, track.verdicts, track.model)
-    assert tallies.shape == (5, 2 * len(track.kind.scores))
-    odd, usual = list(track.sheets[0].answers.values())[:2]
-    assert tallies[0, 0] / tallies[0, 1] == pytest.approx(1 - track.kind.error(odd, usual))
+    control_result = analyze(case.project((0, 1, 1, 1), (0,))).controls["answer"]
+    tallies = control_result.kind.leave_one_out(
+        control_result.answer_sets, control_result.consensuses, control_result.model
+    )
+    assert tallies.shape == (5, 2 * len(control_result.kind.scores))
+    odd, usual = list(control_result.answer_sets[0].answers.values())[:2]
+    assert tallies[0, 0] / tallies[0, 1] == pytest.approx(1 - control_result.kind.error(odd, usual))
     assert not np.any(tallies[4])
 
 

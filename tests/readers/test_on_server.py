@@ -52,7 +52,7 @@ def test_every_format_gives_the_same_figures_and_the_gold_imports(label_studio, 
     with (tmp_path / "out" / "gold.json").open("rb") as file:
         label_studio.http.post(f"{target.path}import", files={"file": file}).raise_for_status()
     imported = [(task["data"], [a["result"] for a in task["annotations"]]) for task in target.tasks()]
-    assert imported == [(task.ballot.task.data, [task.gold]) for task in result.tasks]
+    assert imported == [(task.task_votes.task.data, [task.gold]) for task in result.tasks]
 
 
 def test_a_live_project_for_each_annotator(label_studio, new_project, consensus):

@@ -7,7 +7,7 @@ import pytest
 
 from ls_consensus import InputError, read
 from ls_consensus.readers import read_reference
-from ls_consensus.readers.content import comparable
+from ls_consensus.readers.fingerprint import comparable
 from ls_consensus.readers.merge import merge_projects
 from ls_consensus.readers.reading import require_overlap
 from tests.support.build import annotation, task

@@ -74,7 +74,7 @@ def test_from_the_overview_to_a_disputed_task(show, kind, dissent):
     expect(page.locator(f"[data-kind={kind}] {dissent}").first).to_be_visible()
     (opened,) = (task for task in result.tasks if task.id == id)
     assert opened.agreement < 1
-    for vote in opened.ballot.votes:
+    for vote in opened.task_votes.votes:
         expect(page.locator(f"[data-kind={kind}]")).to_contain_text(f"Annotator {vote.annotator}")
     for name in ("Labels", "Annotators", "Models"):
         go(page, name)

@@ -39,13 +39,13 @@ def no_project():
 @pytest.fixture
 def requests_made(monkeypatch):
     """The method and path of each request that this process sends to Label Studio."""
-    from ls_consensus.labelstudio.client import Server
+    from ls_consensus.labelstudio.client import Client
 
-    made, send = [], Server._send
+    made, send = [], Client._send
 
     def recorded(self, method, path, *rest):
         made.append((method, path))
         return send(self, method, path, *rest)
 
-    monkeypatch.setattr(Server, "_send", recorded)
+    monkeypatch.setattr(Client, "_send", recorded)
     return made

@@ -12,13 +12,13 @@ from dataclasses import replace
 import pytest
 
 from ls_consensus import Options, ServerError
-from ls_consensus.labelstudio.mirror import Heading
-from ls_consensus.service import snapshots, source
+from ls_consensus.labelstudio.mirror import ProjectInfo
+from ls_consensus.service import dashboard_data, snapshots
 from ls_consensus.service.app import create_app
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.settings import load_settings
 from ls_consensus.service.store import Status, Store
-from ls_consensus.service.worker import publisher
+from ls_consensus.service.worker import page_builder
 from tests.support.build import TEXT_CONFIG, transcribed
 from tests.support.server import wait_until
 
@@ -52,7 +52,7 @@ class Service:
             3, [(5, zlib.compress(json.dumps(transcribed(5, text, text, predictions=[])).encode()))]
         )
         self.status = replace(self.status, **{"revision": time.time_ns(), **status})
-        self.store.save_status(3, self.status, Heading(3, self.status.title, config, self.settings.url))
+        self.store.save_status(3, self.status, ProjectInfo(3, self.status.title, config, self.settings.url))
 
     def client(self):
         """Each is a web process of its own."""
@@ -70,7 +70,7 @@ class Service:
 
 @pytest.fixture
 def service(monkeypatch):
-    service, build = Service(), publisher.build_pages
+    service, build = Service(), page_builder.build_pages
 
     def controlled(*arguments):
         service.builds += 1
@@ -79,10 +79,10 @@ def service(monkeypatch):
             raise service.failure
         return build(*arguments)
 
-    monkeypatch.setattr(publisher, "build_pages", controlled)
+    monkeypatch.setattr(page_builder, "build_pages", controlled)
     for name in ("FIRST_WAIT_SECONDS", "REFRESH_WAIT_SECONDS"):
-        monkeypatch.setattr(source, name, 60)
-    worker = publisher.Publisher(service.settings)
+        monkeypatch.setattr(dashboard_data, name, 60)
+    worker = page_builder.PageBuilder(service.settings)
     with ThreadPoolExecutor(2) as pool:
         jobs = pool.submit(worker.run, service.stop), pool.submit(service.dispatch, worker)
         yield service
@@ -140,7 +140,7 @@ def test_a_project_that_is_disconnected_in_mid_build_leaves_no_pages(client, ser
     client.get("/projects/3")
     service.change("x y")
     service.ready.clear()
-    monkeypatch.setattr(source, "REFRESH_WAIT_SECONDS", 0)
+    monkeypatch.setattr(dashboard_data, "REFRESH_WAIT_SECONDS", 0)
     client.get("/projects/3")
     wait_until(lambda: service.builds == 2, "the build to start")
     saved, save = threading.Event(), snapshots.Snapshots.save
@@ -157,7 +157,7 @@ def test_readers_of_a_slow_project_cannot_take_every_thread(service):
     service.ready.clear()
     with ThreadPoolExecutor(6) as pool:
         requests = [pool.submit(app.test_client().get, "/projects/3") for _ in range(6)]
-        wait_until(lambda: sum(r.done() for r in requests) == 6 - source.MOST_WAITING, "the refusals")
+        wait_until(lambda: sum(r.done() for r in requests) == 6 - dashboard_data.MOST_WAITING, "the refusals")
         service.ready.set()
     assert sorted(request.result().status_code for request in requests) == [200, 200, 503, 503, 503, 503]
     assert service.builds == 1
@@ -168,7 +168,7 @@ def test_the_last_pages_are_served_while_new_ones_are_slow_or_fail(client, servi
     service.change("x y")
     service.ready.clear()
     with monkeypatch.context() as patch:
-        patch.setattr(source, "REFRESH_WAIT_SECONDS", 0)
+        patch.setattr(dashboard_data, "REFRESH_WAIT_SECONDS", 0)
         assert "Newer ones are on their way" in text_of(client.get("/projects/3"))
     service.failure = RuntimeError(TOKEN)
     service.ready.set()
@@ -205,7 +205,7 @@ def test_a_project_with_nothing_to_show_says_why(client, service):
 def resolved(monkeypatch):
     """What the server would have been asked to do."""
     calls = []
-    monkeypatch.setattr(source.Source, "resolve", lambda self, *ids: calls.append(ids))
+    monkeypatch.setattr(dashboard_data.DashboardData, "resolve", lambda self, *ids: calls.append(ids))
     return calls
 
 
@@ -244,6 +244,6 @@ def test_resolving_and_its_errors(client, resolved, monkeypatch):
     def down(*_):
         raise ServerError("Label Studio is down")
 
-    monkeypatch.setattr(source.Source, "resolve", down)
+    monkeypatch.setattr(dashboard_data.DashboardData, "resolve", down)
     response = resolve(client, OURS)
     assert (response.status_code, response.json) == (502, {"error": "Label Studio is down"})

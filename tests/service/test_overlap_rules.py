@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ls_consensus.labelstudio.mirror import Seats
+from ls_consensus.labelstudio.mirror import TaskOverlap
 from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.labelstudio.writeback import requeue
-from ls_consensus.labelstudio.writeback.wanted import Want
+from ls_consensus.labelstudio.writeback.desired_state import DesiredState
 from ls_consensus.options import Options
 
-CLAIMS = st.builds(requeue.Claim, *[st.integers(0, 3)] * 3, st.floats(0, 1))
+CLAIMS = st.builds(requeue.BudgetRequest, *[st.integers(0, 3)] * 3, st.floats(0, 1))
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
@@ -35,16 +35,16 @@ def mark(original, set, project, before=2):
 @pytest.mark.parametrize(
     ("seats", "decision", "project", "expected"),
     [
-        (Seats(2, True, (1, 2), (), None), "more", {}, 4),
-        (Seats(2, True, (1, 2), (3,), None), "more", {}, 4),
-        (Seats(2, True, (1, 2), (3,), None), "more", {"skip_queue": "IGNORE_SKIPPED"}, 5),
-        (Seats(5, False, (1, 2), (), None), "more", {}, 5),
-        (Seats(9, False, (1, 2), (), None), "more", {}, 6),
-        (Seats(5, False, (1, 2), (), None), "review", {}, 2),
-        (Seats(1, True, (1, 2), (), None), "done", {}, 1),
-        (Seats(1, True, (9,), (), None), None, {}, 3),
-        (Seats(4, False, (), (), mark(2, 4, 2)), None, {}, 2),
-        (Seats(1, False, (), (), mark(2, 1, 2)), None, {"maximum_annotations": 3}, 3),
+        (TaskOverlap(2, True, (1, 2), (), None), "more", {}, 4),
+        (TaskOverlap(2, True, (1, 2), (3,), None), "more", {}, 4),
+        (TaskOverlap(2, True, (1, 2), (3,), None), "more", {"skip_queue": "IGNORE_SKIPPED"}, 5),
+        (TaskOverlap(5, False, (1, 2), (), None), "more", {}, 5),
+        (TaskOverlap(9, False, (1, 2), (), None), "more", {}, 6),
+        (TaskOverlap(5, False, (1, 2), (), None), "review", {}, 2),
+        (TaskOverlap(1, True, (1, 2), (), None), "done", {}, 1),
+        (TaskOverlap(1, True, (9,), (), None), None, {}, 3),
+        (TaskOverlap(4, False, (), (), mark(2, 4, 2)), None, {}, 2),
+        (TaskOverlap(1, False, (), (), mark(2, 1, 2)), None, {"maximum_annotations": 3}, 3),
     ],
     ids=[
         "asks two at once",
@@ -61,7 +61,9 @@ def mark(original, set, project, before=2):
 )
 def test_a_tasks_overlap(seats, decision, project, expected):
     state = ProjectState({"maximum_annotations": 2, "skip_queue": "REQUEUE_FOR_OTHERS", **project})
-    want = Want(decision, None, None, 0.5, votes=2 if decision else 0, people=2, gain=0.1, by_votes=True)
+    want = DesiredState(
+        decision, None, None, 0.5, votes=2 if decision else 0, people=2, gain=0.1, by_votes=True
+    )
 
     overlap = requeue.target_overlap(
         requeue.standing(seats, state), want, Options(max_annotators=6), granted=2

@@ -8,10 +8,10 @@ import pytest
 from ls_consensus.cli.app import main
 from ls_consensus.service import store as store_module
 from ls_consensus.service.database import StoreError
-from ls_consensus.service.store import Store, Work
+from ls_consensus.service.store import Job, Store
 from ls_consensus.service.worker import lock
 
-WORK = Work(7, "task", 3)
+WORK = Job(7, "task", 3)
 
 
 def execute(folder, statement):
@@ -22,7 +22,7 @@ def execute(folder, statement):
 def test_work_is_queued_once_taken_once_and_bounded(tmp_path, monkeypatch):
     monkeypatch.setattr(store_module, "_LONGEST_QUEUE", 3)
     for task in (1, 1, 2, 3, 4):
-        Store(tmp_path).enqueue(Work(7, "task", task))
+        Store(tmp_path).enqueue(Job(7, "task", task))
 
     assert sorted(work.task for work in Store(tmp_path).take()) == [1, 2, 3]
     assert Store(tmp_path).take() == []

@@ -2,8 +2,8 @@
 
 import pytest
 
-from ls_consensus.analysis.pipeline import Fitted
-from ls_consensus.labelstudio.client import RefusedError, Server
+from ls_consensus.analysis.pipeline import ProjectModel
+from ls_consensus.labelstudio.client import Client, RefusedError
 from ls_consensus.labelstudio.state import read_state
 from ls_consensus.labelstudio.tasks import patch_task, read_task
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
@@ -15,7 +15,7 @@ from tests.support.live import COLUMNS, FOX, gold, shown, text_project
 
 @pytest.fixture
 def server(label_studio):
-    return Server(label_studio.url, label_studio.token)
+    return Client(label_studio.url, label_studio.token)
 
 
 def fitted_reconciler(server, project):
@@ -48,14 +48,14 @@ def test_a_submit_overtakes_a_bulk_write_with_no_refit_and_no_duplicate(label_st
 def test_a_task_on_which_the_analysis_fails_holds_up_no_other(label_studio, new_project, server, monkeypatch):
     anna, ben = label_studio.annotators(2)
     project, ids = text_project(new_project, [(anna, FOX)], [(anna, FOX)])
-    reconciler, assess = fitted_reconciler(server, project), Fitted.assess
+    reconciler, assess = fitted_reconciler(server, project), ProjectModel.assess
 
     def faulty(self, tasks):
         if any(task.id == ids[0] for task in tasks):
             raise ZeroDivisionError
         return assess(self, tasks)
 
-    monkeypatch.setattr(Fitted, "assess", faulty)
+    monkeypatch.setattr(ProjectModel, "assess", faulty)
     for id in ids:
         ben.submit(id, [transcript(FOX)])
     reconciler.take_over(ids)
@@ -102,14 +102,14 @@ def test_columns_are_patched_where_the_server_lacks_the_bulk_action(
 ):
     anna, ben = label_studio.annotators(2)
     project, _ = text_project(new_project, [(anna, FOX), (ben, FOX)], [(anna, FOX)])
-    send = Server._send
+    send = Client._send
 
     def without_the_action(self, method, path, body, query, timeout):
         return send(
             self, method, path, body, {**query, "id": "withdrawn"} if "dm/actions" in path else query, timeout
         )
 
-    monkeypatch.setattr(Server, "_send", without_the_action)
+    monkeypatch.setattr(Client, "_send", without_the_action)
     cli("sync", project, "--cost", 0.05)
 
     tasks = project.tasks()

@@ -9,11 +9,11 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from ls_consensus.stats import coefficients, cohen, distances
-from ls_consensus.stats.coefficients import NOMINAL, alpha, fleiss_kappa, gwet_ac, ordinal_alpha, percent
-from ls_consensus.stats.cohen import Pairs
-from ls_consensus.stats.distances import Jaccard, Linear, Masi, Quadratic, Ratio
-from ls_consensus.stats.per_label import confusion, label_figures
+from ls_consensus.agreement import coefficients, cohen, distances
+from ls_consensus.agreement.coefficients import NOMINAL, alpha, fleiss_kappa, gwet_ac, ordinal_alpha, percent
+from ls_consensus.agreement.cohen import Pairs
+from ls_consensus.agreement.distances import Jaccard, Linear, Masi, Quadratic, Ratio
+from ls_consensus.agreement.per_label import confusion, label_figures
 from ls_consensus.stats.ratings import Ratings
 
 quick = settings(max_examples=25, derandomize=True, deadline=None)

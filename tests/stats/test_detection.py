@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ls_consensus.stats.detection import Detection, fit_detection
+from ls_consensus.aggregation.detection import DetectionModel, fit_detection
 
 
 def simulated(hits, false_alarms, count=1500):
@@ -13,7 +13,9 @@ def simulated(hits, false_alarms, count=1500):
 
 
 def test_with_nothing_learnt_one_mark_of_two_is_kept_and_one_of_three_is_not():
-    two, three = Detection().probabilities([{"a": True, "b": False}, {"a": True, "b": False, "c": False}])
+    two, three = DetectionModel().probabilities(
+        [{"a": True, "b": False}, {"a": True, "b": False, "c": False}]
+    )
     assert two > 0.5 > three
 
 
@@ -35,5 +37,5 @@ def test_true_answers_teach_what_votes_cannot():
 
 
 def test_lone_answers_teach_nothing():
-    assert fit_detection([{"a": True}] * 50) == Detection()
-    assert len(Detection().probabilities([])) == 0
+    assert fit_detection([{"a": True}] * 50) == DetectionModel()
+    assert len(DetectionModel().probabilities([])) == 0

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.choices import real
 from benchmarks.choices.crowds import CROWDS
 from benchmarks.choices.scoring import calibration_error, majority_accuracy
-from ls_consensus.stats.label_model import fit_labels
+from ls_consensus.aggregation.dawid_skene.model import fit_labels
 from ls_consensus.stats.ratings import Ratings
 from tests.support.shared import needs_shared
 
@@ -52,9 +52,15 @@ def test_a_unit_cannot_vouch_for_its_own_answers():
 def test_targets_on_the_public_sets():
     accuracies = []
     for name in real.SETS:
-        track, truths = real.load(f"choices-{name}")
-        accuracies.append(100 * mean(v.gold == true for v, true in zip(track.verdicts, truths, strict=True)))
-        assert accuracies[-1] > majority_accuracy([sheet.answers for sheet in track.sheets], truths)
+        control_result, truths = real.load(f"choices-{name}")
+        accuracies.append(
+            100 * mean(v.gold == true for v, true in zip(control_result.consensuses, truths, strict=True))
+        )
+        assert accuracies[-1] > majority_accuracy(
+            [answer_set.answers for answer_set in control_result.answer_sets], truths
+        )
     assert mean(accuracies) >= 87.8
-    track, truths = real.load("numbers-emotion")
-    assert mean(abs(v.gold - true) for v, true in zip(track.verdicts, truths, strict=True)) <= 10.41
+    control_result, truths = real.load("numbers-emotion")
+    assert (
+        mean(abs(v.gold - true) for v, true in zip(control_result.consensuses, truths, strict=True)) <= 10.41
+    )

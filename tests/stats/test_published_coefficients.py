@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from ls_consensus.stats.coefficients import (
+from ls_consensus.agreement.coefficients import (
     NOMINAL,
     alpha,
     alpha_disagreements,
@@ -13,8 +13,8 @@ from ls_consensus.stats.coefficients import (
     ordinal_alpha,
     percent,
 )
-from ls_consensus.stats.cohen import Pairs
-from ls_consensus.stats.distances import Linear, Quadratic, Ratio, Tabled
+from ls_consensus.agreement.cohen import Pairs
+from ls_consensus.agreement.distances import DistanceMatrix, Linear, Quadratic, Ratio
 from ls_consensus.stats.ratings import Ratings
 from tests.support.published import FLEISS_1971, KRIPPENDORFF_2004, contingency
 
@@ -81,7 +81,7 @@ def test_two_raters_plain_linear_and_quadratic(table, kappas, gwets):
 
 def test_artstein_and_poesio_2008_with_their_own_weights():
     ratings = Ratings.of(contingency("46 0 0 / 6 32 6 / 0 0 10"))
-    weights = Tabled([[0, 1, 0.5], [1, 0, 0.5], [0.5, 0.5, 0]])
+    weights = DistanceMatrix([[0, 1, 0.5], [1, 0, 0.5], [0.5, 0.5, 0]])
     assert Pairs(ratings).kappa().value == six_places(0.801325)
     assert Pairs(ratings).kappa(weights).value == approx(1 - 0.09 / 0.49)
     assert fleiss_kappa(ratings).value == six_places(0.799532)  # Scott's pi

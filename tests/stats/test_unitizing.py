@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ls_consensus.stats.unitizing import Continuum, disagreements, unitizing_alpha
+from ls_consensus.agreement.unitizing import Continuum, disagreements, unitizing_alpha
 
 
 def continuum(length, *answers, scale=1):

@@ -28,7 +28,7 @@ class Mask(NamedTuple):
     height: int
 
 
-class Disc(NamedTuple):
+class KeypointArea(NamedTuple):
     """A keypoint's surroundings: the ellipse inside its outline's bounds."""
 
 
@@ -40,7 +40,7 @@ class Outline(NamedTuple):
     right: float
     bottom: float
     area: float
-    form: shapely.Geometry | Mask | Disc | None = None  # None fills its bounds
+    form: shapely.Geometry | Mask | KeypointArea | None = None  # None fills its bounds
 
 
 class Overlaps(NamedTuple):
@@ -71,7 +71,7 @@ def polygon_outline(points: Sequence[tuple[float, float]] | Floats) -> Outline:
 
 def disc_outline(x: float, y: float, radius_x: float, radius_y: float) -> Outline:
     area = np.pi * radius_x * radius_y
-    return Outline(x - radius_x, y - radius_y, x + radius_x, y + radius_y, area, Disc())
+    return Outline(x - radius_x, y - radius_y, x + radius_x, y + radius_y, area, KeypointArea())
 
 
 def mask_outline(pixels: Pixels) -> Outline:
@@ -107,7 +107,7 @@ def overlaps(outlines: Sequence[Outline], groups: Ints, firsts: int | None = Non
     """
     table = np.array([outline[:5] for outline in outlines], dtype=float).reshape(-1, 5)
     _widen_instants(table, groups)
-    discs = np.array([isinstance(outline.form, Disc) for outline in outlines], dtype=bool)
+    discs = np.array([isinstance(outline.form, KeypointArea) for outline in outlines], dtype=bool)
     plain = np.array([outline.form is None for outline in outlines], dtype=bool)
     batches = [Overlaps(np.zeros(0, int), np.zeros(0, int), *np.zeros((3, 0)))]
     for first, second in _neighbours(table, 2 * groups + discs, firsts):
@@ -182,7 +182,7 @@ def _geometry(outline: Outline) -> shapely.Geometry:
 def border(outline: Outline) -> list[list[float]]:
     """Points around it. A mask or a shape in several pieces gives its hull, and a disc its centre."""
     form = outline.form
-    if isinstance(form, Disc):
+    if isinstance(form, KeypointArea):
         return [[(outline.left + outline.right) / 2, (outline.top + outline.bottom) / 2]]
     if isinstance(form, Mask):
         rows = np.flatnonzero(form.pixels.any(axis=1))

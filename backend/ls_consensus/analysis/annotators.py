@@ -2,78 +2,43 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from ls_consensus.analysis.answer_table import AnswerTable
-from ls_consensus.analysis.concerns.copying import shared_mistakes
-from ls_consensus.analysis.concerns.guessing import constant_answers, near_chance
-from ls_consensus.analysis.concerns.haste import Timings
-from ls_consensus.analysis.concerns.record import MIN_TASKS, Concern
-from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.track import Track
 from ls_consensus.analysis.votes import vote_rules
-from ls_consensus.records import Figure, Json, Project, RecordId
-
-# By what they are compared with ("gold", "ground_truth" or "reference"), then by score.
-Scores = dict[str, dict[str, Figure]]
-
-
-@dataclass(frozen=True, slots=True)
-class AnnotatorResult:
-    id: str
-    name: str
-    tasks: int
-    skips: int
-    seconds: float | None  # the median on a task
-    controls: Mapping[str, Scores]
-    warnings: tuple[Concern, ...]
-
-    @property
-    def judged(self) -> bool:
-        """Whether they did enough tasks to be ranked or warned about."""
-        return self.tasks >= MIN_TASKS
-
-    def to_json(self) -> Json:
-        return {
-            "id": self.id,
-            "name": self.name,
-            "tasks": self.tasks,
-            "skips": self.skips,
-            "seconds": self.seconds,
-            "judged": self.judged,
-            "controls": {name: scores_json(scores) for name, scores in self.controls.items()},
-            "warnings": [warning.to_json() for warning in self.warnings],
-        }
-
-
-def scores_json(scores: Scores) -> Json:
-    return {
-        basis: {score: figure.to_json() for score, figure in figures.items()}
-        for basis, figures in scores.items()
-    }
+from ls_consensus.annotators.answer_table import AnswerTable
+from ls_consensus.annotators.copying import shared_mistakes
+from ls_consensus.annotators.guessing import constant_answers, near_chance
+from ls_consensus.annotators.speed import Timings
+from ls_consensus.records import Figure, Project, RecordId
+from ls_consensus.results import (
+    AnnotatorResult,
+    AnnotatorWarning,
+    ControlResult,
+    Scores,
+    TaskResult,
+)
 
 
 def assess_annotators(
     project: Project,
-    tracks: Mapping[str, Track],
+    control_results: Mapping[str, ControlResult],
     tasks: Sequence[TaskResult],
     references: Mapping[str, Mapping[RecordId, Any]],
 ) -> list[AnnotatorResult]:
     """`references` has the answers of --reference by control and task."""
-    votes = Counter([vote.annotator for task in tasks for vote in task.ballot.votes])
-    skips = _skips(project, tracks)
+    votes = Counter([vote.annotator for task in tasks for vote in task.task_votes.votes])
+    skips = _skips(project, control_results)
     people = sorted(votes.keys() | skips.keys())
     timings = Timings(tasks, people)
     scores: dict[str, dict[str, Scores]] = {who: {} for who in people}
-    concerns: list[Concern] = []
-    for name, track in tracks.items():
-        table = AnswerTable(track, people)
+    concerns: list[AnnotatorWarning] = []
+    for name, control_result in control_results.items():
+        table = AnswerTable(control_result, people)
         for basis, figures_of in _scores(table, references.get(name, {})).items():
             for who, figures in figures_of.items():
                 scores[who].setdefault(name, {})[basis] = figures
         concerns += _concerns(table, project.names)
-    warnings: dict[str, list[Concern]] = {who: [] for who in people}
+    warnings: dict[str, list[AnnotatorWarning]] = {who: [] for who in people}
     for concern in (*concerns, *timings.too_fast()):
         warnings[concern.annotator].append(concern)
     return [
@@ -90,28 +55,28 @@ def assess_annotators(
     ]
 
 
-def _skips(project: Project, tracks: Mapping[str, Track]) -> Counter[str]:
+def _skips(project: Project, control_results: Mapping[str, ControlResult]) -> Counter[str]:
     skipped = {(a.annotator, task.id) for task in project.tasks for a in task.annotations if a.skipped}
-    if not skipped or not tracks:
+    if not skipped or not control_results:
         return Counter()
-    rules = vote_rules(project, next(iter(tracks.values())).kind.options, [])
+    rules = vote_rules(project, next(iter(control_results.values())).kind.options, [])
     left_out = rules.excluded | rules.reviewers
     return Counter(who for who, _ in skipped if who not in left_out)
 
 
 def _scores(table: AnswerTable, reference: Mapping[RecordId, Any]) -> dict[str, dict[str, dict[str, Figure]]]:
     """By basis, person and score."""
-    sheets = table.track.sheets
+    answer_sets = table.control_result.answer_sets
     return {
         "gold": table.against_others(),
-        "ground_truth": table.against({i: s.truth for i, s in enumerate(sheets) if s.truth is not None}),
+        "ground_truth": table.against({i: s.truth for i, s in enumerate(answer_sets) if s.truth is not None}),
         "reference": table.against(
-            {i: reference[s.task.id] for i, s in enumerate(sheets) if s.task.id in reference}
+            {i: reference[s.task.id] for i, s in enumerate(answer_sets) if s.task.id in reference}
         ),
     }
 
 
-def _concerns(table: AnswerTable, names: Mapping[str, str]) -> list[Concern]:
+def _concerns(table: AnswerTable, names: Mapping[str, str]) -> list[AnnotatorWarning]:
     if not table.answers:
         return []
     constant = list(constant_answers(table))

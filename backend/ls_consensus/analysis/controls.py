@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ls_consensus.analysis.votes import Ballot
 from ls_consensus.errors import InputError
 from ls_consensus.kinds.base import Kind
 from ls_consensus.kinds.grouping import group_controls
-from ls_consensus.kinds.table import kind_for, kind_name
+from ls_consensus.kinds.registry import kind_for, kind_name
 from ls_consensus.options import Options
 from ls_consensus.records import Annotation, Control, Problem
+from ls_consensus.slots import TaskVotes
 
 _COMMENT_NAME = re.compile("comment|note|remark|feedback", re.IGNORECASE)
 _REGION_KINDS = ("spans", "regions")
@@ -39,7 +39,7 @@ def has_regions(control: Control) -> bool:
 
 
 def counted_kinds(
-    controls: Sequence[Control], ballots: Sequence[Ballot], options: Options, problems: list[Problem]
+    controls: Sequence[Control], project_votes: Sequence[TaskVotes], options: Options, problems: list[Problem]
 ) -> list[Kind[Any, Any]]:
     supported = supported_controls(controls, options)
     grouped = group_controls(controls)
@@ -47,7 +47,7 @@ def counted_kinds(
         if not _is_supported(control, grouped) and (not options.controls or _is_named(control, options)):
             message = f"Control {control.name!r} ({control.tag}) is not supported, and is left out."
             problems.append(Problem("unsupported_control", message))
-    comments = [] if options.controls else _comments(supported, ballots)
+    comments = [] if options.controls else _comments(supported, project_votes)
     for control in comments:
         message = (
             f"Control {control.name!r} is left empty by most people, so it is taken for a comment box "
@@ -79,13 +79,13 @@ def _is_supported(control: Control, controls: Sequence[Control]) -> bool:
     return kind_name(control) is not None
 
 
-def _comments(controls: Sequence[Control], ballots: Sequence[Ballot]) -> list[Control]:
+def _comments(controls: Sequence[Control], project_votes: Sequence[TaskVotes]) -> list[Control]:
     optional = [
         control for control in controls if kind_name(control) == "text" and not control.is_on("required")
     ]
     if not optional or len(controls) == 1:
         return []
-    votes = [vote for ballot in ballots for vote in ballot.votes if vote.items]
+    votes = [vote for task_votes in project_votes for vote in task_votes.votes if vote.items]
     filled = Counter(name for vote in votes for name in _filled_texts(vote))
     # Where exactly half fill it in, as one of two people, its name decides.
     comments = [

@@ -5,17 +5,17 @@ from dataclasses import replace
 from itertools import islice
 from traceback import clear_frames
 
-from ls_consensus.analysis.pipeline import Fitted, fit
-from ls_consensus.analysis.result import Result
+from ls_consensus.analysis.pipeline import ProjectModel, fit
 from ls_consensus.errors import ConsensusError
 from ls_consensus.options import Options
 from ls_consensus.records import Problem, Project, Task
+from ls_consensus.results import Result
 
 # With more than this, the fault is hardly the tasks', and the search would take long.
 _MOST_FAULTY = 20
 
 
-def fit_around_faults(project: Project, options: Options) -> tuple[Fitted, Result]:
+def fit_around_faults(project: Project, options: Options) -> tuple[ProjectModel, Result]:
     """Like `fit`. Tasks on which that crashes are left out of the result, and named in its problems."""
     try:
         return fit(project, options)

@@ -2,18 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ls_consensus import marks
-from ls_consensus.analysis.annotators import Scores, scores_json
-from ls_consensus.analysis.outcome import TaskResult
 from ls_consensus.analysis.region_scoring import GOLD, region_tallies
 from ls_consensus.analysis.scoring import REFERENCE, Rows, score_figures
-from ls_consensus.analysis.sheets import Decoder
-from ls_consensus.analysis.track import Track
-from ls_consensus.kinds.base import Kind, Tally
-from ls_consensus.records import Annotation, Json, Prediction, Problem, RecordId, Task
+from ls_consensus.kinds.base import Kind, ScoreCounts
+from ls_consensus.kinds.decoding import Decoder
+from ls_consensus.records import Annotation, Prediction, Problem, RecordId, Task
+from ls_consensus.results import ControlResult, ModelResult, Scores, TaskResult
 
 UNNAMED = "(no version)"
 _MODEL = "(model)"
@@ -26,27 +23,8 @@ class _Reference(NamedTuple):
     annotations: Mapping[RecordId, Annotation]
 
 
-@dataclass(frozen=True, slots=True)
-class ModelResult:
-    version: str
-    tasks: int  # that it predicted, annotated or not
-    controls: Mapping[str, Scores]
-    prefilled: int  # votes that began as its prediction, and so flatter it
-    unreadable: int  # answers that were left out
-    wrong: tuple[RecordId, ...]  # tasks on which it differs from the gold
-
-    def to_json(self) -> Json:
-        return {
-            "model_version": self.version,
-            "tasks": self.tasks,
-            "prefilled": self.prefilled,
-            "unreadable": self.unreadable,
-            "controls": {name: scores_json(scores) for name, scores in self.controls.items()},
-        }
-
-
 def assess_models(
-    tracks: Mapping[str, Track],
+    control_results: Mapping[str, ControlResult],
     tasks: Sequence[TaskResult],
     references: Mapping[str, Mapping[RecordId, Any]],
     true_annotations: Mapping[RecordId, Annotation],
@@ -54,11 +32,14 @@ def assess_models(
     predicted: dict[str, list[tuple[TaskResult, Prediction]]] = {}
     prefilled: Counter[str] = Counter()
     for task in tasks:
-        if task.ballot.task.predictions:
-            for version, prediction in latest_by_version(task.ballot.task).items():
+        if task.task_votes.task.predictions:
+            for version, prediction in latest_by_version(task.task_votes.task).items():
                 predicted.setdefault(version, []).append((task, prediction))
-            prefilled.update(vote.parent_model for vote in task.ballot.votes if vote.parent_model)
-    kinds, known = [track.kind for track in tracks.values()], _Reference(references, true_annotations)
+            prefilled.update(vote.parent_model for vote in task.task_votes.votes if vote.parent_model)
+    kinds, known = (
+        [control_result.kind for control_result in control_results.values()],
+        _Reference(references, true_annotations),
+    )
     return [
         _assess(version, predicted[version], kinds, known, prefilled[version])
         for version in sorted(predicted)
@@ -90,7 +71,7 @@ def _assess(
         for task, prediction in predicted:
             for basis, tally in score(decoder, task, prediction, known):
                 rows[basis].append((task.id, tally))
-                if basis == "gold" and task.ballot.truth is not None:
+                if basis == "gold" and task.task_votes.truth is not None:
                     rows["ground_truth"].append((task.id, tally))
         wrong.update((id, None) for id, tally in rows["gold"] if tally[0] < tally[1])
         controls[kind.control.name] = {
@@ -102,11 +83,11 @@ def _assess(
 
 def _whole_task(
     decoder: Decoder, task: TaskResult, prediction: Prediction, known: _Reference
-) -> Iterator[tuple[str, Tally]]:
-    kind, source, chosen = decoder.kind, task.ballot.task, task.ballot.truth
+) -> Iterator[tuple[str, ScoreCounts]]:
+    kind, source, chosen = decoder.kind, task.task_votes.task, task.task_votes.truth
     answer = decoder.answer(prediction.items, source, _MODEL)
     if chosen is None:
-        gold = next((part.verdict.gold for part in task.parts if part.kind is kind), None)
+        gold = next((part.consensus.gold for part in task.parts if part.kind is kind), None)
     else:
         gold = Decoder(kind, []).answer(chosen.items, source, chosen.annotator)
     for basis, truth in (
@@ -114,12 +95,12 @@ def _whole_task(
         ("reference", known.answers.get(kind.control.name, {}).get(task.id)),
     ):
         if answer is not None and truth is not None:
-            yield basis, kind.tally(answer, truth)
+            yield basis, kind.score(answer, truth)
 
 
 def _per_region(
     decoder: Decoder, task: TaskResult, prediction: Prediction, known: _Reference
-) -> Iterator[tuple[str, Tally]]:
+) -> Iterator[tuple[str, ScoreCounts]]:
     sides = {_MODEL: prediction.items}
     yield from (("gold", tally) for tally in region_tallies(decoder, task, sides, _MODEL, GOLD))
     if truth := known.annotations.get(task.id):

@@ -5,54 +5,59 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ls_consensus.analysis.sheets import Decoder
-from ls_consensus.analysis.track import Part, Track
-from ls_consensus.analysis.votes import Ballot
-from ls_consensus.kinds.base import GoldRegion, Kind, Sheet
+from ls_consensus.kinds.base import Kind
+from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.kinds.grouping import typed_text
-from ls_consensus.records import Control, Item, Json, Problem, Task
+from ls_consensus.records import Control, Item, Problem, Task
+from ls_consensus.results import ControlResult
+from ls_consensus.slots import AnswerSet, GoldRegion, TaskVotes
 
 if TYPE_CHECKING:
-    from ls_consensus.analysis.region_words import Recutter
+    from ls_consensus.kinds.region_text.words import Resegmenter
 
 TRUTH = "(truth)"
 Tied = Mapping[str, Mapping[str, list[Item]]]  # one control's items, by annotator and region id
 Given = dict[str, list[Item]]  # one control's items in one region, by annotator
 
 
-def region_sheets(
-    kind: Kind[Any, Any], parents: Sequence[Track], ballots: Sequence[Ballot], problems: list[Problem]
-) -> list[Sheet[Any]]:
+def region_answer_sets(
+    kind: Kind[Any, Any],
+    parents: Sequence[ControlResult],
+    project_votes: Sequence[TaskVotes],
+    problems: list[Problem],
+) -> list[AnswerSet[Any]]:
     control, decoder = kind.control, Decoder(kind, problems)
-    ballot_of = {ballot.task.id: ballot for ballot in ballots}
-    sheets: list[Sheet[Any]] = []
+    task_votes_of = {task_votes.task.id: task_votes for task_votes in project_votes}
+    answer_sets: list[AnswerSet[Any]] = []
     for parent in parents:
         recutter = recutter_for(parent.kind, decoder)
-        for sheet, verdict in zip(parent.sheets, parent.verdicts, strict=True):
-            ballot = ballot_of[sheet.task.id]
-            items = {vote.annotator: items_by_id(vote.items, control) for vote in ballot.votes}
-            if ballot.truth is not None and sheet.truth is not None:
-                items[TRUTH] = items_by_id(ballot.truth.items, control)
-                sheet = replace(sheet, answers={**sheet.answers, TRUTH: sheet.truth})
-            regions = parent.kind.regions(sheet, verdict)
+        for answer_set, consensus in zip(parent.answer_sets, parent.consensuses, strict=True):
+            task_votes = task_votes_of[answer_set.task.id]
+            items = {vote.annotator: items_by_id(vote.items, control) for vote in task_votes.votes}
+            if task_votes.truth is not None and answer_set.truth is not None:
+                items[TRUTH] = items_by_id(task_votes.truth.items, control)
+                answer_set = replace(answer_set, answers={**answer_set.answers, TRUTH: answer_set.truth})
+            regions = parent.kind.regions(answer_set, consensus)
             if recutter:
-                given = recutter.by_region(sheet, verdict.working, items)
+                given = recutter.by_region(answer_set, consensus.working, items)
             else:
                 given = [members_answers(region, items) for region in regions]
-            wanted = [each for each in zip(regions, given, strict=True) if _applies(control, *each, ballot)]
+            wanted = [
+                each for each in zip(regions, given, strict=True) if _applies(control, *each, task_votes)
+            ]
             if recutter:
-                problems += _without_text(control, sheet.task, wanted, items)
-            sheets += _sheets(decoder, sheet.task, wanted)
-    return sheets
+                problems += _without_text(control, answer_set.task, wanted, items)
+            answer_sets += _answer_sets(decoder, answer_set.task, wanted)
+    return answer_sets
 
 
-def recutter_for(parent: Kind[Any, Any], decoder: Decoder) -> "Recutter | None":
+def recutter_for(parent: Kind[Any, Any], decoder: Decoder) -> "Resegmenter | None":
     """Text on shapes and segments is a transcript. On a span it is a value, as a choice is."""
     if (decoder.kind.name, parent.name) != ("text", "regions"):
         return None
-    from ls_consensus.analysis.region_words import Recutter
+    from ls_consensus.kinds.region_text.words import Resegmenter
 
-    return Recutter(decoder)
+    return Resegmenter(decoder)
 
 
 def items_by_id(items: Iterable[Item], control: Control) -> dict[str, list[Item]]:
@@ -73,7 +78,7 @@ def members_answers(region: GoldRegion, items: Tied) -> Given:
     return given
 
 
-def _applies(control: Control, region: GoldRegion, given: Given, ballot: Ballot) -> bool:
+def _applies(control: Control, region: GoldRegion, given: Given, task_votes: TaskVotes) -> bool:
     """Whether the editor would offer the control on a region with the gold's label."""
     if condition := control.attributes.get("whenlabelvalue"):
         return any(label.strip() in region.labels for label in condition.split(","))
@@ -82,7 +87,7 @@ def _applies(control: Control, region: GoldRegion, given: Given, ballot: Ballot)
     # With no config to tell, a control that only the outvoted answered is taken to go with their label.
     return len(given) >= len(region.members) or any(
         label in region.labels
-        for vote in ballot.votes
+        for vote in task_votes.votes
         if vote.annotator in given
         for item in vote.items
         if item.type.endswith("labels") and item.id in region.members.get(vote.annotator, ())
@@ -112,46 +117,11 @@ def _without_text(
     ]
 
 
-def _sheets(
+def _answer_sets(
     decoder: Decoder, task: Task, regions: Iterable[tuple[GoldRegion, Given]]
-) -> Iterator[Sheet[Any]]:
+) -> Iterator[AnswerSet[Any]]:
     for region, given in regions:
         decoded = {who: decoder.answer(given[who], task, who) for who in sorted(given)}
         truth = decoded.pop(TRUTH, None)
         if answers := {who: answer for who, answer in decoded.items() if answer is not None}:
-            yield Sheet(task, answers, truth, region)
-
-
-def gold_items(parts: Sequence[Part]) -> list[Json]:
-    """The editor shows one item of a region, so that one gets the doubts of the answers tied to it.
-
-    A box or segment whose words all went to its neighbours, or were voted out, is left out.
-    """
-    items, shown = [], {}
-    shapes: set[str] = set()
-    has_text: dict[str, bool] = {}
-    for part in sorted(parts, key=lambda part: part.sheet.region is not None):
-        own, region = part.items(), part.sheet.region
-        items += own
-        if region is None:
-            shown.update({item.get("id"): item for item in reversed(own)})
-            shapes.update(item["id"] for item in own if part.kind.name == "regions")
-            continue
-        if part.kind.name == "text" and region.id in shapes:
-            has_text[region.id] = has_text.get(region.id) or bool(own)
-        if item := shown.get(region.id):
-            item["score"] = round(item.get("score", 1) * (1 - part.verdict.expected_error), 4)
-            if notes := _doubts(part, own):
-                meta = item.get("meta", {})
-                item["meta"] = {
-                    **meta,
-                    "text": [" ".join(f"{note.rstrip('.')}." for note in (*meta.get("text", ()), *notes))],
-                }
-    return [item for item in items if has_text.get(item.get("id", ""), True)]
-
-
-def _doubts(part: Part, items: Sequence[Json]) -> list[str]:
-    notes = [note for item in items for note in item.get("meta", {}).get("text", ())]
-    if not notes and part.verdict.disputed:
-        notes = ["tied" if part.verdict.tied else "disputed"]
-    return [f"{part.kind.control.name}: {note}" for note in notes]
+            yield AnswerSet(task, answers, truth, region)

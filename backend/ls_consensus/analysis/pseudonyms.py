@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from ls_consensus.analysis.pipeline import analyze
-from ls_consensus.analysis.result import Result
 from ls_consensus.options import Options
 from ls_consensus.records import Annotation, Project
+from ls_consensus.results import Result
 
 _NOBODY = "(unknown person)"
 
@@ -48,10 +48,9 @@ def pseudonymize(project: Project, options: Options) -> tuple[Project, Options]:
 
 def with_pseudonyms(result: Result) -> Result:
     """The result analysed afresh. To analyse only once, call `pseudonymize` first."""
-    again = analyze(*pseudonymize(result.project, result.options))
-    again.references, again.reference_scores = result.references, result.reference_scores
-    again.true_annotations = result.true_annotations
-    return again
+    project, options = pseudonymize(result.project, result.options)
+    # The reference's own problems may name people.
+    return analyze(project, options, reference=result.reference and replace(result.reference, problems=()))
 
 
 def _aliases(project: Project) -> dict[str, str]:

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.pipeline import Fitted, Progress, analyze, fit
-from ls_consensus.analysis.result import Result
+from ls_consensus.analysis.pipeline import Progress, ProjectModel, analyze, fit
 from ls_consensus.errors import InputError
 from ls_consensus.options import Options
 from ls_consensus.records import Json, Project, RecordId, Task
+from ls_consensus.results import Result, TaskResult
 
 SCHEMA = 1
 _COST_FACTORS = (0.25, 0.5, 1, 2, 4)
@@ -19,13 +18,13 @@ _REFIT_SHARE = 0.1  # a round that touches fewer of the tasks teaches too little
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReplayPoint:
     annotations: float  # a task, on average
     error: float  # on a task's worst control, on average
 
 
 @dataclass(frozen=True)
-class RuleOutcome(Outcome):
+class PolicyPoint(ReplayPoint):
     cost: float
     fixed_error: float  # of a fixed overlap with the same spend, interpolated
     review: float  # the share of tasks left for review
@@ -37,8 +36,8 @@ class Replay:
     tasks: int
     annotations: float  # that a task really got, on average
     against: str  # "reference", or "all annotations" for the gold that they give
-    rule: Sequence[RuleOutcome]
-    fixed: Mapping[int, Outcome]  # by overlap
+    rule: Sequence[PolicyPoint]
+    fixed: Mapping[int, ReplayPoint]  # by overlap
 
     def to_json(self) -> Json:
         fixed = [{"overlap": overlap, **asdict(outcome)} for overlap, outcome in self.fixed.items()]
@@ -57,33 +56,33 @@ def replay(
     options = options or Options()
     costs = costs or [factor * options.cost for factor in _COST_FACTORS]
     priced = [replace(options, cost=cost) for cost in sorted(set(costs))]
-    market = Market(analyze(project, options, reference=reference))
+    simulator = ReplaySimulator(analyze(project, options, reference=reference))
     fixed = {}
-    for overlap in market.overlaps():
+    for overlap in simulator.overlaps():
         if progress:
             progress(f"Fixed overlap of {overlap}")
-        fixed[overlap] = market.outcome(market.at_overlap(overlap))
+        fixed[overlap] = simulator.outcome(simulator.at_overlap(overlap))
     spends, errors = zip(*((outcome.annotations, outcome.error) for outcome in fixed.values()), strict=True)
     rule = []
     for settings in priced:
         if progress:
             progress(f"Replaying at cost {settings.cost:g}")
-        tasks = market.by_rule(settings)
-        outcome = market.outcome(tasks)
+        tasks = simulator.by_rule(settings)
+        outcome = simulator.outcome(tasks)
         fixed_error = float(np.interp(outcome.annotations, spends, errors))
         review = sum(task.decision == "review" for task in tasks) / len(tasks)
-        rule.append(RuleOutcome(outcome.annotations, outcome.error, settings.cost, fixed_error, review))
+        rule.append(PolicyPoint(outcome.annotations, outcome.error, settings.cost, fixed_error, review))
     against = "all annotations" if reference is None else "reference"
-    spent = sum(map(len, market.votes.values())) / len(market.votes)
-    return Replay(market.full.signature, len(market.votes), spent, against, rule, fixed)
+    spent = sum(map(len, simulator.votes.values())) / len(simulator.votes)
+    return Replay(simulator.full.signature, len(simulator.votes), spent, against, rule, fixed)
 
 
-class Market:
+class ReplaySimulator:
     """Sells a finished project's votes in order of arrival. Nothing is learnt from those unsold."""
 
     def __init__(self, full: Result) -> None:
         self.full = full
-        self.votes = {task.id: task.ballot.votes for task in full.tasks if task.parts}
+        self.votes = {task.id: task.task_votes.votes for task in full.tasks if task.parts}
         self._truths = full.references or _final_golds(full)
         if max(map(len, self.votes.values()), default=0) < 2:
             raise InputError("No task has two votes, so there is nothing to replay.")
@@ -122,23 +121,27 @@ class Market:
             if refitted:
                 fitted, tasks = self._fit(bought, options)
             else:
-                tasks = fitted.assess(self._with_votes(task.ballot.task, bought) for task in asking)
+                tasks = fitted.assess(self._with_votes(task.task_votes.task, bought) for task in asking)
         return tasks if refitted else self._fit(bought, options)[1]
 
-    def outcome(self, tasks: Sequence[TaskResult]) -> Outcome:
+    def outcome(self, tasks: Sequence[TaskResult]) -> ReplayPoint:
         errors = [error for task in tasks if (error := self._error(task)) is not None]
-        return Outcome(sum(len(task.ballot.votes) for task in tasks) / len(tasks), sum(errors) / len(errors))
+        return ReplayPoint(
+            sum(len(task.task_votes.votes) for task in tasks) / len(tasks), sum(errors) / len(errors)
+        )
 
     def _error(self, task: TaskResult) -> float | None:
         judged = {part.kind.control.name: part for part in task.parts}
         errors = [
-            judged[name].kind.error(judged[name].verdict.gold, truths[task.id]) if name in judged else 1.0
+            judged[name].kind.error(judged[name].consensus.gold, truths[task.id]) if name in judged else 1.0
             for name, truths in self._truths.items()
             if task.id in truths
         ]
         return max(errors, default=None)
 
-    def _fit(self, bought: Mapping[RecordId, int], options: Options) -> tuple[Fitted, Sequence[TaskResult]]:
+    def _fit(
+        self, bought: Mapping[RecordId, int], options: Options
+    ) -> tuple[ProjectModel, Sequence[TaskResult]]:
         project = self.full.project
         tasks = tuple(self._with_votes(task, bought) for task in project.tasks if task.id in self.votes)
         fitted, result = fit(replace(project, tasks=tasks), options.updated(self._settled))
@@ -151,9 +154,14 @@ class Market:
 def _final_golds(full: Result) -> dict[str, dict[RecordId, Any]]:
     return {
         name: {
-            sheet.task.id: verdict.gold if sheet.truth is None else sheet.truth
-            for sheet, verdict in zip(track.sheets, track.verdicts, strict=True)
+            answer_set.task.id: consensus.gold if answer_set.truth is None else answer_set.truth
+            for answer_set, consensus in zip(
+                control_result.answer_sets, control_result.consensuses, strict=True
+            )
         }
-        for name, track in full.controls.items()
-        if not track.kind.control.per_region
+        for name, control_result in full.controls.items()
+        if not control_result.kind.control.per_region
     }
+
+
+Outcome, RuleOutcome = ReplayPoint, PolicyPoint  # their names in the first release

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ls_consensus.analysis.outcome import TaskResult
 from ls_consensus.analysis.region_scoring import GOLD, region_tallies
-from ls_consensus.analysis.sheets import Decoder
-from ls_consensus.kinds.base import Kind, Tally
+from ls_consensus.kinds.base import Kind, ScoreCounts
+from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.records import Annotation, Figure, Problem, Project, RecordId
+from ls_consensus.results import TaskResult
 from ls_consensus.stats.bootstrap import Bootstrap
 
 REFERENCE = "(reference)"
-Rows = list[tuple[RecordId, Tally]]  # a per-region control can have several for one task
+Rows = list[tuple[RecordId, ScoreCounts]]  # a per-region control can have several for one task
 
 
 def score_figures(kind: Kind[Any, Any], rows: Rows) -> dict[str, Figure]:
@@ -48,9 +48,12 @@ def reference_answers(
 
 def gold_rows(kind: Kind[Any, Any], tasks: Sequence[TaskResult], truths: Mapping[RecordId, Any]) -> Rows:
     return [
-        (task.id, kind.tally(verdict.gold if sheet.truth is None else sheet.truth, truths[task.id]))
+        (
+            task.id,
+            kind.score(consensus.gold if answer_set.truth is None else answer_set.truth, truths[task.id]),
+        )
         for task in tasks
-        for own, sheet, verdict in task.parts
+        for own, answer_set, consensus in task.parts
         if own is kind and task.id in truths
     ]
 

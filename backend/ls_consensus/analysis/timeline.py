@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.track import Track
 from ls_consensus.records import Figure
+from ls_consensus.results import ControlResult, TaskResult
 from ls_consensus.stats.arrays import Floats
 from ls_consensus.stats.wilson import group_shares
 
@@ -27,19 +26,21 @@ class Timeline:
     figures: tuple[Figure, ...]
 
 
-def task_agreement(task: TaskResult, track: Track) -> float | None:
+def task_agreement(task: TaskResult, control_result: ControlResult) -> float | None:
     """On one control; for a per-region control, the mean over the regions."""
-    known = [v.agreement for kind, _, v in task.parts if kind is track.kind and v.agreement is not None]
+    known = [
+        v.agreement for kind, _, v in task.parts if kind is control_result.kind and v.agreement is not None
+    ]
     return sum(known) / len(known) if known else None
 
 
-def timeline(track: Track, tasks: Sequence[TaskResult]) -> Timeline:
+def timeline(control_result: ControlResult, tasks: Sequence[TaskResult]) -> Timeline:
     """A task is dated by its last vote, which is when its agreement came about."""
     values, dates = [], []
     for task in tasks:
-        if (value := task_agreement(task, track)) is not None:
+        if (value := task_agreement(task, control_result)) is not None:
             values.append(value)
-            dates.append(task.ballot.votes[-1].created_at)
+            dates.append(task.task_votes.votes[-1].created_at)
     agreement, date = np.array(values), np.array(dates, dtype=float)
     dated = np.isfinite(date)
     has_dates = bool(2 * dated.sum() > len(date))

@@ -2,24 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
 
 from ls_consensus import marks
 from ls_consensus.options import Options, flag
 from ls_consensus.records import Annotation, Problem, Project, Task
-
-Source = Literal["votes", "reviewer", "ground_truth"]
+from ls_consensus.slots import GoldOrigin, TaskVotes
 
 # With fewer marked tasks than this, a mark on most of them may well be an expert's work.
 _WIDESPREAD_FROM = 10
-
-
-class Ballot(NamedTuple):
-    task: Task
-    votes: tuple[Annotation, ...]  # one a person, in order of arrival
-    truth: Annotation | None = None
-    source: Source = "votes"
-    passed: int = 0  # people who cannot be asked again although they have no vote: they skipped or copied
 
 
 @dataclass(frozen=True)
@@ -28,7 +18,7 @@ class VoteRules:
     reviewers: frozenset[str]
     trust_marks: bool
 
-    def ballot(self, task: Task, problems: list[Problem]) -> Ballot:
+    def task_votes(self, task: Task, problems: list[Problem]) -> TaskVotes:
         mark = marks.task_mark(task)
         theirs = _by_people(task)
         standing = [a for a in theirs if not a.skipped and a.annotator not in self.excluded]
@@ -60,9 +50,9 @@ class VoteRules:
         if len(votes) < len(theirs):
             seen = {annotation.annotator for annotation in theirs}
             passed = len(seen - latest.keys() - self.excluded - self.reviewers)
-        return Ballot(task, votes, truth, source, passed)
+        return TaskVotes(task, votes, truth, source, passed)
 
-    def _truth(self, standing: list[Annotation], resolved: object) -> tuple[Annotation | None, Source]:
+    def _truth(self, standing: list[Annotation], resolved: object) -> tuple[Annotation | None, GoldOrigin]:
         marked = [annotation for annotation in standing if annotation.ground_truth]
         reviews = [a for a in standing if a.annotator in self.reviewers] if self.reviewers else []
         # A pick made with `resolve` holds even where ground-truth marks as such are distrusted.
@@ -102,8 +92,10 @@ def vote_rules(project: Project, options: Options, problems: list[Problem]) -> V
     )
 
 
-def prefill_warning(ballots: Iterable[Ballot]) -> list[Problem]:
-    started = [vote.parent_prediction is not None for ballot in ballots for vote in ballot.votes]
+def prefill_warning(project_votes: Iterable[TaskVotes]) -> list[Problem]:
+    started = [
+        vote.parent_prediction is not None for task_votes in project_votes for vote in task_votes.votes
+    ]
     if not any(started):
         return []
     message = (

@@ -46,7 +46,7 @@ def analyze(
     config: inputs.Config = None,
     key: inputs.Key = None,
     columns: inputs.Columns = None,
-    files_are: inputs.FilesAre = inputs.Layout.auto,
+    files_are: inputs.FilesAre = inputs.FileContents.auto,
     reference: inputs.Reference = None,
     as_json: AsJson = False,
     out: Out = None,
@@ -55,8 +55,8 @@ def analyze(
 ) -> None:
     """Agreement, gold and decisions from exports or a live project. Changes nothing."""
     from ls_consensus.analysis import pipeline
-    from ls_consensus.analysis.gate import shortfalls
     from ls_consensus.analysis.pseudonyms import pseudonymize
+    from ls_consensus.analysis.threshold import shortfalls
     from ls_consensus.labelstudio.addresses import without_login
     from ls_consensus.report.documents import write_document
     from ls_consensus.report.files import write_outputs

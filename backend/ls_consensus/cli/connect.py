@@ -56,7 +56,7 @@ def connect(
     settings = load_settings(basic_auth_user=basic_auth_user, basic_auth_pass=basic_auth_pass)
     url = backend_url or settings.consensus_backend_url
     acting = {name: value for name, value in (("requeue", requeue), ("budget", budget)) if value is not None}
-    wishes = setting_up.Wishes(
+    wishes = setting_up.ConnectRequest(
         backend_url=checked_url(url, "--backend-url") if url else None,
         default_url=f"http://127.0.0.1:{settings.port}",
         no_backend=no_backend,
@@ -66,8 +66,8 @@ def connect(
         defaults=given_in(os.environ),
         reset_options=reset_options,
     )
-    with live.resumable(), live.server() as server:
-        setting_up.connect(server, project, wishes, live.say)
+    with live.resumable(), live.client() as client:
+        setting_up.connect(client, project, wishes, live.say)
 
 
 def disconnect(
@@ -85,9 +85,9 @@ def disconnect(
     """Remove what was written and restore the settings. Run it again to resume."""
     from ls_consensus.labelstudio import disconnect as undoing
 
-    with live.resumable(), live.server() as server, counted_steps(announce=True) as progress:
+    with live.resumable(), live.client() as client, counted_steps(announce=True) as progress:
         found = undoing.disconnect(
-            server,
+            client,
             project,
             live.say,
             keep_columns=keep_columns,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ls_consensus.cli.progress import Step, steps
+from ls_consensus.cli.progress import ProgressStep, steps
 from ls_consensus.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _PANEL = "Input"
 
 
-class Layout(StrEnum):
+class FileContents(StrEnum):
     auto = "auto"
     parts = "parts"
     annotators = "annotators"
@@ -69,7 +69,7 @@ Columns = Annotated[
     ),
 ]
 FilesAre = Annotated[
-    Layout,
+    FileContents,
     typer.Option(
         "--files-are",
         help="Whether several files or projects are parts of one project, or one annotator each.",
@@ -120,7 +120,7 @@ def load(
 
 
 def _load_live(
-    ids: Sequence[int], config: str | None, key: str | None, files_are: str, step: Step
+    ids: Sequence[int], config: str | None, key: str | None, files_are: str, step: ProgressStep
 ) -> "tuple[Project, dict[str, Any]]":
     from dataclasses import replace
 

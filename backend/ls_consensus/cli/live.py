@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from ls_consensus.labelstudio.client import Server
+    from ls_consensus.labelstudio.client import Client
 
 _LARGEST_ID = 2**63 - 1
 _INTERRUPTED = 130
@@ -36,10 +36,10 @@ Password = Annotated[
 ]
 
 
-def server() -> "closing[Server]":
-    from ls_consensus.labelstudio.client import Server
+def client() -> "closing[Client]":
+    from ls_consensus.labelstudio.client import Client
 
-    return closing(Server.from_environment())
+    return closing(Client.from_environment())
 
 
 @contextmanager

@@ -9,12 +9,12 @@ from typing import Protocol
 _LINE_SECONDS = 10
 
 
-class Step(Protocol):
+class ProgressStep(Protocol):
     def __call__(self, name: str, done: float | None = None, /) -> None: ...
 
 
 @contextmanager
-def steps() -> Iterator[Step]:
+def steps() -> Iterator[ProgressStep]:
     """A bar on a terminal, and nothing elsewhere. Tell it each step, and the share done if known."""
     if not sys.stderr.isatty():
         yield lambda name, done=None: None

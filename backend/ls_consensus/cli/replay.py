@@ -28,7 +28,7 @@ def replay(
     config: inputs.Config = None,
     key: inputs.Key = None,
     columns: inputs.Columns = None,
-    files_are: inputs.FilesAre = inputs.Layout.auto,
+    files_are: inputs.FilesAre = inputs.FileContents.auto,
     reference: inputs.Reference = None,
     costs: Costs = None,
     as_json: AsJson = False,

@@ -10,10 +10,10 @@ from ls_consensus.cli import live
 from ls_consensus.cli.flags import Given, with_analysis_flags
 from ls_consensus.cli.progress import counted_steps
 from ls_consensus.errors import ServerError
-from ls_consensus.report.wording import count
+from ls_consensus.report.formatting import count
 
 if TYPE_CHECKING:
-    from ls_consensus.labelstudio.writeback.sync import Outcome
+    from ls_consensus.labelstudio.writeback.sync import SyncSummary
 
 
 @with_analysis_flags
@@ -30,8 +30,8 @@ def sync(
     """One pull and write-back with no service running, for cron."""
     from ls_consensus.labelstudio.writeback import sync as syncing
 
-    with live.server() as server, counted_steps() as progress:
-        outcome = syncing.sync(server, project, given, accept=accept, dry_run=dry_run, progress=progress)
+    with live.client() as client, counted_steps() as progress:
+        outcome = syncing.sync(client, project, given, accept=accept, dry_run=dry_run, progress=progress)
     _report(project, outcome)
     _raise_for(outcome.failures)
 
@@ -48,14 +48,14 @@ def resolve(
     from ls_consensus.labelstudio.state import read_state
     from ls_consensus.labelstudio.writeback.sync import sync_task
 
-    with live.server() as server:
-        state = read_state(server, project)
-        resolving.resolve(server, state, task, annotation)
+    with live.client() as client:
+        state = read_state(client, project)
+        resolving.resolve(client, state, task, annotation)
         live.say(f"Annotation {annotation} is now the gold of task {task}.")
-        _raise_for(sync_task(server, state, task))
+        _raise_for(sync_task(client, state, task))
 
 
-def _report(project: int, outcome: "Outcome") -> None:
+def _report(project: int, outcome: "SyncSummary") -> None:
     decisions = ", ".join(f"{outcome.decisions[name]} {name}" for name in ("done", "more", "review"))
     live.say(f"Project {project}: {count(outcome.tasks, 'task')}; {decisions}.")
     examples = {problem.code: problem for problem in reversed(outcome.problems)}

@@ -12,13 +12,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from ls_consensus.analysis.annotators import AnnotatorResult
-from ls_consensus.analysis.concerns.record import MIN_TASKS
-from ls_consensus.analysis.result import Result
 from ls_consensus.records import Figure
-from ls_consensus.report import summary, wording
+from ls_consensus.report import formatting, summary
+from ls_consensus.report.formatting import count, number
 from ls_consensus.report.summary import Summary
-from ls_consensus.report.wording import count, number
+from ls_consensus.results import MIN_TASKS, AnnotatorResult, Result
 
 Cell = str | Text
 
@@ -74,7 +72,7 @@ class _Screen:
             (self.story.votes, "annotation"),
             (len(result.annotators), "annotator"),
         )
-        title = wording.shorten(result.project.title, 60)
+        title = formatting.shorten(result.project.title, 60)
         return self._text(title and f"{title}: ", "bold") + self._text(
             ", ".join(count(*size) for size in sizes)
         )
@@ -84,38 +82,40 @@ class _Screen:
         if len(controls) > _MOST_IN_FULL:
             yield from self._agreement_in_brief()
             return
-        for name, track in controls.items():
+        for name, control_result in controls.items():
             measure, figure = self.result.headline(name)
-            level, reading = wording.reading(measure, figure, track.kind.slot_name)
+            level, reading = formatting.reading(measure, figure, control_result.kind.slot_name)
             parts = (
                 (name, "bold"),
-                (f"({track.kind.name})  {measure}", ""),
+                (f"({control_result.kind.name})  {measure}", ""),
                 (number(figure.value), "bold"),
                 (f"({_support(figure)})", "dim"),
                 (level or "", _COLOURS.get(level or "", "")),
             )
             yield Text(" ").join(self._text(*part) for part in parts)
             lines = [self._text(reading)]
-            if confused := summary.confusions(track)[:_MOST_CONFUSIONS]:
+            if confused := summary.confusions(control_result)[:_MOST_CONFUSIONS]:
                 pairs = (f"{_vote(first)} / {_vote(second)} ({n:,})" for (first, second), n in confused)
                 lines.append(self._text(f"Most confused: {', '.join(pairs)}"))
-            others = list(track.agreement.figures.items())[1:_MOST_MEASURES]
+            others = list(control_result.agreement.figures.items())[1:_MOST_MEASURES]
             defined = ", ".join(f"{key} {number(f.value)}" for key, f in others if f.value is not None)
-            notes = dict.fromkeys(filter(None, (defined, figure.note, *track.agreement.notes)))
+            notes = dict.fromkeys(filter(None, (defined, figure.note, *control_result.agreement.notes)))
             lines += (self._text(note, "dim") for note in notes)
             yield from (Padding.indent(line, 2) for line in lines)
 
     def _agreement_in_brief(self) -> Iterator[RenderableType]:
         rows: list[list[Cell]] = []
-        for name, track in self.result.controls.items():
+        for name, control_result in self.result.controls.items():
             measure, figure = self.result.headline(name)
-            level, reading = wording.reading(measure, figure, track.kind.slot_name)
-            doubt = ", uncertain" * wording.is_uncertain(measure, figure)
-            verdict = self._text(level + doubt, _COLOURS[level]) if level else reading
+            level, reading = formatting.reading(measure, figure, control_result.kind.slot_name)
+            doubt = ", uncertain" * formatting.is_uncertain(measure, figure)
+            consensus = self._text(level + doubt, _COLOURS[level]) if level else reading
             value = self._text(number(figure.value), "bold")
-            rows.append([name, measure, value, wording.interval(figure), f"{figure.n:,}", verdict])
+            rows.append([name, measure, value, formatting.interval(figure), f"{figure.n:,}", consensus])
         yield self._table(["control", "measure", "value", "95% interval", "tasks", "reading"], rows)
-        if notes := sum(len(track.agreement.notes) for track in self.result.controls.values()):
+        if notes := sum(
+            len(control_result.agreement.notes) for control_result in self.result.controls.values()
+        ):
             yield self._text(
                 f"{count(notes, 'note')} on these, and more measures: see --out or --json.", "dim"
             )
@@ -153,7 +153,7 @@ class _Screen:
         shown = sorted(people, key=_weakness)[:_MOST_PEOPLE]
         if not shown:
             return
-        heads = [f"accuracy on {wording.shorten(name, 20)}" for name in controls]
+        heads = [f"accuracy on {formatting.shorten(name, 20)}" for name in controls]
         if len(controls) > _MOST_IN_FULL:
             heads = ["mean accuracy", "weakest on"]
         rows = [
@@ -168,7 +168,7 @@ class _Screen:
     def _warnings(self) -> Iterator[RenderableType]:
         warnings = [warning for person in self.story.warned for warning in person.warnings]
         for warning in warnings[:_MOST_WARNINGS]:
-            what = wording.concern_title(warning.code).lower()
+            what = formatting.warning_title(warning.code).lower()
             where = f" on {warning.control}" if warning.control and len(self.result.controls) > 1 else ""
             title = self._text(f"! {self._name(warning.annotator)}: {what}{where}. ", "yellow")
             yield title + self._text(warning.message)
@@ -177,7 +177,7 @@ class _Screen:
 
     def _models(self) -> Iterator[RenderableType]:
         rows = [
-            [wording.shorten(model.version, 30), name, _scores(scores["gold"])]
+            [formatting.shorten(model.version, 30), name, _scores(scores["gold"])]
             for model in self.result.models
             for name, scores in model.controls.items()
         ]
@@ -198,7 +198,7 @@ class _Screen:
                     else f" ({len(group.problems):,})"
                 )
                 where = "" if problem.task is None else f"{'first on ' * bool(times)}task {problem.task}: "
-                message = wording.shorten(problem.message, 1000 if group.project_wide else 200)
+                message = formatting.shorten(problem.message, 1000 if group.project_wide else 200)
                 yield self._text(f"{group.code}{times}: ", "yellow") + self._text(where + message)
 
     def _table(self, heads: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Table:
@@ -212,7 +212,7 @@ class _Screen:
         return table
 
     def _name(self, who: str) -> str:
-        return wording.shorten(summary.display_name(self.result, who), 40)
+        return formatting.shorten(summary.display_name(self.result, who), 40)
 
     def _text(self, text: str, style: str = "") -> Text:
         """What the terminal would obey, or cannot show, is written as an escape."""
@@ -234,7 +234,7 @@ def _weakness(person: AnnotatorResult) -> tuple[bool, float]:
 def _accuracy_cells(person: AnnotatorResult, controls: Sequence[str]) -> list[str]:
     if len(controls) <= _MOST_IN_FULL:
         figures = (summary.accuracy(person, name) or Figure(None, 0) for name in controls)
-        return [number(f.value) + (f" ({wording.interval(f)})" if f.interval else "") for f in figures]
+        return [number(f.value) + (f" ({formatting.interval(f)})" if f.interval else "") for f in figures]
     if not (scores := _accuracies(person)):
         return [number(None), ""]
     weakest = min(scores, key=scores.__getitem__)
@@ -243,7 +243,7 @@ def _accuracy_cells(person: AnnotatorResult, controls: Sequence[str]) -> list[st
 
 def _support(figure: Figure) -> str:
     tasks = count(figure.n, "task")
-    return tasks if figure.interval is None else f"95%: {wording.interval(figure)}, {tasks}"
+    return tasks if figure.interval is None else f"95%: {formatting.interval(figure)}, {tasks}"
 
 
 def _scores(scores: dict[str, Figure]) -> str:
@@ -255,4 +255,4 @@ def _scores(scores: dict[str, Figure]) -> str:
 
 
 def _vote(vote: str | None) -> str:
-    return "(nothing)" if vote is None else wording.shorten(vote, 24)
+    return "(nothing)" if vote is None else formatting.shorten(vote, 24)

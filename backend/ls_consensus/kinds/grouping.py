@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ls_consensus.kinds.table import SHAPES, kind_name
+from ls_consensus.kinds.registry import SHAPES, kind_name
 from ls_consensus.records import Control, Item
 
 

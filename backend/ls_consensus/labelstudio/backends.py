@@ -6,7 +6,7 @@ from http import HTTPStatus
 from ls_consensus import marks
 from ls_consensus.errors import ServerError
 from ls_consensus.labelstudio.addresses import Login, redact
-from ls_consensus.labelstudio.client import RefusedError, Server
+from ls_consensus.labelstudio.client import Client, RefusedError
 from ls_consensus.labelstudio.state import (
     SHOWN_VERSION,
     Backend,
@@ -18,7 +18,7 @@ from ls_consensus.labelstudio.state import (
 from ls_consensus.records import Json
 
 
-def attach_backend(server: Server, state: ProjectState, url: str, login: Login | None, options: Json) -> bool:
+def attach_backend(client: Client, state: ProjectState, url: str, login: Login | None, options: Json) -> bool:
     """Add our backend, or take over the one that is there. False if the server allows it no webhook."""
     old = state.our_backend or next((b for b in state.backends if b.url.rstrip("/") == url), None)
     body: Json = {
@@ -32,53 +32,53 @@ def attach_backend(server: Server, state: ProjectState, url: str, login: Login |
     if login:
         body |= {"basic_auth_user": login.user, "basic_auth_pass": login.password}
     try:
-        server.request(*(("PATCH", f"api/ml/{old.id}") if old else ("POST", "api/ml/")), body)
+        client.request(*(("PATCH", f"api/ml/{old.id}") if old else ("POST", "api/ml/")), body)
         if old and old.url.rstrip("/") != url:
-            _remove_webhooks(server, state.id, old.url)
-        _ensure_webhook(server, state.id, url, login)
+            _remove_webhooks(client, state.id, old.url)
+        _ensure_webhook(client, state.id, url, login)
     except RefusedError as error:
         if "api/webhooks" in str(error) and "valid URL" in error.detail:
             return False
         if old is None:  # a refused webhook leaves the new backend behind
-            for backend in read_backends(server, state.id):
+            for backend in read_backends(client, state.id):
                 if backend.url.rstrip("/") == url:
-                    detach_backend(server, state.id, backend)
+                    detach_backend(client, state.id, backend)
         raise ServerError(redact(_explain(error, url), [login.password] if login else [])) from None
     return True
 
 
-def detach_backend(server: Server, project: int, backend: Backend) -> None:
-    _remove_webhooks(server, project, backend.url)
-    server.delete(f"api/ml/{backend.id}")
+def detach_backend(client: Client, project: int, backend: Backend) -> None:
+    _remove_webhooks(client, project, backend.url)
+    client.delete(f"api/ml/{backend.id}")
     # The server does not always clear the project's choice of it.
-    chosen = read_fields(server, project, SHOWN_VERSION)[SHOWN_VERSION]
+    chosen = read_fields(client, project, SHOWN_VERSION)[SHOWN_VERSION]
     if chosen == backend.title != marks.MODEL_VERSION:
-        change_settings(server, project, **{SHOWN_VERSION: ""})
+        change_settings(client, project, **{SHOWN_VERSION: ""})
 
 
-def versions_of(server: Server, backend: Backend) -> list[str]:
+def versions_of(client: Client, backend: Backend) -> list[str]:
     """What the backend tells the server of itself, which shows where the entry really leads."""
-    return list(server.get(f"api/ml/{backend.id}/versions").get("versions") or ())
+    return list(client.get(f"api/ml/{backend.id}/versions").get("versions") or ())
 
 
-def _ensure_webhook(server: Server, project: int, url: str, login: Login | None) -> None:
+def _ensure_webhook(client: Client, project: int, url: str, login: Login | None) -> None:
     # The webhook that the server makes for a backend carries no password.
     headers = {"Authorization": login.for_webhooks().header()} if login else {}
     body = {"headers": headers, "is_active": True, "send_payload": True, "send_for_all_actions": True}
-    hooks = _webhooks(server, project, url)
+    hooks = _webhooks(client, project, url)
     if not hooks:
-        server.request("POST", "api/webhooks/", {**body, "project": project, "url": f"{url}/webhook"})
+        client.request("POST", "api/webhooks/", {**body, "project": project, "url": f"{url}/webhook"})
     elif any(hooks[0][name] != value for name, value in body.items()):
-        server.request("PATCH", f"api/webhooks/{hooks[0]['id']}/", body)
+        client.request("PATCH", f"api/webhooks/{hooks[0]['id']}/", body)
 
 
-def _remove_webhooks(server: Server, project: int, url: str) -> None:
-    for hook in _webhooks(server, project, url):
-        server.delete(f"api/webhooks/{hook['id']}/")
+def _remove_webhooks(client: Client, project: int, url: str) -> None:
+    for hook in _webhooks(client, project, url):
+        client.delete(f"api/webhooks/{hook['id']}/")
 
 
-def _webhooks(server: Server, project: int, url: str) -> list[Json]:
-    hooks = server.get("api/webhooks/", project=project)
+def _webhooks(client: Client, project: int, url: str) -> list[Json]:
+    hooks = client.get("api/webhooks/", project=project)
     return [
         hook for hook in hooks if hook["project"] == project and hook["url"] == f"{url.rstrip('/')}/webhook"
     ]

@@ -52,7 +52,7 @@ class RefusedError(ServerError):
         return self.status >= HTTPStatus.INTERNAL_SERVER_ERROR
 
 
-class Server:
+class Client:
     def __init__(self, url: str, api_key: str) -> None:
         self._url, self._api_key = checked_url(url, "LABEL_STUDIO_URL"), api_key.strip()
         if not re.fullmatch(r"[!-~]+", self._api_key):

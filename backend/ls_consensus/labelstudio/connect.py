@@ -11,11 +11,9 @@ from ls_consensus.analysis.controls import supported_controls
 from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.addresses import NO_SERVER, Login
 from ls_consensus.labelstudio.backends import attach_backend, detach_backend, versions_of
-from ls_consensus.labelstudio.client import RefusedError, Server
+from ls_consensus.labelstudio.client import Client, RefusedError
 from ls_consensus.labelstudio.disconnect import restore_prefill
-from ls_consensus.labelstudio.ours import overlap_mark
-from ls_consensus.labelstudio.policy import Policy, parse_policy, stored_values
-from ls_consensus.labelstudio.record import delete_record, save_record
+from ls_consensus.labelstudio.own_items import overlap_mark
 from ls_consensus.labelstudio.state import (
     COHORT,
     OVERLAP,
@@ -25,6 +23,8 @@ from ls_consensus.labelstudio.state import (
     change_settings,
     read_state,
 )
+from ls_consensus.labelstudio.stored_settings import delete_record, save_record
+from ls_consensus.labelstudio.sync_options import SyncOptions, parse_policy, stored_values
 from ls_consensus.labelstudio.tabs import TABS, add_tabs
 from ls_consensus.labelstudio.tasks import scan
 from ls_consensus.labelstudio.writeback.requeue import original_overlap
@@ -35,7 +35,7 @@ Say = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Wishes:
+class ConnectRequest:
     default_url: str
     backend_url: str | None = None  # otherwise the one that the project has, or the default
     no_backend: bool = False
@@ -46,8 +46,8 @@ class Wishes:
     reset_options: bool = False
 
 
-def connect(server: Server, project: int, wishes: Wishes, say: Say) -> None:
-    state = read_state(server, project)
+def connect(client: Client, project: int, wishes: ConnectRequest, say: Say) -> None:
+    state = read_state(client, project)
     options = _options(state, wishes)
     policy = parse_policy(options)
     if wishes.options.get("budget") is not None and not policy.requeue:
@@ -55,7 +55,7 @@ def connect(server: Server, project: int, wishes: Wishes, say: Say) -> None:
     controls = supported_controls(parse_config(state.config), policy.options)
     found = ", ".join(f"{control.name} ({control.tag})" for control in controls)
     say(f"Project {project}, {state.settings['title']!r}, has these controls for us: {found}.")
-    setup = _Setup(server, state)
+    setup = _Setup(client, state)
     try:
         setup.note(stage="connecting")
         told = [setup.stop_prefill(), *setup.attach(wishes, options)]
@@ -69,7 +69,7 @@ def connect(server: Server, project: int, wishes: Wishes, say: Say) -> None:
     say(f"Options: {json.dumps(options, ensure_ascii=False)}." if options else "Options: the defaults.")
     setup.set_overlap(wishes.overlap)
     say(_overlap_advice(setup.state, policy))
-    for tab in add_tabs(server, setup.state):
+    for tab in add_tabs(client, setup.state):
         setup.note(tabs=[*setup.state.record.tabs, tab])
     say(f"The Data Manager has the tabs {' and '.join(map(repr, TABS))}.")
     setup.note(stage="ready")
@@ -79,19 +79,19 @@ def connect(server: Server, project: int, wishes: Wishes, say: Say) -> None:
 class _Setup:
     """Each setting's original value is on the server before the setting changes."""
 
-    def __init__(self, server: Server, state: ProjectState) -> None:
-        self.server = server
+    def __init__(self, client: Client, state: ProjectState) -> None:
+        self.client = client
         self.state = state
 
     def note(self, **entries: Any) -> None:
         state = self.state
         record = save_record(
-            self.server, state.id, state.settings["created_at"], replace(state.record, **entries)
+            self.client, state.id, state.settings["created_at"], replace(state.record, **entries)
         )
         self.state = replace(state, record=record)
 
     def reread(self) -> None:
-        self.state = read_state(self.server, self.state.id, self.state)
+        self.state = read_state(self.client, self.state.id, self.state)
 
     def remember(self, **changed: Any) -> None:
         record = self.state.record
@@ -103,7 +103,7 @@ class _Setup:
         # With no version chosen, the server would choose our backend as soon as it is added.
         if state.prefill and (state.leaks or not state.shown_version):
             self.remember(**{PREFILL: False, SHOWN_VERSION: marks.MODEL_VERSION})
-            change_settings(self.server, state.id, **{PREFILL: False})
+            change_settings(self.client, state.id, **{PREFILL: False})
             self.reread()
             return (
                 "Turned off pre-fill ('Use predictions to prelabel tasks'): it would show each annotator "
@@ -115,17 +115,17 @@ class _Setup:
             self.remember(**{SHOWN_VERSION: marks.MODEL_VERSION})
         return "Pre-fill is off, so annotators do not see our prediction in the labeling stream."
 
-    def attach(self, wishes: Wishes, options: Json) -> list[str]:
+    def attach(self, wishes: ConnectRequest, options: Json) -> list[str]:
         old = self.state.our_backend
         url = wishes.backend_url or (old.url.rstrip("/") if old else wishes.default_url)
         if wishes.no_backend:
             told = [f"No backend: run `ls-consensus sync --project {self.state.id}` from cron."]
             if old:
-                detach_backend(self.server, self.state.id, old)
+                detach_backend(self.client, self.state.id, old)
                 told.insert(0, f"Removed our backend at {old.url}, and its webhook.")
             self.reread()
             return told
-        has_webhook = attach_backend(self.server, self.state, url, wishes.login, options)
+        has_webhook = attach_backend(self.client, self.state, url, wishes.login, options)
         self.reread()
         told = [f"Connected the backend at {url}{', with its webhook' if has_webhook else ''}."]
         if not has_webhook:
@@ -135,7 +135,7 @@ class _Setup:
                 "name such as consensus.internal, and run this again with that in --backend-url."
             )
         with suppress(RefusedError):
-            if (ours := self.state.our_backend) and NO_SERVER in versions_of(self.server, ours):
+            if (ours := self.state.our_backend) and NO_SERVER in versions_of(self.client, ours):
                 told.append(
                     "Warning: that backend was started without LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY, "
                     "so it can write nothing. Restart it with both."
@@ -156,11 +156,11 @@ class _Setup:
                 return
             self.note(odd_overlaps=odd)
         self.remember(**{OVERLAP: overlap})
-        change_settings(self.server, project, **{OVERLAP: overlap})
+        change_settings(self.client, project, **{OVERLAP: overlap})
         # The server passes over tasks at 1 when others are higher, unless all start from 1.
         if settings[COHORT] == 100 and set(self._overlaps().values()) - {overlap}:
             for step in (2, 1) if overlap == 1 else (1, overlap):
-                change_settings(self.server, project, **{OVERLAP: step})
+                change_settings(self.client, project, **{OVERLAP: step})
         self.reread()
 
     def announce(self) -> None:
@@ -169,25 +169,25 @@ class _Setup:
         if backend is not None:
             # Our version fills the Data Manager's score column. The server takes a backend's title for one.
             named = self.state.lacks_our_version and backend.title == marks.MODEL_VERSION
-            change_settings(self.server, self.state.id, **({SHOWN_VERSION: backend.title} if named else {}))
+            change_settings(self.client, self.state.id, **({SHOWN_VERSION: backend.title} if named else {}))
 
     def undo(self, before: ProjectState) -> None:
         if before.record.label is None or not before.record.changed:
             self.reread()
-            restore_prefill(self.server, self.state)
+            restore_prefill(self.client, self.state)
         if before.record.label is None:
-            delete_record(self.server, self.state.record)
+            delete_record(self.client, self.state.record)
         else:
             self.note(stage=before.record.stage)
 
     def _overlaps(self) -> dict[int, int]:
         """Each task's overlap, as it would be without requeueing."""
-        pages = scan(self.server, self.state.id, fields=("id", "overlap", "meta"))
+        pages = scan(self.client, self.state.id, fields=("id", "overlap", "meta"))
         tasks = (task for page in pages for task in page)
         return {t["id"]: original_overlap(t["overlap"], overlap_mark(t), self.state) for t in tasks}
 
 
-def _options(state: ProjectState, wishes: Wishes) -> Json:
+def _options(state: ProjectState, wishes: ConnectRequest) -> Json:
     """What was given, over what the project has. Values are kept in their parsed form."""
     try:
         values = {
@@ -201,7 +201,7 @@ def _options(state: ProjectState, wishes: Wishes) -> Json:
     return {name: parsed.get(name, value) for name, value in values.items() if value is not None}
 
 
-def _overlap_advice(state: ProjectState, policy: Policy) -> str:
+def _overlap_advice(state: ProjectState, policy: SyncOptions) -> str:
     overlap, least = state.settings[OVERLAP], policy.options.min_annotators
     told = f"Overlap: each task goes to {'one person' if overlap == 1 else f'{overlap} people'}"
     if state.settings[COHORT] < 100:

@@ -8,11 +8,10 @@ from itertools import chain
 from ls_consensus import marks
 from ls_consensus.errors import ServerError
 from ls_consensus.labelstudio.backends import detach_backend
-from ls_consensus.labelstudio.client import RefusedError, Server
-from ls_consensus.labelstudio.mirror import Copy
-from ls_consensus.labelstudio.ours import meta_with, our_columns, our_predictions, own_data
+from ls_consensus.labelstudio.client import Client, RefusedError
+from ls_consensus.labelstudio.mirror import CachedTask
+from ls_consensus.labelstudio.own_items import meta_with, our_columns, our_predictions, own_data
 from ls_consensus.labelstudio.pull import Puller
-from ls_consensus.labelstudio.record import delete_record, save_record
 from ls_consensus.labelstudio.state import (
     OVERLAP,
     PREFILL,
@@ -21,20 +20,21 @@ from ls_consensus.labelstudio.state import (
     change_settings,
     read_state,
 )
+from ls_consensus.labelstudio.stored_settings import delete_record, save_record
 from ls_consensus.labelstudio.tabs import listed_columns, recount_columns, remove_tabs
 from ls_consensus.labelstudio.tasks import patch_task
 from ls_consensus.labelstudio.writeback import requeue
 from ls_consensus.labelstudio.writeback.accept import accepted_annotation, compare_acceptance, send_acceptance
 from ls_consensus.labelstudio.writeback.sync import Progress
 from ls_consensus.records import Json
-from ls_consensus.report.wording import count
+from ls_consensus.report.formatting import count
 
 # A writer that was in mid-request when we began may leave something behind the first round.
 _ROUNDS = 4
 
 
 def disconnect(
-    server: Server,
+    client: Client,
     project: int,
     say: Callable[[str], None],
     *,
@@ -43,24 +43,24 @@ def disconnect(
     progress: Progress = lambda *_: None,
 ) -> bool:
     """False if there was nothing to undo."""
-    state = read_state(server, project)
+    state = read_state(client, project)
     connected = state.record.label is not None or state.our_backend is not None
     # Other writers stop when they see this.
     leaving = replace(state.record, stage="disconnecting")
-    state = replace(state, record=save_record(server, project, state.settings["created_at"], leaving))
+    state = replace(state, record=save_record(client, project, state.settings["created_at"], leaving))
     for backend in state.backends:
         if backend.looks_ours:
-            detach_backend(server, project, backend)
+            detach_backend(client, project, backend)
             say(f"Removed the backend at {backend.url}, and its webhook.")
-    if tabs := remove_tabs(server, state):
+    if tabs := remove_tabs(client, state):
         say(f"Removed {count(tabs, 'tab')}.")
-    if _restore_overlap(server, state):
+    if _restore_overlap(client, state):
         say(f"Set the project's overlap back to {state.record.original[OVERLAP]}.")
-    sweep = _Sweep(server, read_state(server, project, state), progress)
+    sweep = _Cleanup(client, read_state(client, project, state), progress)
     # Until our predictions are gone, pre-fill might show them.
     if withdrawn := sweep.run("Removing predictions", _has_prediction, sweep.withdraw):
         say(f"Removed our predictions from {count(withdrawn, 'task')}.")
-    if restore_prefill(server, read_state(server, project, state)):
+    if restore_prefill(client, read_state(client, project, state)):
         say("Turned pre-fill back on.")
     removed = kept = 0
     if remove_accepted:
@@ -75,13 +75,13 @@ def disconnect(
     if restored := sweep.run("Restoring tasks", sweep.fields, sweep.restore):
         say(f"Restored the {what} of {count(restored, 'task')}.")
     sweep.run("Removing predictions", _has_prediction, sweep.withdraw)
-    if not keep_columns and listed_columns(server, project):
-        recount_columns(server, project)
-    delete_record(server, state.record)
+    if not keep_columns and listed_columns(client, project):
+        recount_columns(client, project)
+    delete_record(client, state.record)
     return connected or any((tabs, withdrawn, removed, kept, restored))
 
 
-def restore_prefill(server: Server, state: ProjectState) -> bool:
+def restore_prefill(client: Client, state: ProjectState) -> bool:
     """Restore what we changed, unless the admin has chosen something else since. True if it is on again."""
     original = state.record.original
     turn_on = bool(original.get(PREFILL)) and not state.prefill
@@ -91,40 +91,40 @@ def restore_prefill(server: Server, state: ProjectState) -> bool:
         settings[SHOWN_VERSION] = version
     if settings:
         try:
-            change_settings(server, state.id, **settings)
+            change_settings(client, state.id, **settings)
         except RefusedError as error:
             if error.status != HTTPStatus.BAD_REQUEST or not version:
                 raise
             # It named a backend or predictions that are gone now.
-            change_settings(server, state.id, **{**settings, SHOWN_VERSION: ""})
+            change_settings(client, state.id, **{**settings, SHOWN_VERSION: ""})
     return turn_on
 
 
-def _restore_overlap(server: Server, state: ProjectState) -> bool:
+def _restore_overlap(client: Client, state: ProjectState) -> bool:
     record = state.record
     if OVERLAP not in record.original or state.settings[OVERLAP] != record.changed[OVERLAP]:
         return False
-    change_settings(server, state.id, **{OVERLAP: record.original[OVERLAP]})
+    change_settings(client, state.id, **{OVERLAP: record.original[OVERLAP]})
     return True
 
 
-def _has_prediction(copy: Copy) -> bool:
+def _has_prediction(copy: CachedTask) -> bool:
     return bool(copy.predictions and our_predictions(copy.task))
 
 
-def _has_accepted(copy: Copy) -> bool:
+def _has_accepted(copy: CachedTask) -> bool:
     return compare_acceptance(copy.task, None) is not None
 
 
-class _Sweep:
+class _Cleanup:
     """Goes through the tasks that need something, one by one, until none does."""
 
-    def __init__(self, server: Server, state: ProjectState, progress: Progress) -> None:
-        self.server, self.state, self.progress = server, state, progress
-        self.puller = Puller(server, state.id)
+    def __init__(self, client: Client, state: ProjectState, progress: Progress) -> None:
+        self.client, self.state, self.progress = client, state, progress
+        self.puller = Puller(client, state.id)
         self.keep_columns = False
 
-    def run(self, name: str, needs: Callable[[Copy], object], mend: Callable[[int], None]) -> int:
+    def run(self, name: str, needs: Callable[[CachedTask], object], mend: Callable[[int], None]) -> int:
         mended: set[int] = set()
         errors: dict[int, str] = {}
         for _ in range(_ROUNDS):
@@ -146,19 +146,19 @@ class _Sweep:
     def withdraw(self, id: int) -> None:
         self.puller.stale.add(id)
         for prediction in our_predictions(self.puller.mirror.copies[id].task):
-            self.server.delete(f"api/predictions/{prediction['id']}/")
+            self.client.delete(f"api/predictions/{prediction['id']}/")
 
     def unaccept(self, id: int) -> None:
         if (copy := self._fresh(id)) and (acceptance := compare_acceptance(copy.task, None)):
             self.puller.stale.add(id)
-            send_acceptance(self.server, self.state, copy.task, acceptance)
+            send_acceptance(self.client, self.state, copy.task, acceptance)
 
     def restore(self, id: int) -> None:
         if (copy := self._fresh(id)) and (fields := self.fields(copy)):
             self.puller.stale.add(id)
-            self.puller.keep(id, patch_task(self.server, self.state, copy.task, fields))
+            self.puller.keep(id, patch_task(self.client, self.state, copy.task, fields))
 
-    def fields(self, copy: Copy) -> Json:
+    def fields(self, copy: CachedTask) -> Json:
         task, record = copy.task, self.state.record
         fields: Json = {}
         if not self.keep_columns and our_columns(task):
@@ -175,7 +175,7 @@ class _Sweep:
             fields["total_predictions"] = len(task["predictions"])
         return fields
 
-    def _fresh(self, id: int) -> Copy | None:
+    def _fresh(self, id: int) -> CachedTask | None:
         self.puller.read([id])
         return None if id in self.puller.unreadable else self.puller.mirror.copies.get(id)
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ls_consensus import marks
-from ls_consensus.labelstudio.ours import our_mark, overlap_mark, own_data
+from ls_consensus.labelstudio.own_items import our_mark, overlap_mark, own_data
 from ls_consensus.readers.tasks import parse_project
 from ls_consensus.records import Json, Project
 
 STAMP_FIELDS = ("id", "updated_at", "overlap", "is_labeled", "total_predictions")
 
 
-class Seats(NamedTuple):
+class TaskOverlap(NamedTuple):
     """How many people a task is meant for, and who has taken it."""
 
     overlap: int
@@ -25,12 +25,12 @@ class Seats(NamedTuple):
     mark: Json | None  # what we noted when we changed the overlap
 
 
-class Copy(NamedTuple):
+class CachedTask(NamedTuple):
     packed: bytes
     stamp: tuple[Any, ...]  # what a scan can compare
     digest: bytes  # of everything that the analysis reads
     predictions: int
-    seats: Seats
+    seats: TaskOverlap
 
     @property
     def task(self) -> Json:
@@ -38,7 +38,7 @@ class Copy(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Heading:
+class ProjectInfo:
     """What it takes, beside its tasks, to make a project's records."""
 
     id: int
@@ -58,7 +58,7 @@ class Heading:
 
 class Mirror:
     def __init__(self) -> None:
-        self.copies: dict[int, Copy] = {}
+        self.copies: dict[int, CachedTask] = {}
         self.revision = 0  # moves when the analysis might
         self.due: set[int] = set()  # not yet compared with what we want there
         self.unsaved: set[int] = set()
@@ -97,18 +97,18 @@ def _lean(task: Json, with_models: bool) -> Json:
     return {**task, "data": own_data(task), "predictions": predictions}
 
 
-def _copy(task: Json) -> Copy:
+def _copy(task: Json) -> CachedTask:
     mark, annotations = our_mark(task), task["annotations"]
     others = [p for p in task["predictions"] if p["model_version"] != marks.MODEL_VERSION]
     analyzed = [annotations, own_data(task), others, mark.get(marks.RESOLVED), mark.get(marks.ACCEPTED)]
-    seats = Seats(
+    seats = TaskOverlap(
         task["overlap"],
         task["is_labeled"],
         tuple(annotation["completed_by"] for annotation in annotations if not annotation["was_cancelled"]),
         tuple(annotation["completed_by"] for annotation in annotations if annotation["was_cancelled"]),
         overlap_mark(task),
     )
-    return Copy(
+    return CachedTask(
         zlib.compress(json.dumps(task).encode(), 1),
         stamp(task),
         hashlib.blake2b(json.dumps(analyzed).encode(), digest_size=8).digest(),

@@ -6,10 +6,10 @@ from contextlib import closing, suppress
 from http import HTTPStatus
 
 from ls_consensus.errors import InputError, ServerError
-from ls_consensus.labelstudio.client import RefusedError, Server
-from ls_consensus.labelstudio.mirror import Heading, Mirror, stamp
-from ls_consensus.labelstudio.policy import project_values
+from ls_consensus.labelstudio.client import Client, RefusedError
+from ls_consensus.labelstudio.mirror import Mirror, ProjectInfo, stamp
 from ls_consensus.labelstudio.state import ProjectState, read_fields, read_state
+from ls_consensus.labelstudio.sync_options import project_values
 from ls_consensus.labelstudio.tasks import read_next, read_tasks, scan, timestamp
 from ls_consensus.options import SPECS
 from ls_consensus.records import Json, Project
@@ -21,8 +21,8 @@ _READ_BACK_FROM = 10  # tasks; for fewer, a second request would cost more than 
 
 
 class Puller:
-    def __init__(self, server: Server, project: int) -> None:
-        self.server = server
+    def __init__(self, client: Client, project: int) -> None:
+        self.client = client
         self.project = project
         self.mirror = Mirror()
         self.stale: set[int] = set()  # to be read before anything is decided about them
@@ -38,9 +38,9 @@ class Puller:
         self._met: set[int] = set()
         self._audited = 0
 
-    def heading(self, state: ProjectState) -> Heading:
-        url = os.environ.get("LABEL_STUDIO_PUBLIC_URL", "").strip().rstrip("/") or self.server.url
-        return Heading(
+    def heading(self, state: ProjectState) -> ProjectInfo:
+        url = os.environ.get("LABEL_STUDIO_PUBLIC_URL", "").strip().rstrip("/") or self.client.url
+        return ProjectInfo(
             self.project, state.settings["title"] or "", state.config, url, self.names, self.emails
         )
 
@@ -51,7 +51,7 @@ class Puller:
 
     def note_import(self, predictions: Mapping[int, Json]) -> None:
         """The server has just taken these, by task. It does not tell their ids."""
-        stamped = {"id": None, "updated_at": timestamp(self.server.clock or 0)}
+        stamped = {"id": None, "updated_at": timestamp(self.client.clock or 0)}
         self._imported.update({id: {**prediction, **stamped} for id, prediction in predictions.items()})
 
     @property
@@ -62,11 +62,11 @@ class Puller:
 
     def scan_all(self) -> Iterator[None]:
         """Find every task that is new, changed or deleted."""
-        started, missing = self.server.clock, set(self.mirror.copies)
+        started, missing = self.client.clock, set(self.mirror.copies)
         # Listing tasks costs the server a quarter of reading them, and tells nothing while all are new.
         first = self.seen_until is None and not self.unverified and len(missing) < self._page_size
         reached = (yield from self._read_in_order(missing)) if first else 0
-        pages = () if reached is None else scan(self.server, self.project, after=reached)
+        pages = () if reached is None else scan(self.client, self.project, after=reached)
         for page in pages:
             missing -= {task["id"] for task in page}
             self.stale |= self._differing(page)
@@ -79,8 +79,8 @@ class Puller:
         """Tasks that were changed since the last look, and are now stale."""
         if self.seen_until is None:
             return set()
-        started = self.server.clock
-        pages = scan(self.server, self.project, self.seen_until - _MARGIN)
+        started = self.client.clock
+        pages = scan(self.client, self.project, self.seen_until - _MARGIN)
         changed = {id for page in pages for id in self._differing(page)} - self.stale
         self.stale |= changed
         self.seen_until = started
@@ -88,7 +88,7 @@ class Puller:
 
     def surplus(self) -> tuple[int, int]:
         """How many more tasks and predictions the server has. A look at changes shows no deletions."""
-        counts = read_fields(self.server, self.project, "task_number", "total_predictions_number")
+        counts = read_fields(self.client, self.project, "task_number", "total_predictions_number")
         copies = self.mirror.copies
         return (
             counts["task_number"] - len(copies),
@@ -113,7 +113,7 @@ class Puller:
 
     def read(self, ids: Sequence[int]) -> None:
         try:
-            tasks = {task["id"]: task for task in read_tasks(self.server, self.project, ids)}
+            tasks = {task["id"]: task for task in read_tasks(self.client, self.project, ids)}
         except RefusedError as error:
             self._isolate(ids, error)
             return
@@ -135,7 +135,7 @@ class Puller:
 
     def read_people(self) -> None:
         try:
-            users = self.server.get("api/users/")
+            users = self.client.get("api/users/")
         except RefusedError as error:
             if error.status != HTTPStatus.FORBIDDEN:
                 raise
@@ -151,7 +151,7 @@ class Puller:
         last = 0
         try:
             while True:
-                tasks, self.unseen = read_next(self.server, self.project, last, self._page_size)
+                tasks, self.unseen = read_next(self.client, self.project, last, self._page_size)
                 for task in tasks:
                     self.keep(last := task["id"], task)
                     missing.discard(last)
@@ -173,7 +173,7 @@ class Puller:
     def _read_back(self, ids: Sequence[int]) -> None:
         """Bulk writes leave updated_at as it was. Where it moved, or a count is off, the task stays stale."""
         with suppress(RefusedError):  # reading them in full finds the task at fault
-            for task in read_tasks(self.server, self.project, ids, bare=True):
+            for task in read_tasks(self.client, self.project, ids, bare=True):
                 id = task["id"]
                 known = self.mirror.copies[id].task if id in self.mirror.copies else None
                 if known is None or known["updated_at"] != task["updated_at"]:
@@ -188,7 +188,7 @@ class Puller:
         """Find the task that the server cannot serve, so that it holds up no other."""
         if not error.is_fault:
             raise error
-        read_tasks(self.server, self.project, [0])  # fails too, if the fault is not a task's
+        read_tasks(self.client, self.project, [0])  # fails too, if the fault is not a task's
         if len(ids) == 1:
             self.stale.discard(ids[0])
             self.unreadable[ids[0]] = str(error)
@@ -201,9 +201,9 @@ class Puller:
         return {t["id"] for t in page if t["id"] not in copies or copies[t["id"]].stamp != stamp(t)}
 
 
-def pull_all(server: Server, project: int) -> Puller:
+def pull_all(client: Client, project: int) -> Puller:
     """Every task of the project, or an error."""
-    puller = Puller(server, project)
+    puller = Puller(client, project)
     for step in (puller.scan_all, puller.read_stale):
         for _ in step():
             pass
@@ -214,10 +214,10 @@ def pull_all(server: Server, project: int) -> Puller:
 
 def read_project(project_id: int, url: str | None = None, api_key: str | None = None) -> tuple[Project, Json]:
     """A live project's records, and its stored analysis options. Settings default to the environment."""
-    with closing(Server.from_environment(url, api_key)) as server:
-        state = read_state(server, project_id)
+    with closing(Client.from_environment(url, api_key)) as client:
+        state = read_state(client, project_id)
         options = {name: value for name, value in project_values(state).items() if name in SPECS}
-        puller = pull_all(server, project_id)
+        puller = pull_all(client, project_id)
     tasks = (copy.task for _, copy in sorted(puller.mirror.copies.items()))
     return puller.heading(state).project(tasks), options
 

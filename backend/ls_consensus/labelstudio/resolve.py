@@ -3,11 +3,11 @@
 from ls_consensus import marks
 from ls_consensus.analysis.votes import vote_rules
 from ls_consensus.errors import InputError, ServerError
-from ls_consensus.labelstudio.client import Server
-from ls_consensus.labelstudio.ours import meta_with, our_mark
-from ls_consensus.labelstudio.policy import parse_policy, project_values
+from ls_consensus.labelstudio.client import Client
+from ls_consensus.labelstudio.own_items import meta_with, our_mark
 from ls_consensus.labelstudio.pull import Puller
 from ls_consensus.labelstudio.state import ProjectState
+from ls_consensus.labelstudio.sync_options import parse_policy, project_values
 from ls_consensus.labelstudio.tasks import patch_task, read_task
 from ls_consensus.labelstudio.writeback.accept import accepted_annotation
 from ls_consensus.records import Json
@@ -15,10 +15,10 @@ from ls_consensus.records import Json
 _ATTEMPTS = 3
 
 
-def resolve(server: Server, state: ProjectState, task_id: int, annotation_id: int) -> None:
+def resolve(client: Client, state: ProjectState, task_id: int, annotation_id: int) -> None:
     """Mark it as ground truth, and note on the task that a reviewer did, since imports mark everything."""
     state.refuse_if_leaving()
-    puller = Puller(server, state.id)
+    puller = Puller(client, state.id)
     puller.read([task_id])
     if task_id in puller.unreadable:
         raise ServerError(puller.unreadable[task_id])
@@ -29,9 +29,9 @@ def resolve(server: Server, state: ProjectState, task_id: int, annotation_id: in
     # An annotator's edit at the same moment can overwrite the note.
     for _ in range(_ATTEMPTS):
         if task is not None and our_mark(task).get(marks.RESOLVED) != annotation_id:
-            patch_task(server, state, task, {"meta": meta_with(task, **{marks.RESOLVED: annotation_id})})
-        server.request("PATCH", f"api/annotations/{annotation_id}/", {"ground_truth": True})
-        task = read_task(server, state.id, task_id)
+            patch_task(client, state, task, {"meta": meta_with(task, **{marks.RESOLVED: annotation_id})})
+        client.request("PATCH", f"api/annotations/{annotation_id}/", {"ground_truth": True})
+        task = read_task(client, state.id, task_id)
         if task is not None and our_mark(task).get(marks.RESOLVED) == annotation_id:
             return
     raise ServerError(f"Task {task_id} did not keep the decision. Someone may be editing it: try again.")

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from ls_consensus import marks
 from ls_consensus.errors import InputError, ServerError
-from ls_consensus.labelstudio.client import RefusedError, Server
-from ls_consensus.labelstudio.record import Record, read_record
+from ls_consensus.labelstudio.client import Client, RefusedError
+from ls_consensus.labelstudio.stored_settings import StoredSettings, read_record
 
 PREFILL, SHOWN_VERSION, OVERLAP = "show_collab_predictions", "model_version", "maximum_annotations"
 COHORT = "overlap_cohort_percentage"
@@ -52,7 +52,7 @@ class Backend(NamedTuple):
 class ProjectState:
     settings: Mapping[str, Any]
     backends: tuple[Backend, ...] = ()  # oldest first
-    record: Record = field(default_factory=Record)
+    record: StoredSettings = field(default_factory=StoredSettings)
 
     @property
     def id(self) -> int:
@@ -103,40 +103,40 @@ class ProjectState:
             )
 
 
-def read_state(server: Server, project: int, known: ProjectState | None = None) -> ProjectState:
-    reply = read_fields(server, project, *_SETTINGS)
+def read_state(client: Client, project: int, known: ProjectState | None = None) -> ProjectState:
+    reply = read_fields(client, project, *_SETTINGS)
     settings = {name: reply.get(name) for name in _SETTINGS}
-    record = read_record(server, project, known.record if known else None)
-    return ProjectState(settings, read_backends(server, project), record)
+    record = read_record(client, project, known.record if known else None)
+    return ProjectState(settings, read_backends(client, project), record)
 
 
-def read_fields(server: Server, project: int, *names: str) -> Mapping[str, Any]:
+def read_fields(client: Client, project: int, *names: str) -> Mapping[str, Any]:
     try:
-        reply = server.get(f"api/projects/{project}/", include=",".join(names))
+        reply = client.get(f"api/projects/{project}/", include=",".join(names))
     except RefusedError as error:
         if error.status != HTTPStatus.NOT_FOUND:
             raise
-        _check_is_label_studio(server)
+        _check_is_label_studio(client)
         raise ProjectGoneError(
-            f"There is no project {project} at {server.url} for this token. "
+            f"There is no project {project} at {client.url} for this token. "
             "A project's id is the number after /projects/ in its address."
         ) from None
     if not isinstance(reply, dict) or names[0] not in reply:
-        raise server.not_the_api(None)
+        raise client.not_the_api(None)
     return reply
 
 
-def _check_is_label_studio(server: Server) -> None:
+def _check_is_label_studio(client: Client) -> None:
     """Any other JSON service, or a proxy that has lost its route, answers 404 as well."""
     try:
-        server.get("api/current-user/whoami")
+        client.get("api/current-user/whoami")
     except RefusedError as error:
-        raise server.not_the_api(error.status) from None
+        raise client.not_the_api(error.status) from None
 
 
-def read_backends(server: Server, project: int) -> tuple[Backend, ...]:
+def read_backends(client: Client, project: int) -> tuple[Backend, ...]:
     # Listing them at api/ml would make the server call each one first.
-    reply = server.get(f"api/projects/{project}/model-versions/", extended="true", include_live_models="true")
+    reply = client.get(f"api/projects/{project}/model-versions/", extended="true", include_live_models="true")
     backends = (
         Backend(row["id"], row["title"] or "", row["url"], row["model_version"] or "", row["extra_params"])
         for row in reply["live"] or ()
@@ -144,5 +144,5 @@ def read_backends(server: Server, project: int) -> tuple[Backend, ...]:
     return tuple(sorted(backends, key=lambda backend: backend.id))
 
 
-def change_settings(server: Server, project: int, **settings: Any) -> None:
-    server.request("PATCH", f"api/projects/{project}/", settings)
+def change_settings(client: Client, project: int, **settings: Any) -> None:
+    client.request("PATCH", f"api/projects/{project}/", settings)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ls_consensus import marks
-from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.client import Client
 from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.records import Json
 
@@ -14,10 +14,10 @@ _AGREEMENT = f"tasks:data.{marks.AGREEMENT}"
 _ANSWERS = ("tasks:annotations_results", "tasks:predictions_results")
 
 
-def add_tabs(server: Server, state: ProjectState) -> Iterator[int]:
+def add_tabs(client: Client, state: ProjectState) -> Iterator[int]:
     """Add our tabs, or put their filters right. Yields the id of each new one."""
-    views = server.get("api/dm/views/", project=state.id)
-    hidden = _hidden_columns(server, state.id)
+    views = client.get("api/dm/views/", project=state.id)
+    hidden = _hidden_columns(client, state.id)
     # Otherwise a filtered tab would be the only one that annotators see.
     wanted: dict[str, Json] = {} if views else {_ALL_TASKS: {}}
     wanted |= {title: _filtered(*condition) for title, condition in TABS.items()}
@@ -31,27 +31,27 @@ def add_tabs(server: Server, state: ProjectState) -> Iterator[int]:
         body = {"project": state.id, "data": data}
         old = next((view for view in views if _title(view) == title and _is_ours(view, state)), None)
         if old is None:
-            yield server.request("POST", "api/dm/views/", body)["id"]
+            yield client.request("POST", "api/dm/views/", body)["id"]
         elif not _filters_on_us(old):
-            server.request("PATCH", f"api/dm/views/{old['id']}/", body)
+            client.request("PATCH", f"api/dm/views/{old['id']}/", body)
 
 
-def remove_tabs(server: Server, state: ProjectState) -> int:
-    views = [view for view in server.get("api/dm/views/", project=state.id) if _is_ours(view, state)]
+def remove_tabs(client: Client, state: ProjectState) -> int:
+    views = [view for view in client.get("api/dm/views/", project=state.id) if _is_ours(view, state)]
     for view in views:
-        server.delete(f"api/dm/views/{view['id']}/")
+        client.delete(f"api/dm/views/{view['id']}/")
     return len(views)
 
 
-def listed_columns(server: Server, project: int) -> set[str]:
+def listed_columns(client: Client, project: int) -> set[str]:
     """Those of our columns that the Data Manager offers."""
-    columns = server.get("api/dm/columns/", project=project)["columns"]
+    columns = client.get("api/dm/columns/", project=project)["columns"]
     return {column["id"] for column in columns}.intersection(marks.COLUMNS)
 
 
-def recount_columns(server: Server, project: int) -> None:
+def recount_columns(client: Client, project: int) -> None:
     """The server lists a column by its own count of tasks, which bulk writes upset."""
-    server.request("POST", f"api/projects/{project}/summary/reset/", {})
+    client.request("POST", f"api/projects/{project}/summary/reset/", {})
 
 
 def _filtered(column: str, value: str) -> Json:
@@ -64,9 +64,9 @@ def _filtered(column: str, value: str) -> Json:
     return {"filters": {"conjunction": "and", "items": [condition]}, "ordering": [_AGREEMENT]}
 
 
-def _hidden_columns(server: Server, project: int) -> dict[str, list[str]]:
+def _hidden_columns(client: Client, project: int) -> dict[str, list[str]]:
     """The server's own defaults, which a tab made through the API does not get."""
-    columns = server.get("api/dm/columns/", project=project)["columns"]
+    columns = client.get("api/dm/columns/", project=project)["columns"]
     hidden = {}
     for mode in ("explore", "labeling"):
         unwanted = (c for c in columns if c.get("visibility_defaults", {}).get(mode) is False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.client import Client
 from ls_consensus.labelstudio.mirror import STAMP_FIELDS
 from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.records import Json
@@ -23,7 +23,7 @@ _SCAN_PAGE = 1000
 
 
 def scan(
-    server: Server,
+    client: Client,
     project: int,
     since: float | None = None,
     fields: Sequence[str] = STAMP_FIELDS,
@@ -35,20 +35,20 @@ def scan(
         filters.append(_greater("updated_at", "Datetime", timestamp(since)))
     while True:
         query = _after(after, *filters)
-        reply = _list(server, project, query, page_size=_SCAN_PAGE, include=",".join(fields))
+        reply = _list(client, project, query, page_size=_SCAN_PAGE, include=",".join(fields))
         yield reply["tasks"]
         if not reply["tasks"] or len(reply["tasks"]) >= reply["total"]:
             return
         after = reply["tasks"][-1]["id"]
 
 
-def read_next(server: Server, project: int, after: int, size: int) -> tuple[list[Json], int]:
+def read_next(client: Client, project: int, after: int, size: int) -> tuple[list[Json], int]:
     """The tasks that follow this id, in full, and how many more there are."""
-    reply = _list(server, project, _after(after), page_size=size, fields="all", include=",".join(_FIELDS))
+    reply = _list(client, project, _after(after), page_size=size, fields="all", include=",".join(_FIELDS))
     return [_tidy(task) for task in reply["tasks"]], reply["total"] - len(reply["tasks"])
 
 
-def read_tasks(server: Server, project: int, ids: Sequence[int], bare: bool = False) -> list[Json]:
+def read_tasks(client: Client, project: int, ids: Sequence[int], bare: bool = False) -> list[Json]:
     """Those of the tasks that exist in this project.
 
     A bare task lacks its annotations and predictions, which take most of the server's time.
@@ -57,7 +57,7 @@ def read_tasks(server: Server, project: int, ids: Sequence[int], bare: bool = Fa
     tasks: list[Json] = []
     while ids:  # an empty selection would mean every task
         query = {"selectedItems": {"all": False, "included": list(ids)}}
-        reply = _list(server, project, query, page_size=len(ids), fields="all", include=fields)
+        reply = _list(client, project, query, page_size=len(ids), fields="all", include=fields)
         page = reply["tasks"]
         tasks += map(_tidy, page)
         # The server may cap the size of a page.
@@ -65,18 +65,18 @@ def read_tasks(server: Server, project: int, ids: Sequence[int], bare: bool = Fa
     return tasks
 
 
-def read_task(server: Server, project: int, id: int) -> Json | None:
-    return next(iter(read_tasks(server, project, [id])), None)
+def read_task(client: Client, project: int, id: int) -> Json | None:
+    return next(iter(read_tasks(client, project, [id])), None)
 
 
-def patch_task(server: Server, state: ProjectState, task: Json, fields: Json) -> Json | None:
+def patch_task(client: Client, state: ProjectState, task: Json, fields: Json) -> Json | None:
     """Change a freshly read task, and return it as it then stands.
 
     The server saves the whole row, which can undo the counters of a submit at the same moment.
     """
     path = f"api/tasks/{task['id']}/"
-    server.request("PATCH", path, fields)
-    after = read_task(server, state.id, task["id"])
+    client.request("PATCH", path, fields)
+    after = read_task(client, state.id, task["id"])
     if after is None or after["annotations"] == task["annotations"]:
         return after
     counted = [a for a in after["annotations"] if state.skips_count or not a["was_cancelled"]]
@@ -85,18 +85,18 @@ def patch_task(server: Server, state: ProjectState, task: Json, fields: Json) ->
         "total_annotations": sum(not annotation["was_cancelled"] for annotation in after["annotations"]),
     }
     wrong = {name: value for name, value in right.items() if after[name] != value}
-    return patch_task(server, state, after, wrong) if wrong else after
+    return patch_task(client, state, after, wrong) if wrong else after
 
 
 def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
-def _list(server: Server, project: int, query: Json, **more: Any) -> Any:
+def _list(client: Client, project: int, query: Json, **more: Any) -> Any:
     # Resolved storage links must never be written back. `review` skips the Data Manager's computed
     # columns, and keeps the server from calling /predict for tasks without a prediction.
     text = json.dumps(query, separators=(",", ":"))
-    return server.get("api/tasks/", project=project, query=text, resolve_uri="false", review="true", **more)
+    return client.get("api/tasks/", project=project, query=text, resolve_uri="false", review="true", **more)
 
 
 def _after(id: int, *filters: Json) -> Json:

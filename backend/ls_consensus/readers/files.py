@@ -39,7 +39,7 @@ _OTHER_SORTS = {
 _DAMAGED = (EOFError, zlib.error, zipfile.BadZipFile, OSError, ValueError)
 
 
-class OtherSortError(InputError):
+class NotAnExportError(InputError):
     """A sound file that holds no annotations. In a folder it is skipped."""
 
 
@@ -56,7 +56,7 @@ class File:
         sort = next((sort for start, sort in _OTHER_SORTS.items() if content.startswith(start)), None)
         encoding = json.detect_encoding(content)
         if sort or (encoding == "utf-8" and b"\0\0" in content[:1024]):
-            raise OtherSortError(f"{self.path} is {sort or 'not a text file'}. {EXPECTED}")
+            raise NotAnExportError(f"{self.path} is {sort or 'not a text file'}. {EXPECTED}")
         try:
             return content.decode(encoding)
         except UnicodeDecodeError as error:
@@ -71,7 +71,7 @@ class File:
 
         match = from_bytes(content, cp_isolation=list(_CODE_PAGES)).best()
         if match is None:
-            raise OtherSortError(f"{self.path} is not text in a known encoding. Save it as UTF-8.")
+            raise NotAnExportError(f"{self.path} is not text in a known encoding. Save it as UTF-8.")
         message = f"{self.path.name} was read as {match.encoding}. If its text looks wrong, save it as UTF-8."
         problems.append(Problem("guessed_encoding", message))
         return str(match)
@@ -159,7 +159,7 @@ def _check_count(path: PurePath, count: int) -> None:
         raise LimitError(f"{path} holds more than the limit of {limits.MAX_FILES:,} files. Use one export.")
 
 
-class _Allowance:
+class _UnpackLimit:
     """How much one file may unpack to, however many archives it nests."""
 
     def __init__(self, file: File) -> None:
@@ -176,14 +176,14 @@ class _Allowance:
             )
 
 
-def _unpacked(file: File, allowance: _Allowance | None = None, depth: int = 0) -> Iterator[File]:
+def _unpacked(file: File, allowance: _UnpackLimit | None = None, depth: int = 0) -> Iterator[File]:
     zipped = file.content.startswith((b"PK\x03\x04", b"PK\x05\x06"))
     if not zipped and not file.content.startswith(b"\x1f\x8b"):
         yield file
         return
     if depth == limits.MAX_ARCHIVE_DEPTH:
         raise LimitError(f"{file.path} nests archives deeper than the limit of {depth}. Unpack it first.")
-    allowance = allowance or _Allowance(file)
+    allowance = allowance or _UnpackLimit(file)
     try:
         for inner in _unzipped(file, allowance) if zipped else [_gunzipped(file, allowance)]:
             yield from [inner] if inner.workbook else _unpacked(inner, allowance, depth + 1)
@@ -197,7 +197,7 @@ def _unpacked(file: File, allowance: _Allowance | None = None, depth: int = 0) -
         ) from None
 
 
-def _gunzipped(file: File, allowance: _Allowance) -> File:
+def _gunzipped(file: File, allowance: _UnpackLimit) -> File:
     buffer = io.BytesIO()
     with gzip.open(io.BytesIO(file.content)) as stream:
         while chunk := stream.read(limits.MIB):
@@ -205,7 +205,7 @@ def _gunzipped(file: File, allowance: _Allowance) -> File:
     return File(file.path, buffer.getvalue(), file.named)
 
 
-def _unzipped(file: File, allowance: _Allowance) -> Iterator[File]:
+def _unzipped(file: File, allowance: _UnpackLimit) -> Iterator[File]:
     with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
         entries = sorted((e for e in archive.infolist() if not e.is_dir()), key=lambda entry: entry.filename)
         _check_count(file.path, len(entries))

@@ -5,7 +5,7 @@ from typing import Any
 
 from ls_consensus import marks
 from ls_consensus.readers.cells import are_free_text, entries_of, folded, is_blank
-from ls_consensus.readers.content import comparable
+from ls_consensus.readers.fingerprint import comparable
 from ls_consensus.readers.infer import ANSWER_TYPES, WHOLE_TASK_TYPES, main_field
 from ls_consensus.readers.results import type_of
 from ls_consensus.readers.tables import Table

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ls_consensus.readers.content import fields_of
+from ls_consensus.readers.fingerprint import fields_of
 from ls_consensus.records import Control, Item, Problem, Project, Task
 
 # The types that answer a question, about the task or about one region. All others draw regions.
@@ -35,7 +35,7 @@ _EXAMPLES = 200
 
 
 @dataclass
-class _Seen:
+class _ObservedItems:
     """What one control's items showed."""
 
     examples: list[tuple[Item, Task]] = field(default_factory=list)
@@ -78,13 +78,13 @@ def infer_controls(tasks: Sequence[Task]) -> tuple[Control, ...]:
     return tuple(_control(name, seen[name], targets) for name in sorted(seen))
 
 
-def _survey(tasks: Sequence[Task]) -> dict[str, _Seen]:
-    seen: dict[str, _Seen] = {}
+def _survey(tasks: Sequence[Task]) -> dict[str, _ObservedItems]:
+    seen: dict[str, _ObservedItems] = {}
     for task in tasks:
         for annotation in task.annotations:
             items = annotation.items
             for item in items:
-                evidence = seen.get(item.control) or seen.setdefault(item.control, _Seen())
+                evidence = seen.get(item.control) or seen.setdefault(item.control, _ObservedItems())
                 evidence.values[id(item.value)] = item
                 if len(evidence.examples) < _EXAMPLES:
                     evidence.examples.append((item, task))
@@ -100,7 +100,7 @@ def _is_region(item: Item) -> bool:
     return item.type not in WHOLE_TASK_TYPES and item.id is not None and bool(item.control)
 
 
-def _control(name: str, seen: _Seen, targets: Mapping[str, tuple[str, str | None]]) -> Control:
+def _control(name: str, seen: _ObservedItems, targets: Mapping[str, tuple[str, str | None]]) -> Control:
     tag = Counter(item.type for item in seen.values.values()).most_common(1)[0][0]
     values = [item.value for item in seen.values.values() if item.type == tag]
     target = seen.examples[0][0].target

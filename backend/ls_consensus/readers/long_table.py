@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ls_consensus.errors import BadAnswerError, InputError
+from ls_consensus.readers.annotator_directory import UNNAMED
 from ls_consensus.readers.answer_column import TASK_FIELD, AnswerColumn
 from ls_consensus.readers.cells import as_id, entries_of, folded
 from ls_consensus.readers.headers import Columns
-from ls_consensus.readers.people import UNNAMED
 from ls_consensus.readers.tables import Table
 from ls_consensus.records import Annotation, Control, Item, Json, Problem, Project, RecordId, Task
 

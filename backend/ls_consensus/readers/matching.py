@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ls_consensus.errors import InputError
+from ls_consensus.readers.annotator_directory import UNNAMED, is_unnamed
 from ls_consensus.readers.answer_column import TASK_FIELD
-from ls_consensus.readers.content import comparable, fields_of, fingerprint
+from ls_consensus.readers.fingerprint import comparable, fields_of, fingerprint
 from ls_consensus.readers.infer import main_field
-from ls_consensus.readers.people import UNNAMED, is_unnamed
-from ls_consensus.readers.sources import Source
+from ls_consensus.readers.sources import ParsedInput
 from ls_consensus.records import Annotation, Control, Task
 
 Fields = tuple[str, ...]
@@ -21,10 +21,10 @@ TASK_ID = "\0id"  # stands for the task's own id among fields
 _SAMPLE = 200
 
 
-class Side:
+class TaskIndex:
     """A source, indexed by whichever fields a comparison asks for."""
 
-    def __init__(self, source: Source, controls: Sequence[Control] | None) -> None:
+    def __init__(self, source: ParsedInput, controls: Sequence[Control] | None) -> None:
         self.source = source
         self.tasks = source.project.tasks
         self.fields = {name for task in self.tasks for name in fields_of(task.data)}
@@ -70,18 +70,20 @@ def person(annotator: str) -> str:
 
 
 @dataclass
-class Match:
+class TaskMatching:
     pairs: list[tuple[int, int]] = field(default_factory=list)  # positions on either side
     ambiguous: list[tuple[list[int], list[int]]] = field(default_factory=list)
     same_project: bool = False  # successive exports
     note: str | None = None  # on the fields, if they were not simply all that both have
 
 
-def match(one: Side, other: Side, key: str | None = None, ids_break_ties: bool = False) -> Match:
+def match(
+    one: TaskIndex, other: TaskIndex, key: str | None = None, ids_break_ties: bool = False
+) -> TaskMatching:
     own, theirs, note = _fields(one, other, key)
     left, right = one.index(own), other.index(theirs)
     shared = [(content, left[content], positions) for content, positions in right.items() if content in left]
-    result = Match(same_project=_is_same_project(one, other, shared), note=note)
+    result = TaskMatching(same_project=_is_same_project(one, other, shared), note=note)
     # Two uploads with one name differ in their prefixes, so the data as it stands may still tell.
     tie_breaks: list[Callable[[Task], Hashable]] = [lambda t: fingerprint(t.data), lambda t: repr(t.data)]
     if result.same_project or ids_break_ties:
@@ -102,14 +104,14 @@ def match(one: Side, other: Side, key: str | None = None, ids_break_ties: bool =
 
 
 def _singled_out(
-    side: Side, positions: Sequence[int], mark_of: Callable[[Task], Hashable]
+    side: TaskIndex, positions: Sequence[int], mark_of: Callable[[Task], Hashable]
 ) -> dict[Hashable, int]:
     marks = [mark_of(side.tasks[position]) for position in positions]
     counts = Counter(marks)
     return {mark: position for mark, position in zip(marks, positions, strict=True) if counts[mark] == 1}
 
 
-def _fields(one: Side, other: Side, key: str | None) -> tuple[Fields, Fields, str | None]:
+def _fields(one: TaskIndex, other: TaskIndex, key: str | None) -> tuple[Fields, Fields, str | None]:
     """The fields to compare on either side."""
     if key:
         return one.key_field(key), other.key_field(key), None
@@ -139,11 +141,11 @@ def _listed(fields: Fields) -> str:
     return ", ".join(map(repr, fields))
 
 
-def _overlap(one: Side, own: Fields, other: Side, theirs: Fields) -> int:
+def _overlap(one: TaskIndex, own: Fields, other: TaskIndex, theirs: Fields) -> int:
     return len(one.index(own).keys() & other.index(theirs).keys())
 
 
-def _is_same_project(one: Side, other: Side, shared: Shared) -> bool:
+def _is_same_project(one: TaskIndex, other: TaskIndex, shared: Shared) -> bool:
     """Whether they hold the very same annotations. On separate installations all the ids may coincide."""
     if len({one.source.project.id, other.source.project.id} - {None}) > 1:
         return False
@@ -160,7 +162,7 @@ def _is_same_project(one: Side, other: Side, shared: Shared) -> bool:
     return time is not None and (not time.is_integer() or one.people.total() != other.people.total())
 
 
-def _twins(one: Side, other: Side, shared: Shared) -> Iterator[tuple[Annotation, Annotation]]:
+def _twins(one: TaskIndex, other: TaskIndex, shared: Shared) -> Iterator[tuple[Annotation, Annotation]]:
     """Annotations with the same id and user, on tasks with the same id and content."""
     for _, ours, others in shared:
         by_id = {one.tasks[position].id: one.tasks[position] for position in ours}

@@ -8,12 +8,12 @@ from pathlib import PurePath
 
 from ls_consensus import marks
 from ls_consensus.errors import InputError
-from ls_consensus.readers.content import comparable
+from ls_consensus.readers.duplicates import joined, renumbered
+from ls_consensus.readers.file_roles import LAYOUTS, FileRoles, work_out
+from ls_consensus.readers.fingerprint import comparable
 from ls_consensus.readers.infer import answered_controls
-from ls_consensus.readers.matching import Match, Side, match, person
-from ls_consensus.readers.ownership import LAYOUTS, Ownership, work_out
-from ls_consensus.readers.repeats import joined, renumbered
-from ls_consensus.readers.sources import Source
+from ls_consensus.readers.matching import TaskIndex, TaskMatching, match, person
+from ls_consensus.readers.sources import ParsedInput
 from ls_consensus.records import Annotation, Control, Problem, Project, RecordId, Task
 
 Group = dict[int, int]  # one task: its position in each source that has it
@@ -25,7 +25,7 @@ def merge_projects(
     projects: Mapping[str, Project], key: str | None = None, files_are: str = "auto"
 ) -> Project:
     """Live projects, by the names to call them, as one. Each brings its own controls."""
-    sources = [Source(PurePath(name), project) for name, project in projects.items()]
+    sources = [ParsedInput(PurePath(name), project) for name, project in projects.items()]
     controls: dict[str, Control] = {}
     for control in (control for project in projects.values() for control in project.controls):
         controls.setdefault(control.name, control)
@@ -33,15 +33,15 @@ def merge_projects(
 
 
 def merge(
-    sources: Sequence[Source], controls: Sequence[Control] | None, key: str | None, layout: str
+    sources: Sequence[ParsedInput], controls: Sequence[Control] | None, key: str | None, layout: str
 ) -> Project:
     if layout not in LAYOUTS:
         raise InputError(f"--files-are takes one of {', '.join(LAYOUTS)}, not {layout!r}.")
     if len(sources) == 1:
         if key:
-            Side(sources[0], controls).key_field(key)
+            TaskIndex(sources[0], controls).key_field(key)
         return sources[0].project
-    sides = [Side(source, controls) for source in _with_short_paths(_with_distinct_users(sources))]
+    sides = [TaskIndex(source, controls) for source in _with_short_paths(_with_distinct_users(sources))]
     grouping = _Grouping(sides, key)
     ownership = work_out(sides, grouping.origin, grouping.clashes(), layout)
     joint = [
@@ -70,7 +70,7 @@ def merge(
 class _Grouping:
     """The tasks of all sources, grouped by content."""
 
-    def __init__(self, sides: Sequence[Side], key: str | None) -> None:
+    def __init__(self, sides: Sequence[TaskIndex], key: str | None) -> None:
         self.groups: list[Group] = []
         self.origin = list(range(len(sides)))
         self._sides = sides
@@ -86,7 +86,7 @@ class _Grouping:
                     self._group_at[number][position] = len(self.groups)
                     self.groups.append({number: position})
 
-    def _join(self, earlier: int, number: int, found: Match) -> None:
+    def _join(self, earlier: int, number: int, found: TaskMatching) -> None:
         if found.same_project:
             self.origin[number] = min(self.origin[number], self.origin[earlier])
         if found.note and found.pairs:
@@ -178,7 +178,7 @@ class _Grouping:
         return f"task {task.id} of {side.source.path}" + (f" ({shown[:60]!r})" if shown else "")
 
 
-def _other_controls(sides: Sequence[Side]) -> Iterator[Problem]:
+def _other_controls(sides: Sequence[TaskIndex]) -> Iterator[Problem]:
     answered = [answered_controls(side.tasks) for side in sides]
     sources_with = Counter(name for names in answered for name in names)
     for side, names in zip(sides, answered, strict=True):
@@ -190,14 +190,14 @@ def _other_controls(sides: Sequence[Side]) -> Iterator[Problem]:
             yield Problem("different_controls", message)
 
 
-def _with_short_paths(sources: Sequence[Source]) -> list[Source]:
+def _with_short_paths(sources: Sequence[ParsedInput]) -> list[ParsedInput]:
     """Without the folders that all have in common."""
     steps = zip(*(source.path.parent.parts for source in sources), strict=False)
     common = len(list(takewhile(lambda names: len(set(names)) == 1, steps)))
     return [replace(source, path=PurePath(*source.path.parts[common:])) for source in sources]
 
 
-def _with_distinct_users(sources: Sequence[Source]) -> list[Source]:
+def _with_distinct_users(sources: Sequence[ParsedInput]) -> list[ParsedInput]:
     """Where one id has different addresses, as on separate installations, the address becomes the id."""
     addresses: dict[str, set[str]] = {}
     for source in sources:
@@ -230,7 +230,7 @@ def _renamed(annotation: Annotation, ids: Mapping[str, str]) -> Annotation:
     )
 
 
-def _as_owned(task: Task, number: int, ownership: Ownership) -> Task:
+def _as_owned(task: Task, number: int, ownership: FileRoles) -> Task:
     """Annotation ids coincide between installations, so they and what points at them get the owner's name."""
     if number not in ownership.renamed:
         return task
@@ -251,7 +251,7 @@ def _as_owned(task: Task, number: int, ownership: Ownership) -> Task:
     return task._replace(annotations=annotations, meta=meta)
 
 
-def _people(sides: Sequence[Side], ownership: Ownership) -> tuple[dict[str, str], dict[str, str]]:
+def _people(sides: Sequence[TaskIndex], ownership: FileRoles) -> tuple[dict[str, str], dict[str, str]]:
     names: dict[str, str] = {}
     emails: dict[str, str] = {}
     for number, side in enumerate(sides):

@@ -12,14 +12,14 @@ from typing import Any
 from ls_consensus.errors import InputError, LimitError
 from ls_consensus.readers.answer_column import TASK_FIELD
 from ls_consensus.readers.config import parse_config
+from ls_consensus.readers.file_roles import short_name
 from ls_consensus.readers.files import EXPECTED, files_at, from_path
 from ls_consensus.readers.headers import ColumnsGiven, parse_columns
 from ls_consensus.readers.infer import answered_controls, with_controls
 from ls_consensus.readers.limits import MAX_SOURCES
-from ls_consensus.readers.matching import Match, Side, match
+from ls_consensus.readers.matching import TaskIndex, TaskMatching, match
 from ls_consensus.readers.merge import merge
-from ls_consensus.readers.ownership import short_name
-from ls_consensus.readers.sources import Gatherer, Progress, Source
+from ls_consensus.readers.sources import InputLoader, ParsedInput, Progress
 from ls_consensus.records import Control, Problem, Project
 
 
@@ -71,13 +71,13 @@ def read_reference(
         reference = merge(sources, project.controls, key, "parts")
         _check_fit(replace(reference, controls=project.controls), sources, "Give this project's reference.")
         is_table = all(task.data.get(TASK_FIELD) == task.id for task in project.tasks)
-        ours = Side(Source(PurePath("the project"), project, is_table), project.controls)
-        theirs = Side(replace(sources[0], project=reference), project.controls)
+        ours = TaskIndex(ParsedInput(PurePath("the project"), project, is_table), project.controls)
+        theirs = TaskIndex(replace(sources[0], project=reference), project.controls)
         found = match(ours, theirs, key, ids_break_ties=True)
     return _under_own_ids(reference, sources[0].path, project, found)
 
 
-def _under_own_ids(reference: Project, path: PurePath, project: Project, found: Match) -> Project:
+def _under_own_ids(reference: Project, path: PurePath, project: Project, found: TaskMatching) -> Project:
     pairs = found.pairs
     if not pairs:
         raise InputError(
@@ -133,8 +133,8 @@ def _gathered(
     columns: ColumnsGiven | None,
     controls: Sequence[Control] | None,
     progress: Progress | None,
-) -> Gatherer:
-    gatherer = Gatherer(None if columns is None else parse_columns(columns), controls, progress)
+) -> InputLoader:
+    gatherer = InputLoader(None if columns is None else parse_columns(columns), controls, progress)
     numbers = count(1)
     for source in _each(sources):
         if isinstance(source, list):
@@ -180,7 +180,7 @@ def _frame_records(frame: Any) -> list[Any]:
     return list(frame.astype(object).where(frame.notna(), None).to_dict("records"))
 
 
-def _annotated(gatherer: Gatherer, controls: Sequence[Control] | None) -> list[Source]:
+def _annotated(gatherer: InputLoader, controls: Sequence[Control] | None) -> list[ParsedInput]:
     """The sources that hold annotations. The others are noted as skipped."""
     sources = gatherer.sources(controls)
     annotated = [source for source in sources if any(task.annotations for task in source.project.tasks)]
@@ -210,7 +210,7 @@ def _annotated(gatherer: Gatherer, controls: Sequence[Control] | None) -> list[S
     return annotated
 
 
-def _check_fit(project: Project, sources: Sequence[Source], remedy: str) -> None:
+def _check_fit(project: Project, sources: Sequence[ParsedInput], remedy: str) -> None:
     answered, known = answered_controls(project.tasks), [control.name for control in project.controls]
     if answered and answered.isdisjoint(known):
         raise InputError(

@@ -9,8 +9,8 @@ from pathlib import PurePath
 from typing import Any
 
 from ls_consensus.errors import InputError
-from ls_consensus.readers.content import fingerprint
-from ls_consensus.readers.files import EXPECTED, File, OtherSortError
+from ls_consensus.readers.files import EXPECTED, File, NotAnExportError
+from ls_consensus.readers.fingerprint import fingerprint
 from ls_consensus.readers.flat import flat_projects
 from ls_consensus.readers.headers import Columns, find_columns, is_flat_export
 from ls_consensus.readers.json_text import is_json, place, records_in
@@ -27,13 +27,13 @@ _PROGRESS_STEP = 2**20
 
 
 @dataclass(frozen=True)
-class Source:
+class ParsedInput:
     path: PurePath
     project: Project
     is_table: bool = False  # a long table, whose tasks are names rather than content
 
 
-class Gatherer:
+class InputLoader:
     """Takes in files one by one. Tables wait for the end, as they are interpreted together."""
 
     def __init__(
@@ -51,7 +51,7 @@ class Gatherer:
     def add_file(self, file: File) -> None:
         try:
             self._read(file)
-        except OtherSortError as error:
+        except NotAnExportError as error:
             if file.named and not isinstance(error, _NoTasksError):
                 raise
             self.skipped[file.path] = str(error)
@@ -60,7 +60,7 @@ class Gatherer:
         with _naming(path):
             self._take(path, _objects(records), poolable=False)
 
-    def sources(self, configured: Sequence[Control] | None) -> list[Source]:
+    def sources(self, configured: Sequence[Control] | None) -> list[ParsedInput]:
         """In the order in which they were given."""
         self._skip_import_tables()
         flat = {path: found for path, found in self._found.items() if isinstance(found, Table)}
@@ -77,7 +77,7 @@ class Gatherer:
                 sources += _pooled(path, found)
             else:
                 project = found if isinstance(found, Project) else projects[path]
-                sources.append(Source(path, project, is_table=path in long))
+                sources.append(ParsedInput(path, project, is_table=path in long))
         return sources
 
     def _skip_import_tables(self) -> None:
@@ -100,7 +100,7 @@ class Gatherer:
         start = text[:1000].lstrip()[:1]
         with _naming(path):
             if not text or text.isspace():
-                raise OtherSortError("the file is empty. Export it again.")
+                raise NotAnExportError("the file is empty. Export it again.")
             if is_json(text) or (start in "[{" and ".json" in path.name.lower()):
                 self._take(path, self._json_records(path, text), poolable=True)
             elif start != "<":
@@ -108,13 +108,13 @@ class Gatherer:
             elif "toName" in text:
                 self.configs[text.strip()] = path
             else:
-                raise OtherSortError(f"this is XML or HTML. {EXPECTED}")
+                raise NotAnExportError(f"this is XML or HTML. {EXPECTED}")
 
     def _json_records(self, path: PurePath, text: str) -> Iterator[Json]:
         shown = 0
         for number, (record, at) in enumerate(records_in(text)):
             if not isinstance(record, dict):
-                error = InputError if number else OtherSortError
+                error = InputError if number else NotAnExportError
                 raise error(f"{place(text, at)} has {describe(record)} where a task should be. {EXPECTED}")
             if self._progress and at >= shown:
                 shown = at + _PROGRESS_STEP
@@ -129,7 +129,7 @@ class Gatherer:
         if not any(first):
             raise _NoTasksError("there are no tasks in it. Export a project that has annotations.")
         if {"images", "categories"} <= first[0].keys():
-            raise OtherSortError("this is a COCO export, which names no annotators. Export JSON instead.")
+            raise NotAnExportError("this is a COCO export, which names no annotators. Export JSON instead.")
         if not any(map(_is_task_or_annotation, first)):
             rows = [{str(name): cell for name, cell in row.items()} for row in chain(first, records)]
             table = table_of(rows)
@@ -157,7 +157,7 @@ class Gatherer:
             raise no_header(table.header)
 
 
-class _NoTasksError(OtherSortError):
+class _NoTasksError(NotAnExportError):
     """JSON without tasks, which `*.json` easily takes along. Beside other files it is skipped."""
 
 
@@ -166,7 +166,7 @@ def _check_annotators(table: Table, columns: Columns) -> None:
     spare = [name for name in table.header if name not in columns.names]
     tasks = {str(row.get(columns.task or "")) for row in table.rows}
     if columns.annotator is None and spare and 2 * len(tasks) <= len(table.rows):
-        raise OtherSortError(
+        raise NotAnExportError(
             f"the header ({', '.join(table.header[:8])}) does not tell which column has the annotator. "
             "Name it with --columns annotator=NAME."
         )
@@ -218,15 +218,15 @@ def _parsed(records: Iterable[Json]) -> Project:
     return replace(project, id=project_ids.pop()) if len(project_ids) == 1 and not renumbered else project
 
 
-def _pooled(pool: PurePath, files: Sequence[tuple[PurePath, Json]]) -> list[Source]:
+def _pooled(pool: PurePath, files: Sequence[tuple[PurePath, Json]]) -> list[ParsedInput]:
     """A folder's one-record files are one source, unless they are separate projects' files of one task."""
     if not all(_is_annotation(record) or _NUMBERED.fullmatch(path.stem) for path, record in files):
-        apart = [Source(path, _parsed([record])) for path, record in files]
+        apart = [ParsedInput(path, _parsed([record])) for path, record in files]
         if _need_matching([source.project.tasks[0] for source in apart]):
             return apart
     in_order = sorted(files, key=lambda file: (len(file[0].name), file[0].name))
     folder = pool.parent if pool.parent.name else files[0][0]
-    return [Source(folder, _parsed(record for _, record in in_order))]
+    return [ParsedInput(folder, _parsed(record for _, record in in_order))]
 
 
 def _need_matching(tasks: Sequence[Task]) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 from ls_consensus.errors import InputError, LimitError
 from ls_consensus.readers import limits
 from ls_consensus.readers.cells import folded
-from ls_consensus.readers.files import OtherSortError
+from ls_consensus.readers.files import NotAnExportError
 from ls_consensus.records import Json
 
 IsHeader = Callable[[Sequence[str]], bool]
@@ -70,9 +70,9 @@ def workbook_tables(content: bytes, is_header: IsHeader) -> dict[str, Table]:
     return tables
 
 
-def no_header(found: Iterable[Any]) -> OtherSortError:
+def no_header(found: Iterable[Any]) -> NotAnExportError:
     names = ", ".join(repr(str(name)[:30]) for name in islice(found, 8))
-    return OtherSortError(
+    return NotAnExportError(
         "not a Label Studio export, and no columns for task, annotator and answer were found "
         f"(it starts with {names or 'nothing'}). If it is such a table, give it a header row and name "
         "those columns, as the header spells them, with --columns TASK,ANNOTATOR,ANSWER."

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ls_consensus.errors import BadAnswerError, InputError
+from ls_consensus.readers.annotator_directory import UNNAMED, AnnotatorDirectory
 from ls_consensus.readers.config import parse_config
+from ls_consensus.readers.duplicates import with_unique_ids
 from ls_consensus.readers.infer import with_controls
-from ls_consensus.readers.people import UNNAMED, People
-from ls_consensus.readers.repeats import with_unique_ids
 from ls_consensus.readers.results import ResultParser, describe
 from ls_consensus.records import NOTHING, Annotation, Prediction, Problem, Project, RecordId, Task
 
@@ -34,7 +34,7 @@ class TaskParser:
     def __init__(self) -> None:
         self._tasks: list[Task] = []
         self._problems: list[Problem] = []
-        self._people = People()
+        self._people = AnnotatorDirectory()
         self._results = ResultParser()
         self._unnamed = 0  # on the current task
         self._most_unnamed = 0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ls_consensus.analysis.timeline import DAY, Timeline
 from ls_consensus.records import Figure
-from ls_consensus.report import wording
+from ls_consensus.report import formatting
 
 WIDTH, HEIGHT = 480, 190
 LEFT, RIGHT, TOP, BOTTOM = 44, 466, 12, 164
@@ -83,7 +83,7 @@ def trend(timeline: Timeline) -> Chart | None:
     points = []
     for start, figure in zip(starts, figures, strict=True):
         low, high = _ends(figure)
-        text = f"{wording.number(figure.value)} over {wording.count(figure.n, 'task')}"
+        text = f"{formatting.number(figure.value)} over {formatting.count(figure.n, 'task')}"
         points.append(
             Point(x(start), y(figure.value or 0), y(low), y(high), f"From {_period(timeline, start)}: {text}")
         )
@@ -115,7 +115,7 @@ def _period(timeline: Timeline, start: float) -> str:
         return f"#{start:,.0f}"
     span = timeline.starts[-1] - timeline.starts[0]
     pattern = "%d %b %H:%M" if timeline.step < DAY else "%d %b" if span < 300 * DAY else "%d %b %Y"
-    return wording.moment(start, pattern).lstrip("0")
+    return formatting.moment(start, pattern).lstrip("0")
 
 
 def _round_step(least: float) -> int:

@@ -4,9 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from ls_consensus.analysis.result import Result
-from ls_consensus.kinds.spans.answer import Marks, Span
+from ls_consensus.kinds.spans.answer import Span, SpanAnswer
 from ls_consensus.kinds.spans.tokens import token_extents
+from ls_consensus.results import Result
 
 _LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
 Document = tuple[str, Sequence[Span]]
@@ -20,10 +20,10 @@ def conll_text(result: Result) -> dict[str, str]:
     """
     documents: dict[str, list[Document]] = {}
     for task in result.tasks:
-        for kind, sheet, verdict in task.parts:
-            if isinstance(verdict.gold, Marks):
-                text = next(iter(sheet.answers.values())).document.text
-                spans = (verdict.gold if sheet.truth is None else sheet.truth).spans
+        for kind, answer_set, consensus in task.parts:
+            if isinstance(consensus.gold, SpanAnswer):
+                text = next(iter(answer_set.answers.values())).document.text
+                spans = (consensus.gold if answer_set.truth is None else answer_set.truth).spans
                 if text and all(span.end <= len(text) for span in spans):
                     documents.setdefault(kind.control.name, []).append((text, spans))
     return {name: "".join(f"{line}\n" for line in _lines(found)) for name, found in documents.items()}

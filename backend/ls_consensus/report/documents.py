@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import TextIO
 
 from ls_consensus import marks
-from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.result import Result
 from ls_consensus.records import Json
+from ls_consensus.results import Result, TaskResult
 
 _BATCH = 500
 
@@ -34,7 +33,9 @@ def write_gold(result: Result, stream: TextIO) -> None:
 def _gold_task(task: TaskResult) -> Json:
     return {
         "id": task.id,
-        "data": {name: value for name, value in task.ballot.task.data.items() if name not in marks.COLUMNS},
+        "data": {
+            name: value for name, value in task.task_votes.task.data.items() if name not in marks.COLUMNS
+        },
         "annotations": [{"result": task.gold, "ground_truth": True}],
         "meta": {
             "decision": task.decision,

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from ls_consensus.analysis.result import Result
 from ls_consensus.errors import InputError
 from ls_consensus.report.documents import write_document, write_gold
 from ls_consensus.report.spreadsheets import write_annotators, write_tasks
+from ls_consensus.results import Result
 
 Writer = Callable[[Result, TextIO], None]
 
@@ -58,7 +58,7 @@ def _writers(result: Result) -> dict[str, Writer]:
         "tasks.csv": write_tasks,
         "annotators.csv": write_annotators,
     }
-    if any(track.kind.name == "spans" for track in result.controls.values()):
+    if any(control_result.kind.name == "spans" for control_result in result.controls.values()):
         from ls_consensus.report.conll import conll_text
 
         texts = conll_text(result)

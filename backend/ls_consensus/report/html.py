@@ -8,7 +8,6 @@ from functools import partial
 from typing import NamedTuple, Protocol
 
 from ls_consensus.analysis.pseudonyms import with_pseudonyms
-from ls_consensus.analysis.result import Result
 from ls_consensus.records import Json
 from ls_consensus.report import summary
 from ls_consensus.report.packing import Chunks, as_json, pack
@@ -16,6 +15,7 @@ from ls_consensus.report.sections import Section, tasks_of
 from ls_consensus.report.task_data import TaskData
 from ls_consensus.report.task_list import TaskList
 from ls_consensus.report.templating import render
+from ls_consensus.results import Result
 
 MOST_BYTES = 14_500_000
 _SHELL_BYTES = 200_000  # styles, scripts and the frame of the page
@@ -35,7 +35,7 @@ class Pages(NamedTuple):
         return render("report.html", pages=self, **context)
 
 
-class Shelf(Protocol):
+class PageBuffer(Protocol):
     """Takes the tasks' own pages, worst first, until it is full."""
 
     @property
@@ -54,7 +54,7 @@ def render_report(result: Result, pseudonyms: bool = False) -> str:
     return pages.render(chunks=kept, detailed=sum(chunk.tasks for chunk in kept), live=None)
 
 
-def build_pages(result: Result, shelf: Shelf) -> Pages:
+def build_pages(result: Result, shelf: PageBuffer) -> Pages:
     overview, data = summary.summarize(result), TaskData(result)
     tasks = TaskList(overview.ranked, data)
     sections = [Section(result, name, tasks) for name in result.controls]
@@ -81,7 +81,7 @@ def build_pages(result: Result, shelf: Shelf) -> Pages:
 
 def _index(result: Result, tasks: TaskList, data: TaskData) -> Json:
     people = {annotator.id for annotator in result.annotators}
-    people.update(task.ballot.truth.annotator for task in result.tasks if task.ballot.truth)
+    people.update(task.task_votes.truth.annotator for task in result.tasks if task.task_votes.truth)
     return {
         **tasks.to_json(),
         "names": [[who, summary.display_name(result, who)] for who in sorted(people)],

@@ -4,16 +4,13 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from ls_consensus.analysis.annotators import AnnotatorResult
-from ls_consensus.analysis.concerns.record import MIN_TASKS
-from ls_consensus.analysis.disputes import Disputes, Pair, Vote, by_label
-from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.result import Result
 from ls_consensus.analysis.timeline import task_agreement, timeline
 from ls_consensus.records import Figure
-from ls_consensus.report import charts, matrices, summary, wording
+from ls_consensus.report import charts, formatting, heatmaps, summary
 from ls_consensus.report.task_data import Slotted
 from ls_consensus.report.task_list import TaskList
+from ls_consensus.results import MIN_TASKS, AnnotatorResult, Result, TaskResult
+from ls_consensus.review.disputes import Disputes, Pair, Vote, by_label
 
 MOST_DISPUTES, MOST_LABELS = 15, 200
 MOST_PEOPLE_ROWS = 4000  # over all controls
@@ -49,11 +46,11 @@ class Section:
 
     def __init__(self, result: Result, name: str, tasks: TaskList) -> None:
         self.result, self.name, self._tasks = result, name, tasks
-        self.track = result.controls[name]
-        self.kind, self.agreement = self.track.kind, self.track.agreement
+        self.control_result = result.controls[name]
+        self.kind, self.agreement = self.control_result.kind, self.control_result.agreement
         self.measure, self.figure = result.headline(name)
-        self.reading = wording.reading(self.measure, self.figure, self.kind.slot_name)
-        self.timeline = timeline(self.track, result.tasks)
+        self.reading = formatting.reading(self.measure, self.figure, self.kind.slot_name)
+        self.timeline = timeline(self.control_result, result.tasks)
         self.trend = charts.trend(self.timeline)
         self._bins: list[list[int]] = [[] for _ in range(charts.BINS)]
         self._disputes = Disputes()
@@ -63,7 +60,7 @@ class Section:
         self._has_disputes = self.kind.name == "text" or bool(self.agreement.confusion)
 
     def add(self, position: int, task: TaskResult, slotted: Slotted) -> None:
-        agreement = task_agreement(task, self.track)
+        agreement = task_agreement(task, self.control_result)
         if agreement is not None:
             self._bins[charts.bin_of(agreement)].append(position)
         for part, slots in slotted:
@@ -97,15 +94,15 @@ class Section:
         return rows
 
     @cached_property
-    def confusion(self) -> matrices.Matrix:
+    def confusion(self) -> heatmaps.Heatmap:
         order = self.kind.control.labels
-        return matrices.confusion_matrix(
+        return heatmaps.confusion_matrix(
             self.agreement, order, lambda pair: self._dispute(pair, 0, self._disputes).link
         )
 
     @cached_property
     def confusions(self) -> list[Dispute]:
-        frequent = summary.confusions(self.track)[:MOST_DISPUTES]
+        frequent = summary.confusions(self.control_result)[:MOST_DISPUTES]
         return [self._dispute(pair, n, self._disputes) for pair, n in frequent]
 
     def word_disputes(self, omissions: bool) -> list[Dispute]:
@@ -114,9 +111,9 @@ class Section:
         return [self._dispute(pair, found.slots[pair], found) for pair in pairs]
 
     @cached_property
-    def pairs(self) -> matrices.Matrix:
+    def pairs(self) -> heatmaps.Heatmap:
         people = sum(self.name in person.controls for person in self.result.annotators)
-        return matrices.pair_matrix(self.agreement, tasks_of, people)
+        return heatmaps.pair_matrix(self.agreement, tasks_of, people)
 
     @cached_property
     def people(self) -> list[PersonRow]:
@@ -157,5 +154,7 @@ class Section:
 
     def _dispute(self, pair: Pair, times: int, found: Disputes) -> Dispute:
         tasks = found.tasks.get(pair, ())
-        title = " or ".join("nothing" if vote is None else f"“{wording.shorten(vote, 60)}”" for vote in pair)
+        title = " or ".join(
+            "nothing" if vote is None else f"“{formatting.shorten(vote, 60)}”" for vote in pair
+        )
         return Dispute(pair, times, len(tasks), self._tasks.topic(title, tasks, self.name, pair))

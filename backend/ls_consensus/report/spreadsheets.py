@@ -6,10 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 from ls_consensus import marks
-from ls_consensus.analysis.annotators import AnnotatorResult
-from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.result import Result
 from ls_consensus.records import Json, value_key
+from ls_consensus.results import AnnotatorResult, Result, TaskResult
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 # Excel spills a longer cell into the next row.
@@ -59,7 +57,7 @@ def _annotator_row(annotator: AnnotatorResult) -> Json:
 
 
 def _task_row(task: TaskResult, result: Result, fields: Sequence[str]) -> list[Any]:
-    gold, data = task.gold, task.ballot.task.data
+    gold, data = task.gold, task.task_votes.task.data
     return [
         task.id,
         task.annotators,
@@ -69,7 +67,7 @@ def _task_row(task: TaskResult, result: Result, fields: Sequence[str]) -> list[A
         task.needs_more_annotators,
         task.wanted,
         task.reason,
-        task.ballot.source,
+        task.task_votes.source,
         task.tied,
         *(_answer([item for item in gold if item.get("from_name") == name]) for name in result.controls),
         *(data.get(name) for name in fields),

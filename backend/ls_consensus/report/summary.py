@@ -4,12 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ls_consensus.analysis.annotators import AnnotatorResult
-from ls_consensus.analysis.disputes import Pair, pair_of
-from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.result import Result
-from ls_consensus.analysis.track import Track
 from ls_consensus.records import Figure, Problem
+from ls_consensus.results import AnnotatorResult, ControlResult, Result, TaskResult
+from ls_consensus.review.disputes import Pair, pair_of
 
 DECISIONS = ("review", "more", "done", None)  # worst first
 
@@ -52,21 +49,25 @@ def summarize(result: Result) -> Summary:
     return Summary(
         ranked=sorted(tasks, key=_badness),
         decisions=Counter(task.decision for task in tasks),
-        annotated=sum(bool(task.ballot.votes) for task in tasks),
+        annotated=sum(bool(task.task_votes.votes) for task in tasks),
         votes=sum(annotator.tasks for annotator in result.annotators),
         wanted=sum(task.wanted for task in tasks),
         ties=sum(task.tied for task in tasks),
-        reviewed=sum(task.ballot.truth is not None for task in tasks),
+        reviewed=sum(task.task_votes.truth is not None for task in tasks),
         skips=sum(annotator.skips for annotator in result.annotators),
-        seconds=sum([vote.lead_time for task in tasks for vote in task.ballot.votes if vote.lead_time]),
+        seconds=sum([vote.lead_time for task in tasks for vote in task.task_votes.votes if vote.lead_time]),
         warned=sorted((a for a in result.annotators if a.warnings), key=lambda a: -a.tasks),
         problems=sorted(problems, key=lambda group: (not group.project_wide, -len(group.problems))),
     )
 
 
-def confusions(track: Track) -> list[tuple[Pair, int]]:
+def confusions(control_result: ControlResult) -> list[tuple[Pair, int]]:
     """Two different answers in one slot, with how many pairs of people gave them; most frequent first."""
-    counts = {pair_of(*pair): n for pair, n in track.agreement.confusion.items() if n and pair[0] != pair[1]}
+    counts = {
+        pair_of(*pair): n
+        for pair, n in control_result.agreement.confusion.items()
+        if n and pair[0] != pair[1]
+    }
     return sorted(counts.items(), key=lambda entry: (-entry[1], entry[0][0] or "", entry[0][1] or ""))
 
 

@@ -5,14 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 from ls_consensus.analysis.models import latest_by_version
-from ls_consensus.analysis.outcome import TaskResult
-from ls_consensus.analysis.result import Result
-from ls_consensus.analysis.sheets import Decoder
-from ls_consensus.analysis.track import Part
-from ls_consensus.kinds.base import Sheet, Slot
+from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.records import Annotation, Item, Json
-from ls_consensus.report import wording
+from ls_consensus.report import formatting
 from ls_consensus.report.task_content import TaskContent
+from ls_consensus.results import Part, Result, TaskResult
+from ls_consensus.slots import AnswerSet, Slot
 
 Slotted = Sequence[tuple[Part, list[Slot]]]
 
@@ -24,7 +22,7 @@ _MOST_DESCRIBED = 400
 
 @runtime_checkable
 class _OverText(Protocol):
-    def text(self, sheet: Sheet[Any]) -> str | None:
+    def text(self, answer_set: AnswerSet[Any]) -> str | None:
         """What the offsets in the kind's slots index."""
 
 
@@ -37,15 +35,15 @@ class TaskData:
 
     def slotted(self, task: TaskResult) -> Slotted:
         """Each part with its slots. Where a person chose the gold, the votes are aligned with that."""
-        chosen = task.ballot.truth
+        chosen = task.task_votes.truth
         if chosen is None:
             return [(part, part.slots()) for part in task.parts]
         whole = (self._beside_choice(task, name, chosen) for name in self.result.controls)
-        per_region = [(part, part.slots()) for part in task.parts if part.sheet.region is not None]
+        per_region = [(part, part.slots()) for part in task.parts if part.answer_set.region is not None]
         return [*filter(None, whole), *per_region]
 
     def to_json(self, task: TaskResult, slotted: Slotted) -> Json:
-        source, chosen = task.ballot.task, task.ballot.truth
+        source, chosen = task.task_votes.task, task.task_votes.truth
         numbers = _region_numbers(task)
         parts = [self._part(part, slots, chosen, numbers) for part, slots in slotted]
         drawn = [part["text"] for part in parts if "text" in part]
@@ -54,7 +52,7 @@ class TaskData:
             "reason": task.reason,
             "fields": self.content.fields(source, without=drawn),
             "parts": parts,
-            "answers": [[v.annotator, v.id, v.lead_time, describe(v.items)] for v in task.ballot.votes],
+            "answers": [[v.annotator, v.id, v.lead_time, describe(v.items)] for v in task.task_votes.votes],
             "chosen": chosen and {"by": chosen.annotator, "text": describe(chosen.items)},
             "models": [[version, describe(p.items)] for version, p in latest_by_version(source).items()],
         }
@@ -62,37 +60,37 @@ class TaskData:
     def _beside_choice(
         self, task: TaskResult, name: str, chosen: Annotation
     ) -> tuple[Part, list[Slot]] | None:
-        track, source = self.result.controls[name], task.ballot.task
-        kind = track.kind
+        control_result, source = self.result.controls[name], task.task_votes.task
+        kind = control_result.kind
         if kind.control.per_region:
             return None
         voted = next((part for part in task.parts if part.kind is kind), None)
         truth = Decoder(kind, []).answer(chosen.items, source, chosen.annotator)
         if truth is None:
             return None if voted is None else (voted, voted.slots())
-        answers = {**(voted.sheet.answers if voted else {}), chosen.annotator: truth}
-        sheet = Sheet(source, {who: answers[who] for who in sorted(answers)})
-        part = Part(kind, sheet, kind.judge([sheet], track.model)[0])
+        answers = {**(voted.answer_set.answers if voted else {}), chosen.annotator: truth}
+        answer_set = AnswerSet(source, {who: answers[who] for who in sorted(answers)})
+        part = Part(kind, answer_set, kind.judge([answer_set], control_result.model)[0])
         return part, [_decided_by(chosen.annotator, slot) for slot in part.slots()]
 
     def _part(
         self, part: Part, slots: list[Slot], chosen: Annotation | None, numbers: Mapping[str, int]
     ) -> Json:
-        kind, sheet, _ = part
+        kind, answer_set, _ = part
         entry: Json = {
             "control": self._numbers[kind.control.name],
-            "who": list(sheet.answers),
-            "slots": [_slot(slot, sheet.answers) for slot in slots],
+            "who": list(answer_set.answers),
+            "slots": [_slot(slot, answer_set.answers) for slot in slots],
         }
-        if chosen is not None and chosen.annotator in sheet.answers:
+        if chosen is not None and chosen.annotator in answer_set.answers:
             entry["chosen"] = chosen.annotator
         if kind.control.name in self._over_text:
-            entry["text"] = self._over_text[kind.control.name].text(sheet)
-        if sheet.region is not None:
-            text = sheet.region.geometry.get("text")
-            quoted = [f"“{wording.shorten(text, 60)}”"] if isinstance(text, str) else []
-            name = f"Region {numbers[sheet.region.id]}:" if sheet.region.id in numbers else "On"
-            entry["region"] = " ".join([name, *sheet.region.labels, *quoted]).rstrip(":")
+            entry["text"] = self._over_text[kind.control.name].text(answer_set)
+        if answer_set.region is not None:
+            text = answer_set.region.geometry.get("text")
+            quoted = [f"“{formatting.shorten(text, 60)}”"] if isinstance(text, str) else []
+            name = f"Region {numbers[answer_set.region.id]}:" if answer_set.region.id in numbers else "On"
+            entry["region"] = " ".join([name, *answer_set.region.labels, *quoted]).rstrip(":")
         return entry
 
 
@@ -102,7 +100,7 @@ def describe(items: Sequence[Item]) -> str:
     if len(texts) > 1:
         texts = [text if times == 1 else f"{text} ×{times}" for text, times in Counter(texts).items()]
     text = " · ".join(texts) or "nothing"
-    return text if len(text) <= _MOST_DESCRIBED else wording.shorten(text, _MOST_DESCRIBED)
+    return text if len(text) <= _MOST_DESCRIBED else formatting.shorten(text, _MOST_DESCRIBED)
 
 
 def _describe_item(item: Item) -> str:
@@ -122,9 +120,13 @@ def _joined(value: Any, between: str) -> str:
 
 def _region_numbers(task: TaskResult) -> dict[str, int]:
     """By id, the numbers that the drawing gives the gold's regions, if per-region answers refer to them."""
-    if task.ballot.truth is not None or all(part.sheet.region is None for part in task.parts):
+    if task.task_votes.truth is not None or all(part.answer_set.region is None for part in task.parts):
         return {}
-    drawn = (kind.regions(sheet, verdict) for kind, sheet, verdict in task.parts if kind.name == "regions")
+    drawn = (
+        kind.regions(answer_set, consensus)
+        for kind, answer_set, consensus in task.parts
+        if kind.name == "regions"
+    )
     return {region.id: number for regions in drawn for number, region in enumerate(regions, 1)}
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from ls_consensus.analysis.outcome import TaskResult
 from ls_consensus.records import Json, RecordId
-from ls_consensus.report import wording
+from ls_consensus.report import formatting
 from ls_consensus.report.task_data import Slotted, TaskData
+from ls_consensus.results import TaskResult
 
 MOST_LISTED = 50_000
 # Bytes of searchable text, shared out among the listed tasks.
@@ -35,7 +35,7 @@ class TaskList:
     def add(self, task: TaskResult, slotted: Slotted) -> None:
         if len(self._rows) == self.listed:
             return
-        content = " · ".join(self._data.content.texts(task.ballot.task))
+        content = " · ".join(self._data.content.texts(task.task_votes.task))
         texts = [content, " · ".join(_golds(slotted)), " ".join(_dissent(slotted))]
         characters, size = sum(map(len, texts)), len("".join(texts).encode(errors="replace"))
         self.clipped |= size > self.room
@@ -45,10 +45,10 @@ class TaskList:
                 task.decision,
                 None if task.confidence is None else round(task.confidence, 4),
                 None if task.agreement is None else round(task.agreement, 4),
-                [vote.annotator for vote in task.ballot.votes],
+                [vote.annotator for vote in task.task_votes.votes],
                 task.wanted,
                 task.tied,
-                task.ballot.source,
+                task.task_votes.source,
                 *_fitted(texts, self.room * characters // max(size, 1)),
             )
         )
@@ -84,7 +84,7 @@ def _golds(slotted: Slotted) -> Iterable[str]:
             gold = [f"{label} ×{times}" for label, times in Counter(gold).items()]
         if gold:
             yield (" " if part.kind.name == "text" else ", ").join(gold)
-        elif part.sheet.region is None:
+        elif part.answer_set.region is None:
             yield "(nothing)"
 
 
@@ -103,6 +103,6 @@ def _fitted(texts: Sequence[str], room: int) -> list[str]:
     """The texts within `room` characters in all. Short ones leave their share to long ones."""
     fitted = list(texts)
     for done, index in enumerate(sorted(range(len(texts)), key=lambda index: len(texts[index]))):
-        fitted[index] = wording.shorten(texts[index], room // (len(texts) - done))
+        fitted[index] = formatting.shorten(texts[index], room // (len(texts) - done))
         room -= len(fitted[index])
     return fitted

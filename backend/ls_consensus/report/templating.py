@@ -9,8 +9,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from ls_consensus.analysis.concerns.record import MIN_TASKS
-from ls_consensus.report import charts, wording
+from ls_consensus.report import charts, formatting
+from ls_consensus.results import MIN_TASKS
 from ls_consensus.version import __version__
 
 _STYLES = ("theme", "layout", "components", "tables", "charts", "task")
@@ -50,15 +50,15 @@ def _environment() -> Environment:
         script=Markup(_script()),
         content_policy=content_policy,
         charts=charts,
-        wording=wording,
+        formatting=formatting,
         version=__version__,
         MIN_TASKS=MIN_TASKS,
     )
     environment.filters.update(
-        figure=wording.number,
-        counted=wording.count,
-        duration=wording.duration,
-        shorten=wording.shorten,
+        figure=formatting.number,
+        counted=formatting.count,
+        duration=formatting.duration,
+        shorten=formatting.shorten,
         thousands="{:,}".format,
         percent=charts.percent,
     )

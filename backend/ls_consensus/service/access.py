@@ -16,7 +16,7 @@ _OPEN_REMEDY = "Set BASIC_AUTH_USER and BASIC_AUTH_PASS, or CONSENSUS_ALLOW_NO_P
 _CHUNK = 1 << 12
 
 
-class Gate:
+class AccessControl:
     def __init__(self, settings: Settings) -> None:
         self._open = settings.consensus_allow_no_password
         self.limit = int(settings.consensus_max_body_mb * 2**20)

@@ -9,11 +9,11 @@ from werkzeug.exceptions import HTTPException
 
 from ls_consensus.errors import InputError
 from ls_consensus.service import dashboard, routes
-from ls_consensus.service.access import Gate
+from ls_consensus.service.access import AccessControl
+from ls_consensus.service.dashboard_data import DashboardData
 from ls_consensus.service.database import check_store
 from ls_consensus.service.logs import describe, start_logging
 from ls_consensus.service.settings import Settings, load_settings
-from ls_consensus.service.source import Source
 from ls_consensus.service.worker.supervisor import Supervisor
 
 log = logging.getLogger(__name__)
@@ -25,11 +25,11 @@ def create_app(settings: Settings | None = None, *, with_worker: bool = True) ->
     start_logging(settings)
     check_store(settings.folder, needed=settings.has_server)
     app = Flask(__name__, static_folder=None)
-    gate = Gate(settings)
+    gate = AccessControl(settings)
     app.config["MAX_CONTENT_LENGTH"] = 2 * gate.limit  # for bodies that the gate does not read itself
     app.before_request(gate.admit)
     app.register_blueprint(routes.blueprint(settings, gate))
-    app.register_blueprint(dashboard.blueprint(Source(settings)))
+    app.register_blueprint(dashboard.blueprint(DashboardData(settings)))
     app.register_error_handler(Exception, lambda error: _error_reply(error, settings))
     if not settings.has_server:
         log.warning("LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY are not both set, so only /predict will work.")

@@ -9,15 +9,15 @@ from flask import Blueprint, Response, request, url_for
 from ls_consensus.errors import ConsensusError, ServerError
 from ls_consensus.report.packing import as_json
 from ls_consensus.report.templating import render
+from ls_consensus.service.dashboard_data import MOST_WAITING, DashboardData
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.snapshots import Snapshot
-from ls_consensus.service.source import MOST_WAITING, Source
 from ls_consensus.service.store import Status
 
 _RETRY_SECONDS = 3
 
 
-def blueprint(source: Source) -> Blueprint:
+def blueprint(source: DashboardData) -> Blueprint:
     """The dashboard's routes. The app that registers them checks the password."""
     routes = Blueprint("dashboard", __name__, url_prefix="/projects")
     dashboard = _Dashboard(source)
@@ -32,7 +32,7 @@ def blueprint(source: Source) -> Blueprint:
 
 
 class _Dashboard:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: DashboardData) -> None:
         self._source = source
         self._resolving = threading.Semaphore(MOST_WAITING)
 

@@ -6,16 +6,16 @@ from contextlib import closing
 from typing import Any
 
 from ls_consensus.errors import InputError
-from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.client import Client
 from ls_consensus.labelstudio.state import read_state
 from ls_consensus.records import Json
 from ls_consensus.service.events import named_work
 from ls_consensus.service.predict import Predictor
 from ls_consensus.service.settings import load_settings
 from ls_consensus.service.store import Store
-from ls_consensus.service.worker.attachment import Attachment, NotConnectedError
-from ls_consensus.service.worker.keeper import Keeper
+from ls_consensus.service.worker.connection_check import ConnectionCheck, NotConnectedError
 from ls_consensus.service.worker.lock import acquire
+from ls_consensus.service.worker.project_worker import ProjectWorker
 
 _PATIENCE_SECONDS = 600
 
@@ -39,12 +39,12 @@ def handle_event(action: str, data: Mapping[str, Any]) -> Json:
     if lock is None:
         return {"status": "busy"}
     try:
-        with closing(Server(settings.url, settings.api_key)) as server:
-            state, attachment = read_state(server, work.project), Attachment(server, instance=None)
+        with closing(Client(settings.url, settings.api_key)) as client:
+            state, attachment = read_state(client, work.project), ConnectionCheck(client, instance=None)
             attachment.check(state.backends)
-            keeper = Keeper(server, state, attachment, Store(settings.folder), settings)
-            keeper.inbox.put(work)
-            keeper.run_once()
+            worker = ProjectWorker(client, state, attachment, Store(settings.folder), settings)
+            worker.inbox.put(work)
+            worker.run_once()
     except NotConnectedError as error:
         return {"status": "ignored", "reason": str(error)}
     finally:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ls_consensus.errors import InputError
-from ls_consensus.service.store import Kind, Work
+from ls_consensus.service.store import Job, Kind
 
 _LARGEST_ID = 2**63 - 1
 _KINDS: Mapping[str, Kind] = {
@@ -21,7 +21,7 @@ _KINDS: Mapping[str, Kind] = {
 }
 
 
-def named_work(event: Mapping[str, Any]) -> Work | None:
+def named_work(event: Mapping[str, Any]) -> Job | None:
     """None for an event that does not concern us."""
     action = event.get("action")
     if not isinstance(action, str):
@@ -33,10 +33,10 @@ def named_work(event: Mapping[str, Any]) -> Work | None:
     if project is None:
         raise InputError("A webhook needs a `project` with an `id`.")
     if kind != "task":
-        return Work(project, kind)
+        return Job(project, kind)
     annotation = event.get("annotation")
     task = _id(event.get("task")) or _id(annotation.get("task") if isinstance(annotation, dict) else None)
-    return Work(project, "task", task) if task else Work(project, "changes")
+    return Job(project, "task", task) if task else Job(project, "changes")
 
 
 def project_id(project: Any) -> int | None:

@@ -7,8 +7,8 @@ from typing import Any
 
 from ls_consensus.analysis.pipeline import analyze
 from ls_consensus.errors import InputError
-from ls_consensus.labelstudio.policy import parse_extra_params, parse_policy
-from ls_consensus.labelstudio.writeback.wanted import control_names, want
+from ls_consensus.labelstudio.sync_options import parse_extra_params, parse_policy
+from ls_consensus.labelstudio.writeback.desired_state import control_names, want
 from ls_consensus.options import Options
 from ls_consensus.readers.tasks import parse_project
 from ls_consensus.records import Json, Problem

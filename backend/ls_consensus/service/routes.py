@@ -11,16 +11,16 @@ from ls_consensus import marks
 from ls_consensus.analysis.controls import supported_controls
 from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.addresses import NO_SERVER
-from ls_consensus.labelstudio.policy import parse_extra_params
+from ls_consensus.labelstudio.sync_options import parse_extra_params
 from ls_consensus.options import Options
 from ls_consensus.readers.config import parse_config
-from ls_consensus.service.access import Gate
+from ls_consensus.service.access import AccessControl
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.events import named_work, project_id
 from ls_consensus.service.metrics import render_metrics
 from ls_consensus.service.predict import Predictor
 from ls_consensus.service.settings import Settings
-from ls_consensus.service.store import Store, Work
+from ls_consensus.service.store import Job, Store
 from ls_consensus.version import __version__
 
 log = logging.getLogger(__name__)
@@ -29,12 +29,12 @@ log = logging.getLogger(__name__)
 _PATIENCE_SECONDS = 0.4
 
 
-def blueprint(settings: Settings, gate: Gate) -> Blueprint:
+def blueprint(settings: Settings, gate: AccessControl) -> Blueprint:
     routes = Blueprint("backend", __name__)
     store = Store(settings.folder, _PATIENCE_SECONDS)
     predictor = Predictor(settings, store)
 
-    def enqueue(work: Work | None, doubt_settings: bool = False) -> bool:
+    def enqueue(work: Job | None, doubt_settings: bool = False) -> bool:
         if work is None or not settings.has_server:
             return False
         try:
@@ -66,7 +66,7 @@ def blueprint(settings: Settings, gate: Gate) -> Blueprint:
         if project is None or not isinstance(config, str):
             raise InputError("/setup needs a `project`, and the labeling config as `schema`.")
         # First, so that the worker hears of an edit that has made the project unusable.
-        enqueue(Work(project, "settings"))
+        enqueue(Job(project, "settings"))
         values = parse_extra_params(body.get("extra_params"))
         _check_config(config, predictor.options(values))
         try:

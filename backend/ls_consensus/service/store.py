@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
-from ls_consensus.labelstudio.mirror import Heading, unpack
+from ls_consensus.labelstudio.mirror import ProjectInfo, unpack
 from ls_consensus.records import Json
 from ls_consensus.service.database import ROWS_AT_ONCE, Database
 
@@ -18,7 +18,7 @@ _LONGEST_QUEUE = 50_000
 _MOST_SETUPS = 1000
 
 
-class Work(NamedTuple):
+class Job(NamedTuple):
     """Something to look at on the server, or a wish for the dashboard's pages. It carries no content."""
 
     project: int
@@ -62,7 +62,7 @@ class Store:
         self._database = Database(folder, patience)
         self._transaction = self._database.transaction
 
-    def enqueue(self, work: Work, doubt_settings: bool = False) -> None:
+    def enqueue(self, work: Job, doubt_settings: bool = False) -> None:
         now = time.time()
         with self._transaction() as db:
             db.execute(
@@ -72,7 +72,7 @@ class Store:
             if doubt_settings:
                 db.execute("UPDATE projects SET doubted_at = ? WHERE id = ?", (now, work.project))
 
-    def take(self) -> list[Work]:
+    def take(self) -> list[Job]:
         """Empty the queue. Should the worker then die, its next start looks at everything."""
         with self._transaction() as db:
             rows = db.execute("SELECT project, kind, task, since FROM queue").fetchall()
@@ -80,7 +80,7 @@ class Store:
                 db.executemany(
                     "DELETE FROM queue WHERE (project, kind, task) = (?, ?, ?)", (r[:3] for r in rows)
                 )
-        return [Work(*row) for row in rows]
+        return [Job(*row) for row in rows]
 
     def note_setup(self, project: int, options: Json) -> None:
         with self._transaction() as db:
@@ -148,7 +148,7 @@ class Store:
             for table in ("tasks", "snapshots", "task_pages"):
                 db.execute(f"DELETE FROM {table} WHERE project = ?", (project,))
 
-    def save_status(self, project: int, status: Status, heading: Heading | None = None) -> None:
+    def save_status(self, project: int, status: Status, heading: ProjectInfo | None = None) -> None:
         with self._transaction() as db:
             db.execute(
                 "UPDATE projects SET status = ?, heading = coalesce(?, heading) WHERE id = ?",
@@ -166,11 +166,11 @@ class Store:
             if len(rows) > ROWS_AT_ONCE:
                 time.sleep(0.01)  # whoever waits for the file polls, and needs a gap to get it
 
-    def heading(self, project: int) -> Heading | None:
+    def heading(self, project: int) -> ProjectInfo | None:
         with self._transaction() as db:
             row = db.execute("SELECT heading FROM projects WHERE id = ?", (project,)).fetchone()
         with self._database.decoding():
-            return Heading(**json.loads(row[0])) if row and row[0] else None
+            return ProjectInfo(**json.loads(row[0])) if row and row[0] else None
 
     def task(self, project: int, id: int) -> Json | None:
         with self._transaction() as db:

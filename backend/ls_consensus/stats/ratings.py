@@ -14,7 +14,7 @@ from ls_consensus.stats.arrays import Floats, Ints, numbered, places, ranked, su
 from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
 
-class Cells(NamedTuple):
+class ValueCounts(NamedTuple):
     """How many people gave a value to a unit, sorted by unit and then value. No count is zero."""
 
     unit: Ints
@@ -65,7 +65,7 @@ class Ratings:
         return sums(self.unit, None, len(self.task))
 
     @cached_property
-    def cells(self) -> Cells:
+    def cells(self) -> ValueCounts:
         return count_cells(self.unit, self.value, len(self.values))
 
     @cached_property
@@ -104,10 +104,10 @@ def answer_rows(units: Sequence[Mapping[str, Any]]) -> tuple[Ints, Ints, list[st
     return np.repeat(np.arange(len(units)), sizes), places(who, annotators), annotators
 
 
-def count_cells(unit: Ints, value: Ints, values: int, amount: Floats | None = None) -> Cells:
+def count_cells(unit: Ints, value: Ints, values: int, amount: Floats | None = None) -> ValueCounts:
     width = max(values, 1)
     distinct, cell = ranked(unit * width + value)
-    return Cells(distinct // width, distinct % width, sums(cell, amount, len(distinct)))
+    return ValueCounts(distinct // width, distinct % width, sums(cell, amount, len(distinct)))
 
 
 def pairs_within(group: Ints) -> Iterator[tuple[Ints, Ints]]:

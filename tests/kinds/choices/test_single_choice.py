@@ -142,8 +142,10 @@ def test_pairwise():
 
 
 def test_an_answer_is_scored_against_the_others_alone():
-    track = analyzed("choices", ["aab", "a", "ab"], ABC, choice_method="majority").controls["answer"]
-    rows = track.kind.held_out(track.sheets, track.verdicts, track.model)
+    control_result = analyzed("choices", ["aab", "a", "ab"], ABC, choice_method="majority").controls["answer"]
+    rows = control_result.kind.leave_one_out(
+        control_result.answer_sets, control_result.consensuses, control_result.model
+    )
     assert rows.tolist() == [[0.5, 1], [0.5, 1], [0, 1], [0, 0], [0, 1], [0, 1]]
 
 

@@ -85,8 +85,12 @@ def test_confidence_with_an_empty_model():
 
 
 def test_an_answer_is_scored_against_the_others_alone():
-    track = analyzed("number", [[50, 10, 20], [7]], PERCENT, choice_method="majority").controls["answer"]
-    rows = track.kind.held_out(track.sheets, track.verdicts, track.model)
+    control_result = analyzed("number", [[50, 10, 20], [7]], PERCENT, choice_method="majority").controls[
+        "answer"
+    ]
+    rows = control_result.kind.leave_one_out(
+        control_result.answer_sets, control_result.consensuses, control_result.model
+    )
     assert rows == approx(np.array([[0.65, 1, 35, 1], [0.75, 1, 25, 1], [0.9, 1, 10, 1], [0, 0, 0, 0]]))
 
 

@@ -265,8 +265,11 @@ def test_a_reviewers_answers_reach_the_sheets_of_the_golds_regions():
     votes = [segment(0, 5, text="one too", tied=mood("Up")), segment(5, 10, text="three", tied=mood("Up"))]
     review = [segment(0, 5, text="one two", tied=mood("Down")), segment(5.2, 10, text="three")]
     result = analyzed(config("Labels", "Audio", TEXT + MOOD.format("")), votes, votes, review, reviewers="3")
-    assert [sheet.truth.text for sheet in result.controls["text"].sheets] == ["one two", "three"]
-    first, second = result.controls["mood"].sheets
+    assert [answer_set.truth.text for answer_set in result.controls["text"].answer_sets] == [
+        "one two",
+        "three",
+    ]
+    first, second = result.controls["mood"].answer_sets
     assert first.truth not in (None, *first.answers.values())
     assert second.truth is None
 

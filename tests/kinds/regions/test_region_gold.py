@@ -90,8 +90,13 @@ def test_speakers_are_matched_up_to_renaming_on_request():
     assert [item["value"]["labels"] for item in result.tasks[0].gold] == [["B"], ["A"], ["B"]]
     figures = result.controls["answer"].agreement.figures
     assert (figures["f1"].value, figures["alpha_u"].value) == (1, 1)
-    track = result.controls["answer"]
-    assert track.kind.held_out(track.sheets, track.verdicts, track.model)[:, 0].tolist() == [1] * 4
+    control_result = result.controls["answer"]
+    assert (
+        control_result.kind.leave_one_out(
+            control_result.answer_sets, control_result.consensuses, control_result.model
+        )[:, 0].tolist()
+        == [1] * 4
+    )
 
 
 def crowd(habits, tasks=40):
@@ -136,7 +141,7 @@ def test_the_expected_error_follows_the_actual_one_as_answers_come_in():
     [kind], truths, foreseen = fitted.kinds, result.references["answer"], []
     for people in (1, 2, 3, 5):
         results = fitted.assess(each._replace(annotations=each.annotations[:people]) for each in built.tasks)
-        actual = np.mean([kind.error(each.parts[0].verdict.gold, truths[each.id]) for each in results])
+        actual = np.mean([kind.error(each.parts[0].consensus.gold, truths[each.id]) for each in results])
         foreseen.append(np.mean([1 - each.confidence for each in results]))
         assert foreseen[-1] == pytest.approx(actual, abs=0.07)
     assert foreseen == sorted(foreseen, reverse=True)

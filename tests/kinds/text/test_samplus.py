@@ -1,9 +1,9 @@
 import random
 
 import pytest
+from ls_consensus.slots import AnswerSet
 
 from ls_consensus import Options, assemble
-from ls_consensus.kinds.base import Sheet
 from ls_consensus.kinds.text import lexicon
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.records import Control, Task
@@ -19,9 +19,9 @@ HONEST = [
 ]
 
 
-def sheet(task, truth=None, **texts):
+def answer_set(task, truth=None, **texts):
     answers = {who: KIND.tokenizer.read([text]) for who, text in sorted(texts.items())}
-    return Sheet(Task(task, {}), answers, truth and KIND.tokenizer.read([truth]))
+    return AnswerSet(Task(task, {}), answers, truth and KIND.tokenizer.read([truth]))
 
 
 def garbled(words, rate, draw):
@@ -31,17 +31,17 @@ def garbled(words, rate, draw):
 def simulated(rates, tasks=40, truths=0, copies=None):
     """Simulated annotators, each replacing words at their own rate. `copies` repeat another's text."""
     draw = random.Random(1)
-    sheets = []
+    answer_sets = []
     for task in range(tasks):
         words = draw.choices(WORDS, k=12)
         texts = {who: garbled(words, rate, draw) for who, rate in rates.items()}
         texts |= {who: texts[source] for who, source in (copies or {}).items()}
-        sheets.append(sheet(task, " ".join(words) if task < truths else None, **texts))
-    return sheets
+        answer_sets.append(answer_set(task, " ".join(words) if task < truths else None, **texts))
+    return answer_sets
 
 
 def gold(project, **texts):
-    return KIND.judge([sheet("new", **texts)], KIND.fit(project)[0])[0].gold.text
+    return KIND.judge([answer_set("new", **texts)], KIND.fit(project)[0])[0].gold.text
 
 
 ONE, OTHER = "she took the horse from Quenlow garden", "she took the horse from Quentow garden"
@@ -114,7 +114,7 @@ def test_languages_are_recognised_or_go_without():
 def test_the_project_s_other_tasks_settle_a_name(usual, other):
     project = simulated({"a": 0.1, "b": 0.1, "c": 0.1})
     project += [
-        sheet(100 + n, **dict.fromkeys("abc", f"{word} to Mr {usual} at the house"))
+        answer_set(100 + n, **dict.fromkeys("abc", f"{word} to Mr {usual} at the house"))
         for n, word in enumerate(WORDS[:8])
     ]
     assert (
@@ -187,9 +187,12 @@ def test_nothing_here_needs_a_majority_and_gains_confidence():
 
 def test_judging_a_sheet_alone_repeats_the_fit():
     project = simulated({"a": 0.05, "b": 0.2, "c": 0.4}, truths=3)
-    project += [sheet(98, a="", b=""), sheet(99, a=ONE, c="quite another thing altogether, honestly")]
-    model, verdicts = KIND.fit(project)
-    for one, fitted in zip(project, verdicts, strict=True):
+    project += [
+        answer_set(98, a="", b=""),
+        answer_set(99, a=ONE, c="quite another thing altogether, honestly"),
+    ]
+    model, consensuses = KIND.fit(project)
+    for one, fitted in zip(project, consensuses, strict=True):
         (alone,) = KIND.judge([one], model)
         assert (alone.gold, alone.expected_error, alone.tied) == (
             fitted.gold,
@@ -199,6 +202,6 @@ def test_judging_a_sheet_alone_repeats_the_fit():
 
 
 def test_a_sheet_does_not_vouch_for_itself():
-    only = sheet(1, a=HONEST[0], b=HONEST[1], c=HONEST[2])
-    with_truth = sheet(1, HONEST[1], a=HONEST[0], b=HONEST[1], c=HONEST[2])
+    only = answer_set(1, a=HONEST[0], b=HONEST[1], c=HONEST[2])
+    with_truth = answer_set(1, HONEST[1], a=HONEST[0], b=HONEST[1], c=HONEST[2])
     assert KIND.fit([only])[1][0].expected_error == KIND.fit([with_truth])[1][0].expected_error

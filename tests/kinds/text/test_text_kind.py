@@ -4,12 +4,12 @@ from itertools import combinations
 import jiwer
 import numpy as np
 import pytest
+from ls_consensus.slots import AnswerSet
 from rapidfuzz.distance import Levenshtein
 
 import ls_consensus
 from ls_consensus import Options, analyze
 from ls_consensus.errors import BadAnswerError
-from ls_consensus.kinds.base import Sheet
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.records import Control, Item, Task
 from tests.support.build import project, transcribed
@@ -28,11 +28,11 @@ def read(text):
 
 
 def judged(*tasks):
-    sheets = [
-        Sheet(Task(id, {}), dict(zip("abcdefg", map(read, texts), strict=False)))
+    answer_sets = [
+        AnswerSet(Task(id, {}), dict(zip("abcdefg", map(read, texts), strict=False)))
         for id, texts in enumerate(tasks)
     ]
-    return sheets, KIND.fit(sheets)[1]
+    return answer_sets, KIND.fit(answer_sets)[1]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_the_regions_of_one_line_run_on():
 )
 def test_word_error_matches_jiwer(answer, plain):
     rate = jiwer.wer("a deep set eye", plain)
-    assert KIND.tally(read(answer), read("a deep set eye")) == pytest.approx((1 - min(rate, 1), 1, rate, 1))
+    assert KIND.score(read(answer), read("a deep set eye")) == pytest.approx((1 - min(rate, 1), 1, rate, 1))
 
 
 def test_agreement_by_hand():
@@ -112,21 +112,21 @@ def test_an_undefined_alpha_has_a_reason(tasks):
 
 
 def test_each_answer_is_held_against_the_others():
-    sheets, verdicts = judged(["a b c d", "a b c d", "a b c d", "a x c", ""], ["alone"])
-    rows = KIND.held_out(sheets, verdicts, None)
+    answer_sets, consensuses = judged(["a b c d", "a b c d", "a b c d", "a x c", ""], ["alone"])
+    rows = KIND.leave_one_out(answer_sets, consensuses, None)
     assert rows[:, 2].tolist() == [0, 0, 0, 0.5, 1, 0]
     assert rows[:, 3].tolist() == [1, 1, 1, 1, 1, 0]
 
 
 def test_slots_show_who_wrote_what():
-    (sheet,), (verdict,) = judged(["Good work, Sam", "Good work, Sam", "good [?] Pam too", ""])
-    good, work, name, too, aside = KIND.slots(sheet, verdict)
+    (answer_set,), (consensus,) = judged(["Good work, Sam", "Good work, Sam", "good [?] Pam too", ""])
+    good, work, name, too, aside = KIND.slots(answer_set, consensus)
     assert (good.votes, good.detail) == (dict.fromkeys("abc", "Good"), {"typed": {"c": "good"}})
     assert (work.votes, work.disputed) == (dict.fromkeys("ab", "work,"), False)
     assert (name.gold, name.votes["c"], name.disputed) == ("Sam", "Pam", True)
     assert (too.gold, too.votes) == (None, {"a": None, "b": None, "c": "too"})
     assert aside.detail == {"set_aside": ["d"]}
-    assert (verdict.size, verdict.disputed) == (5, 3)
+    assert (consensus.size, consensus.disputed) == (5, 3)
 
 
 def test_doubtful_words_are_named_in_the_item():
@@ -160,4 +160,6 @@ def test_word_error_on_real_crowds(name, method, most):
     )
     references = {task.id: KIND.decode(task.annotations[0].items, task, None) for task in truth.tasks}
     tasks = analyze(export, Options(text_method=method)).tasks
-    assert np.mean([KIND.tally(task.parts[0].verdict.gold, references[task.id])[2] for task in tasks]) <= most
+    assert (
+        np.mean([KIND.score(task.parts[0].consensus.gold, references[task.id])[2] for task in tasks]) <= most
+    )

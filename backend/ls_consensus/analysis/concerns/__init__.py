@@ -1,1 +1,0 @@
-"""Warnings about an annotator, each with its evidence."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ls_consensus.kinds.base import Kind
-from ls_consensus.kinds.choices.answers import is_tree, takes_several
+from ls_consensus.kinds.choices.codec import is_tree, takes_several
 from ls_consensus.kinds.choices.sets import ChoiceSets
 from ls_consensus.kinds.choices.single import SingleChoice
 from ls_consensus.options import Options

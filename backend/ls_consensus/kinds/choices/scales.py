@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ls_consensus.errors import InputError
-from ls_consensus.kinds.choices.answers import listed_paths
-from ls_consensus.kinds.choices.wording import worded_order
+from ls_consensus.kinds.choices.codec import listed_paths
+from ls_consensus.kinds.choices.scale_words import worded_order
 from ls_consensus.options import Options
 from ls_consensus.records import Control
 

@@ -6,9 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ls_consensus.aggregation.dawid_skene.model import CrowdPrior, DawidSkene, fit_labels
+from ls_consensus.aggregation.dawid_skene.posterior import Posterior
+from ls_consensus.agreement.summary import Agreement
 from ls_consensus.errors import BadAnswerError
-from ls_consensus.kinds.base import Agreement, Kind, Note, Sheet, Slot, Verdict
-from ls_consensus.kinds.choices.answers import (
+from ls_consensus.kinds.base import Kind, Note
+from ls_consensus.kinds.choices.agreement import check_no_scale, set_agreement
+from ls_consensus.kinds.choices.binary_votes import BinaryVotes, SetTable
+from ls_consensus.kinds.choices.codec import (
     MAX_CHOICES,
     PATH_SEPARATOR,
     Path,
@@ -17,24 +22,21 @@ from ls_consensus.kinds.choices.answers import (
     paths_in,
     takes_several,
 )
-from ls_consensus.kinds.choices.set_figures import check_no_scale, set_agreement
-from ls_consensus.kinds.choices.set_gold import TIE_MARGIN, Chances, SetRules
-from ls_consensus.kinds.choices.ticks import SetTable, Ticks
+from ls_consensus.kinds.choices.select import TIE_MARGIN, LabelProbabilities, SetConstraints
 from ls_consensus.kinds.choices.trees import Chosen, distance, nodes_of
 from ls_consensus.options import Options
 from ls_consensus.records import CONDITIONS, Control, Item, Json, Task, value_key
+from ls_consensus.slots import AnswerSet, Consensus, Slot
 from ls_consensus.stats.arrays import Floats, Ints, sums
-from ls_consensus.stats.label_model import Crowd, LabelModel, fit_labels
-from ls_consensus.stats.label_posterior import Posterior
 from ls_consensus.stats.ratings import Ratings
 
 _SHEETS_TO_LEARN = 50
 # An answer is several ticks and blanks, and each of those is right more often than a whole answer.
-_TICKERS = Crowd(accuracy=0.92, answers=40)
+_TICKERS = CrowdPrior(accuracy=0.92, answers=40)
 
 
 class SetModel(NamedTuple):
-    labels: LabelModel
+    labels: DawidSkene
     in_use: int  # nodes that somebody chose
     shared: int  # sheets with several answers
     none_occurs: bool  # whether anybody chose nothing
@@ -50,7 +52,7 @@ class ChoiceSets(Kind[Chosen, SetModel]):
         self._key = value_key(control.tag)
         self._tree, self._several = is_tree(control), takes_several(control)
         limit = control.attributes.get("maxusages", "")
-        self._rules = SetRules(
+        self._rules = SetConstraints(
             {path: at for at, path in enumerate(listed_paths(control))},
             most=(int(limit[:9]) if limit.isdecimal() else 0) or MAX_CHOICES,
             by_votes=options.choice_method == "majority",
@@ -76,43 +78,49 @@ class ChoiceSets(Kind[Chosen, SetModel]):
             self._decoded[paths] = frozenset(paths)
         return self._decoded[paths]
 
-    def encode(self, sheet: Sheet[Chosen], verdict: Verdict[Chosen]) -> list[Json]:
-        paths = sorted(verdict.gold, key=self._rules.order)
+    def encode(self, answer_set: AnswerSet[Chosen], consensus: Consensus[Chosen]) -> list[Json]:
+        paths = sorted(consensus.gold, key=self._rules.order)
         if not paths:
             return []
         as_paths = self._tree or any(len(path) > 1 for path in paths)
         value = {self._key: [list(path) if as_paths else path[0] for path in paths]}
         return [self.item(value, id=self.item_id)]
 
-    def fit(self, sheets: Sequence[Sheet[Chosen]]) -> tuple[SetModel, list[Verdict[Chosen]]]:
-        ticks = Ticks(sheets, self._rules.place)
-        table, ballots = ticks.table, ticks.ballots()
+    def fit(self, answer_sets: Sequence[AnswerSet[Chosen]]) -> tuple[SetModel, list[Consensus[Chosen]]]:
+        ticks = BinaryVotes(answer_sets, self._rules.place)
+        table, project_votes = ticks.table, ticks.project_votes()
         in_use = len(table.nodes) - 1
         labels, posterior = fit_labels(
-            ballots[0], ticks.keys(), ticks.truths(), ticks.copies(in_use), _TICKERS
+            project_votes[0], ticks.keys(), ticks.truths(), ticks.copies(in_use), _TICKERS
         )
         model = SetModel(labels, in_use, int((table.ratings.sizes > 1).sum()), frozenset() in table.answers)
-        return model, self._verdicts(ticks, ballots, posterior, model)
+        return model, self._consensuses(ticks, project_votes, posterior, model)
 
-    def judge(self, sheets: Sequence[Sheet[Chosen]], model: SetModel) -> list[Verdict[Chosen]]:
-        ticks = Ticks(sheets, self._rules.place)
-        ballots = ticks.ballots()
-        return self._verdicts(ticks, ballots, model.labels.judge(ballots[0], ticks.keys()), model)
+    def judge(self, answer_sets: Sequence[AnswerSet[Chosen]], model: SetModel) -> list[Consensus[Chosen]]:
+        ticks = BinaryVotes(answer_sets, self._rules.place)
+        project_votes = ticks.project_votes()
+        return self._consensuses(
+            ticks, project_votes, model.labels.judge(project_votes[0], ticks.keys()), model
+        )
 
-    def agreement(self, sheets: Sequence[Sheet[Chosen]], verdicts: Sequence[Verdict[Chosen]]) -> Agreement:
-        table = SetTable(sheets, self.options.seed)
+    def agreement(
+        self, answer_sets: Sequence[AnswerSet[Chosen]], consensuses: Sequence[Consensus[Chosen]]
+    ) -> Agreement:
+        table = SetTable(answer_sets, self.options.seed)
         return set_agreement(table, self._rules.order, self.control, self.options)
 
-    def slots(self, sheet: Sheet[Chosen], verdict: Verdict[Chosen]) -> list[Slot]:
-        chances, at = verdict.working
+    def slots(self, answer_set: AnswerSet[Chosen], consensus: Consensus[Chosen]) -> list[Slot]:
+        chances, at = consensus.working
         chance = chances.ticks.on(at, chances.chance)
-        gold, slots = nodes_of(verdict.gold), []
+        gold, slots = nodes_of(consensus.gold), []
         for node in sorted(filter(None, chance), key=self._rules.order):
             name = PATH_SEPARATOR.join(node)
-            votes = {who: name if node in nodes_of(answer) else None for who, answer in sheet.answers.items()}
+            votes = {
+                who: name if node in nodes_of(answer) else None for who, answer in answer_set.answers.items()
+            }
             right = chance[node] if node in gold else 1 - chance[node]
             disputed = None in votes.values()
-            tied = verdict.tied and disputed and right < 0.5 + TIE_MARGIN
+            tied = consensus.tied and disputed and right < 0.5 + TIE_MARGIN
             detail = {"path": list(node), "probabilities": {name: chance[node]}}
             slots.append(Slot(votes, name if node in gold else None, right, disputed, tied, detail))
         return slots
@@ -120,29 +128,34 @@ class ChoiceSets(Kind[Chosen, SetModel]):
     def error(self, answer: Chosen, reference: Chosen) -> float:
         return distance(answer, reference)
 
-    def held_out(
-        self, sheets: Sequence[Sheet[Chosen]], verdicts: Sequence[Verdict[Chosen]], model: SetModel
+    def leave_one_out(
+        self,
+        answer_sets: Sequence[AnswerSet[Chosen]],
+        consensuses: Sequence[Consensus[Chosen]],
+        model: SetModel,
     ) -> Floats:
-        if not sheets:
+        if not answer_sets:
             return np.zeros((0, 2))
-        chances = verdicts[0].working[0]
-        if chances.ticks.sheets != sheets:
-            chances = self.judge(sheets, model)[0].working[0]
+        chances = consensuses[0].working[0]
+        if chances.ticks.answer_sets != answer_sets:
+            chances = self.judge(answer_sets, model)[0].working[0]
         whole = chances.ticks.table.ratings
         counted = whole.sizes[whole.unit] > 1
         return np.column_stack([chances.right * counted, counted])
 
-    def _verdicts(
-        self, ticks: Ticks, ballots: tuple[Ratings, Ints], posterior: Posterior, model: SetModel
-    ) -> list[Verdict[Chosen]]:
+    def _consensuses(
+        self, ticks: BinaryVotes, project_votes: tuple[Ratings, Ints], posterior: Posterior, model: SetModel
+    ) -> list[Consensus[Chosen]]:
         chance = posterior.probability[1::2]
         # Until the project shows how rare a label is, those that nobody chose count as one.
         learnt = model.shared / (model.shared + _SHEETS_TO_LEARN)
         chance = (1 - (1 - chance) ** (1 + learnt * (ticks.copies(model.in_use) - 1))).round(9)
-        ticked, answer, answers = ballots[0].value, ballots[1], len(ticks.table.ratings.unit)
-        right = posterior.held_out(self._rules.by_votes)
+        ticked, answer, answers = project_votes[0].value, project_votes[1], len(ticks.table.ratings.unit)
+        right = posterior.leave_one_out(self._rules.by_votes)
         both, either = (
             sums(answer, part, answers) for part in (right * ticked, np.maximum(ticked, 1 - right))
         )
         alike = np.divide(both, either, out=np.ones(answers), where=either > 0)
-        return self._rules.verdicts(Chances(ticks, chance, alike), ballots, model.none_occurs)
+        return self._rules.consensuses(
+            LabelProbabilities(ticks, chance, alike), project_votes, model.none_occurs
+        )

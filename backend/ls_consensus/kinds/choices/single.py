@@ -8,22 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.errors import BadAnswerError
-from ls_consensus.kinds.base import Agreement, Kind, Note, Sheet, Slot, Verdict
-from ls_consensus.kinds.choices.answers import PATH_SEPARATOR, listed_paths, paths_in
-from ls_consensus.kinds.choices.scales import Scale, find_scale
-from ls_consensus.kinds.value_figures import (
+from ls_consensus.aggregation.dawid_skene.model import DawidSkene, fit_labels
+from ls_consensus.aggregation.dawid_skene.posterior import Posterior
+from ls_consensus.agreement.categorical import (
     nominal_agreement,
     ordered_agreement,
     sheet_ratings,
     with_labels,
     with_skew_note,
 )
+from ls_consensus.agreement.summary import Agreement
+from ls_consensus.errors import BadAnswerError
+from ls_consensus.kinds.base import Kind, Note
+from ls_consensus.kinds.choices.codec import PATH_SEPARATOR, listed_paths, paths_in
+from ls_consensus.kinds.choices.scales import Scale, find_scale
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task, value_key
+from ls_consensus.slots import AnswerSet, Consensus, Slot
 from ls_consensus.stats.arrays import Bools, Floats, Ints
-from ls_consensus.stats.label_model import LabelModel, fit_labels
-from ls_consensus.stats.label_posterior import Posterior
 from ls_consensus.stats.ratings import Ratings
 
 # Labels with equal votes are tied unless the model makes one this many times as likely.
@@ -32,7 +34,7 @@ _SIDES = ("left", "right")
 
 
 class ChoiceModel(NamedTuple):
-    labels: LabelModel
+    labels: DawidSkene
     scale: Scale | None
 
 
@@ -63,25 +65,31 @@ class SingleChoice(Kind[str, ChoiceModel]):
                 break
         return answer
 
-    def encode(self, sheet: Sheet[str], verdict: Verdict[str]) -> list[Json]:
-        value = {self._key: verdict.gold if self._pairwise else [verdict.gold]}
+    def encode(self, answer_set: AnswerSet[str], consensus: Consensus[str]) -> list[Json]:
+        value = {self._key: consensus.gold if self._pairwise else [consensus.gold]}
         return [self.item(value, id=self.item_id)]
 
-    def fit(self, sheets: Sequence[Sheet[str]]) -> tuple[ChoiceModel, list[Verdict[str]]]:
-        truths = {at: sheet.truth for at, sheet in enumerate(sheets) if sheet.truth is not None}
-        labels, posterior = fit_labels(_ratings(sheets), [sheet.key for sheet in sheets], truths)
+    def fit(self, answer_sets: Sequence[AnswerSet[str]]) -> tuple[ChoiceModel, list[Consensus[str]]]:
+        truths = {
+            at: answer_set.truth for at, answer_set in enumerate(answer_sets) if answer_set.truth is not None
+        }
+        labels, posterior = fit_labels(
+            _ratings(answer_sets), [answer_set.key for answer_set in answer_sets], truths
+        )
         model = ChoiceModel(labels, find_scale(self.control, self.options, labels.labels))
-        return model, self._verdicts(posterior, model.scale)
+        return model, self._consensuses(posterior, model.scale)
 
-    def judge(self, sheets: Sequence[Sheet[str]], model: ChoiceModel) -> list[Verdict[str]]:
-        posterior = model.labels.judge(_ratings(sheets), [sheet.key for sheet in sheets])
-        return self._verdicts(posterior, model.scale)
+    def judge(self, answer_sets: Sequence[AnswerSet[str]], model: ChoiceModel) -> list[Consensus[str]]:
+        posterior = model.labels.judge(_ratings(answer_sets), [answer_set.key for answer_set in answer_sets])
+        return self._consensuses(posterior, model.scale)
 
-    def agreement(self, sheets: Sequence[Sheet[str]], verdicts: Sequence[Verdict[str]]) -> Agreement:
-        seen = set(chain.from_iterable(sheet.answers.values() for sheet in sheets))
+    def agreement(
+        self, answer_sets: Sequence[AnswerSet[str]], consensuses: Sequence[Consensus[str]]
+    ) -> Agreement:
+        seen = set(chain.from_iterable(answer_set.answers.values() for answer_set in answer_sets))
         scale = find_scale(self.control, self.options, seen)
         labels = self._in_order(seen, scale)
-        ratings = sheet_ratings(sheets, labels, self.options.seed)
+        ratings = sheet_ratings(answer_sets, labels, self.options.seed)
         if scale is None:
             agreement = nominal_agreement(ratings)
         else:
@@ -91,23 +99,27 @@ class SingleChoice(Kind[str, ChoiceModel]):
             agreement = replace(agreement, details=details, notes=notes)
         return with_skew_note(with_labels(agreement, ratings, labels), ratings, labels)
 
-    def slots(self, sheet: Sheet[str], verdict: Verdict[str]) -> list[Slot]:
-        posterior, unit = verdict.working
+    def slots(self, answer_set: AnswerSet[str], consensus: Consensus[str]) -> list[Slot]:
+        posterior, unit = consensus.working
         detail = {"probabilities": posterior.of(unit)}
-        right = 1 - verdict.expected_error
-        return [Slot(sheet.answers, verdict.gold, right, bool(verdict.disputed), verdict.tied, detail)]
+        right = 1 - consensus.expected_error
+        return [
+            Slot(answer_set.answers, consensus.gold, right, bool(consensus.disputed), consensus.tied, detail)
+        ]
 
     def error(self, answer: str, reference: str) -> float:
         return float(answer != reference)
 
-    def held_out(
-        self, sheets: Sequence[Sheet[str]], verdicts: Sequence[Verdict[str]], model: ChoiceModel
+    def leave_one_out(
+        self, answer_sets: Sequence[AnswerSet[str]], consensuses: Sequence[Consensus[str]], model: ChoiceModel
     ) -> Floats:
-        posterior = verdicts[0].working[0] if verdicts else None
-        if posterior is None or [v.working for v in verdicts] != list(posterior.places()):
-            posterior = model.labels.judge(_ratings(sheets), [sheet.key for sheet in sheets])
+        posterior = consensuses[0].working[0] if consensuses else None
+        if posterior is None or [v.working for v in consensuses] != list(posterior.places()):
+            posterior = model.labels.judge(
+                _ratings(answer_sets), [answer_set.key for answer_set in answer_sets]
+            )
         ratings = posterior.slate.ratings
-        credit = posterior.held_out(by_votes=self.options.choice_method == "majority")
+        credit = posterior.leave_one_out(by_votes=self.options.choice_method == "majority")
         return np.column_stack([credit, ratings.sizes[ratings.unit] > 1])
 
     def _label(self, item: Item) -> str | None:
@@ -123,14 +135,14 @@ class SingleChoice(Kind[str, ChoiceModel]):
     def _in_order(self, seen: Collection[str], scale: Scale | None) -> list[str]:
         return list(dict.fromkeys(chain(scale.positions if scale else (), self._listed, sorted(seen))))
 
-    def _verdicts(self, posterior: Posterior, scale: Scale | None) -> list[Verdict[str]]:
+    def _consensuses(self, posterior: Posterior, scale: Scale | None) -> list[Consensus[str]]:
         slate = posterior.slate
         chosen, tied = self._choose(posterior, scale)
         sizes = slate.ratings.sizes
         alike = slate.by_unit(slate.votes * (slate.votes - 1)) / np.maximum(sizes * (sizes - 1), 1)
         return list(
             map(
-                Verdict,
+                Consensus,
                 map(slate.ratings.values.__getitem__, slate.label[chosen].tolist()),
                 (1 - posterior.probability[chosen]).round(9).tolist(),
                 np.where(sizes > 1, alike, np.array(None)).tolist(),
@@ -162,8 +174,8 @@ class SingleChoice(Kind[str, ChoiceModel]):
         return slate.best(*rules), slate.by_unit(close.astype(float)) > 1
 
 
-def _ratings(sheets: Sequence[Sheet[str]]) -> Ratings:
-    return Ratings.of([sheet.answers for sheet in sheets])
+def _ratings(answer_sets: Sequence[AnswerSet[str]]) -> Ratings:
+    return Ratings.of([answer_set.answers for answer_set in answer_sets])
 
 
 def _scale_note(scale: Scale, seen: Collection[str]) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from ls_consensus.kinds.choices.answers import Path
+from ls_consensus.kinds.choices.codec import Path
 
 Chosen = frozenset[Path]
 Merit = tuple[float, float, int]  # a node's probability, then what breaks ties

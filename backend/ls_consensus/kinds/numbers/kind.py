@@ -7,20 +7,22 @@ from typing import Self
 
 import numpy as np
 
-from ls_consensus.errors import BadAnswerError, InputError
-from ls_consensus.kinds.base import Agreement, Kind, Note, Sheet, Slot, Verdict
-from ls_consensus.kinds.numbers.axes import axis_for
-from ls_consensus.kinds.value_figures import (
+from ls_consensus.aggregation.numeric import NumberModel, NumericAnswers, fit_numbers, leave_one_out
+from ls_consensus.agreement.categorical import (
     nominal_agreement,
     ordered_agreement,
     sheet_ratings,
     with_labels,
     with_skew_note,
 )
+from ls_consensus.agreement.summary import Agreement
+from ls_consensus.errors import BadAnswerError, InputError
+from ls_consensus.kinds.base import Kind, Note
+from ls_consensus.kinds.numbers.scales import axis_for
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
+from ls_consensus.slots import AnswerSet, Consensus, Slot
 from ls_consensus.stats.arrays import Floats
-from ls_consensus.stats.number_model import Answers, NumberModel, fit_numbers, held_out
 
 # With more distinct values than this, figures for each value would be noise.
 MAX_LABELLED_VALUES = 25
@@ -65,24 +67,31 @@ class NumbersKind(Kind[float, NumberModel]):
             note("out_of_range", f"{self._show(answer)} is outside the config's range. It counts as given.")
         return answer
 
-    def encode(self, sheet: Sheet[float], verdict: Verdict[float]) -> list[Json]:
-        return [self.item({self.control.tag: self._axis.write(verdict.gold)}, id=self.item_id)]
+    def encode(self, answer_set: AnswerSet[float], consensus: Consensus[float]) -> list[Json]:
+        return [self.item({self.control.tag: self._axis.write(consensus.gold)}, id=self.item_id)]
 
-    def fit(self, sheets: Sequence[Sheet[float]]) -> tuple[NumberModel, list[Verdict[float]]]:
-        answers = Answers([sheet.answers for sheet in sheets])
-        truths = np.array([np.nan if sheet.truth is None else sheet.truth for sheet in sheets], dtype=float)
+    def fit(self, answer_sets: Sequence[AnswerSet[float]]) -> tuple[NumberModel, list[Consensus[float]]]:
+        answers = NumericAnswers([answer_set.answers for answer_set in answer_sets])
+        truths = np.array(
+            [np.nan if answer_set.truth is None else answer_set.truth for answer_set in answer_sets],
+            dtype=float,
+        )
         weigh = self.options.choice_method == "model"
         nominal = self.options.level_of(self.control.name) == "nominal"
         model = fit_numbers(answers, truths, weigh, average=weigh and self._axis.averages and not nominal)
-        return model, self._verdicts(sheets, answers, model)
+        return model, self._consensuses(answer_sets, answers, model)
 
-    def judge(self, sheets: Sequence[Sheet[float]], model: NumberModel) -> list[Verdict[float]]:
-        return self._verdicts(sheets, Answers([sheet.answers for sheet in sheets]), model)
+    def judge(self, answer_sets: Sequence[AnswerSet[float]], model: NumberModel) -> list[Consensus[float]]:
+        return self._consensuses(
+            answer_sets, NumericAnswers([answer_set.answers for answer_set in answer_sets]), model
+        )
 
-    def agreement(self, sheets: Sequence[Sheet[float]], verdicts: Sequence[Verdict[float]]) -> Agreement:
-        given = chain.from_iterable(sheet.answers.values() for sheet in sheets)
+    def agreement(
+        self, answer_sets: Sequence[AnswerSet[float]], consensuses: Sequence[Consensus[float]]
+    ) -> Agreement:
+        given = chain.from_iterable(answer_set.answers.values() for answer_set in answer_sets)
         values = sorted({*given, *self._axis.steps()})
-        ratings = sheet_ratings(sheets, values, self.options.seed)
+        ratings = sheet_ratings(answer_sets, values, self.options.seed)
         usual = "ordinal" if self.control.tag == "rating" else "interval"
         level = self.options.level_of(self.control.name) or usual
         agreement = (
@@ -93,26 +102,31 @@ class NumbersKind(Kind[float, NumberModel]):
         names = [self._show(value) for value in values]
         return with_skew_note(with_labels(agreement, ratings, names), ratings, names)
 
-    def slots(self, sheet: Sheet[float], verdict: Verdict[float]) -> list[Slot]:
-        votes = {who: self._show(value) for who, value in sheet.answers.items()}
-        values = {who: float(value) for who, value in sheet.answers.items()}
+    def slots(self, answer_set: AnswerSet[float], consensus: Consensus[float]) -> list[Slot]:
+        votes = {who: self._show(value) for who, value in answer_set.answers.items()}
+        values = {who: float(value) for who, value in answer_set.answers.items()}
         bounds = [self._axis.low, self._axis.high] if self._axis.span else None
-        detail = {"values": values, "gold": float(verdict.gold), "range": bounds}
-        right = 1 - verdict.expected_error
-        return [Slot(votes, self._show(verdict.gold), right, bool(verdict.disputed), verdict.tied, detail)]
+        detail = {"values": values, "gold": float(consensus.gold), "range": bounds}
+        right = 1 - consensus.expected_error
+        return [
+            Slot(votes, self._show(consensus.gold), right, bool(consensus.disputed), consensus.tied, detail)
+        ]
 
     def error(self, answer: float, reference: float) -> float:
         span = self._span(self._model, np.array(max(abs(answer), abs(reference))))
         return min(abs(answer - reference) / float(span), 1.0)
 
-    def tally(self, answer: float, reference: float) -> tuple[float, ...]:
+    def score(self, answer: float, reference: float) -> tuple[float, ...]:
         return 1 - self.error(answer, reference), 1, abs(answer - reference), 1
 
-    def held_out(
-        self, sheets: Sequence[Sheet[float]], verdicts: Sequence[Verdict[float]], model: NumberModel
+    def leave_one_out(
+        self,
+        answer_sets: Sequence[AnswerSet[float]],
+        consensuses: Sequence[Consensus[float]],
+        model: NumberModel,
     ) -> Floats:
-        answers = Answers([sheet.answers for sheet in sheets])
-        off = np.abs(answers.value - held_out(answers, model))
+        answers = NumericAnswers([answer_set.answers for answer_set in answer_sets])
+        off = np.abs(answers.value - leave_one_out(answers, model))
         counted = ~np.isnan(off)
         error = np.minimum(off / self._spans(answers, model)[answers.unit], 1)
         tallies = np.empty((len(off), 4))
@@ -131,12 +145,12 @@ class NumbersKind(Kind[float, NumberModel]):
             return np.full(magnitude.shape, span)
         return np.maximum(self._axis.assumed_span(magnitude), model.span or 0.0)
 
-    def _spans(self, answers: Answers, model: NumberModel) -> Floats:
+    def _spans(self, answers: NumericAnswers, model: NumberModel) -> Floats:
         return self._span(model, np.maximum(np.abs(answers.low), np.abs(answers.high)))
 
-    def _verdicts(
-        self, sheets: Sequence[Sheet[float]], answers: Answers, model: NumberModel
-    ) -> list[Verdict[float]]:
+    def _consensuses(
+        self, answer_sets: Sequence[AnswerSet[float]], answers: NumericAnswers, model: NumberModel
+    ) -> list[Consensus[float]]:
         estimate, spans = model.estimate(answers), self._spans(answers, model)
         whole = answers.total(answers.value % 1) == 0
         disputed = answers.low < answers.high
@@ -144,14 +158,14 @@ class NumbersKind(Kind[float, NumberModel]):
             np.where(estimate.given, estimate.value, _tidy(estimate.value, spans)), whole
         )
         golds = [
-            self._axis.gold(value, sheet.answers.values())
-            for value, sheet in zip(values.tolist(), sheets, strict=True)
+            self._axis.gold(value, answer_set.answers.values())
+            for value, answer_set in zip(values.tolist(), answer_sets, strict=True)
         ]
         error = np.minimum(model.expected_miss(answers, np.array(golds, dtype=float), spans) / spans, 1)
         alike = 1 - np.minimum(answers.mean_gap() / spans, 1)
         return list(
             map(
-                Verdict,
+                Consensus,
                 golds,
                 error.round(9).tolist(),
                 np.where(answers.sizes > 1, alike.round(12), np.array(None)).tolist(),

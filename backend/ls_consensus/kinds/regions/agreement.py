@@ -7,23 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from ls_consensus.kinds.base import Agreement
-from ls_consensus.kinds.matching_counts import (
+from ls_consensus.agreement.f1 import (
     NO_SHARED_TASK,
     NOTHING_MARKED,
     Figures,
-    Match,
+    LabelPair,
     MatchCounts,
-    Outcome,
+    MatchType,
     Pair,
 )
-from ls_consensus.kinds.regions.layout import Answers, by_content, layouts
+from ls_consensus.agreement.summary import Agreement
+from ls_consensus.agreement.unitizing import Continuum, Unit, unitizing_alpha
 from ls_consensus.kinds.regions.region import SEGMENT
+from ls_consensus.kinds.regions.table import Answers, by_content, layouts
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, RecordId
 from ls_consensus.stats.arrays import Floats
 from ls_consensus.stats.bootstrap import Bootstrap
-from ls_consensus.stats.unitizing import Continuum, Unit, unitizing_alpha
 
 Rows = dict[int, list[float]]  # by sheet
 
@@ -34,26 +34,31 @@ CHANCE_PAIRS, CHANCE_REGIONS = 2000, 50_000
 _STEPS = 1_000_000  # of the grid on which unitizing alpha measures the longest recording
 
 
-def region_agreement(tasks: Sequence[RecordId], sheets: Sequence[Answers], options: Options) -> Agreement:
-    shared = [(task, answers) for task, answers in zip(tasks, sheets, strict=True) if len(answers) > 1]
-    tasks, sheets = [task for task, _ in shared], [answers for _, answers in shared]
-    counts, table = MatchCounts(options.seed), _Table(sheets, options)
-    compared = (pairs for layout in layouts(sheets) for pairs in layout.comparisons(options.iou))
-    for sheet, pairs in enumerate(compared):
+def region_agreement(
+    tasks: Sequence[RecordId], answer_sets: Sequence[Answers], options: Options
+) -> Agreement:
+    shared = [(task, answers) for task, answers in zip(tasks, answer_sets, strict=True) if len(answers) > 1]
+    tasks, answer_sets = [task for task, _ in shared], [answers for _, answers in shared]
+    counts, table = MatchCounts(options.seed), _AgreementCounts(answer_sets, options)
+    compared = (pairs for layout in layouts(answer_sets) for pairs in layout.comparisons(options.iou))
+    for answer_set, pairs in enumerate(compared):
         for pair, (matches, ious) in pairs.items():
-            counts.add(tasks[sheet], pair, matches)
-            table.add(sheet, pair, matches, ious)
+            counts.add(tasks[answer_set], pair, matches)
+            table.add(answer_set, pair, matches, ious)
     figures = _merged(counts.overall(), table.overall())
     labels = {label: _merged(f1, table.of_label(label)) for label, f1 in counts.by_label().items()}
-    if any(region.shape == SEGMENT for answers in sheets for answer in answers.values() for region in answer):
-        figures["alpha_u"], by_label = unitizing_alpha(_continua(sheets), options.seed)
+    if any(
+        region.shape == SEGMENT for answers in answer_sets for answer in answers.values() for region in answer
+    ):
+        figures["alpha_u"], by_label = unitizing_alpha(_continua(answer_sets), options.seed)
         for label in labels.keys() & by_label.keys():
             labels[label]["alpha_u"] = by_label[label]
     by_task = counts.by_task()
     details = {
         "disagreements": counts.disagreements(),
         "by_task": [
-            {"task": task, **by_task[task], **table.of_sheet(sheet)} for sheet, task in enumerate(tasks)
+            {"task": task, **by_task[task], **table.of_sheet(answer_set)}
+            for answer_set, task in enumerate(tasks)
         ],
     }
     pair_figures = {pair: _merged(f1, table.of_pair(pair)) for pair, f1 in counts.by_pair().items()}
@@ -64,31 +69,33 @@ def _merged(f1: Figures, rest: Figures) -> Figures:
     return {"f1": f1["f1"], **rest, **f1}
 
 
-class _Table:
-    def __init__(self, sheets: Sequence[Answers], options: Options) -> None:
+class _AgreementCounts:
+    def __init__(self, answer_sets: Sequence[Answers], options: Options) -> None:
         self.seed = options.seed
-        self.teams = np.array([len(answers) for answers in sheets], dtype=float)
-        self.by_chance = _chance_matches(sheets, options)
-        self.sheets: Rows = {}
+        self.teams = np.array([len(answers) for answers in answer_sets], dtype=float)
+        self.by_chance = _chance_matches(answer_sets, options)
+        self.answer_sets: Rows = {}
         self.labels: dict[str, Rows] = defaultdict(dict)
         self.pairs: dict[Pair, Rows] = defaultdict(dict)
 
-    def add(self, sheet: int, pair: Pair, matches: Counter[Match], ious: dict[Match, float]) -> None:
-        wholes = _row(self.sheets, sheet), _row(self.pairs[pair], sheet)
+    def add(
+        self, answer_set: int, pair: Pair, matches: Counter[LabelPair], ious: dict[LabelPair, float]
+    ) -> None:
+        wholes = _row(self.answer_sets, answer_set), _row(self.pairs[pair], answer_set)
         for found, count in matches.items():
             names = [name for name in found[:2] if name is not None]
             for name in names:
                 # Each of a match's regions brings half of it.
-                for row in (*wholes, _row(self.labels[name], sheet)):
+                for row in (*wholes, _row(self.labels[name], answer_set)):
                     row[IOU] += ious.get(found, 0) / 2
-                    row[OVERLAPPING] += count / 2 * (found.outcome != Outcome.MISSED)
-                    row[SAME_LABEL] += count / 2 * (found.outcome == Outcome.AGREED)
-                    row[IN_PLACE] += count / 2 * (found.outcome in (Outcome.AGREED, Outcome.LABEL))
+                    row[OVERLAPPING] += count / 2 * (found.outcome != MatchType.MISSED)
+                    row[SAME_LABEL] += count / 2 * (found.outcome == MatchType.AGREED)
+                    row[IN_PLACE] += count / 2 * (found.outcome in (MatchType.AGREED, MatchType.LABEL))
                     row[DRAWN] += count
-                    row[UNMATCHED] += count * (found.outcome != Outcome.AGREED)
+                    row[UNMATCHED] += count * (found.outcome != MatchType.AGREED)
 
     def overall(self) -> Figures:
-        rows = self._dense(self.sheets)
+        rows = self._dense(self.answer_sets)
         return {**self._means(rows), "alpha": self._alpha(rows, self.teams, None)}
 
     def of_label(self, label: str) -> Figures:
@@ -99,8 +106,8 @@ class _Table:
         rows = np.array(list(self.pairs[pair].values()))
         return {**self._means(rows), "alpha": self._alpha(rows, np.full(len(rows), 2.0), None)}
 
-    def of_sheet(self, sheet: int) -> dict[str, Any]:
-        row = self.sheets[sheet]
+    def of_sheet(self, answer_set: int) -> dict[str, Any]:
+        row = self.answer_sets[answer_set]
         return {
             "iou": row[IOU] / row[OVERLAPPING] if row[OVERLAPPING] else None,
             "label_agreement": row[SAME_LABEL] / row[IN_PLACE] if row[IN_PLACE] else None,
@@ -140,13 +147,15 @@ class _Table:
         return Bootstrap(np.arange(len(rows)), self.seed).figure(columns, alpha, reason)
 
 
-def _row(rows: Rows, sheet: int) -> list[float]:
-    return rows.get(sheet) or rows.setdefault(sheet, [0.0] * _WIDTH)
+def _row(rows: Rows, answer_set: int) -> list[float]:
+    return rows.get(answer_set) or rows.setdefault(answer_set, [0.0] * _WIDTH)
 
 
-def _chance_matches(sheets: Sequence[Answers], options: Options) -> dict[str | None, list[int]]:
+def _chance_matches(answer_sets: Sequence[Answers], options: Options) -> dict[str | None, list[int]]:
     """The regions drawn and matched in answers to different tasks, by label and (None) in all."""
-    answers = [(sheet, given[who]) for sheet, given in enumerate(sheets) for who in by_content(given)]
+    answers = [
+        (answer_set, given[who]) for answer_set, given in enumerate(answer_sets) for who in by_content(given)
+    ]
     regions = sum(len(answer) for _, answer in answers)
     wanted = min(CHANCE_PAIRS, 1 + CHANCE_REGIONS * len(answers) // (2 * regions + 1))
     if len(answers) * (len(answers) - 1) // 2 <= wanted:
@@ -164,13 +173,13 @@ def _chance_matches(sheets: Sequence[Answers], options: Options) -> dict[str | N
     return counts
 
 
-def _continua(sheets: Sequence[Answers]) -> list[Continuum]:
+def _continua(answer_sets: Sequence[Answers]) -> list[Continuum]:
     """A recording runs from zero to its recorded length. Other lines run from the first mark to the last."""
-    stretches = [_stretches(answers) for answers in sheets]
+    stretches = [_stretches(answers) for answers in answer_sets]
     lengths = [sum(end - start for start, end in layers.values()) for layers in stretches]
     scale = _STEPS / (max(lengths) or 1)
     continua = []
-    for answers, layers in zip(sheets, stretches, strict=True):
+    for answers, layers in zip(answer_sets, stretches, strict=True):
         zeros, length = {}, 0.0
         for layer, (start, end) in sorted(layers.items()):
             zeros[layer], length = start - length, length + end - start

@@ -22,7 +22,7 @@ from ls_consensus.kinds.regions.region import (
     outline_of,
     turned,
 )
-from ls_consensus.kinds.table import SHAPES
+from ls_consensus.kinds.registry import SHAPES
 from ls_consensus.limits import MAX_REGIONS
 from ls_consensus.records import Control, Item, Task
 
@@ -42,7 +42,7 @@ _D3_DIRECTIVES = {
 }
 
 
-class Place(NamedTuple):
+class Geometry(NamedTuple):
     numbers: tuple[float, ...]
     geometry: Mapping[str, Any]
     outline: Outline | None  # None if it encloses nothing
@@ -129,7 +129,7 @@ def _size(item: Item) -> Size | None:
     return None
 
 
-def _places(shape: str, value: Mapping[str, Any], size: Size | None, control: Control) -> list[Place]:
+def _places(shape: str, value: Mapping[str, Any], size: Size | None, control: Control) -> list[Geometry]:
     if shape == SEGMENT:
         return _frames(value["ranges"]) if "ranges" in value else [_segment(value, control)]
     if shape == "brush":
@@ -137,7 +137,7 @@ def _places(shape: str, value: Mapping[str, Any], size: Size | None, control: Co
     if shape == "polygon":
         numbers, geometry = _polygon(value)
         if len(numbers) < 6:
-            return [Place(numbers, geometry, None)]
+            return [Geometry(numbers, geometry, None)]
     elif shape == "keypoint":
         numbers = (_percent(value.get("x"), "x"), _percent(value.get("y"), "y"))
         geometry = {"x": numbers[0], "y": numbers[1], **_kept(value, "width")}
@@ -146,7 +146,7 @@ def _places(shape: str, value: Mapping[str, Any], size: Size | None, control: Co
     outline = outline_of(shape, numbers, size or SQUARE)
     if outline.area > _LEAST_AREA and max(-outline.top, outline.bottom) > FARTHEST:
         raise BadAnswerError(f"A {shape} reaches far outside the image")
-    return [Place(numbers, geometry, outline if outline.area > _LEAST_AREA else None)]
+    return [Geometry(numbers, geometry, outline if outline.area > _LEAST_AREA else None)]
 
 
 def _sided(shape: str, value: Mapping[str, Any], size: Size) -> tuple[tuple[float, ...], dict[str, Any]]:
@@ -169,17 +169,17 @@ def _polygon(value: Mapping[str, Any]) -> tuple[tuple[float, ...], dict[str, Any
     return tuple(number for point in points for number in point), {"points": points, **closed}
 
 
-def _mask(value: Mapping[str, Any], size: Size | None) -> Place:
+def _mask(value: Mapping[str, Any], size: Size | None) -> Geometry:
     if size is None:
         raise BadAnswerError("A mask has no original_width and original_height")
     pixels = decode_mask(value.get("rle"), int(size[0]), int(size[1]))
     if not pixels.any():
-        return Place((), {}, None)
+        return Geometry((), {}, None)
     outline = mask_outline(pixels)
-    return Place(mask_numbers(outline), {"format": "rle", "rle": value["rle"]}, outline)
+    return Geometry(mask_numbers(outline), {"format": "rle", "rle": value["rle"]}, outline)
 
 
-def _segment(value: Mapping[str, Any], control: Control) -> Place:
+def _segment(value: Mapping[str, Any], control: Control) -> Geometry:
     pattern = control.target_attributes.get("timeformat")
     (start, first), (end, last) = sorted(
         ((_time(value.get(key), key, pattern), value[key]) for key in ("start", "end")), key=lambda t: t[0]
@@ -188,15 +188,15 @@ def _segment(value: Mapping[str, Any], control: Control) -> Place:
         first, last = start, end
     geometry = {"start": first, "end": last, **_kept(value, "channel", "instant")}
     marked = end > start or bool(value.get("instant"))
-    return Place((start, end), geometry, box_outline(start, 0, end, 1) if marked else None)
+    return Geometry((start, end), geometry, box_outline(start, 0, end, 1) if marked else None)
 
 
-def _frames(ranges: Any) -> list[Place]:
+def _frames(ranges: Any) -> list[Geometry]:
     if not isinstance(ranges, list) or not all(isinstance(frames, dict) for frames in ranges):
         raise BadAnswerError("A timeline region's ranges are not a list of {start, end}")
     ends = (sorted(_number(frames.get(key), key) for key in ("start", "end")) for frames in ranges)
     return [
-        Place((start, end), {"ranges": [{"start": start, "end": end}]}, box_outline(start, 0, end + 1, 1))
+        Geometry((start, end), {"ranges": [{"start": start, "end": end}]}, box_outline(start, 0, end + 1, 1))
         for start, end in ends
     ]
 

@@ -3,12 +3,13 @@
 from copy import deepcopy
 
 from ls_consensus.align.outlines import rings
-from ls_consensus.kinds.base import Slot, stable_id
-from ls_consensus.kinds.regions.clusters import Cluster
+from ls_consensus.kinds.base import stable_id
+from ls_consensus.kinds.regions.alignment import RegionCluster
 from ls_consensus.kinds.regions.decode import shape_of
-from ls_consensus.kinds.regions.layout import Answers
 from ls_consensus.kinds.regions.region import SEGMENT, Region
+from ls_consensus.kinds.regions.table import Answers
 from ls_consensus.records import Control, Json
+from ls_consensus.slots import Slot
 
 
 def region_id(control: Control, place: int) -> str:
@@ -46,7 +47,7 @@ def region_items(lead: Control, region: Region, id: str) -> list[Json]:
     return items
 
 
-def note_on(cluster: Cluster, people: int) -> str:
+def note_on(cluster: RegionCluster, people: int) -> str:
     drew = len(cluster.members)
     note = f"Drawn by {drew} of {people}"
     if cut := len(cluster.supporters - cluster.members.keys()):
@@ -55,7 +56,7 @@ def note_on(cluster: Cluster, people: int) -> str:
     return f"{note}; labelled {' or '.join(names)}." if len(names) > 1 else f"{note}."
 
 
-def slot_of(cluster: Cluster, answers: Answers) -> Slot:
+def slot_of(cluster: RegionCluster, answers: Answers) -> Slot:
     """`Slot.detail` has what it takes to draw the cluster:
 
     axis: "image" or "time". item_index, channel: None unless the task has several.

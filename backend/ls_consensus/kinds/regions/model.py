@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.kinds.regions.clusters import Cluster
-from ls_consensus.kinds.regions.layout import Answers
+from ls_consensus.aggregation.detection import CAREFUL, DetectionModel, fit_detection
+from ls_consensus.kinds.regions.alignment import RegionCluster
 from ls_consensus.kinds.regions.region import Region
+from ls_consensus.kinds.regions.table import Answers
 from ls_consensus.stats.arrays import Floats
-from ls_consensus.stats.detection import CAREFUL, Detection, fit_detection
 
 # Detection takes a region that few people drew for a decoy. But some objects are hard to see, and
 # false alarms seldom coincide. The odds that a decoy is real after all are LONE_MARK times the team's
@@ -29,7 +29,7 @@ LABEL_ACCURACY, SPREAD, PRIOR_CLUSTERS = 0.9, 0.2, 5.0
 _LABEL_ROUNDS = 5
 
 
-class Trait(NamedTuple):
+class AnnotatorMeans(NamedTuple):
     """An average by annotator, drawn toward the team's."""
 
     team: float
@@ -39,13 +39,13 @@ class Trait(NamedTuple):
         return self.annotators.get(annotator, self.team)
 
 
-_USUAL_ACCURACY, _USUAL_SPREAD = Trait(LABEL_ACCURACY), Trait(SPREAD)
+_USUAL_ACCURACY, _USUAL_SPREAD = AnnotatorMeans(LABEL_ACCURACY), AnnotatorMeans(SPREAD)
 
 
-class Lesson(NamedTuple):
+class TrainingCluster(NamedTuple):
     """A cluster to learn from."""
 
-    cluster: Cluster
+    cluster: RegionCluster
     answers: Answers
     real: bool | None = None  # where the sheet has a true answer
     truth: Region | None = None  # which is then a member too
@@ -53,10 +53,10 @@ class Lesson(NamedTuple):
 
 @dataclass(frozen=True)
 class RegionModel:
-    detection: Detection = field(default_factory=Detection)
+    detection: DetectionModel = field(default_factory=DetectionModel)
     lone_odds: float = LONE_MARK * (CAREFUL.false_alarm - BY_CHANCE)
-    accuracy: Trait = _USUAL_ACCURACY  # of labels
-    spread: Trait = _USUAL_SPREAD  # one minus the IoU with a colleague's region
+    accuracy: AnnotatorMeans = _USUAL_ACCURACY  # of labels
+    spread: AnnotatorMeans = _USUAL_SPREAD  # one minus the IoU with a colleague's region
     labels: int = 2  # how many there are to choose from
     occupied: float = 0.5  # the share of tasks on which there is something to draw
 
@@ -76,7 +76,7 @@ class RegionModel:
         """In a fusion."""
         return 1 / max(self.spread.of(annotator), 0.01) ** 2
 
-    def placed_well(self, cluster: Cluster, iou: float) -> float:
+    def placed_well(self, cluster: RegionCluster, iou: float) -> float:
         """The chance that the cluster's fusion overlaps the true region by `iou`."""
         count = len(cluster.members)
         usual = sum(map(self.spread.of, cluster.members)) / count
@@ -87,7 +87,7 @@ class RegionModel:
         return 1 / (1 + (off / max(1 - iou, 0.01)) ** 4)
 
 
-def fit_model(lessons: Sequence[Lesson], labels: int, occupied: Sequence[bool]) -> RegionModel:
+def fit_model(lessons: Sequence[TrainingCluster], labels: int, occupied: Sequence[bool]) -> RegionModel:
     marks = [marks_of(lesson.cluster, lesson.answers) for lesson in lessons]
     drawn = [lesson for lesson in lessons if len(lesson.cluster.members) > 1]
     labels = max(labels, len({region.labels for each in lessons for region in each.cluster.members.values()}))
@@ -107,7 +107,7 @@ def fit_model(lessons: Sequence[Lesson], labels: int, occupied: Sequence[bool]) 
     )
 
 
-def _lone_odds(detection: Detection, lessons: Sequence[Lesson]) -> float:
+def _lone_odds(detection: DetectionModel, lessons: Sequence[TrainingCluster]) -> float:
     """Three people are too few to show how often decoys coincide, so there the usual rate stands."""
     telling = sum(len(lesson.answers) > 3 or lesson.real is not None for lesson in lessons) / (
         len(lessons) + 1
@@ -116,13 +116,13 @@ def _lone_odds(detection: Detection, lessons: Sequence[Lesson]) -> float:
     return LONE_MARK * max(rate - BY_CHANCE, 0.005)
 
 
-def marks_of(cluster: Cluster, answers: Answers) -> dict[str, bool]:
+def marks_of(cluster: RegionCluster, answers: Answers) -> dict[str, bool]:
     marked = cluster.marked_by()
     return {who: who in marked for who in answers}
 
 
 def _label_chances(
-    members: Mapping[str, Region], accuracy: Trait, labels: int
+    members: Mapping[str, Region], accuracy: AnnotatorMeans, labels: int
 ) -> dict[tuple[str, ...], float]:
     """Everybody is right at their own rate, and else picks any other label. No label is no vote."""
     given = [(who, region.labels) for who, region in members.items() if region.labels]
@@ -140,8 +140,8 @@ def _label_chances(
     return {label: math.exp(score - top) / total for label, score in scores.items()}
 
 
-def _label_accuracy(lessons: Sequence[Lesson], labels: int) -> Trait:
-    accuracy = Trait(LABEL_ACCURACY)
+def _label_accuracy(lessons: Sequence[TrainingCluster], labels: int) -> AnnotatorMeans:
+    accuracy = AnnotatorMeans(LABEL_ACCURACY)
     for _ in range(_LABEL_ROUNDS if labels > 1 else 0):
         seen = []
         for cluster, answers, _, truth in lessons:
@@ -154,13 +154,13 @@ def _label_accuracy(lessons: Sequence[Lesson], labels: int) -> Trait:
     return accuracy
 
 
-def _trait(seen: Iterable[tuple[str, float]], prior: float) -> Trait:
+def _trait(seen: Iterable[tuple[str, float]], prior: float) -> AnnotatorMeans:
     totals: dict[str, float] = defaultdict(float)
     counts: Counter[str] = Counter()
     for who, value in seen:
         totals[who] += value
         counts[who] += 1
     team = (math.fsum(totals.values()) + PRIOR_CLUSTERS * prior) / (sum(counts.values()) + PRIOR_CLUSTERS)
-    return Trait(
+    return AnnotatorMeans(
         team, {who: (totals[who] + PRIOR_CLUSTERS * team) / (counts[who] + PRIOR_CLUSTERS) for who in totals}
     )

@@ -8,7 +8,7 @@ from statistics import median_low
 import numpy as np
 
 from ls_consensus.align.outlines import border
-from ls_consensus.align.reading import Bounds, reading_order
+from ls_consensus.align.reading_order import Bounds, reading_order
 from ls_consensus.kinds.regions.region import SEGMENT, Region, content
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ls_consensus.kinds.regions.layout import Answers, Layout, by_content
 from ls_consensus.kinds.regions.region import Regions, content
+from ls_consensus.kinds.regions.table import Answers, RegionTable, by_content
 from ls_consensus.stats.arrays import Floats, Ints
 
 Labels = tuple[str, ...]
@@ -45,7 +45,7 @@ def in_common_names(answers: Answers, keep: str | None = None) -> Answers:
 
 def _shared_area(answers: Answers, names: Sequence[Labels]) -> Floats:
     """By two people and a label of each."""
-    layout = Layout([answers])
+    layout = RegionTable([answers])
     place = {name: number for number, name in enumerate(names)}
     label = np.array([place.get(region.labels, -1) for region in layout.regions], dtype=int)
     # An instant has no area of its own.

@@ -6,21 +6,22 @@ from itertools import combinations
 
 import numpy as np
 
-from ls_consensus.kinds.base import MAX_PAIRS, Agreement, Sheet
-from ls_consensus.kinds.matching_counts import NO_SHARED_TASK, NOTHING_MARKED, Figures, MatchCounts
-from ls_consensus.kinds.spans.answer import Marks, Span, shown
-from ls_consensus.kinds.spans.clusters import cluster_spans
+from ls_consensus.agreement.coefficients import NOMINAL
+from ls_consensus.agreement.cohen import Pairs
+from ls_consensus.agreement.f1 import NO_SHARED_TASK, NOTHING_MARKED, Figures, MatchCounts
+from ls_consensus.agreement.summary import MAX_PAIRS, Agreement
+from ls_consensus.agreement.unitizing import Continuum, unitizing_alpha
+from ls_consensus.kinds.spans.alignment import cluster_spans
+from ls_consensus.kinds.spans.answer import Span, SpanAnswer, shown
 from ls_consensus.kinds.spans.compare import matches, partners
 from ls_consensus.kinds.spans.kappas import Markables, Tokens, pooled, unit_ratings
 from ls_consensus.kinds.spans.relations import relation_matches
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, Json
+from ls_consensus.slots import AnswerSet
 from ls_consensus.stats.bootstrap import Bootstrap
-from ls_consensus.stats.coefficients import NOMINAL
-from ls_consensus.stats.cohen import Pairs
-from ls_consensus.stats.unitizing import Continuum, unitizing_alpha
 
-Sheets = Sequence[Sheet[Marks]]
+AnswerSets = Sequence[AnswerSet[SpanAnswer]]
 
 _NO_TEXT = "the tasks do not hold the text, or the spans have no offsets"
 _SKEWED = (
@@ -29,11 +30,11 @@ _SKEWED = (
 )
 
 
-def span_agreement(sheets: Sheets, options: Options) -> Agreement:
-    shared = [sheet for sheet in sheets if len(sheet.answers) > 1]
+def span_agreement(answer_sets: AnswerSets, options: Options) -> Agreement:
+    shared = [answer_set for answer_set in answer_sets if len(answer_set.answers) > 1]
     spans, relations, between_shared = _counts(shared, options.seed)
     figures, labels, pairs = spans.overall(), spans.by_label(), spans.by_pair()
-    readable = [sheet for sheet in shared if _text(sheet)]
+    readable = [answer_set for answer_set in shared if _text(answer_set)]
     absent = Figure(None, 0, reason=_NO_TEXT if shared else NO_SHARED_TASK)
 
     joint, alphas = unitizing_alpha(list(map(_continuum, readable)), options.seed)
@@ -41,7 +42,7 @@ def span_agreement(sheets: Sheets, options: Options) -> Agreement:
     for label, of_label in labels.items():
         of_label["alpha_u"] = alphas.get(label, Figure(None, 0, reason=_NO_TEXT))
 
-    tokens = [Tokens(_text(sheet)) for sheet in readable]
+    tokens = [Tokens(_text(answer_set)) for answer_set in readable]
     by_token = _pairs(readable, [each.singly() for each in tokens], options.seed)
     by_extent = _pairs(shared, list(map(pooled, shared)), options.seed)
     by_ngram = _pairs(readable, [each.ngrams(options.ngram) for each in tokens], options.seed)
@@ -61,7 +62,7 @@ def span_agreement(sheets: Sheets, options: Options) -> Agreement:
         left_out = len(shared) - len(readable)
         notes.append(f"Alpha and kappa over tokens leave out {left_out} of {len(shared)} tasks: {_NO_TEXT}.")
     details = _details(shared, spans, figures)
-    if any(answer.relations for sheet in sheets for answer in sheet.answers.values()):
+    if any(answer.relations for answer_set in answer_sets for answer in answer_set.answers.values()):
         figures["relation_f1"] = relations.overall()["f1"]
         figures["relation_f1_shared_ends"] = between_shared.overall()["f1"]
         details["relations"] = {label: {"f1": f["f1"].to_json()} for label, f in relations.by_label().items()}
@@ -70,39 +71,43 @@ def span_agreement(sheets: Sheets, options: Options) -> Agreement:
     return Agreement(figures, labels, pairs, spans.confusion(), details, tuple(notes))
 
 
-def _counts(sheets: Sheets, seed: int) -> tuple[MatchCounts, MatchCounts, MatchCounts]:
+def _counts(answer_sets: AnswerSets, seed: int) -> tuple[MatchCounts, MatchCounts, MatchCounts]:
     """For spans, for relations, and for the relations whose ends both people marked."""
     spans, relations, between_shared = MatchCounts(seed), MatchCounts(seed), MatchCounts(seed)
-    any_relations = any(answer.relations for sheet in sheets for answer in sheet.answers.values())
-    for sheet in sheets:
-        for (one, first), (other, second) in combinations(sorted(sheet.answers.items()), 2):
+    any_relations = any(
+        answer.relations for answer_set in answer_sets for answer in answer_set.answers.values()
+    )
+    for answer_set in answer_sets:
+        for (one, first), (other, second) in combinations(sorted(answer_set.answers.items()), 2):
             paired = _partners_either_way(first, second)
-            spans.add(sheet.task.id, (one, other), matches(first.spans, second.spans, paired))
+            spans.add(answer_set.task.id, (one, other), matches(first.spans, second.spans, paired))
             if any_relations:
                 comparable, stranded = relation_matches(first, second, paired)
-                relations.add(sheet.task.id, (one, other), comparable + stranded)
-                between_shared.add(sheet.task.id, (one, other), comparable)
+                relations.add(answer_set.task.id, (one, other), comparable + stranded)
+                between_shared.add(answer_set.task.id, (one, other), comparable)
     return spans, relations, between_shared
 
 
-def _partners_either_way(first: Marks, second: Marks) -> dict[Span, Span]:
+def _partners_either_way(first: SpanAnswer, second: SpanAnswer) -> dict[Span, Span]:
     """Content decides who goes first, so that names cannot break a tie."""
     if first.spans <= second.spans:
         return partners(first.spans, second.spans)
     return {mine: theirs for theirs, mine in partners(second.spans, first.spans).items()}
 
 
-def _untrimmed(sheets: Sheets, seed: int) -> Figures:
+def _untrimmed(answer_sets: AnswerSets, seed: int) -> Figures:
     """Where spaces were trimmed, the F1 that a tool which compares raw offsets gives."""
-    raw = [[_as_drawn(answer) for answer in sheet.answers.values()] for sheet in sheets]
-    if all(drawn == [set(a.spans) for a in s.answers.values()] for drawn, s in zip(raw, sheets, strict=True)):
+    raw = [[_as_drawn(answer) for answer in answer_set.answers.values()] for answer_set in answer_sets]
+    if all(
+        drawn == [set(a.spans) for a in s.answers.values()] for drawn, s in zip(raw, answer_sets, strict=True)
+    ):
         return {}
     agreed = np.array([sum(2.0 * len(a & b) for a, b in combinations(drawn, 2)) for drawn in raw])
     marks = np.array([(len(drawn) - 1.0) * sum(map(len, drawn)) for drawn in raw])
     return {"f1_untrimmed": Bootstrap(np.arange(len(raw)), seed).ratio(agreed, marks, NOTHING_MARKED)}
 
 
-def _as_drawn(answer: Marks) -> set[tuple[int, int, str]]:
+def _as_drawn(answer: SpanAnswer) -> set[tuple[int, int, str]]:
     return {
         (start - origin.trimmed[0], end + origin.trimmed[1], label)
         for (start, end, label), origins in answer.origins.items()
@@ -110,27 +115,31 @@ def _as_drawn(answer: Marks) -> set[tuple[int, int, str]]:
     }
 
 
-def _text(sheet: Sheet[Marks]) -> str:
+def _text(answer_set: AnswerSet[SpanAnswer]) -> str:
     """Empty unless every span has a place in it."""
-    answers = list(sheet.answers.values())
+    answers = list(answer_set.answers.values())
     placed = all(answer.spans[-1].placed for answer in answers if answer.spans)
     return (answers[0].document.text or "") if placed else ""
 
 
-def _continuum(sheet: Sheet[Marks]) -> Continuum:
-    units = [[(*span[:2], shown(span.label)) for span in answer.spans] for answer in sheet.answers.values()]
-    return Continuum(len(_text(sheet)), units)
+def _continuum(answer_set: AnswerSet[SpanAnswer]) -> Continuum:
+    units = [
+        [(*span[:2], shown(span.label)) for span in answer.spans] for answer in answer_set.answers.values()
+    ]
+    return Continuum(len(_text(answer_set)), units)
 
 
-def _pairs(sheets: Sheets, markables: Sequence[Markables], seed: int) -> Pairs | None:
-    return Pairs(unit_ratings(sheets, markables, seed)) if any(count for count, _ in markables) else None
+def _pairs(answer_sets: AnswerSets, markables: Sequence[Markables], seed: int) -> Pairs | None:
+    return Pairs(unit_ratings(answer_sets, markables, seed)) if any(count for count, _ in markables) else None
 
 
-def _with_coverage(kappa: Figure, sheets: Sheets, tokens: Sequence[Tokens], options: Options) -> Figure:
+def _with_coverage(
+    kappa: Figure, answer_sets: AnswerSets, tokens: Sequence[Tokens], options: Options
+) -> Figure:
     sizes = [
         len(each.covered(span))
-        for sheet, each in zip(sheets, tokens, strict=True)
-        for answer in sheet.answers.values()
+        for answer_set, each in zip(answer_sets, tokens, strict=True)
+        for answer in answer_set.answers.values()
         for span in answer.spans
     ]
     longer = sum(size > options.ngram for size in sizes)
@@ -151,7 +160,7 @@ def _note_skew(figures: Figures) -> list[str]:
     return [_SKEWED] if low else []
 
 
-def _details(sheets: Sheets, spans: MatchCounts, figures: Figures) -> Json:
+def _details(answer_sets: AnswerSets, spans: MatchCounts, figures: Figures) -> Json:
     by_task = spans.by_task()
     both_ways = "Over pairs in both orders this equals F1; `pairs` has each direction."
     return {
@@ -163,10 +172,12 @@ def _details(sheets: Sheets, spans: MatchCounts, figures: Figures) -> Json:
         "disagreements": spans.disagreements(),
         "by_task": [
             {
-                "task": sheet.task.id,
-                **by_task[sheet.task.id],
-                "clusters": [cluster.to_json(sheet.answers) for cluster in cluster_spans(sheet.answers)],
+                "task": answer_set.task.id,
+                **by_task[answer_set.task.id],
+                "clusters": [
+                    cluster.to_json(answer_set.answers) for cluster in cluster_spans(answer_set.answers)
+                ],
             }
-            for sheet in sheets
+            for answer_set in answer_sets
         ],
     }

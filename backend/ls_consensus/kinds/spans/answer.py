@@ -40,7 +40,7 @@ class Origin(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Marks:
+class SpanAnswer:
     """Two answers are equal if they hold the same spans and relations."""
 
     spans: tuple[Span, ...]  # sorted, and distinct

@@ -5,13 +5,13 @@ from enum import IntEnum
 
 import numpy as np
 
-from ls_consensus.kinds.base import Sheet
-from ls_consensus.kinds.spans.answer import Marks, Span
+from ls_consensus.kinds.spans.answer import Span, SpanAnswer
 from ls_consensus.kinds.spans.ledger import Groups, Keys, keys_of
+from ls_consensus.slots import AnswerSet
 from ls_consensus.stats.arrays import Floats, Ints, overlapping_pairs, ranges
 
 
-class Response(IntEnum):
+class SpanVote(IntEnum):
     """What an annotator did at a candidate. The first that applies counts."""
 
     EXACT = 0
@@ -28,50 +28,52 @@ class Candidates:
     Overlapping candidates are rivals unless somebody marked both, which shows that they nest or stack.
     """
 
-    def __init__(self, sheets: Sequence[Sheet[Marks]], with_truths: bool = False) -> None:
-        self.sheets = sheets
+    def __init__(self, answer_sets: Sequence[AnswerSet[SpanAnswer]], with_truths: bool = False) -> None:
+        self.answer_sets = answer_sets
         self.spans: list[Span] = []
         self.quotes: list[str] = []
-        self.task = keys_of(repr(sheet.task.id) for sheet in sheets)
-        self.people = np.array([len(sheet.answers) for sheet in sheets], dtype=np.int64)
-        self.annotator = keys_of(who for sheet in sheets for who in sheet.answers)  # of each line
-        self.line_sheet = np.repeat(np.arange(len(sheets)), self.people)
+        self.task = keys_of(repr(answer_set.task.id) for answer_set in answer_sets)
+        self.people = np.array([len(answer_set.answers) for answer_set in answer_sets], dtype=np.int64)
+        self.annotator = keys_of(
+            who for answer_set in answer_sets for who in answer_set.answers
+        )  # of each line
+        self.line_sheet = np.repeat(np.arange(len(answer_sets)), self.people)
         counts, marks, truths = self._collect(with_truths)
         self.count = len(self.spans)
         self.borders = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
-        self.sheet = np.repeat(np.arange(len(sheets)), counts)
+        self.answer_set = np.repeat(np.arange(len(answer_sets)), counts)
         self.truth = np.array(truths, dtype=float)  # NaN where no true answer tells
         self.label = keys_of(span.label for span in self.spans)
         self.start, self.end = np.array([span[:2] for span in self.spans], dtype=np.int64).reshape(-1, 2).T
-        self.team = self.people[self.sheet]
+        self.team = self.people[self.answer_set]
         self.row_candidate, self.row_line = ranges(
-            (np.cumsum(self.people) - self.people)[self.sheet], self.team
+            (np.cumsum(self.people) - self.people)[self.answer_set], self.team
         )
         starts, ends = self._on_one_line()
         self.cluster = np.cumsum(starts >= np.maximum.accumulate(np.append(0, ends))[:-1]) - 1
         overlaps = np.array(overlapping_pairs(starts, ends))
         self._respond(overlaps, *np.array(sorted(marks), dtype=np.int64).reshape(-1, 2).T)
 
-    def groups(self, keys: Keys, sheet: Ints) -> Groups:
-        return Groups(keys, sheet, self.task)
+    def groups(self, keys: Keys, answer_set: Ints) -> Groups:
+        return Groups(keys, answer_set, self.task)
 
     def by(self, keys: Keys) -> Groups:
         """The candidates themselves, of which those that overlap say nothing about each other."""
-        return Groups(keys, self.sheet, self.task, self.cluster)
+        return Groups(keys, self.answer_set, self.task, self.cluster)
 
     def _collect(self, with_truths: bool) -> tuple[list[int], list[tuple[int, int]], list[bool | None]]:
         """How many candidates each sheet has, who marked which, and which are known to be true."""
         counts: list[int] = []
         marks: list[tuple[int, int]] = []
         truths: list[bool | None] = []
-        for sheet in self.sheets:
-            truth = sheet.truth if with_truths else None
-            answers = [*sheet.answers.values(), *([truth] if truth else [])]
+        for answer_set in self.answer_sets:
+            truth = answer_set.truth if with_truths else None
+            answers = [*answer_set.answers.values(), *([truth] if truth else [])]
             quotes = {
                 span: origins[0].quote for answer in answers for span, origins in answer.origins.items()
             }
             numbers = {span: number for number, span in enumerate(sorted(quotes), len(self.spans))}
-            for seat, answer in enumerate(sheet.answers.values()):
+            for seat, answer in enumerate(answer_set.answers.values()):
                 marks += [(numbers[span], seat) for span in answer.spans]
             self.spans += numbers
             self.quotes += map(quotes.__getitem__, numbers)
@@ -82,13 +84,13 @@ class Candidates:
     def _respond(self, overlaps: Ints, marked: Ints, seat: Ints) -> None:
         first_row = np.cumsum(self.team) - self.team
         self.support = np.bincount(marked, minlength=self.count)
-        self.response = np.full(len(self.row_candidate), int(Response.NOTHING))
-        self.response[first_row[marked] + seat] = Response.EXACT
+        self.response = np.full(len(self.row_candidate), int(SpanVote.NOTHING))
+        self.response[first_row[marked] + seat] = SpanVote.EXACT
 
         one, other = np.hstack([overlaps, overlaps[::-1]])
         pair, mark = ranges((np.cumsum(self.support) - self.support)[other], self.support[other])
         rows = first_row[one[pair]] + seat[mark]
-        rivals = np.bincount(pair, self.response[rows] == Response.EXACT, len(one)) == 0
+        rivals = np.bincount(pair, self.response[rows] == SpanVote.EXACT, len(one)) == 0
         self.rivals = one[rivals], other[rivals]  # in both orders
 
         pair, rows = pair[rivals[pair]], rows[rivals[pair]]
@@ -99,13 +101,13 @@ class Candidates:
         )  # of each row's closest rival, as shared over joint length
         np.maximum.at(self.overlap, rows, overlap)
         self.given_label = np.zeros(len(self.response), dtype=np.uint64)
-        relabelled = responses == Response.RELABELLED
+        relabelled = responses == SpanVote.RELABELLED
         np.maximum.at(self.given_label, rows[relabelled], self.label[other[pair[relabelled]]])
 
     def _on_one_line(self) -> Ints:
         """Starts and ends with all sheets laid end to end. Ranks stand in for offsets, which may be huge."""
         positions, ranks = np.unique(np.concatenate([self.start, self.end]), return_inverse=True)
-        return ranks.reshape(2, -1) + self.sheet * len(positions)
+        return ranks.reshape(2, -1) + self.answer_set * len(positions)
 
     def _compare(self, one: Ints, other: Ints) -> tuple[Ints, Floats]:
         before, after = self.start[one] - self.start[other], self.end[other] - self.end[one]
@@ -115,8 +117,8 @@ class Candidates:
                 self.label[one] != self.label[other],
                 (before >= 0) & (after >= 0),
             ],
-            [Response.RELABELLED, Response.OTHER, Response.LONGER],
-            Response.SHORTER,
+            [SpanVote.RELABELLED, SpanVote.OTHER, SpanVote.LONGER],
+            SpanVote.SHORTER,
         )
         joint = self.end[one] - self.start[one] + np.maximum(before, 0) + np.maximum(after, 0)
         return responses, 1 - (np.abs(before) + np.abs(after)) / joint

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
+from ls_consensus.agreement.f1 import LabelPair, MatchType
 from ls_consensus.align.spans import match_overlapping
-from ls_consensus.kinds.matching_counts import Match, Outcome
 from ls_consensus.kinds.spans.answer import Span, shown
 
 # What two spans must share, beside some text, in each pass: their label, their extent, nothing.
@@ -32,16 +32,18 @@ def partners(first: Sequence[Span], second: Sequence[Span]) -> dict[Span, Span]:
     return found
 
 
-def matches(first: Sequence[Span], second: Sequence[Span], paired: dict[Span, Span]) -> Iterator[Match]:
+def matches(first: Sequence[Span], second: Sequence[Span], paired: dict[Span, Span]) -> Iterator[LabelPair]:
     for span in first:
         other = paired.get(span)
         if other is None:
-            yield Match(shown(span.label), None, Outcome.MISSED)
+            yield LabelPair(shown(span.label), None, MatchType.MISSED)
         elif other.label != span.label:
-            yield Match(shown(span.label), shown(other.label), Outcome.LABEL)
+            yield LabelPair(shown(span.label), shown(other.label), MatchType.LABEL)
         else:
-            yield Match(
-                shown(span.label), shown(span.label), Outcome.AGREED if span == other else Outcome.BOUNDARY
+            yield LabelPair(
+                shown(span.label),
+                shown(span.label),
+                MatchType.AGREED if span == other else MatchType.BOUNDARY,
             )
     taken = set(paired.values())
-    yield from (Match(None, shown(span.label), Outcome.MISSED) for span in second if span not in taken)
+    yield from (LabelPair(None, shown(span.label), MatchType.MISSED) for span in second if span not in taken)

@@ -9,7 +9,7 @@ from typing import Any
 from ls_consensus import limits
 from ls_consensus.errors import BadAnswerError, LimitError
 from ls_consensus.kinds.base import Note
-from ls_consensus.kinds.spans.answer import UNPLACED, Marks, Origin, Relation, Span, relation
+from ls_consensus.kinds.spans.answer import UNPLACED, Origin, Relation, Span, SpanAnswer, relation
 from ls_consensus.kinds.spans.document import Document, document_of, is_html, quote_in
 from ls_consensus.records import Control, Item, Task
 
@@ -26,7 +26,7 @@ _NOTES = {
 }
 
 
-def decode_marks(items: Sequence[Item], task: Task, control: Control, note: Note) -> Marks:
+def decode_marks(items: Sequence[Item], task: Task, control: Control, note: Note) -> SpanAnswer:
     own = [item for item in items if item.control == control.name]
     _refuse_past_limit(len(own), "spans")
     reader = _Reader(document_of(task, control))
@@ -39,7 +39,7 @@ def decode_marks(items: Sequence[Item], task: Task, control: Control, note: Note
     _refuse_tangle(spans)
     for code, count in reader.oddities.items():
         note(code, _NOTES[code].format("1 span" if count == 1 else f"{count} spans"))
-    return Marks(spans, _relations(items, origins, note), reader.document, dict(origins))
+    return SpanAnswer(spans, _relations(items, origins, note), reader.document, dict(origins))
 
 
 class _Reader:

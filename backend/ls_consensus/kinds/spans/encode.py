@@ -6,14 +6,14 @@ from hashlib import blake2b
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from ls_consensus.kinds.spans.answer import Marks, Origin, Relation, Span
+from ls_consensus.kinds.spans.answer import Origin, Relation, Span, SpanAnswer
 from ls_consensus.kinds.spans.document import Document, is_html
 from ls_consensus.records import Json
 
 _PLACE_KEYS = ("start", "end", "startOffset", "endOffset")
 
 
-class Region(NamedTuple):
+class SpanItem(NamedTuple):
     """One item of the gold: an extent, with one span for each of its labels."""
 
     id: str
@@ -25,18 +25,18 @@ class Region(NamedTuple):
         return [span.label for span in self.spans if span.label]
 
 
-def gold_regions(control: str, gold: Sequence[Span], answers: Mapping[str, Marks]) -> list[Region]:
+def gold_regions(control: str, gold: Sequence[Span], answers: Mapping[str, SpanAnswer]) -> list[SpanItem]:
     document = next(iter(answers.values())).document
     regions = []
     for _, stacked in groupby(gold, key=lambda span: span[:2]):
         for spans in _items(list(stacked), answers):
             origins = [origin for answer in answers.values() for origin in answer.origins.get(spans[0], ())]
             name = blake2b(repr((control, *spans[0])).encode(), digest_size=5).hexdigest()
-            regions.append(Region(name, spans, _geometry(spans[0], origins, document)))
+            regions.append(SpanItem(name, spans, _geometry(spans[0], origins, document)))
     return regions
 
 
-def relation_items(relations: Sequence[Relation], regions: Sequence[Region]) -> list[Json]:
+def relation_items(relations: Sequence[Relation], regions: Sequence[SpanItem]) -> list[Json]:
     ids = {span: region.id for region in regions for span in region.spans}
     labels = defaultdict(list)
     for source, target, label, mutual in relations:
@@ -48,7 +48,7 @@ def relation_items(relations: Sequence[Relation], regions: Sequence[Region]) -> 
     ]
 
 
-def _items(stacked: list[Span], answers: Mapping[str, Marks]) -> list[tuple[Span, ...]]:
+def _items(stacked: list[Span], answers: Mapping[str, SpanAnswer]) -> list[tuple[Span, ...]]:
     """Labels on one extent share an item if most of those who gave several put them in one."""
     if len(stacked) == 1:
         return [tuple(stacked)]

@@ -18,12 +18,12 @@ SEEN = 0.9
 AS_LIKELY = 0.95
 
 
-class Choice(NamedTuple):
+class Selection(NamedTuple):
     kept: Bools
     tied: Bools
 
 
-def by_model(candidates: Candidates, real: Floats, usual_f1: float) -> Choice:
+def by_model(candidates: Candidates, real: Floats, usual_f1: float) -> Selection:
     """The likeliest first, passing over its rivals. Among equals the earlier, shorter, then first label wins.
 
     A span raises the expected F1 once its probability is over half of the F1 that golds reach here.
@@ -42,16 +42,16 @@ def by_model(candidates: Candidates, real: Floats, usual_f1: float) -> Choice:
         if kept[winner]:
             kept[loser] = False
     level = kept[one] & beats & (real[other] >= AS_LIKELY * real[one])
-    return Choice(kept, np.bincount(one[level], minlength=c.count) > 0)
+    return Selection(kept, np.bincount(one[level], minlength=c.count) > 0)
 
 
-def by_vote(support: NDArray[np.int64], people: NDArray[np.int64], options: Options) -> Choice:
+def by_vote(support: NDArray[np.int64], people: NDArray[np.int64], options: Options) -> Selection:
     """Without a quorum it takes a strict majority, and exactly half is a tie."""
     quorum = options.quorum
     if quorum is None:
-        return Choice(2 * support > people, 2 * support == people)
+        return Selection(2 * support > people, 2 * support == people)
     needed = quorum if quorum >= 1 else quorum * people
-    return Choice(support >= needed - 1e-9, np.zeros(len(support), dtype=bool))
+    return Selection(support >= needed - 1e-9, np.zeros(len(support), dtype=bool))
 
 
 def is_voted(options: Options) -> bool:

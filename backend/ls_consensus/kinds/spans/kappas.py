@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from ls_consensus.kinds.base import Sheet
-from ls_consensus.kinds.spans.answer import Marks, Span
+from ls_consensus.kinds.spans.answer import Span, SpanAnswer
 from ls_consensus.kinds.spans.tokens import token_extents
+from ls_consensus.slots import AnswerSet
 from ls_consensus.stats.ratings import Ratings
 
 # How many units a task has, and which of them a span marks.
@@ -39,21 +39,23 @@ class Tokens:
         return sum(counts), marked
 
 
-def pooled(sheet: Sheet[Marks]) -> Markables:
-    extents = sorted({span[:2] for answer in sheet.answers.values() for span in answer.spans})
+def pooled(answer_set: AnswerSet[SpanAnswer]) -> Markables:
+    extents = sorted({span[:2] for answer in answer_set.answers.values() for span in answer.spans})
     numbers = {extent: number for number, extent in enumerate(extents)}
     return len(extents), lambda span: [numbers[span[:2]]]
 
 
-def unit_ratings(sheets: Sequence[Sheet[Marks]], markables: Sequence[Markables], seed: int) -> Ratings:
+def unit_ratings(
+    answer_sets: Sequence[AnswerSet[SpanAnswer]], markables: Sequence[Markables], seed: int
+) -> Ratings:
     """Everybody gives each unit of their task a set of labels, most often the empty one."""
-    annotators = sorted({who for sheet in sheets for who in sheet.answers})
+    annotators = sorted({who for answer_set in answer_sets for who in answer_set.answers})
     numbers = {who: number for number, who in enumerate(annotators)}
     values: dict[frozenset[str], int] = {frozenset(): 0}
     people, given = [], []
-    for sheet, (count, marked) in zip(sheets, markables, strict=True):
-        table = np.zeros((count, len(sheet.answers)), dtype=np.intp)
-        for column, answer in enumerate(sheet.answers.values()):
+    for answer_set, (count, marked) in zip(answer_sets, markables, strict=True):
+        table = np.zeros((count, len(answer_set.answers)), dtype=np.intp)
+        for column, answer in enumerate(answer_set.answers.values()):
             labels: dict[int, set[str]] = defaultdict(set)
             for span in answer.spans:
                 for unit in marked(span):
@@ -62,8 +64,8 @@ def unit_ratings(sheets: Sequence[Sheet[Marks]], markables: Sequence[Markables],
                 values.setdefault(frozenset(x), len(values)) for x in labels.values()
             ]
         given.append(table.ravel())
-        people.append(np.tile([numbers[who] for who in sheet.answers], count))
-    task = np.repeat(np.arange(len(sheets)), [count for count, _ in markables])
-    teams = np.array([len(sheet.answers) for sheet in sheets])
+        people.append(np.tile([numbers[who] for who in answer_set.answers], count))
+    task = np.repeat(np.arange(len(answer_sets)), [count for count, _ in markables])
+    teams = np.array([len(answer_set.answers) for answer_set in answer_sets])
     rows = np.repeat(np.arange(len(task)), teams[task])
     return Ratings(rows, np.concatenate(people), np.concatenate(given), annotators, list(values), task, seed)

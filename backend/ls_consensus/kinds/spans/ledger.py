@@ -34,7 +34,7 @@ class Sums(NamedTuple):
         return look_up(self.keys, self.amounts, keys)
 
 
-class Ledger(NamedTuple):
+class SpanLeaveOneOutSums(NamedTuple):
     by_key: Sums
     by_task_and_key: Sums  # so that a task's old answers can be taken out when it is judged anew
 
@@ -51,22 +51,24 @@ class Split(NamedTuple):
 class Groups:
     """Rows grouped by key; a cell is one key on one sheet. Rows of one `cluster` do not count each other."""
 
-    def __init__(self, keys: Keys, sheet: Ints, task_of_sheet: Keys, cluster: Ints | None = None) -> None:
+    def __init__(
+        self, keys: Keys, answer_set: Ints, task_of_sheet: Keys, cluster: Ints | None = None
+    ) -> None:
         self._kin = None if cluster is None else np.unique(joined(keys, cluster), return_inverse=True)[1]
-        _, first, self.cell = np.unique(joined(keys, sheet), return_index=True, return_inverse=True)
+        _, first, self.cell = np.unique(joined(keys, answer_set), return_index=True, return_inverse=True)
         self._cells = len(first)
         self._keys, self._key = np.unique(keys[first], return_inverse=True)
-        in_task = joined(task_of_sheet[sheet[first]], keys[first])
+        in_task = joined(task_of_sheet[answer_set[first]], keys[first])
         self._task_keys, self._task_key = np.unique(in_task, return_inverse=True)
 
-    def ledger(self, amounts: Floats) -> Ledger:
+    def ledger(self, amounts: Floats) -> SpanLeaveOneOutSums:
         cells = sums(self.cell, amounts, self._cells)
-        return Ledger(
+        return SpanLeaveOneOutSums(
             Sums(self._keys, sums(self._key, cells, len(self._keys))),
             Sums(self._task_keys, sums(self._task_key, cells, len(self._task_keys))),
         )
 
-    def elsewhere(self, ledger: Ledger | None) -> Floats:
+    def elsewhere(self, ledger: SpanLeaveOneOutSums | None) -> Floats:
         if ledger is None:
             return np.zeros(len(self.cell))
         own = ledger.by_task_and_key.at(self._task_keys)[self._task_key]
@@ -81,7 +83,7 @@ class Groups:
 class Books:
     """Named ledgers. Given none, it keeps the ones that it is asked about: that is how the model learns."""
 
-    def __init__(self, ledgers: Mapping[str, Ledger] | None = None) -> None:
+    def __init__(self, ledgers: Mapping[str, SpanLeaveOneOutSums] | None = None) -> None:
         self._learning = ledgers is None
         self.ledgers = dict(ledgers or {})
 

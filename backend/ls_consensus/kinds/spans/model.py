@@ -14,48 +14,48 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.kinds.base import Sheet
-from ls_consensus.kinds.spans.answer import Marks
+from ls_consensus.aggregation.detection import DetectionModel
+from ls_consensus.kinds.spans.annotator_features import AnnotatorFeatures, Features
+from ls_consensus.kinds.spans.answer import SpanAnswer
 from ls_consensus.kinds.spans.candidates import Candidates
-from ls_consensus.kinds.spans.habits import Features, Habits
-from ls_consensus.kinds.spans.ledger import Books, Ledger, logit
-from ls_consensus.kinds.spans.wording import Wording
+from ls_consensus.kinds.spans.context_features import ContextFeatures
+from ls_consensus.kinds.spans.ledger import Books, SpanLeaveOneOutSums, logit
+from ls_consensus.slots import AnswerSet
 from ls_consensus.stats.arrays import Floats, sums
-from ls_consensus.stats.detection import Detection
 
 WEIGHTS_FORMAT = 1
 # People miss the same hard spans, so n of them miss as much as n ** INDEPENDENCE independent ones would.
 INDEPENDENCE = 0.55
 
 
-class Weights(NamedTuple):
+class SpanWeights(NamedTuple):
     rounds: Sequence[Mapping[str, float]]
     f1: Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class SpanModel:
-    weights: Weights
-    ledgers: Sequence[Mapping[str, Ledger]]  # for each round
-    unseen: Mapping[str, Ledger]
+    weights: SpanWeights
+    ledgers: Sequence[Mapping[str, SpanLeaveOneOutSums]]  # for each round
+    unseen: Mapping[str, SpanLeaveOneOutSums]
     usual_f1: float  # roughly what the project's golds reach
-    relations: Detection = field(default_factory=Detection)
+    relations: DetectionModel = field(default_factory=DetectionModel)
 
 
 @cache
-def shipped_weights() -> Weights:
+def shipped_weights() -> SpanWeights:
     stored = json.loads(resources.files(__package__).joinpath("weights.json").read_text(encoding="utf-8"))
     if stored["format"] != WEIGHTS_FORMAT:
         raise ValueError(f"The span weights have format {stored['format']}, not {WEIGHTS_FORMAT}.")
-    return Weights(stored["rounds"], stored["f1"])
+    return SpanWeights(stored["rounds"], stored["f1"])
 
 
-class Evidence:
-    def __init__(self, sheets: Sequence[Sheet[Marks]], with_truths: bool = False) -> None:
-        self.candidates = Candidates(sheets, with_truths)
-        self._habits, self._wording = Habits(self.candidates), Wording(self.candidates)
+class SpanFeatures:
+    def __init__(self, answer_sets: Sequence[AnswerSet[SpanAnswer]], with_truths: bool = False) -> None:
+        self.candidates = Candidates(answer_sets, with_truths)
+        self._habits, self._wording = AnnotatorFeatures(self.candidates), ContextFeatures(self.candidates)
 
-    def learn(self, weights: Weights) -> SpanModel:
+    def learn(self, weights: SpanWeights) -> SpanModel:
         """Where a true answer is known, it stands in for the estimate."""
         truth = self.candidates.truth
         real, ledgers = self.by_votes(), []
@@ -87,9 +87,9 @@ class Evidence:
 
     def outlook(self, real: Floats, kept: Floats, model: SpanModel) -> Features:
         """What predicts each sheet's F1. A gold with no span is right only if the truth has none."""
-        c, count = self.candidates, len(self.candidates.sheets)
+        c, count = self.candidates, len(self.candidates.answer_sets)
         missed, usual = self._unseen(real, Books(model.unseen))
-        size, seen, right = (sums(c.sheet, amounts, count) for amounts in (kept, real, real * kept))
+        size, seen, right = (sums(c.answer_set, amounts, count) for amounts in (kept, real, real * kept))
         # Both what was found here and what such a text usually holds tell how much there was to find.
         unseen = missed * (seen + usual) / (2 - missed)
         both = {"bias": np.ones(count), "alone": (c.people == 1).astype(float), "few people": 1 / c.people}
@@ -123,13 +123,13 @@ class Evidence:
     def _unseen(self, real: Floats, books: Books) -> tuple[Floats, Floats]:
         """For each sheet, the chance that everybody misses a span, and how many such a text holds."""
         c = self.candidates
-        if_independent = sums(c.line_sheet, np.log1p(-self._habits.recalls(real, books)), len(c.sheets))
+        if_independent = sums(c.line_sheet, np.log1p(-self._habits.recalls(real, books)), len(c.answer_sets))
         missed = np.exp(if_independent * c.people ** (INDEPENDENCE - 1))
-        present = sums(c.sheet, real, len(c.sheets)) / np.maximum(1 - missed, 0.3)
+        present = sums(c.answer_set, real, len(c.answer_sets)) / np.maximum(1 - missed, 0.3)
         return missed, self._wording.usual_counts(present, books)
 
 
-def expected_errors(outlook: Features, weights: Weights) -> Floats:
+def expected_errors(outlook: Features, weights: SpanWeights) -> Floats:
     errors: Floats = np.exp(-np.logaddexp(0, _score(outlook, weights.f1)))
     return errors.round(9)
 

@@ -15,34 +15,43 @@ A relation's `detail` is {"relation": [the two gold spans, as above]}. Relations
 from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 
-from ls_consensus.kinds.base import Sheet, Slot, Verdict
-from ls_consensus.kinds.spans.answer import Marks, Relation, Span, shown
-from ls_consensus.kinds.spans.clusters import Cluster, cluster_spans
-from ls_consensus.kinds.spans.relations import Ruling
-from ls_consensus.kinds.spans.verdicts import Working
+from ls_consensus.kinds.spans.alignment import SpanCluster, cluster_spans
+from ls_consensus.kinds.spans.answer import Relation, Span, SpanAnswer, shown
+from ls_consensus.kinds.spans.relations import RelationConsensus
+from ls_consensus.kinds.spans.select import SpanSlots
 from ls_consensus.records import Json
+from ls_consensus.slots import AnswerSet, Consensus, Slot
 
 Quotes = Mapping[Span, str]
 
 
-def span_slots(sheet: Sheet[Marks], verdict: Verdict[Marks]) -> list[Slot]:
+def span_slots(answer_set: AnswerSet[SpanAnswer], consensus: Consensus[SpanAnswer]) -> list[Slot]:
     quotes = {
-        span: found[0].quote for answer in sheet.answers.values() for span, found in answer.origins.items()
+        span: found[0].quote
+        for answer in answer_set.answers.values()
+        for span, found in answer.origins.items()
     }
-    gold, working = set(verdict.gold.spans), verdict.working
-    slots = [_cluster_slot(cluster, sheet, gold, working, quotes) for cluster in cluster_spans(sheet.answers)]
+    gold, working = set(consensus.gold.spans), consensus.working
+    slots = [
+        _cluster_slot(cluster, answer_set, gold, working, quotes)
+        for cluster in cluster_spans(answer_set.answers)
+    ]
     return slots + [_relation_slot(ruling, quotes) for ruling in working.rulings]
 
 
 def _cluster_slot(
-    cluster: Cluster, sheet: Sheet[Marks], gold: set[Span], working: Working, quotes: Quotes
+    cluster: SpanCluster,
+    answer_set: AnswerSet[SpanAnswer],
+    gold: set[Span],
+    working: SpanSlots,
+    quotes: Quotes,
 ) -> Slot:
     kept = [span for span in cluster.spans if span in gold]
     chance = working.probability
     right = prod(chance[span] for span in kept) if kept else 1 - max(chance[span] for span in cluster.spans)
-    marked = {who: cluster.marked.get(who, ()) for who in sheet.answers}
+    marked = {who: cluster.marked.get(who, ()) for who in answer_set.answers}
     detail = {
-        **cluster.to_json(sheet.answers),
+        **cluster.to_json(answer_set.answers),
         "spans": {who: [_span_json(span, quotes) for span in spans] for who, spans in marked.items()},
         "gold": [{**_span_json(span, quotes), "probability": chance[span]} for span in kept],
     }
@@ -51,7 +60,7 @@ def _cluster_slot(
     return Slot(votes, _spans_text(kept, quotes), right, cluster.disputed, tied, detail)
 
 
-def _relation_slot(ruling: Ruling, quotes: Quotes) -> Slot:
+def _relation_slot(ruling: RelationConsensus, quotes: Quotes) -> Slot:
     votes = {who: _arrows_text(arrows, quotes) for who, arrows in ruling.link.votes.items()}
     detail = {"relation": [_span_json(span, quotes) for span in ruling.link.ends]}
     return Slot(

@@ -2,7 +2,7 @@
 
 import regex
 
-from ls_consensus.kinds.scripts import UNSPACED
+from ls_consensus.align.unspaced import UNSPACED
 
 TOKEN = regex.compile(rf"[\w--{UNSPACED}]+|(?=\S)\X", regex.VERSION1)
 

@@ -8,8 +8,8 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ls_consensus.kinds.text.batch import Batch
-from ls_consensus.kinds.text.held_out import hold_out
-from ls_consensus.kinds.text.ledger import Ledger
+from ls_consensus.kinds.text.leave_one_out import hold_out
+from ls_consensus.kinds.text.ledger import LeaveOneOutSums
 from ls_consensus.stats.arrays import Floats, Ints, numbered, sums
 
 # A newcomer starts as an average member of the project, and a new project as a typical crowd.
@@ -33,16 +33,16 @@ class Ability(NamedTuple):
 @dataclass(frozen=True)
 class Abilities:
     people: dict[str, int]
-    records: Ledger  # by person: evidence, their error and their colleagues' error
-    crowd: Ledger  # under one key: evidence and error
+    records: LeaveOneOutSums  # by person: evidence, their error and their colleagues' error
+    crowd: LeaveOneOutSums  # under one key: evidence and error
 
     def numbers(self, annotators: Sequence[str]) -> Ints:
         return np.array([self.people.get(who, -1) for who in annotators], dtype=np.intp)
 
-    def of(self, sheet: Ints, person: Ints) -> Ability:
+    def of(self, answer_set: Ints, person: Ints) -> Ability:
         """What the other sheets show."""
-        evidence, errors, colleagues = self.records.elsewhere(sheet, person)
-        all_evidence, all_errors = self.crowd.elsewhere(sheet, np.zeros_like(sheet))
+        evidence, errors, colleagues = self.records.elsewhere(answer_set, person)
+        all_evidence, all_errors = self.crowd.elsewhere(answer_set, np.zeros_like(answer_set))
         prior = (
             PRIOR_SHEETS * (all_errors + _TYPICAL_WORTH * _TYPICAL_ERROR) / (all_evidence + _TYPICAL_WORTH)
         )
@@ -54,14 +54,16 @@ def learn_abilities(batches: Sequence[Batch], places: Sequence[Ints]) -> Abiliti
     """`places` numbers each batch's sheets within the project."""
     abilities = _recorded([])
     # A second round lets what the truth showed about some people bear on those compared with them.
-    for _ in range(1 + any(sheet.truth is not None for batch in batches for sheet in batch.sheets)):
+    for _ in range(
+        1 + any(answer_set.truth is not None for batch in batches for answer_set in batch.answer_sets)
+    ):
         abilities = _recorded([_observed(*both, abilities) for both in zip(batches, places, strict=True)])
     return abilities
 
 
 class _Observations(NamedTuple):
     annotators: list[str]
-    sheet: Ints
+    answer_set: Ints
     rate: Floats
     evidence: Floats
 
@@ -74,10 +76,10 @@ def _observed(batch: Batch, places: Ints, so_far: Abilities) -> _Observations:
     matrix.shed()
     evidence = np.minimum(1, np.maximum(words, errors) / _FULL_LENGTH)
     further: list[tuple[int, float, float]] = []
-    for number, (sheet, grid) in enumerate(zip(batch.sheets, batch.grids, strict=True)):
-        if sheet.truth is not None:
+    for number, (answer_set, grid) in enumerate(zip(batch.answer_sets, batch.grids, strict=True)):
+        if answer_set.truth is not None:
             evidence[matrix.first_row[number] : matrix.first_row[number + 1]] = 0
-            answers, true, worth = sheet.answers, sheet.truth.words, _TRUTH_WORTH
+            answers, true, worth = answer_set.answers, answer_set.truth.words, _TRUTH_WORTH
         elif grid.aside and not grid.contested:
             answers, true, worth = grid.aside, grid.transcripts[0].words, 1.0
         else:
@@ -98,17 +100,17 @@ def _observed(batch: Batch, places: Ints, so_far: Abilities) -> _Observations:
 
 def _recorded(parts: Sequence[_Observations]) -> Abilities:
     people, person = numbered(who for part in parts for who in part.annotators)
-    sheet = np.concatenate([np.zeros(0, dtype=np.intp), *(part.sheet for part in parts)])
+    answer_set = np.concatenate([np.zeros(0, dtype=np.intp), *(part.answer_set for part in parts)])
     evidence = np.concatenate([[], *(part.evidence for part in parts)])
     errors = np.concatenate([[], *(part.evidence * part.rate for part in parts)])
-    others = sums(sheet, evidence, 0)[sheet] - evidence
-    colleagues = (sums(sheet, errors, 0)[sheet] - errors) / np.maximum(others, 1e-9)
+    others = sums(answer_set, evidence, 0)[answer_set] - evidence
+    colleagues = (sums(answer_set, errors, 0)[answer_set] - errors) / np.maximum(others, 1e-9)
     return Abilities(
         {who: number for number, who in enumerate(people)},
-        Ledger(
+        LeaveOneOutSums(
             [
                 (
-                    sheet,
+                    answer_set,
                     person,
                     evidence,
                     errors,
@@ -117,5 +119,5 @@ def _recorded(parts: Sequence[_Observations]) -> Abilities:
             ],
             3,
         ),
-        Ledger([(sheet, np.zeros_like(sheet), evidence, errors)], 2),
+        LeaveOneOutSums([(answer_set, np.zeros_like(answer_set), evidence, errors)], 2),
     )

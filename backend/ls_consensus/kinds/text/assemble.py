@@ -9,12 +9,12 @@ import numpy as np
 
 from ls_consensus.align.words import GAP, UNREAD, Row
 from ls_consensus.errors import InputError
-from ls_consensus.kinds.base import Sheet, Slot
 from ls_consensus.kinds.text import sam
 from ls_consensus.kinds.text.kind import TextKind
-from ls_consensus.kinds.text.matrix import Matrix
+from ls_consensus.kinds.text.matrix import WordMatrix
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Task
+from ls_consensus.slots import AnswerSet, Slot
 
 
 class Word(NamedTuple):
@@ -65,18 +65,18 @@ def assemble(
     options = (options or Options()).updated(changes)
     kind = TextKind(Control("text", "textarea", "item"), options)
     answers = {str(number): kind.tokenizer.read(entries) for number, entries in enumerate(_checked(texts))}
-    sheet = Sheet(Task(0, {}), answers)
-    (verdict,) = kind.judge([sheet], kind.fit([])[0])
-    slots = kind.slots(sheet, verdict)
+    answer_set = AnswerSet(Task(0, {}), answers)
+    (consensus,) = kind.judge([answer_set], kind.fit([])[0])
+    slots = kind.slots(answer_set, consensus)
     steps = None
     if options.text_method == "sam":
-        grid = verdict.working.grid
-        matrix = Matrix([grid.rows], options.omissions == "vote")
+        grid = consensus.working.grid
+        matrix = WordMatrix([grid.rows], options.omissions == "vote")
         steps = _steps(matrix, [int(who) for who in grid.annotators], len(answers))
     words = tuple(Word(slot.gold, slot.probability) for slot in slots if slot.gold)
-    confidence = 1 - verdict.expected_error
+    confidence = 1 - consensus.expected_error
     return Assembly(
-        verdict.gold.entries, words, confidence, verdict.agreement, verdict.tied, tuple(slots), steps
+        consensus.gold.entries, words, confidence, consensus.agreement, consensus.tied, tuple(slots), steps
     )
 
 
@@ -86,7 +86,7 @@ def assemble_matrix(rows: Sequence[Sequence[str | None]]) -> SamSteps:
         raise InputError("An output matrix needs at least one row, and rows of one length.")
     cells: list[Row] = [[UNREAD if value is None else value for value in row] for row in rows]
     order = sorted(range(len(cells)), key=lambda row: (cells[row].count(GAP), cells[row]))
-    return _steps(Matrix([[cells[row] for row in order]], spread=False), order, len(rows))
+    return _steps(WordMatrix([[cells[row] for row in order]], spread=False), order, len(rows))
 
 
 def _checked(texts: Iterable[str | Sequence[str]]) -> list[list[str]]:
@@ -99,7 +99,7 @@ def _checked(texts: Iterable[str | Sequence[str]]) -> list[list[str]]:
     return [[str(entry) for entry in entries if str(entry).strip()] for entries in answers]
 
 
-def _steps(matrix: Matrix, position_of_row: Sequence[int], given: int) -> SamSteps:
+def _steps(matrix: WordMatrix, position_of_row: Sequence[int], given: int) -> SamSteps:
     inference = sam.infer(matrix)
     values = [matrix.vocabulary[word] for word in matrix.option_word]
     support: list[dict[str, float]] = [{} for _ in range(matrix.slots)]

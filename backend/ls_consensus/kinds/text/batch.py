@@ -3,24 +3,24 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
-from ls_consensus.kinds.base import Sheet
-from ls_consensus.kinds.text.grid import Grid
-from ls_consensus.kinds.text.matrix import Matrix
+from ls_consensus.kinds.text.alignment import WordAlignment
+from ls_consensus.kinds.text.matrix import WordMatrix
 from ls_consensus.kinds.text.transcript import Transcript
+from ls_consensus.slots import AnswerSet
 
-Sheets = Sequence[Sheet[Transcript]]
+AnswerSets = Sequence[AnswerSet[Transcript]]
 
 _WORDS = 100_000
 
 
 class Batch(NamedTuple):
-    sheets: Sheets
-    grids: Sequence[Grid]
-    matrix: Matrix
+    answer_sets: AnswerSets
+    grids: Sequence[WordAlignment]
+    matrix: WordMatrix
 
     @classmethod
-    def of(cls, sheets: Sheets, grids: Sequence[Grid], gaps_vote: bool = True) -> Self:
-        return cls(sheets, grids, Matrix([grid.rows for grid in grids], gaps_vote))
+    def of(cls, answer_sets: AnswerSets, grids: Sequence[WordAlignment], gaps_vote: bool = True) -> Self:
+        return cls(answer_sets, grids, WordMatrix([grid.rows for grid in grids], gaps_vote))
 
     @property
     def annotators(self) -> list[str]:
@@ -28,10 +28,10 @@ class Batch(NamedTuple):
         return [who for grid in self.grids for who in grid.annotators]
 
 
-def portions(sheets: Sheets) -> Iterator[Sheets]:
+def portions(answer_sets: AnswerSets) -> Iterator[AnswerSets]:
     start = words = 0
-    for end, sheet in enumerate(sheets, 1):
-        words += sum([len(answer.words) for answer in sheet.answers.values()])
-        if words >= _WORDS or end == len(sheets):
-            yield sheets[start:end]
+    for end, answer_set in enumerate(answer_sets, 1):
+        words += sum([len(answer.words) for answer in answer_set.answers.values()])
+        if words >= _WORDS or end == len(answer_sets):
+            yield answer_sets[start:end]
             start, words = end, 0

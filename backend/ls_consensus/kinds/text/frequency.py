@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.kinds.text import lexicon
-from ls_consensus.kinds.text.matrix import NO_WORD, Matrix
+from ls_consensus.kinds.text.matrix import NO_WORD, WordMatrix
 from ls_consensus.stats.arrays import Bools, Floats, sums
 
 _LISTED_SHARE = 0.6  # a sheet with fewer of its votes in the word list is in another language
@@ -23,9 +23,9 @@ class Frequency(NamedTuple):
     numeral: Bools
 
 
-def frequency_of(matrix: Matrix, languages: Sequence[str | None]) -> Frequency:
+def frequency_of(matrix: WordMatrix, languages: Sequence[str | None]) -> Frequency:
     """`languages` has one for each sheet."""
-    sheet, word = matrix.slot_sheet[matrix.option_slot], matrix.option_word
+    answer_set, word = matrix.slot_sheet[matrix.option_slot], matrix.option_word
     zipf = np.zeros(matrix.options)
     for language in set(filter(None, languages)):
         listed = lexicon.frequencies(language)
@@ -35,12 +35,12 @@ def frequency_of(matrix: Matrix, languages: Sequence[str | None]) -> Frequency:
             if not ((unit := matrix.vocabulary[number]).isalpha() and unit.islower()):
                 parts = unit.casefold().split(" ")
                 of_word[number] = min([listed.get(part.strip(_PUNCTUATION), 0.0) for part in parts])
-        speaks = np.array([spoken == language for spoken in languages])[sheet]
+        speaks = np.array([spoken == language for spoken in languages])[answer_set]
         zipf[speaks] = of_word[word[speaks]]
     numeral = np.array([unit[:1].isdigit() for unit in matrix.vocabulary])[word]
     votes = matrix.option_count * ((word != NO_WORD) & ~numeral)
-    has_list = sums(sheet, votes * (zipf > 0), matrix.sheets) > _LISTED_SHARE * sums(
-        sheet, votes, matrix.sheets
+    has_list = sums(answer_set, votes * (zipf > 0), matrix.answer_sets) > _LISTED_SHARE * sums(
+        answer_set, votes, matrix.answer_sets
     )
-    zipf = np.where(numeral, _NUMERAL_ZIPF, zipf) * has_list[sheet]
-    return Frequency(has_list, zipf, has_list[sheet] & (word != NO_WORD) & (zipf == 0), numeral)
+    zipf = np.where(numeral, _NUMERAL_ZIPF, zipf) * has_list[answer_set]
+    return Frequency(has_list, zipf, has_list[answer_set] & (word != NO_WORD) & (zipf == 0), numeral)

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ls_consensus.agreement.summary import Agreement
 from ls_consensus.errors import BadAnswerError
-from ls_consensus.kinds.base import Agreement, Kind, Note, Sheet, Slot, Verdict
-from ls_consensus.kinds.text.consolidate import Consolidator, Working
-from ls_consensus.kinds.text.measures import measure_agreement, word_error_rate
+from ls_consensus.kinds.base import Kind, Note
+from ls_consensus.kinds.text.agreement import measure_agreement, word_error_rate
 from ls_consensus.kinds.text.model import TextModel
-from ls_consensus.kinds.text.network import Weights, shipped_weights
+from ls_consensus.kinds.text.network import SamPlusWeights, shipped_weights
+from ls_consensus.kinds.text.select import TextAggregator, WordSlots
 from ls_consensus.kinds.text.slots import doubtful_words, word_slots
 from ls_consensus.kinds.text.transcript import Tokenizer, Transcript, is_unspaced
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
+from ls_consensus.slots import AnswerSet, Consensus, Slot
 from ls_consensus.stats.arrays import Floats
 
 
@@ -22,10 +24,10 @@ class TextKind(Kind[Transcript, TextModel]):
     slot_name = "word"
     scores = ("accuracy", "wer")
 
-    def __init__(self, control: Control, options: Options, weights: Weights | None = None) -> None:
+    def __init__(self, control: Control, options: Options, weights: SamPlusWeights | None = None) -> None:
         super().__init__(control, options)
         self.tokenizer = Tokenizer(options.unreadable, options.normalize)
-        self._consolidator = Consolidator(self.tokenizer, options, weights or shipped_weights())
+        self._consolidator = TextAggregator(self.tokenizer, options, weights or shipped_weights())
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> Transcript | None:
         """A blank box or a wholly empty submission says "nothing here"; no box is no answer."""
@@ -40,42 +42,49 @@ class TextKind(Kind[Transcript, TextModel]):
             entries += more
         return self.tokenizer.read(entries)
 
-    def encode(self, sheet: Sheet[Transcript], verdict: Verdict[Transcript]) -> list[Json]:
-        if not verdict.gold.entries:
+    def encode(self, answer_set: AnswerSet[Transcript], consensus: Consensus[Transcript]) -> list[Json]:
+        if not consensus.gold.entries:
             return []
-        item = self.item({"text": list(verdict.gold.entries)}, id=self.item_id)
-        if doubtful := doubtful_words(verdict.working, self.tokenizer):
+        item = self.item({"text": list(consensus.gold.entries)}, id=self.item_id)
+        if doubtful := doubtful_words(consensus.working, self.tokenizer):
             item["meta"] = {"text": [f"Doubtful: {', '.join(doubtful)}"]}
         return [item]
 
-    def fit(self, sheets: Sequence[Sheet[Transcript]]) -> tuple[TextModel, list[Verdict[Transcript]]]:
-        return self._consolidator.fit(sheets)
+    def fit(
+        self, answer_sets: Sequence[AnswerSet[Transcript]]
+    ) -> tuple[TextModel, list[Consensus[Transcript]]]:
+        return self._consolidator.fit(answer_sets)
 
-    def judge(self, sheets: Sequence[Sheet[Transcript]], model: TextModel) -> list[Verdict[Transcript]]:
-        return self._consolidator.judge(sheets, model)
+    def judge(
+        self, answer_sets: Sequence[AnswerSet[Transcript]], model: TextModel
+    ) -> list[Consensus[Transcript]]:
+        return self._consolidator.judge(answer_sets, model)
 
     def agreement(
-        self, sheets: Sequence[Sheet[Transcript]], verdicts: Sequence[Verdict[Transcript]]
+        self, answer_sets: Sequence[AnswerSet[Transcript]], consensuses: Sequence[Consensus[Transcript]]
     ) -> Agreement:
-        return measure_agreement(sheets, self.options.seed)
+        return measure_agreement(answer_sets, self.options.seed)
 
-    def slots(self, sheet: Sheet[Transcript], verdict: Verdict[Transcript]) -> list[Slot]:
-        return word_slots(verdict, self.tokenizer)
+    def slots(self, answer_set: AnswerSet[Transcript], consensus: Consensus[Transcript]) -> list[Slot]:
+        return word_slots(consensus, self.tokenizer)
 
     def error(self, answer: Transcript, reference: Transcript) -> float:
         return min(1.0, word_error_rate(answer, reference, self.options.normalize))
 
-    def tally(self, answer: Transcript, reference: Transcript) -> tuple[float, ...]:
+    def score(self, answer: Transcript, reference: Transcript) -> tuple[float, ...]:
         rate = word_error_rate(answer, reference, self.options.normalize)
         return 1 - min(1.0, rate), 1, rate, 1
 
-    def held_out(
-        self, sheets: Sequence[Sheet[Transcript]], verdicts: Sequence[Verdict[Transcript]], model: TextModel
+    def leave_one_out(
+        self,
+        answer_sets: Sequence[AnswerSet[Transcript]],
+        consensuses: Sequence[Consensus[Transcript]],
+        model: TextModel,
     ) -> Floats:
         rates: list[float] = []
-        for sheet, verdict in zip(sheets, verdicts, strict=True):
-            rate_of = _held_out_rates(verdict, self.options.normalize)
-            rates += [rate_of.get(who, np.nan) for who in sheet.answers]
+        for answer_set, consensus in zip(answer_sets, consensuses, strict=True):
+            rate_of = _held_out_rates(consensus, self.options.normalize)
+            rates += [rate_of.get(who, np.nan) for who in answer_set.answers]
         rate = np.array(rates)
         counted = ~np.isnan(rate)
         rate[~counted] = 0
@@ -95,10 +104,10 @@ def _entries(item: Item) -> list[str]:
     return [str(entry) for entry in entries if entry is not None and str(entry).strip()]
 
 
-def _held_out_rates(verdict: Verdict[Transcript], normalize: bool) -> dict[str, float]:
-    working: Working = verdict.working
+def _held_out_rates(consensus: Consensus[Transcript], normalize: bool) -> dict[str, float]:
+    working: WordSlots = consensus.working
     grid = working.grid
-    rates = {who: word_error_rate(text, verdict.gold, normalize) for who, text in grid.aside.items()}
+    rates = {who: word_error_rate(text, consensus.gold, normalize) for who, text in grid.aside.items()}
     if len(grid.rows) > 1:
         rates.update(zip(grid.annotators, working.held_out_error.tolist(), strict=True))
     elif grid.aside:

@@ -14,25 +14,27 @@ NO_WORD, MARKER = 0, 1  # the numbers of GAP and UNREAD; real words follow
 TIE = 1e-9
 
 
-class Matrix:
+class WordMatrix:
     """Sheets have rows and slots; a cell is one row's entry in one slot, numbered row by row.
 
     A vote is a cell that does not abstain. An option is a value that somebody voted for in a
     slot; a slot's options are adjacent, in the order of their first supporters.
     """
 
-    def __init__(self, sheets: Sequence[Sequence[Row]], gaps_vote: bool = True, spread: bool = True) -> None:
+    def __init__(
+        self, answer_sets: Sequence[Sequence[Row]], gaps_vote: bool = True, spread: bool = True
+    ) -> None:
         """With `spread`, a marker covers the gaps on either side of it."""
-        self.sheets = len(sheets)
-        self.heights = np.array([len(rows) for rows in sheets], dtype=np.intp)
-        self.widths = np.array([len(rows[0]) for rows in sheets], dtype=np.intp)
+        self.answer_sets = len(answer_sets)
+        self.heights = np.array([len(rows) for rows in answer_sets], dtype=np.intp)
+        self.widths = np.array([len(rows[0]) for rows in answer_sets], dtype=np.intp)
         self.first_row, self.first_slot = starts(self.heights), starts(self.widths)
-        self.row_sheet = np.repeat(np.arange(self.sheets), self.heights)
-        self.slot_sheet = np.repeat(np.arange(self.sheets), self.widths)
+        self.row_sheet = np.repeat(np.arange(self.answer_sets), self.heights)
+        self.slot_sheet = np.repeat(np.arange(self.answer_sets), self.widths)
         self.rows, self.slots = len(self.row_sheet), len(self.slot_sheet)
 
         self.first_cell = starts(self.widths[self.row_sheet])
-        self.vocabulary, self.cell_word = numbered(chain.from_iterable(chain(*sheets)), (GAP, UNREAD))
+        self.vocabulary, self.cell_word = numbered(chain.from_iterable(chain(*answer_sets)), (GAP, UNREAD))
 
         abstains = self.cell_word == MARKER
         if not gaps_vote:
@@ -54,7 +56,7 @@ class Matrix:
 
     def shed(self) -> None:
         """Forget the large arrays that are quick to make again."""
-        for name, member in vars(Matrix).items():
+        for name, member in vars(WordMatrix).items():
             if isinstance(member, cached_property):
                 vars(self).pop(name, None)
 
@@ -94,10 +96,10 @@ class Matrix:
         return sums(self.option_slot, of_options, self.slots)
 
     def per_sheet(self, of_slots: Floats | Bools) -> Floats:
-        return sums(self.slot_sheet, of_slots, self.sheets)
+        return sums(self.slot_sheet, of_slots, self.answer_sets)
 
     def row_mean(self, of_rows: Floats) -> Floats:
-        return sums(self.row_sheet, of_rows, self.sheets) / self.heights
+        return sums(self.row_sheet, of_rows, self.answer_sets) / self.heights
 
     def shares(self, of_options: Floats) -> Floats:
         return of_options / self.per_slot(of_options)[self.option_slot]

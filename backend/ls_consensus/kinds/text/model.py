@@ -13,38 +13,40 @@ import numpy as np
 from ls_consensus.align.words import GAP, UNREAD
 from ls_consensus.kinds.text import lexicon
 from ls_consensus.kinds.text.abilities import PRIOR_SHEETS, Abilities, learn_abilities
-from ls_consensus.kinds.text.batch import Batch, Sheets
+from ls_consensus.kinds.text.annotator_features import HABITS, departures
+from ls_consensus.kinds.text.batch import AnswerSets, Batch
 from ls_consensus.kinds.text.frequency import frequency_of
-from ls_consensus.kinds.text.habits import HABITS, departures
-from ls_consensus.kinds.text.ledger import Entries, Ledger
-from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, Matrix
+from ls_consensus.kinds.text.ledger import Entries, LeaveOneOutSums
+from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, WordMatrix
 from ls_consensus.stats.arrays import Floats, Ints, neighbours, numbered, starts
 
 
 @dataclass(frozen=True)
 class TextModel:
-    sheets: dict[Hashable, int]
+    answer_sets: dict[Hashable, int]
     abilities: Abilities
-    habits: Ledger  # by person: sheets, and each of HABITS
+    habits: LeaveOneOutSums  # by person: sheets, and each of HABITS
     vocabulary: dict[str, int]
-    words: Ledger  # by word: its share of the votes, times in the gold, and that share squared
-    word_pairs: Ledger  # in the gold; the start and end of a text count as NO_WORD
+    words: LeaveOneOutSums  # by word: its share of the votes, times in the gold, and that share squared
+    word_pairs: LeaveOneOutSums  # in the gold; the start and end of a text count as NO_WORD
     gold_words: int
     language: str | None
 
-    def places(self, sheets: Sheets) -> Ints:
-        return np.array([self.sheets.get(sheet.key, -1) for sheet in sheets], dtype=np.intp)
+    def places(self, answer_sets: AnswerSets) -> Ints:
+        return np.array(
+            [self.answer_sets.get(answer_set.key, -1) for answer_set in answer_sets], dtype=np.intp
+        )
 
-    def habits_of(self, sheet: Ints, person: Ints) -> list[Floats]:
-        sheets, *totals = self.habits.elsewhere(sheet, person)
-        return [total / (sheets + PRIOR_SHEETS) for total in totals]
+    def habits_of(self, answer_set: Ints, person: Ints) -> list[Floats]:
+        answer_sets, *totals = self.habits.elsewhere(answer_set, person)
+        return [total / (answer_sets + PRIOR_SHEETS) for total in totals]
 
     def pair(self, first: Ints, second: Ints) -> Ints:
         return np.where((first < 0) | (second < 0), -1, first * len(self.vocabulary) + second)
 
 
 def learn(batches: Sequence[Batch], word_frequency: bool) -> TextModel:
-    bounds = starts(np.array([len(batch.sheets) for batch in batches], dtype=np.intp))
+    bounds = starts(np.array([len(batch.answer_sets) for batch in batches], dtype=np.intp))
     places = [np.arange(start, end) for start, end in pairwise(bounds)]
     abilities = learn_abilities(batches, places)
     known = numbered(chain.from_iterable(batch.matrix.vocabulary for batch in batches), (GAP, UNREAD))[0]
@@ -53,14 +55,14 @@ def learn(batches: Sequence[Batch], word_frequency: bool) -> TextModel:
     votes = [_Vote(*both, abilities, vocabulary) for both in zip(batches, places, strict=True)]
     used = Counter(known[word] for vote in votes for word in vote.gold[vote.gold > MARKER].tolist())
     language = lexicon.recognise(used) if word_frequency and used else None
-    sheets = (sheet for batch in batches for sheet in batch.sheets)
+    answer_sets = (answer_set for batch in batches for answer_set in batch.answer_sets)
     return TextModel(
-        {sheet.key: place for place, sheet in enumerate(sheets)},
+        {answer_set.key: place for place, answer_set in enumerate(answer_sets)},
         abilities,
-        Ledger([vote.habits(language) for vote in votes], 1 + len(HABITS)),
+        LeaveOneOutSums([vote.habits(language) for vote in votes], 1 + len(HABITS)),
         vocabulary,
-        Ledger([vote.words() for vote in votes], 3),
-        Ledger([vote.word_pairs(len(known)) for vote in votes], 1),
+        LeaveOneOutSums([vote.words() for vote in votes], 3),
+        LeaveOneOutSums([vote.word_pairs(len(known)) for vote in votes], 1),
         used.total(),
         language,
     )
@@ -70,7 +72,7 @@ class _Vote:
     """A batch's provisional gold, by a vote weighed by ability. Words have the project's numbers."""
 
     def __init__(self, batch: Batch, places: Ints, abilities: Abilities, vocabulary: dict[str, int]) -> None:
-        matrix: Matrix = batch.matrix
+        matrix: WordMatrix = batch.matrix
         self._matrix, self._places = matrix, places
         self._people = abilities.numbers(batch.annotators)
         weight = abilities.of(places[matrix.row_sheet], self._people).weight
@@ -82,20 +84,20 @@ class _Vote:
     def habits(self, language: str | None) -> Entries:
         matrix = self._matrix
         cast = np.bincount(matrix.vote_row, minlength=matrix.rows) + 2
-        shown = departures(matrix, self._share, frequency_of(matrix, [language] * matrix.sheets))
+        shown = departures(matrix, self._share, frequency_of(matrix, [language] * matrix.answer_sets))
         rates = [matrix.per_row(of_options[matrix.vote_option]) / cast for of_options in shown]
         matrix.shed()
         return self._places[matrix.row_sheet], self._people, np.ones(matrix.rows), *rates
 
     def words(self) -> Entries:
         slot, word = self._matrix.option_slot, self._numbers[self._matrix.option_word]
-        sheet = self._places[self._matrix.slot_sheet[slot]]
-        return sheet, word, self._share, word == self.gold[slot], self._share**2
+        answer_set = self._places[self._matrix.slot_sheet[slot]]
+        return answer_set, word, self._share, word == self.gold[slot], self._share**2
 
     def word_pairs(self, size: int) -> Entries:
         gold, filled = self.gold, self.gold > MARKER
         sides = neighbours(filled, self._matrix.slot_sheet)
         before, after = (np.append(gold, NO_WORD)[side[filled]] for side in sides)
-        sheet, ends = self._places[self._matrix.slot_sheet[filled]], after == NO_WORD
+        answer_set, ends = self._places[self._matrix.slot_sheet[filled]], after == NO_WORD
         pairs = np.concatenate([before * size + gold[filled], gold[filled][ends] * size + NO_WORD])
-        return np.concatenate([sheet, sheet[ends]]), pairs, np.ones(len(pairs))
+        return np.concatenate([answer_set, answer_set[ends]]), pairs, np.ones(len(pairs))

@@ -50,7 +50,7 @@ class Network:
         return cls(tuple(stored["names"]), *(np.array(stored[part.name]) for part in fields(cls)[1:]))
 
 
-class Weights(NamedTuple):
+class SamPlusWeights(NamedTuple):
     vote: Network  # how far to trust one person in one slot
     option: Network  # which value is right
     revision: Network  # the same again, knowing how the neighbouring slots came out
@@ -64,8 +64,8 @@ class Weights(NamedTuple):
 
 
 @cache
-def shipped_weights() -> Weights:
-    return Weights.from_json(json.loads(files(__package__).joinpath(WEIGHTS_FILE).read_bytes()))
+def shipped_weights() -> SamPlusWeights:
+    return SamPlusWeights.from_json(json.loads(files(__package__).joinpath(WEIGHTS_FILE).read_bytes()))
 
 
 def sigmoid(scores: Floats) -> Floats:

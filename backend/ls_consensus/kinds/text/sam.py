@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.kinds.text.matrix import NO_WORD, Matrix
+from ls_consensus.kinds.text.matrix import NO_WORD, WordMatrix
 from ls_consensus.stats.arrays import Bools, Floats, Ints, highest
 
 
-class Inference(NamedTuple):
+class SamEstimate(NamedTuple):
     support: Floats  # of each option: the share of all annotators who gave it
     maximal: Bools  # the options of which maximal candidates are made
     training: Bools  # the options in the training set
@@ -25,7 +25,7 @@ class Inference(NamedTuple):
     tied: Bools
 
 
-def infer(matrix: Matrix) -> Inference:
+def infer(matrix: WordMatrix) -> SamEstimate:
     """A candidate's score is a sum over slots, so the best one is found slot by slot."""
     count, slot = matrix.option_count, matrix.option_slot
     support = count / matrix.heights[matrix.slot_sheet[slot]]
@@ -34,6 +34,6 @@ def infer(matrix: Matrix) -> Inference:
     size = matrix.per_sheet(matrix.per_slot(training))[matrix.row_sheet]
     accuracy = np.where(size > 0, matrix.per_row(training[matrix.vote_option]) / np.maximum(size, 1), 1.0)
     score = support * matrix.best_vote(accuracy[matrix.vote_row])
-    return Inference(
+    return SamEstimate(
         support, maximal, training, accuracy, score, *matrix.choose(np.where(maximal, score, -1.0))
     )

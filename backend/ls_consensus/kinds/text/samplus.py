@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ls_consensus.kinds.text.evidence import Evidence
+from ls_consensus.kinds.text.features import SlotFeatures
 from ls_consensus.kinds.text.matrix import NO_WORD, TIE
-from ls_consensus.kinds.text.network import Weights, sigmoid
+from ls_consensus.kinds.text.network import SamPlusWeights, sigmoid
 from ls_consensus.stats.arrays import Bools, Floats, Ints, sums
 
 _TYPO_CREDIT = 0.8
@@ -16,12 +16,12 @@ _CONTESTED_ERROR = 0.4  # at least, where as many people wrote something else al
 _DIGITS = 6  # sums differ in their last bits with the size of the batch; verdicts must not
 
 
-def score_options(evidence: Evidence, weights: Weights) -> Floats:
+def score_options(evidence: SlotFeatures, weights: SamPlusWeights) -> Floats:
     features = evidence.of_options(weights.vote(evidence.of_votes()))
     return credit_typos(evidence, weights.revision(evidence.revised(features, weights.option(features))))
 
 
-def credit_typos(evidence: Evidence, scores: Floats) -> Floats:
+def credit_typos(evidence: SlotFeatures, scores: Floats) -> Floats:
     """Most of what speaks for "beautifull" goes to "beautiful", if somebody wrote that."""
     typo, meant = evidence.wording.typos()
     odds = np.exp(np.clip(scores, -30, 30))
@@ -30,7 +30,7 @@ def credit_typos(evidence: Evidence, scores: Floats) -> Floats:
     return np.log(odds + sums(meant, moved, len(odds)), dtype=float)
 
 
-def choose(evidence: Evidence, scores: Floats) -> tuple[Ints, Bools]:
+def choose(evidence: SlotFeatures, scores: Floats) -> tuple[Ints, Bools]:
     """The best-scored options, except that an agreed odd spelling is never overruled."""
     matrix, wording, slot = evidence.matrix, evidence.wording, evidence.matrix.option_slot
     count, share, zipf = matrix.option_count, evidence.share, wording.zipf
@@ -45,7 +45,9 @@ def choose(evidence: Evidence, scores: Floats) -> tuple[Ints, Bools]:
     return matrix.choose(scores + _DECISIVE * stands * (1 + count))
 
 
-def confidence(evidence: Evidence, scores: Floats, gold: Ints, weights: Weights) -> tuple[Floats, Floats]:
+def confidence(
+    evidence: SlotFeatures, scores: Floats, gold: Ints, weights: SamPlusWeights
+) -> tuple[Floats, Floats]:
     """The probability that the gold is right in each slot, and each sheet's expected error."""
     matrix = evidence.matrix
     right = gold_probability(evidence, scores, gold)
@@ -57,7 +59,7 @@ def confidence(evidence: Evidence, scores: Floats, gold: Ints, weights: Weights)
     return np.round(right, _DIGITS), np.round(error, _DIGITS)
 
 
-def gold_probability(evidence: Evidence, scores: Floats, gold: Ints) -> Floats:
+def gold_probability(evidence: SlotFeatures, scores: Floats, gold: Ints) -> Floats:
     matrix = evidence.matrix
     right = matrix.per_slot(evidence.probabilities(scores) * (matrix.option_word == gold[matrix.option_slot]))
     return np.where((matrix.slot_voters == 0) & (gold == NO_WORD), 1.0, right)

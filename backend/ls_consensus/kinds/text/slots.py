@@ -2,28 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 
-from ls_consensus.kinds.base import Slot, Verdict
-from ls_consensus.kinds.text.consolidate import Working
-from ls_consensus.kinds.text.render import parts_between
+from ls_consensus.kinds.text.detokenize import parts_between
+from ls_consensus.kinds.text.select import WordSlots
 from ls_consensus.kinds.text.transcript import UNREACHED, Tokenizer, Transcript
 from ls_consensus.records import Json
+from ls_consensus.slots import Consensus, Slot
 
 DOUBTFUL_BELOW = 0.7
 _MOST_DOUBTFUL = 20
 
 
-def word_slots(verdict: Verdict[Transcript], tokenizer: Tokenizer) -> list[Slot]:
+def word_slots(consensus: Consensus[Transcript], tokenizer: Tokenizer) -> list[Slot]:
     """A slot for each column, and a last one for the answers that were set aside, if any.
 
     Votes for one word are one string; `detail["typed"]` has what a person typed where it differs.
     """
-    working: Working = verdict.working
+    working: WordSlots = consensus.working
     grid = working.grid
     typed = [
         _spread(_as_typed(pieces, transcript.tail, tokenizer), map(bool, row))
         for row, pieces, transcript in zip(grid.rows, grid.pieces, grid.transcripts, strict=True)
     ]
-    gold = _spread(_as_typed(working.pieces, verdict.gold.tail, tokenizer), working.filled)
+    gold = _spread(_as_typed(working.pieces, consensus.gold.tail, tokenizer), working.filled)
     pieces = _spread(working.pieces, working.filled)
     people = sorted((who, row) for row, who in enumerate(grid.annotators))
     slots: list[Slot] = []
@@ -49,7 +49,7 @@ def word_slots(verdict: Verdict[Transcript], tokenizer: Tokenizer) -> list[Slot]
             Slot(
                 votes,
                 None,
-                1 - verdict.expected_error,
+                1 - consensus.expected_error,
                 True,
                 grid.contested,
                 {"set_aside": sorted(grid.aside)},
@@ -58,7 +58,7 @@ def word_slots(verdict: Verdict[Transcript], tokenizer: Tokenizer) -> list[Slot]
     return slots
 
 
-def doubtful_words(working: Working, tokenizer: Tokenizer) -> list[str]:
+def doubtful_words(working: WordSlots, tokenizer: Tokenizer) -> list[str]:
     words = zip(working.pieces, working.probability[working.filled].tolist(), strict=True)
     return [tokenizer.split(piece)[1] for piece, chance in words if chance < DOUBTFUL_BELOW][:_MOST_DOUBTFUL]
 

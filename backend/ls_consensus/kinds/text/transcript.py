@@ -8,9 +8,9 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ls_consensus import limits
+from ls_consensus.align.unspaced import UNSPACED
 from ls_consensus.align.words import UNREAD
 from ls_consensus.errors import LimitError
-from ls_consensus.kinds.scripts import UNSPACED
 
 if TYPE_CHECKING:
     import regex

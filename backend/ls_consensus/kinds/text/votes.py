@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ls_consensus.kinds.text.abilities import Ability
+from ls_consensus.kinds.text.alignment import WordAlignment
+from ls_consensus.kinds.text.annotator_features import HABITS, departures
 from ls_consensus.kinds.text.frequency import Frequency
-from ls_consensus.kinds.text.grid import Grid
-from ls_consensus.kinds.text.habits import HABITS, departures
-from ls_consensus.kinds.text.matrix import NO_WORD, Matrix
+from ls_consensus.kinds.text.matrix import NO_WORD, WordMatrix
 from ls_consensus.kinds.text.network import Features
 from ls_consensus.stats.arrays import Floats, highest, sums
 
@@ -16,7 +16,9 @@ _REACH = 3  # slots to either side
 
 
 class DisputedVotes:
-    def __init__(self, matrix: Matrix, grids: Sequence[Grid], ability: Ability, share: Floats) -> None:
+    def __init__(
+        self, matrix: WordMatrix, grids: Sequence[WordAlignment], ability: Ability, share: Floats
+    ) -> None:
         """`share` is each option's share of the votes, weighed by ability."""
         self._matrix, self._grids, self._ability, self._share = matrix, grids, ability, share
         votes = np.flatnonzero(matrix.slot_options[matrix.vote_slot] > 1)

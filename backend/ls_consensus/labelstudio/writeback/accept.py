@@ -7,11 +7,11 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from ls_consensus import marks
-from ls_consensus.labelstudio.client import RefusedError, Server
-from ls_consensus.labelstudio.ours import meta_with, our_mark
+from ls_consensus.labelstudio.client import Client, RefusedError
+from ls_consensus.labelstudio.own_items import meta_with, our_mark
 from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.labelstudio.tasks import patch_task, read_task
-from ls_consensus.labelstudio.writeback.wanted import Want
+from ls_consensus.labelstudio.writeback.desired_state import DesiredState
 from ls_consensus.records import Json
 
 
@@ -27,7 +27,7 @@ class Acceptance(NamedTuple):
         )
 
 
-def compare_acceptance(task: Json, want: Want | None) -> Acceptance | None:
+def compare_acceptance(task: Json, want: DesiredState | None) -> Acceptance | None:
     """What to do about the task's accepted annotation. Without a want, it is removed."""
     prediction = want.prediction if want and want.decision == "done" and want.by_votes else None
     result = None if prediction is None else _signed(prediction["result"])
@@ -48,22 +48,22 @@ def accepted_annotation(task: Json) -> Json | None:
     return None
 
 
-def send_acceptance(server: Server, state: ProjectState, task: Json, acceptance: Acceptance) -> None:
+def send_acceptance(client: Client, state: ProjectState, task: Json, acceptance: Acceptance) -> None:
     """Carry it out on a freshly read task. An empty result has no item to mark, so the task gets a note."""
     id, result = acceptance
     if id is None:
-        id = _create(server, state, task, result or [])
+        id = _create(client, state, task, result or [])
     if result == []:
-        _note(server, state, task["id"], id)
+        _note(client, state, task["id"], id)
     if result is None:
-        server.delete(f"api/annotations/{id}/")
+        client.delete(f"api/annotations/{id}/")
     elif acceptance.annotation is not None:
-        server.request("PATCH", f"api/annotations/{id}/", {"result": result})
+        client.request("PATCH", f"api/annotations/{id}/", {"result": result})
     if result != [] and marks.ACCEPTED in our_mark(task):
-        _note(server, state, task["id"], None)
+        _note(client, state, task["id"], None)
 
 
-def _create(server: Server, state: ProjectState, task: Json, result: list[Json]) -> int:
+def _create(client: Client, state: ProjectState, task: Json, result: list[Json]) -> int:
     body = {
         "result": result,
         # Marking ours would clear every other mark on the task.
@@ -72,12 +72,12 @@ def _create(server: Server, state: ProjectState, task: Json, result: list[Json])
         "unique_id": str(uuid.uuid5(uuid.NAMESPACE_URL, f"{marks.MODEL_VERSION}/{task['id']}")),
     }
     try:
-        return int(server.request("POST", f"api/tasks/{task['id']}/annotations/", body)["id"])
+        return int(client.request("POST", f"api/tasks/{task['id']}/annotations/", body)["id"])
     except RefusedError as error:
         if error.status != HTTPStatus.CONFLICT:
             raise
         # An earlier run made an empty one, and did not get to note it.
-        me = server.get("api/current-user/whoami")["id"]
+        me = client.get("api/current-user/whoami")["id"]
         for annotation in reversed(task["annotations"]):
             if annotation["completed_by"] == me and not (
                 result or annotation["result"] or annotation["was_cancelled"]
@@ -86,9 +86,9 @@ def _create(server: Server, state: ProjectState, task: Json, result: list[Json])
         raise
 
 
-def _note(server: Server, state: ProjectState, task_id: int, annotation: int | None) -> None:
-    if task := read_task(server, state.id, task_id):
-        patch_task(server, state, task, {"meta": meta_with(task, **{marks.ACCEPTED: annotation})})
+def _note(client: Client, state: ProjectState, task_id: int, annotation: int | None) -> None:
+    if task := read_task(client, state.id, task_id):
+        patch_task(client, state, task, {"meta": meta_with(task, **{marks.ACCEPTED: annotation})})
 
 
 def _signed(items: list[Json]) -> list[Json]:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from ls_consensus import marks
-from ls_consensus.labelstudio.ours import our_predictions
+from ls_consensus.labelstudio.own_items import our_predictions
 from ls_consensus.labelstudio.writeback.accept import Acceptance
 from ls_consensus.records import Json
 

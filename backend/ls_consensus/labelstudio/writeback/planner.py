@@ -7,33 +7,35 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ls_consensus.analysis.isolation import failure_message, fit_around_faults
-from ls_consensus.analysis.pipeline import Fitted
-from ls_consensus.labelstudio.mirror import Copy, Heading, Mirror
-from ls_consensus.labelstudio.policy import Policy
+from ls_consensus.analysis.pipeline import ProjectModel
+from ls_consensus.labelstudio.mirror import CachedTask, Mirror, ProjectInfo
 from ls_consensus.labelstudio.state import ProjectState
+from ls_consensus.labelstudio.sync_options import SyncOptions
 from ls_consensus.labelstudio.writeback import requeue
 from ls_consensus.labelstudio.writeback.accept import compare_acceptance
 from ls_consensus.labelstudio.writeback.changes import Change, compare_columns, compare_prediction
-from ls_consensus.labelstudio.writeback.wanted import Want, control_names, want
+from ls_consensus.labelstudio.writeback.desired_state import DesiredState, control_names, want
 from ls_consensus.records import Problem
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Survey:
+class ProjectFit:
     """A fit of the whole project, and what it wants on each task as that task then was."""
 
-    heading: Heading
-    policy: Policy
+    heading: ProjectInfo
+    policy: SyncOptions
     revision: int
-    fitted: Fitted
-    wants: dict[int, tuple[bytes, Want]]  # with the digest of the task
+    fitted: ProjectModel
+    wants: dict[int, tuple[bytes, DesiredState]]  # with the digest of the task
     problems: list[Problem]
     seconds: float  # of CPU time
 
 
-def survey(heading: Heading, policy: Policy, copies: Mapping[int, Copy], revision: int) -> Survey:
+def survey(
+    heading: ProjectInfo, policy: SyncOptions, copies: Mapping[int, CachedTask], revision: int
+) -> ProjectFit:
     """Touches nothing shared, so it can run in a thread of its own."""
     started = time.thread_time()
     project = heading.project((copies[id].task for id in sorted(copies)), with_models=False)
@@ -44,18 +46,18 @@ def survey(heading: Heading, policy: Policy, copies: Mapping[int, Copy], revisio
         # A task that gets no want here is judged again by itself, and reported if that fails too.
         with suppress(Exception):
             wants[int(task.id)] = copies[int(task.id)].digest, want(task, policy.options, names)
-    return Survey(heading, policy, revision, fitted, wants, result.problems, time.thread_time() - started)
+    return ProjectFit(heading, policy, revision, fitted, wants, result.problems, time.thread_time() - started)
 
 
-class Planner:
+class ChangePlanner:
     def __init__(self, mirror: Mirror, accept: bool = False) -> None:
-        self.survey: Survey | None = None
+        self.survey: ProjectFit | None = None
         self.failed: dict[int, str] = {}
         self.unfunded = 0  # tasks that the budget keeps closed
         self._mirror = mirror
         self._accept = accept
 
-    def adopt(self, new: Survey) -> None:
+    def adopt(self, new: ProjectFit) -> None:
         old, self.survey = self.survey, new
         if old is None or old.policy != new.policy or new.policy.budget is not None:
             self._mirror.due.update(self._mirror.copies)
@@ -83,7 +85,12 @@ class Planner:
         return changes
 
     def _change(
-        self, survey: Survey, id: int, copy: Copy, state: ProjectState, grants: Mapping[int, int] | None
+        self,
+        survey: ProjectFit,
+        id: int,
+        copy: CachedTask,
+        state: ProjectState,
+        grants: Mapping[int, int] | None,
     ) -> Change:
         task, wanted, change = copy.task, survey.wants[id][1], Change()
         compare_prediction(change, task, None if _exposed(copy, state) else wanted.prediction)
@@ -97,7 +104,7 @@ class Planner:
             change.acceptance = compare_acceptance(task, wanted)
         return change
 
-    def _grants(self, survey: Survey, state: ProjectState) -> dict[int, int]:
+    def _grants(self, survey: ProjectFit, state: ProjectState) -> dict[int, int]:
         if survey.policy.budget is None:
             self.unfunded = 0
             return {}
@@ -111,7 +118,7 @@ class Planner:
         self.unfunded = sum(not granted for granted in grants.values())
         return grants
 
-    def _assess(self, survey: Survey, copies: Mapping[int, Copy]) -> None:
+    def _assess(self, survey: ProjectFit, copies: Mapping[int, CachedTask]) -> None:
         """Judge tasks that changed since the survey, by the abilities that it found."""
         for id in copies:
             self.failed.pop(id, None)
@@ -132,13 +139,13 @@ class Planner:
                 self.failed[next(iter(new))] = failure_message(error)
 
 
-def _exposed(copy: Copy, state: ProjectState) -> bool:
+def _exposed(copy: CachedTask, state: ProjectState) -> bool:
     """Whether the stream could still offer the task, pre-filled with our prediction."""
     seats = copy.seats
     return state.leaks and not (seats.is_labeled and requeue.standing(seats, state).people >= seats.overlap)
 
 
-def _withdrawal(copy: Copy, state: ProjectState) -> Change:
+def _withdrawal(copy: CachedTask, state: ProjectState) -> Change:
     change = Change()
     if _exposed(copy, state):
         compare_prediction(change, copy.task, None)

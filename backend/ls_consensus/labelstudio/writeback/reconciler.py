@@ -7,18 +7,12 @@ from functools import partial
 from typing import Any
 
 from ls_consensus.errors import InputError
-from ls_consensus.labelstudio.client import Server
-from ls_consensus.labelstudio.policy import Policy, parse_policy, project_values
+from ls_consensus.labelstudio.client import Client
 from ls_consensus.labelstudio.pull import Puller
-from ls_consensus.labelstudio.state import (
-    COHORT,
-    OVERLAP,
-    PREFILL_WARNING,
-    ProjectState,
-    read_state,
-)
+from ls_consensus.labelstudio.state import COHORT, OVERLAP, PREFILL_WARNING, ProjectState, read_state
+from ls_consensus.labelstudio.sync_options import SyncOptions, parse_policy, project_values
 from ls_consensus.labelstudio.writeback.changes import Change
-from ls_consensus.labelstudio.writeback.planner import Planner, Survey, survey
+from ls_consensus.labelstudio.writeback.planner import ChangePlanner, ProjectFit, survey
 from ls_consensus.labelstudio.writeback.sender import Pending, Sender
 
 # Settings older than this are read again before a write, in case pre-fill was turned on.
@@ -35,7 +29,7 @@ _BUDGET_WARNING = (
 class Reconciler:
     def __init__(
         self,
-        server: Server,
+        client: Client,
         state: ProjectState,
         *,
         given: Mapping[str, Any] | None = None,
@@ -46,19 +40,19 @@ class Reconciler:
         """`given` overrides the project's options. `guard` sees each new state, and raises to stop work."""
         self.state = state
         self.checked_at = time.time()
-        self.puller = Puller(server, state.id)
+        self.puller = Puller(client, state.id)
         self.mirror = self.puller.mirror
-        self.planner = Planner(self.mirror, accept)
+        self.planner = ChangePlanner(self.mirror, accept)
         self.sender = Sender(self.puller, lambda id: self.planner.plan([id], self.state).get(id))
         self.needs_scan = True
         self.deferred: set[int] = set()  # still not as wanted after every attempt
         self.pending: Pending = {}
         self._attempts: Counter[int] = Counter()
-        self._server, self._given, self._defaults, self._guard = server, given or {}, defaults, guard
+        self._client, self._given, self._defaults, self._guard = client, given or {}, defaults, guard
         state.refuse_if_leaving()
 
     @property
-    def policy(self) -> Policy:
+    def policy(self) -> SyncOptions:
         return parse_policy({**project_values(self.state, self._defaults), **self._given})
 
     @property
@@ -80,7 +74,7 @@ class Reconciler:
 
     def check_settings(self) -> None:
         asked_at = time.time()
-        old, new = self.state, read_state(self._server, self.state.id, self.state)
+        old, new = self.state, read_state(self._client, self.state.id, self.state)
         if self._guard:
             self._guard(new)
         new.refuse_if_leaving()
@@ -95,7 +89,7 @@ class Reconciler:
             self.pending.clear()
             self.planner.survey = None
 
-    def applies(self, survey: Survey) -> bool:
+    def applies(self, survey: ProjectFit) -> bool:
         """Whether it was made with the config and options that the project has now."""
         try:
             return (survey.heading.config, survey.policy) == (self.state.config, self.policy)
@@ -112,7 +106,7 @@ class Reconciler:
                 raise
         yield from self.puller.read_stale()
 
-    def surveyor(self) -> Callable[[], Survey]:
+    def surveyor(self) -> Callable[[], ProjectFit]:
         """The project-wide fit of the mirror as it is now, to be run here or in another thread."""
         heading = self.puller.heading(self.state)
         return partial(survey, heading, self.policy, dict(self.mirror.copies), self.mirror.revision)

@@ -6,15 +6,15 @@ Overlap is always worked out from the annotations themselves, so a lost update i
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ls_consensus.labelstudio.mirror import Seats
-from ls_consensus.labelstudio.ours import meta_with
+from ls_consensus.labelstudio.mirror import TaskOverlap
+from ls_consensus.labelstudio.own_items import meta_with
 from ls_consensus.labelstudio.state import OVERLAP, ProjectState
-from ls_consensus.labelstudio.writeback.wanted import Want
+from ls_consensus.labelstudio.writeback.desired_state import DesiredState
 from ls_consensus.options import Options
 from ls_consensus.records import Json
 
 
-class Claim(NamedTuple):
+class BudgetRequest(NamedTuple):
     """One task's call on the budget, in annotations beyond those that it was due anyway."""
 
     spent: int
@@ -23,8 +23,8 @@ class Claim(NamedTuple):
     gain: float
 
 
-class Standing(NamedTuple):
-    seats: Seats
+class OverlapStatus(NamedTuple):
+    seats: TaskOverlap
     people: int  # as the server counts them for is_labeled
     taken: int  # as it counts them for the stream, where one person's second annotation takes a seat too
     original: int  # the overlap that the task would have without us
@@ -36,11 +36,11 @@ class Standing(NamedTuple):
         return max(self.original, self.before, self.taken)
 
 
-def standing(seats: Seats, state: ProjectState) -> Standing:
+def standing(seats: TaskOverlap, state: ProjectState) -> OverlapStatus:
     counted = seats.submitted + seats.skipped if state.skips_count else seats.submitted
     before = seats.mark["before"] if seats.mark else len(counted)
     original = original_overlap(seats.overlap, seats.mark, state)
-    return Standing(seats, len(set(counted)), len(counted), original, before)
+    return OverlapStatus(seats, len(set(counted)), len(counted), original, before)
 
 
 def original_overlap(overlap: int, mark: Json | None, state: ProjectState) -> int:
@@ -50,8 +50,8 @@ def original_overlap(overlap: int, mark: Json | None, state: ProjectState) -> in
     return int(mark["original"] if mark["project"] == state.settings[OVERLAP] else state.settings[OVERLAP])
 
 
-def claim(task: Standing, want: Want) -> Claim:
-    return Claim(
+def claim(task: OverlapStatus, want: DesiredState) -> BudgetRequest:
+    return BudgetRequest(
         spent=max(0, task.taken - max(task.original, task.before)),
         held=max(0, task.seats.overlap - task.free),
         asked=max(0, task.taken + want.people - task.free) if _needs_people(task, want) else 0,
@@ -59,7 +59,7 @@ def claim(task: Standing, want: Want) -> Claim:
     )
 
 
-def allocate(claims: Mapping[int, Claim], budget: int) -> dict[int, int]:
+def allocate(claims: Mapping[int, BudgetRequest], budget: int) -> dict[int, int]:
     """Extra annotations by task. Earlier grants stand, since someone may be at work on them."""
     left = budget - sum(claim.spent for claim in claims.values())
     ranked = sorted((id for id in claims if claims[id].asked), key=lambda id: (-claims[id].gain, id))
@@ -73,7 +73,7 @@ def allocate(claims: Mapping[int, Claim], budget: int) -> dict[int, int]:
     return grants
 
 
-def target_overlap(task: Standing, want: Want, options: Options, granted: int) -> int:
+def target_overlap(task: OverlapStatus, want: DesiredState, options: Options, granted: int) -> int:
     if not _needs_people(task, want):
         return task.original if want.decision is None else min(task.seats.overlap, max(task.people, 1))
     cap = min(options.max_annotators, options.team_size or options.max_annotators)
@@ -83,7 +83,7 @@ def target_overlap(task: Standing, want: Want, options: Options, granted: int) -
     return target if target > task.taken else min(task.seats.overlap, max(task.people, 1))
 
 
-def overlap_fields(task: Json, now: Standing, overlap: int, state: ProjectState) -> Json:
+def overlap_fields(task: Json, now: OverlapStatus, overlap: int, state: ProjectState) -> Json:
     """The fields to patch, if any, so that the stream offers the task to that many people."""
     closed = now.people >= overlap
     if overlap == now.seats.overlap:
@@ -102,6 +102,6 @@ def overlap_fields(task: Json, now: Standing, overlap: int, state: ProjectState)
     }
 
 
-def _needs_people(task: Standing, want: Want) -> bool:
+def _needs_people(task: OverlapStatus, want: DesiredState) -> bool:
     """Copies and excluded annotators can close a task that has no vote yet."""
     return want.decision == "more" or (want.decision is None and task.taken >= task.original)

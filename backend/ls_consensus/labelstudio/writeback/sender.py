@@ -33,7 +33,7 @@ class Sender:
         self.written: Counter[str] = Counter()
         self.errors: dict[int, str] = {}
         self._puller = puller
-        self._server = puller.server
+        self._client = puller.client
         self._plan_one = plan_one
         self._strikes: defaultdict[str, Counter[int]] = defaultdict(Counter)  # by kind of write
         self._failures_in_a_row = 0
@@ -58,7 +58,7 @@ class Sender:
         for id, change in self._each(pending, lambda change: change.delete):
             with self._writing([id], "predictions deleted"):
                 for prediction in change.delete:
-                    self._server.delete(f"api/predictions/{prediction}/")
+                    self._client.delete(f"api/predictions/{prediction}/")
             yield
 
     def _add_predictions(self, pending: Pending, state: ProjectState) -> Iterator[None]:
@@ -70,7 +70,7 @@ class Sender:
                 continue
             for id in (id for id in ids if id in pending):
                 with self._writing([id], _ADDED):
-                    self._server.request(
+                    self._client.request(
                         "POST", "api/predictions/", {**(pending[id].prediction or {}), "task": id}
                     )
                 yield
@@ -80,7 +80,7 @@ class Sender:
         patience = len(self._puller.mirror.copies) / _RECOUNTS_PER_SECOND
         with self._writing(ids, _ADDED):
             path = f"api/projects/{state.id}/import/predictions"
-            created = self._server.request("POST", path, body, patience=patience)["created"]
+            created = self._client.request("POST", path, body, patience=patience)["created"]
             # An import silently drops what the SDK's validator does not know, such as nested choices.
             if created < len(ids):
                 self.written[_ADDED] -= len(ids) - created
@@ -92,7 +92,7 @@ class Sender:
         for id, change in self._each(pending, lambda change: change.replaces):
             body = {**(change.prediction or {}), "task": id}
             with self._writing([id], "predictions updated"):
-                self._server.request("PATCH", f"api/predictions/{change.replaces}/", body)
+                self._client.request("PATCH", f"api/predictions/{change.replaces}/", body)
             yield
 
     def _patch_tasks(self, pending: Pending, state: ProjectState) -> Iterator[None]:
@@ -128,7 +128,7 @@ class Sender:
         }
         with self._writing(ids, _SET):
             try:
-                self._server.request("POST", "api/dm/actions/", body, id="add_data_field", project=state.id)
+                self._client.request("POST", "api/dm/actions/", body, id="add_data_field", project=state.id)
             except RefusedError as error:
                 # The action is experimental, so a server may not offer it.
                 if not error.is_fault or "registered actions" in error.detail:
@@ -141,7 +141,7 @@ class Sender:
             if change and change.acceptance:
                 with self._writing([id], "accepted annotations written"):
                     send_acceptance(
-                        self._server, state, self._puller.mirror.copies[id].task, change.acceptance
+                        self._client, state, self._puller.mirror.copies[id].task, change.acceptance
                     )
             yield
 
@@ -154,7 +154,7 @@ class Sender:
             fields["data"] = {**(fields.get("data") or task["data"]), **change.columns}
         if fields:
             with self._writing([id], "overlaps set" if "is_labeled" in fields else "tasks patched"):
-                self._puller.keep(id, patch_task(self._server, state, task, fields))
+                self._puller.keep(id, patch_task(self._client, state, task, fields))
 
     def _fresh(self, id: int) -> Change | None:
         """A PATCH replaces whole objects, so it must never be built on an old read."""

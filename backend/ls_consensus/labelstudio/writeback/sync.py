@@ -10,9 +10,9 @@ from typing import Any
 from ls_consensus import marks
 from ls_consensus.analysis.controls import supported_controls
 from ls_consensus.errors import InputError
-from ls_consensus.labelstudio.client import Server, UnavailableError
-from ls_consensus.labelstudio.policy import parse_policy, project_values
+from ls_consensus.labelstudio.client import Client, UnavailableError
 from ls_consensus.labelstudio.state import ProjectState, read_state
+from ls_consensus.labelstudio.sync_options import parse_policy, project_values
 from ls_consensus.labelstudio.writeback import visibility
 from ls_consensus.labelstudio.writeback.changes import Change
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
@@ -26,7 +26,7 @@ _PAUSES = (1, 3)  # before carrying on after the server fell silent
 
 
 @dataclass
-class Outcome:
+class SyncSummary:
     tasks: int = 0
     decisions: Counter[str] = field(default_factory=Counter)
     written: Counter[str] = field(default_factory=Counter)
@@ -37,15 +37,15 @@ class Outcome:
 
 
 def sync(
-    server: Server,
+    client: Client,
     project: int,
     given: Mapping[str, Any] | None = None,
     *,
     accept: bool = False,
     dry_run: bool = False,
     progress: Progress = lambda *_: None,
-) -> Outcome:
-    reconciler = Reconciler(server, read_state(server, project), given=given, accept=accept)
+) -> SyncSummary:
+    reconciler = Reconciler(client, read_state(client, project), given=given, accept=accept)
     if not reconciler.state.leaks:  # otherwise there is something to withdraw, whatever else is wrong
         supported_controls(parse_config(reconciler.state.config), reconciler.policy.options)
     planned = []
@@ -62,9 +62,9 @@ def sync(
     return _outcome(reconciler, planned)
 
 
-def sync_task(server: Server, state: ProjectState, task: int) -> dict[int, str]:
+def sync_task(client: Client, state: ProjectState, task: int) -> dict[int, str]:
     """Write back one task whose gold needs no project-wide fit. Returns the failures."""
-    reconciler = Reconciler(server, state)
+    reconciler = Reconciler(client, state)
     reconciler.puller.read([task])
     reconciler.refit()
     _persist(lambda: finish(reconciler.push([task])))
@@ -112,9 +112,9 @@ def _describe(changes: Mapping[int, Change]) -> list[str]:
     return [f"Task {id}: {'; '.join(change.describe())}" for id, change in changes.items()]
 
 
-def _outcome(reconciler: Reconciler, planned: list[str]) -> Outcome:
+def _outcome(reconciler: Reconciler, planned: list[str]) -> SyncSummary:
     state, survey = reconciler.state, reconciler.planner.survey
-    outcome = Outcome(len(reconciler.mirror.copies), written=reconciler.sender.written, planned=planned)
+    outcome = SyncSummary(len(reconciler.mirror.copies), written=reconciler.sender.written, planned=planned)
     outcome.failures = reconciler.failures
     if survey is not None:
         outcome.decisions.update(want.decision for _, want in survey.wants.values() if want.decision)

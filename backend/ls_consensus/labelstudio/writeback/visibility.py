@@ -2,7 +2,7 @@
 
 from ls_consensus import marks
 from ls_consensus.labelstudio.client import RefusedError
-from ls_consensus.labelstudio.ours import our_columns, our_predictions
+from ls_consensus.labelstudio.own_items import our_columns, our_predictions
 from ls_consensus.labelstudio.state import SHOWN_VERSION, change_settings
 from ls_consensus.labelstudio.tabs import listed_columns, recount_columns
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
@@ -23,7 +23,7 @@ def restore_scores(reconciler: Reconciler) -> None:
     if lacks_scores(reconciler):
         try:
             change_settings(
-                reconciler.puller.server, reconciler.state.id, **{SHOWN_VERSION: marks.MODEL_VERSION}
+                reconciler.puller.client, reconciler.state.id, **{SHOWN_VERSION: marks.MODEL_VERSION}
             )
         except RefusedError:  # our last prediction has just been deleted
             return
@@ -33,12 +33,12 @@ def restore_scores(reconciler: Reconciler) -> None:
 
 def lacks_columns(reconciler: Reconciler) -> bool:
     """Bulk writes are undercounted, so deleting a few tasks can unlist a column that others still have."""
-    unlisted = set(marks.COLUMNS) - listed_columns(reconciler.puller.server, reconciler.state.id)
+    unlisted = set(marks.COLUMNS) - listed_columns(reconciler.puller.client, reconciler.state.id)
     copies = reconciler.mirror.copies.values()
     return bool(unlisted) and any(unlisted & our_columns(copy.task).keys() for copy in copies)
 
 
 def restore_columns(reconciler: Reconciler) -> None:
     if lacks_columns(reconciler):
-        recount_columns(reconciler.puller.server, reconciler.state.id)
+        recount_columns(reconciler.puller.client, reconciler.state.id)
         reconciler.sender.written["column lists restored"] += 1

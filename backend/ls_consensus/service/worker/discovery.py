@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterator
 from contextlib import closing, suppress
 from itertools import count
 
-from ls_consensus.labelstudio.client import RefusedError, Server
+from ls_consensus.labelstudio.client import Client, RefusedError
 from ls_consensus.labelstudio.state import read_backends
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.logs import describe
@@ -22,10 +22,10 @@ def discover(
     settings: Settings, known: Container[int], found: Callable[[int], None], stop: threading.Event
 ) -> None:
     backoff, store = 0.0, Store(settings.folder)
-    with closing(Server(settings.url, settings.api_key)) as server:
+    with closing(Client(settings.url, settings.api_key)) as client:
         while not stop.is_set():
             try:
-                for project in _with_our_backend(server, known):
+                for project in _with_our_backend(client, known):
                     found(project)
                 backoff, failure = 0.0, None
             except Exception as error:
@@ -38,13 +38,13 @@ def discover(
             stop.wait(backoff or _PASSES_PER_SEARCH * settings.consensus_catch_up_seconds)
 
 
-def _with_our_backend(server: Server, known: Container[int]) -> Iterator[int]:
+def _with_our_backend(client: Client, known: Container[int]) -> Iterator[int]:
     failure = None
     for page in count(1):
-        reply = server.get("api/projects/", include="id", ordering="-id", page=page, page_size=100)
+        reply = client.get("api/projects/", include="id", ordering="-id", page=page, page_size=100)
         for project in (row["id"] for row in reply["results"] if row["id"] not in known):
             try:
-                if any(backend.looks_ours for backend in read_backends(server, project)):
+                if any(backend.looks_ours for backend in read_backends(client, project)):
                     yield project
             except RefusedError as error:
                 failure = error if error.is_fault else failure

@@ -7,17 +7,17 @@ import time
 from contextlib import closing, suppress
 from typing import NamedTuple
 
-from ls_consensus.labelstudio.client import Server
+from ls_consensus.labelstudio.client import Client
 from ls_consensus.labelstudio.state import ProjectGoneError, read_state
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.logs import describe
 from ls_consensus.service.settings import Settings
-from ls_consensus.service.store import Store, Work
-from ls_consensus.service.worker.attachment import Attachment, NotConnectedError
+from ls_consensus.service.store import Job, Store
+from ls_consensus.service.worker.connection_check import ConnectionCheck, NotConnectedError
 from ls_consensus.service.worker.discovery import discover
-from ls_consensus.service.worker.keeper import Keeper
 from ls_consensus.service.worker.lock import still_held
-from ls_consensus.service.worker.publisher import Publisher
+from ls_consensus.service.worker.page_builder import PageBuilder
+from ls_consensus.service.worker.project_worker import ProjectWorker
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ _MOST_LOOKS_AT_ONCE = 8
 _SECOND_THOUGHTS = 3
 
 
-class _Look(NamedTuple):
+class _PendingCheck(NamedTuple):
     """A project that has no keeper, and is to be checked for a connection."""
 
     at: float = 0.0
@@ -41,10 +41,10 @@ class Dispatcher:
         self.stop = threading.Event()
         self._settings = settings
         self._store = Store(settings.folder)
-        self._publisher = Publisher(settings)
+        self._page_builder = PageBuilder(settings)
         self._threads: dict[int, threading.Thread] = {}
-        self._keepers: dict[int, Keeper] = {}
-        self._looks: dict[int, _Look] = {}
+        self._workers: dict[int, ProjectWorker] = {}
+        self._looks: dict[int, _PendingCheck] = {}
         self._lock = threading.Lock()
 
     def run(self, parent: int, lock: int) -> None:
@@ -52,9 +52,9 @@ class Dispatcher:
         with suppress(StoreError):
             for project in self._store.statuses():
                 self._found(project)
-        search = (self._settings, self._keepers, self._found, self.stop)
+        search = (self._settings, self._workers, self._found, self.stop)
         threading.Thread(target=discover, args=search, daemon=True).start()
-        threading.Thread(target=self._publisher.run, args=(self.stop,), daemon=True).start()
+        threading.Thread(target=self._page_builder.run, args=(self.stop,), daemon=True).start()
         while not self.stop.wait(_POLL_SECONDS) and os.getppid() == parent:
             if not still_held(lock, self._settings.folder):
                 log.warning("The store's folder was deleted, so the worker starts again.")
@@ -70,26 +70,26 @@ class Dispatcher:
 
     def _found(self, project: int) -> None:
         with self._lock:
-            self._looks.setdefault(project, _Look())
+            self._looks.setdefault(project, _PendingCheck())
 
-    def _hand_over(self, work: Work) -> None:
+    def _hand_over(self, work: Job) -> None:
         with self._lock:
             if work.kind == "pages":
-                self._publisher.ask(work.project)
-            elif keeper := self._keepers.get(work.project):
-                keeper.inbox.put(work)
+                self._page_builder.ask(work.project)
+            elif worker := self._workers.get(work.project):
+                worker.inbox.put(work)
             else:
-                self._looks[work.project] = _Look()
+                self._looks[work.project] = _PendingCheck()
 
     def _start_looks(self) -> None:
         self._threads = {id: thread for id, thread in self._threads.items() if thread.is_alive()}
         now = time.monotonic()
         with self._lock:
             for project, look in list(self._looks.items()):
-                room = len(self._threads) - len(self._keepers) < _MOST_LOOKS_AT_ONCE
-                if keeper := self._keepers.get(project):
+                room = len(self._threads) - len(self._workers) < _MOST_LOOKS_AT_ONCE
+                if worker := self._workers.get(project):
                     # It was named while its keeper was starting.
-                    keeper.inbox.put(Work(project, "changes", since=time.time()))
+                    worker.inbox.put(Job(project, "changes", since=time.time()))
                     del self._looks[project]
                 elif room and look.at <= now and project not in self._threads:
                     self._threads[project] = threading.Thread(
@@ -98,25 +98,28 @@ class Dispatcher:
                     self._threads[project].start()
                     del self._looks[project]
 
-    def _serve(self, project: int, look: _Look) -> None:
-        with closing(Server(self._settings.url, self._settings.api_key)) as server:
+    def _serve(self, project: int, look: _PendingCheck) -> None:
+        with closing(Client(self._settings.url, self._settings.api_key)) as client:
             try:
-                state, attachment = read_state(server, project), Attachment(server, self._settings.instance)
+                state, attachment = (
+                    read_state(client, project),
+                    ConnectionCheck(client, self._settings.instance),
+                )
                 attachment.check(state.backends)
-                keeper = Keeper(server, state, attachment, self._store, self._settings)
+                worker = ProjectWorker(client, state, attachment, self._store, self._settings)
             except Exception as error:
                 self._not_started(project, look, error)
                 return
             log.info("project %d: connected", project)
             with self._lock:
-                self._keepers[project] = keeper
+                self._workers[project] = worker
             try:
-                keeper.run(self.stop)
+                worker.run(self.stop)
             finally:
                 with self._lock:
-                    del self._keepers[project]
+                    del self._workers[project]
 
-    def _not_started(self, project: int, look: _Look, error: Exception) -> None:
+    def _not_started(self, project: int, look: _PendingCheck, error: Exception) -> None:
         message, failures = describe(error, self._settings), look.failures + 1
         absent = isinstance(error, NotConnectedError)
         final = isinstance(error, ProjectGoneError) or (absent and failures >= _SECOND_THOUGHTS)
@@ -132,4 +135,4 @@ class Dispatcher:
             log.error("project %d: %s", project, message)
         backoff = float(failures) if absent else self._settings.longer(look.backoff)
         with self._lock:
-            self._looks.setdefault(project, _Look(time.monotonic() + backoff, failures, backoff))
+            self._looks.setdefault(project, _PendingCheck(time.monotonic() + backoff, failures, backoff))

@@ -1,0 +1,1 @@
+"""Models that turn votes into probabilities. Nothing here knows a Label Studio tag."""

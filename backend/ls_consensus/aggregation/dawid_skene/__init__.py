@@ -1,0 +1,1 @@
+"""Dawid-Skene: each annotator's confusion of labels, learnt by expectation-maximisation."""

@@ -1,0 +1,44 @@
+"""The labels that stand for election in each unit, and every answer set against each of them."""
+
+import numpy as np
+
+from ls_consensus.stats.arrays import Floats, Ints, ranges, sums
+from ls_consensus.stats.ratings import Ratings
+
+
+class CandidateLabels:
+    """A candidate is a unit and a label. A link is an answer and one candidate of its unit."""
+
+    def __init__(self, ratings: Ratings, known: int) -> None:
+        """The first `known` values stand in every unit, and the others where somebody gave them."""
+        self.ratings = ratings
+        self.units = len(ratings.sizes)
+        width = max(len(ratings.values), 1)
+        given = ratings.cells.unit * width + ratings.cells.value
+        keys = (np.arange(self.units)[:, None] * width + np.arange(known)).ravel()
+        if known < width:
+            keys = np.sort(np.concatenate([keys, given[ratings.cells.value >= known]]))
+        self.unit, self.label = np.divmod(keys, width)
+        self.votes = np.zeros(len(keys))
+        self.votes[np.searchsorted(keys, given)] = ratings.cells.counts
+        self.starts = np.searchsorted(self.unit, np.arange(self.units))
+        self.widths = np.diff(self.starts, append=len(keys))
+
+    def links(self) -> tuple[Ints, Ints]:
+        """The answer and the candidate of each link, sorted by answer."""
+        return ranges(self.starts[self.ratings.unit], self.widths[self.ratings.unit])
+
+    def by_unit(self, amounts: Floats) -> Floats:
+        return sums(self.unit, amounts, self.units)
+
+    def highest(self, amounts: Floats) -> Floats:
+        return np.maximum.reduceat(amounts, self.starts) if self.units else amounts
+
+    def best(self, *merits: Floats) -> Ints:
+        """Each unit's candidate with the highest first merit, then second merit, and so on."""
+        running = np.ones(len(self.unit), dtype=bool)
+        for merit in merits:
+            standing = np.where(running, merit, -np.inf)
+            running &= standing == self.highest(standing)[self.unit]
+        winners = np.flatnonzero(running)
+        return winners[np.diff(self.unit[winners], prepend=-1) > 0]

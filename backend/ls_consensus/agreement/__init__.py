@@ -1,0 +1,1 @@
+"""Coefficients of agreement and the distances that they use. Nothing here knows a Label Studio tag."""

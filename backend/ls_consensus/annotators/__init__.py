@@ -1,0 +1,1 @@
+"""Scores and warnings for people and models."""

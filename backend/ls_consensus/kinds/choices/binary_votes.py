@@ -1,0 +1,93 @@
+"""Sets of labels as yes-or-no questions for the annotator model."""
+
+from collections.abc import Collection, Hashable, Sequence
+from itertools import chain
+
+import numpy as np
+
+from ls_consensus.agreement.categorical import sheet_ratings
+from ls_consensus.kinds.choices.codec import Path
+from ls_consensus.kinds.choices.trees import ROOT, Chosen, nodes_of
+from ls_consensus.slots import AnswerSet
+from ls_consensus.stats.arrays import Floats, Ints, look_up, places, ranges, sums
+from ls_consensus.stats.ratings import Ratings, ValueCounts, count_cells
+
+
+class SetTable:
+    """Whole answers as ratings, and the nodes in each distinct answer. The first node is ROOT."""
+
+    def __init__(self, answer_sets: Sequence[AnswerSet[Chosen]], seed: int = 0) -> None:
+        self.answers = sorted(
+            set(chain.from_iterable(answer_set.answers.values() for answer_set in answer_sets)), key=sorted
+        )
+        self.ratings = sheet_ratings(answer_sets, self.answers, seed)
+        self.members = [nodes_of(answer) for answer in self.answers]
+        self.nodes = sorted(frozenset([ROOT]).union(*self.members))
+        self._widths = np.array([len(members) for members in self.members], dtype=np.intp)
+        self._node = places(list(chain.from_iterable(map(sorted, self.members))), self.nodes)
+
+    def cells(self) -> ValueCounts:
+        """How many people chose each node on each sheet."""
+        unit, value, counts = self.ratings.cells
+        cell, member = ranges((self._widths.cumsum() - self._widths)[value], self._widths[value])
+        return count_cells(unit[cell], self._node[member], len(self.nodes), counts[cell])
+
+    def holds(self, answer: Ints, node: Ints) -> Ints:
+        """1 where that distinct answer has that node, else 0."""
+        keys = np.repeat(np.arange(len(self.answers)), self._widths) * len(self.nodes) + self._node
+        return look_up(keys, np.ones(len(keys)), answer * len(self.nodes) + node).astype(np.intp)
+
+
+class BinaryVotes:
+    """A slot for each node that somebody chose on a sheet, and ROOT for all the others together."""
+
+    def __init__(self, answer_sets: Sequence[AnswerSet[Chosen]], listed: Collection[Path]) -> None:
+        self.answer_sets = answer_sets
+        self.table = table = SetTable(answer_sets)
+        self.is_listed = np.array([node in listed for node in table.nodes])
+        answer_set, node, votes = table.cells()
+        exhausted = sums(answer_set[self.is_listed[node]], None, len(answer_sets)) == (len(listed) or -1)
+        rest = np.flatnonzero(~exhausted)
+        at = np.searchsorted(answer_set, rest)
+        self.answer_set, self.node = np.insert(answer_set, at, rest), np.insert(node, at, 0)
+        self.share = np.insert(votes, at, 0) / table.ratings.sizes[self.answer_set]
+        self.starts = np.searchsorted(self.answer_set, np.arange(len(answer_sets) + 1))
+
+    def project_votes(self) -> tuple[Ratings, Ints]:
+        """Everybody's 0 or 1 in each slot, and the answer that each of these comes from."""
+        whole = self.table.ratings
+        sizes = whole.sizes.astype(np.intp)
+        slot, answer = ranges((sizes.cumsum() - sizes)[self.answer_set], sizes[self.answer_set])
+        ticked = self.table.holds(whole.value[answer], self.node[slot])
+        slots = np.arange(len(self.node))
+        return Ratings(slot, whole.annotator[answer], ticked, whole.annotators, [0, 1], slots), answer
+
+    def keys(self) -> list[Hashable]:
+        answer_sets = map(
+            [answer_set.key for answer_set in self.answer_sets].__getitem__, self.answer_set.tolist()
+        )
+        return list(zip(answer_sets, map(self.table.nodes.__getitem__, self.node.tolist()), strict=True))
+
+    def by_sheet(self, amounts: Floats) -> Floats:
+        return sums(self.answer_set, amounts, len(self.answer_sets))
+
+    def on(self, answer_set: int, amounts: Floats) -> dict[Path, float]:
+        """One sheet's part of an amount for each slot."""
+        slots = slice(self.starts[answer_set], self.starts[answer_set + 1])
+        nodes = map(self.table.nodes.__getitem__, self.node[slots].tolist())
+        return dict(zip(nodes, amounts[slots].tolist(), strict=True))
+
+    def copies(self, in_use: int) -> Floats:
+        """How many of the project's nodes each slot stands for."""
+        others = np.maximum(in_use + 1.0 - np.diff(self.starts), 1)
+        return np.where(self.node == 0, others[self.answer_set], 1.0)
+
+    def truths(self) -> dict[int, int]:
+        """The known 0 or 1 by slot. ROOT has none where the truth holds a node that nobody chose."""
+        truths: dict[int, int] = {}
+        for at, answer_set in enumerate(self.answer_sets):
+            if answer_set.truth is not None:
+                true, nodes = nodes_of(answer_set.truth), self.on(at, self.share)
+                slots = enumerate(nodes, self.starts[at])
+                truths |= {slot: int(node in true) for slot, node in slots if node or true.issubset(nodes)}
+        return truths

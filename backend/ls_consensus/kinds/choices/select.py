@@ -1,0 +1,117 @@
+"""From each label's probability to a set that the control allows, with its expected error."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ls_consensus.agreement.coefficients import unit_distances
+from ls_consensus.agreement.distances import Jaccard
+from ls_consensus.kinds.choices.binary_votes import BinaryVotes
+from ls_consensus.kinds.choices.codec import Path
+from ls_consensus.kinds.choices.trees import Chosen, nodes_of, settle
+from ls_consensus.slots import Consensus
+from ls_consensus.stats.arrays import Bools, Floats, Ints, sums
+from ls_consensus.stats.ratings import Ratings
+
+# An evenly split label is tied while its probability stays this close to a half.
+TIE_MARGIN = 0.1
+
+
+class LabelProbabilities(NamedTuple):
+    """A batch of sheets with each slot's probability. A verdict's `working` is this and its place."""
+
+    ticks: BinaryVotes
+    chance: Floats
+    right: Floats  # each answer's similarity to what the others on its sheet come to
+
+
+@dataclass(frozen=True)
+class SetConstraints:
+    place: Mapping[Path, int]  # of each node in the config
+    most: int  # paths in one answer
+    by_votes: bool
+
+    def order(self, path: Path) -> tuple[int, Path]:
+        return self.place.get(path, len(self.place)), path
+
+    def consensuses(
+        self, chances: LabelProbabilities, project_votes: tuple[Ratings, Ints], none_occurs: bool
+    ) -> list[Consensus[Chosen]]:
+        """`none_occurs` says that people in this project sometimes choose nothing."""
+        ticks, chance, _ = chances
+        support = np.where(ticks.share == 1, 1.0, ticks.share if self.by_votes else chance)
+        kept = (support > 0.5) & (ticks.node > 0)
+        tied = (ticks.share == 0.5) & (np.abs(support - 0.5) < TIE_MARGIN)
+        given = self._given(ticks, kept, *project_votes)
+        golds = [ticks.table.answers[answer] for answer in given.tolist()]
+        for at in np.flatnonzero(given < 0).tolist():
+            slots = slice(ticks.starts[at], ticks.starts[at + 1])
+            golds[at], kept[slots], close = self._settled(ticks, at, support, none_occurs)
+            tied[slots] |= close
+        disputed = (ticks.share > 0) & (ticks.share < 1)
+        return list(
+            map(
+                Consensus,
+                golds,
+                _expected_error(ticks, chance, kept).round(9).tolist(),
+                _similarity(ticks),
+                ticks.by_sheet((kept | disputed).astype(float)).astype(int).tolist(),
+                ticks.by_sheet(disputed.astype(float)).astype(int).tolist(),
+                (ticks.by_sheet(tied.astype(float)) > 0).tolist(),
+                ((chances, at) for at in range(len(golds))),
+            )
+        )
+
+    def _given(self, ticks: BinaryVotes, kept: Bools, project_votes: Ratings, answer: Ints) -> Ints:
+        """For most sheets, a distinct answer that is plainly the gold. The others get -1."""
+        whole, answers = ticks.table.ratings, ticks.table.answers
+        fits = sums(answer[project_votes.value != kept[project_votes.unit]], None, len(whole.unit)) == 0
+        valid = [len(a) <= self.most and (not self.place or a <= self.place.keys()) for a in answers]
+        fits &= np.array(valid, dtype=bool)[whole.value]
+        unit, value, counts = whole.cells
+        cell = np.searchsorted(unit * len(answers) + value, whole.unit * len(answers) + whole.value)
+        flat = all(len(node) < 2 for node in ticks.table.nodes)
+        plain = np.array([flat and bool(a) for a in answers], dtype=bool)[whole.value]
+        fits &= plain | (2 * counts[cell] > whole.sizes[whole.unit])
+        given = np.full(len(ticks.answer_sets), -1)
+        given[whole.unit[fits]] = whole.value[fits]
+        return given
+
+    def _settled(
+        self, ticks: BinaryVotes, at: int, support: Floats, none_occurs: bool
+    ) -> tuple[Chosen, list[bool], list[bool]]:
+        """One sheet's gold, and for each of its slots whether it is kept and whether it lost a tie."""
+        answers = list(ticks.answer_sets[at].answers.values())
+        chance, share = ticks.on(at, support), ticks.on(at, ticks.share)
+        given = [node for node in share if node]
+        # Label Studio cannot show a label that the config no longer has.
+        nodes = sorted([node for node in given if node in self.place] or given, key=self.order)
+        merit = {node: (chance[node], share[node], -rank) for rank, node in enumerate(nodes)}
+        gold = settle(answers, merit, min(self.most, max(map(len, answers))), none_occurs)
+        kept = nodes_of(gold)
+
+        def lost_tie(node: Path) -> bool:
+            rivals = (other for other in kept if other[:-1] == node[:-1] and share[other] == share[node])
+            return any(chance[other] - chance[node] < TIE_MARGIN for other in rivals)
+
+        lost = [node in merit and node not in kept and lost_tie(node) for node in share]
+        return gold, [node in kept for node in share], lost
+
+
+def _expected_error(ticks: BinaryVotes, chance: Floats, kept: Bools) -> Floats:
+    """Expected wrong nodes over the expected nodes in gold or truth. An empty gold is right or wrong."""
+    wrong = ticks.by_sheet(np.where(kept, 1 - chance, chance))
+    either = ticks.by_sheet(np.where(kept, 1.0, chance))
+    any_true = 1 - np.exp(ticks.by_sheet(np.log(np.maximum(1 - chance, 1e-12))))
+    return np.where(ticks.by_sheet(kept.astype(float)) > 0, wrong / np.maximum(either, 1), any_true)
+
+
+def _similarity(ticks: BinaryVotes) -> list[float | None]:
+    sizes = ticks.table.ratings.sizes
+    apart = unit_distances(ticks.table.ratings, Jaccard(ticks.table.members)) / np.maximum(
+        sizes * (sizes - 1), 1
+    )
+    alike: list[float | None] = np.where(sizes > 1, (1 - apart).round(12), np.array(None)).tolist()
+    return alike

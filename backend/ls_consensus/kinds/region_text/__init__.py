@@ -1,0 +1,1 @@
+"""Text typed in boxes and segments."""

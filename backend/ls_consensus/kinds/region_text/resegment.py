@@ -1,0 +1,314 @@
+"""Everybody's words dealt out to the gold's regions, however each person cut the text.
+
+Words are aligned across people into columns, and each column is put in exactly one region. So a
+word is voted on once: it can neither fall between two regions nor win in both.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, chain, groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
+
+from ls_consensus.stats.arrays import Floats
+
+# What a word gains by joining a column: a base, more for like spelling, the most if it is there already.
+_JOINS, _ALIKE, _SAME = 0.8, 0.8, 2.0
+_DISTANCE = 0.05  # what it pays for each region's length that it moves
+# It pays this to join a column of the next region, if either is within _EDGE words of their own end.
+_STRAYS, _EDGE = 1.3, 4
+_BARRED = 1e6
+_WHOLE = 0.8  # Whoever covers less of a region has not read the rest.
+_GUESS = 0.1  # the weight of a vote for a region that follows only from a word's position
+_MOST_CELLS = 20_000_000  # Past this, words are dealt out by position alone.
+
+
+class RegionOverlap(NamedTuple):
+    region: int  # of the gold, numbered in reading order
+    area: float
+    covered: float  # the share of that gold region
+
+
+@dataclass(slots=True, eq=False)
+class SourceRegion:
+    """One person's region."""
+
+    person: int
+    words: Sequence[str]
+    shares: Sequence[RegionOverlap]  # rising
+    columns: list["Column"] = field(default_factory=list)  # by word, once aligned
+
+    @property
+    def home(self) -> int | None:
+        """The gold region that holds nearly all of it, unless it takes in much of another."""
+        main = max(self.shares, key=lambda share: share.area)
+        if any(share.covered >= 0.5 for share in self.shares if share is not main):
+            return None
+        return main.region if main.area >= _WHOLE * sum(share.area for share in self.shares) else None
+
+    @property
+    def edge(self) -> int:
+        """How many words at each end may stray. A word that fills a gold region, as in a table, may not."""
+        return min(_EDGE, len(self.words) // 2) or int(all(share.covered < 0.5 for share in self.shares))
+
+    def homes(self) -> list[int]:
+        """Each word's region, if the letters are spread evenly."""
+        if (home := self.home) is not None:
+            return [home] * len(self.words)
+        ends = list(accumulate(share.area for share in self.shares))
+        letters = [0, *accumulate(len(word) + 1 for word in self.words)]
+        middles = ((before + after) / 2 / letters[-1] * ends[-1] for before, after in pairwise(letters))
+        return [self.shares[bisect_left(ends, middle)].region for middle in middles]
+
+
+class WordPosition(NamedTuple):
+    """Where a word may be."""
+
+    position: float  # its likely region, and the share of that which comes before it
+    first: int  # of the regions that its own region reaches
+    last: int
+    first_astray: int
+    last_astray: int
+
+
+@dataclass(slots=True, eq=False)
+class Column:
+    spot: WordPosition  # of its most certain word
+    words: dict[int, str] = field(default_factory=dict)  # by person
+    votes: dict[int, float] = field(default_factory=dict)  # for regions
+    region: int = 0
+
+
+class Fragment(NamedTuple):
+    stretch: SourceRegion
+    start: int
+    end: int
+
+
+Fragments = list[Fragment | None]  # None stands for words that the person's regions do not reach
+
+
+def recut(stretches: Sequence[SourceRegion]) -> dict[tuple[int, int], Fragments]:
+    """What each person read in each region. Each person's stretches come in reading order."""
+    readings: dict[tuple[int, int], Fragments] = {}
+    for run in _runs(stretches):
+        covered: dict[tuple[int, int], float] = defaultdict(float)
+        for stretch in run:
+            for share in stretch.shares:
+                covered[share.region, stretch.person] += share.covered
+        regions = sorted({region for region, _ in covered})
+        if len(regions) == 1 and (len(covered) == 1 or min(covered.values()) >= _WHOLE):
+            for stretch in run:
+                whole = Fragment(stretch, 0, len(stretch.words))
+                readings.setdefault((regions[0], stretch.person), []).append(whole)
+        else:
+            readings.update(_read(run, _align(run), covered))
+    return readings
+
+
+def _runs(stretches: Sequence[SourceRegion]) -> list[list[SourceRegion]]:
+    """Split the work wherever no word could cross from one region to the next."""
+    open_after: set[int] = set()
+    heads, tails = defaultdict(list), defaultdict(list)
+    for stretch in stretches:
+        first, last = stretch.shares[0].region, stretch.shares[-1].region
+        open_after.update(range(first, last))
+        heads[first].append(stretch)
+        tails[last].append(stretch)
+    for region, ending in tails.items():
+        starting = heads.get(region + 1, [])
+        ends, starts = {s.words[-1] for s in ending}, {s.words[0] for s in starting}
+        if len(ends) > 1 or len(starts) > 1 or len(ending) != len(starting):
+            last_words = {word for stretch in ending for word in stretch.words[-_EDGE:]}
+            shared = any(word in last_words for stretch in starting for word in stretch.words[:_EDGE])
+            if shared and any(stretch.edge for stretch in (*ending, *starting)):
+                open_after.add(region)
+    borders = sorted(tails.keys() - open_after)
+    runs = defaultdict(list)
+    for stretch in stretches:
+        runs[bisect_left(borders, stretch.shares[0].region)].append(stretch)
+    return list(runs.values())
+
+
+def _align(run: Sequence[SourceRegion]) -> list[Column]:
+    """People whose cuts fit the gold's go first."""
+    rows: dict[int, list[SourceRegion]] = defaultdict(list)
+    for stretch in run:
+        rows[stretch.person].append(stretch)
+    columns: list[Column] = []
+    for row in sorted(rows.values(), key=lambda row: sum(len(s.words) for s in row if s.home is None)):
+        columns = _add_row(columns, row)
+    _assign_regions(columns)
+    return columns
+
+
+def _spots(row: Sequence[SourceRegion]) -> list[list[WordPosition]]:
+    homes = [stretch.homes() for stretch in row]
+    words, before = Counter(chain.from_iterable(homes)), Counter[int]()
+    spots: list[list[WordPosition]] = [[] for _ in row]
+    for stretch, own, found in zip(row, homes, spots, strict=True):
+        first, last, edge = stretch.shares[0].region, stretch.shares[-1].region, stretch.edge
+        for at, home in enumerate(own):
+            position = home + (before[home] + 0.5) / words[home]
+            found.append(
+                WordPosition(position, first, last, first - (at < edge), last + (at >= len(own) - edge))
+            )
+            before[home] += 1
+    return spots
+
+
+def _add_row(columns: list[Column], row: Sequence[SourceRegion]) -> list[Column]:
+    spots, added = _spots(row), defaultdict(list)
+    for stretch, own, places in zip(row, spots, _best_places(columns, row, spots), strict=True):
+        # The fewer words a region holds, the better it tells where each one is.
+        weight = _GUESS if stretch.home is None else 1 + 1 / len(stretch.words)
+        for word, spot, (place, joins) in zip(stretch.words, own, places, strict=True):
+            column = columns[place] if joins else Column(spot)
+            if not joins:
+                added[place].append(column)
+            elif spot.last - spot.first < column.spot.last - column.spot.first:
+                column.spot = spot
+            column.words[stretch.person] = word
+            column.votes[int(spot.position)] = column.votes.get(int(spot.position), 0) + weight
+            stretch.columns.append(column)
+    merged = (each for place, column in enumerate(columns) for each in (*added.get(place, ()), column))
+    return [*merged, *added[len(columns)]]
+
+
+def _best_places(
+    columns: list[Column], row: Sequence[SourceRegion], spots: list[list[WordPosition]]
+) -> list[list[tuple[int, bool]]]:
+    """For each word, the column that it joins or stands before, by dynamic programming in a band."""
+    if not columns:
+        return [[(0, False)] * len(own) for own in spots]
+    known = np.array([column.spot for column in columns])
+    positions = np.maximum.accumulate(known[:, 0])
+    gaps = np.concatenate([[-np.inf], positions, [np.inf]])
+    starts = np.maximum.accumulate(known[:, 4]).searchsorted(
+        [stretch.shares[0].region - 1 for stretch in row]
+    )
+    firsts = np.minimum.accumulate(known[::-1, 3])[::-1]
+    ends = firsts.searchsorted([stretch.shares[-1].region + 1 for stretch in row], side="right")
+    starts = np.minimum.accumulate(starts[::-1])[::-1]
+    ends = np.maximum.accumulate(np.maximum(ends, starts))
+    if (ends - starts) @ [len(own) for own in spots] > _MOST_CELLS:
+        return [[(int(positions.searchsorted(spot.position)), False) for spot in own] for own in spots]
+    tables, best, previous = [], np.zeros(1), 0
+    for stretch, own, start, end in zip(row, spots, starts.tolist(), ends.tolist(), strict=True):
+        places = np.array(own)
+        gains = _likeness(stretch.words, columns[start:end]) - _moving(places, known[start:end])
+        beyond = np.maximum(gaps[start : end + 1] - places[:, :1], places[:, :1] - gaps[start + 1 : end + 2])
+        table = np.empty((len(own) + 1, end - start + 1))
+        table[0] = best.take(np.arange(start, end + 1) - previous, mode="clip")
+        for before, after, gain, cost in zip(
+            table, table[1:], gains, _DISTANCE * beyond.clip(0), strict=False
+        ):
+            np.subtract(before, cost, out=after)
+            np.maximum(after[1:], before[:-1] + gain, out=after[1:])
+            np.maximum.accumulate(after, out=after)
+        tables.append((start, table, gains))
+        best, previous = table[-1], start
+    return _trace_back(tables, len(columns))
+
+
+def _trace_back(tables: Sequence[tuple[int, Floats, Floats]], place: int) -> list[list[tuple[int, bool]]]:
+    found = []
+    for start, table, gains in reversed(tables):
+        at, places = min(place - start, table.shape[1] - 1), []
+        for word in reversed(range(len(gains))):
+            at = int(table[word + 1].searchsorted(table[word + 1, at]))
+            joins = bool(at > 0 and table[word, at - 1] + gains[word, at - 1] == table[word + 1, at])
+            at -= joins
+            places.append((start + at, joins))
+        found.append(places[::-1])
+        place = start + at
+    return found[::-1]
+
+
+def _likeness(words: Sequence[str], columns: Sequence[Column]) -> Floats:
+    spellings = [next(iter(column.words.values())) for column in columns]
+    gains: Floats = cdist(words, spellings, scorer=Indel.normalized_similarity, dtype=np.float64)
+    gains = _JOINS + _ALIKE * gains
+    rows = defaultdict(list)
+    for row, word in enumerate(words):
+        rows[word].append(row)
+    for place, column in enumerate(columns):
+        for word in rows.keys() & column.words.values():
+            for row in rows[word]:
+                gains[row, place] = _SAME
+    return gains
+
+
+def _moving(words: Floats, columns: Floats) -> Floats:
+    """What it costs each word to join each column. Both are tables of `WordPosition`s."""
+    position, first, last, first_astray, last_astray = words.T[:, :, None]
+    meets = (first <= columns[:, 2]) & (last >= columns[:, 1])
+    strays = (first_astray <= columns[:, 2]) & (last_astray >= columns[:, 1])
+    strays |= (first <= columns[:, 4]) & (last >= columns[:, 3])
+    costs: Floats = _DISTANCE * np.abs(position - columns[:, 0])
+    return costs + np.where(meets, 0.0, np.where(strays, _STRAYS, _BARRED))
+
+
+def _assign_regions(columns: Sequence[Column]) -> None:
+    """Put each border where most people had it. A tied word goes to the later region."""
+    latest = list(accumulate((max(column.votes) for column in columns), max))
+    earliest = list(accumulate((min(column.votes) for column in reversed(columns)), min))[::-1]
+    done = 0
+    for region in range(earliest[0], latest[-1] + 1):
+        start = max(done, bisect_right(latest, region))
+        doubtful = columns[start : bisect_right(earliest, region)]
+        leanings = (sum(v if home <= region else -v for home, v in c.votes.items()) for c in doubtful)
+        support = [round(total, 6) for total in accumulate(leanings, initial=0.0)]
+        cut = start + support.index(max(support))
+        for column in columns[done:cut]:
+            column.region = region
+        done = cut
+
+
+def _read(
+    run: Sequence[SourceRegion], columns: Sequence[Column], covered: dict[tuple[int, int], float]
+) -> dict[tuple[int, int], Fragments]:
+    fragments: dict[tuple[int, int], list[Fragment]] = {key: [] for key in covered}
+    for stretch in run:
+        for region, fragment in _fragments(stretch, covered):
+            fragments[region, stretch.person].append(fragment)
+    place = {column: at for at, column in enumerate(columns)}
+    regions = [column.region for column in columns]
+    homes = {(stretch.home, stretch.person) for stretch in run}
+    readings = {}
+    for (region, person), own in fragments.items():
+        reading: Fragments = []
+        partial, reached = covered[region, person] < _WHOLE, bisect_left(regions, region)
+        for fragment in own:
+            if partial and place[fragment.stretch.columns[fragment.start]] > reached:
+                reading.append(None)
+            reading.append(fragment)
+            reached = place[fragment.stretch.columns[fragment.end - 1]] + 1
+        if own and partial and reached < bisect_right(regions, region):
+            reading.append(None)
+        if own or not partial or (region, person) in homes:
+            readings[region, person] = reading
+    return readings
+
+
+def _fragments(
+    stretch: SourceRegion, covered: dict[tuple[int, int], float]
+) -> Iterator[tuple[int, Fragment]]:
+    """A word that belongs to a region which its writer skipped is left to those who read that region."""
+    regions: list[int | None] = []
+    for column, home in zip(stretch.columns, stretch.homes(), strict=True):
+        if (column.region, stretch.person) in covered:
+            regions.append(column.region)
+        else:
+            regions.append(None if any((column.region, other) in covered for other in column.words) else home)
+    start = 0
+    for region, words in groupby(regions):
+        end = start + len(list(words))
+        if region is not None:
+            yield region, Fragment(stretch, start, end)
+        start = end

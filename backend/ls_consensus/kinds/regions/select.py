@@ -1,0 +1,175 @@
+"""Which clusters make the gold, with what geometry and label, and how sure that is."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ls_consensus.kinds.regions.alignment import RegionCluster
+from ls_consensus.kinds.regions.fusion import fuse
+from ls_consensus.kinds.regions.model import RegionModel, marks_of
+from ls_consensus.kinds.regions.order import in_reading_order
+from ls_consensus.kinds.regions.region import Region, Regions, content
+from ls_consensus.kinds.regions.repair import drop_echoes, part_segments, writers_of_hole
+from ls_consensus.kinds.regions.table import Answers
+from ls_consensus.kinds.spans.gold import by_vote, is_voted
+from ls_consensus.options import Options
+from ls_consensus.slots import Consensus
+
+# A region raises the expected F1 once its chance is over half of that F1, and golds score about 0.8.
+KEEP_ABOVE = 0.4
+_DIGITS = 9  # Chances that agree this far are tied.
+
+
+@dataclass
+class RegionSlots:
+    answers: Answers  # with speakers renamed, if that was asked for
+    clusters: list[RegionCluster]
+
+    @cached_property
+    def kept(self) -> list[tuple[Region, RegionCluster]]:
+        """The gold in reading order."""
+        golds = [(cluster.gold, cluster) for cluster in self.clusters if cluster.gold is not None]
+        cluster_of = {id(region): cluster for region, cluster in golds}
+        return [(region, cluster_of[id(region)]) for region in in_reading_order([r for r, _ in golds])]
+
+
+class RegionAggregator:
+    def __init__(self, model: RegionModel, options: Options) -> None:
+        self.model, self.options = model, options
+        self.by_votes = is_voted(options)
+
+    def consensuses(
+        self, answer_sets: Sequence[RegionSlots], agreements: Sequence[float | None]
+    ) -> list[Consensus[Regions]]:
+        everything = [
+            (cluster, answer_set.answers) for answer_set in answer_sets for cluster in answer_set.clusters
+        ]
+        chances, unseen = self.model.chances([marks_of(*each) for each in everything])
+        for (cluster, _), chance, others in zip(everything, chances.tolist(), unseen.tolist(), strict=True):
+            cluster.exists, cluster.unseen = chance, others
+        return [self._consensus(*each) for each in zip(answer_sets, agreements, strict=True)]
+
+    def _consensus(self, answer_set: RegionSlots, agreement: float | None) -> Consensus[Regions]:
+        answers, clusters = answer_set.answers, answer_set.clusters
+        ranks = {c: self._rank(c, answers) for c in clusters if c.rivals or c.touching}
+        ordered = sorted(clusters, key=lambda cluster: ranks.get(cluster, ()))
+        for cluster in ordered:
+            self._settle(cluster, answers, ranks)
+        for cluster in sorted(ranks, key=lambda cluster: -cluster.characters):
+            self._fill_hole(cluster, answers)
+        drop_echoes(ordered[::-1], len(answers))
+        for cluster in ranks:
+            _share_chance(cluster)
+        for cluster in clusters:
+            self._finish(cluster, answers)
+        part_segments(ranks)
+        kept = [cluster for cluster in clusters if cluster.gold is not None]
+        gold = tuple(sorted((cluster.gold for cluster in clusters if cluster.gold is not None), key=content))
+        return Consensus(
+            gold,
+            self._expected_error(clusters, kept, answers),
+            agreement,
+            len(clusters),
+            sum(cluster.disputed for cluster in clusters),
+            any(cluster.tied for cluster in clusters),
+            answer_set,
+        )
+
+    def _rank(self, cluster: RegionCluster, answers: Answers) -> tuple[float, ...]:
+        """Of rivals, the one that more people drew is settled first; then the likelier, then the larger."""
+        # Among cuts of one stretch, a better detector of regions is no better judge of where to cut.
+        rates = () if self.by_votes or cluster.tiles else map(self.model.detection.rates, cluster.members)
+        evidence = sum(math.log(rate.hit / rate.false_alarm) for rate in rates)
+        return -len(cluster.members), -round(evidence, _DIGITS), -cluster.area
+
+    def _settle(
+        self, cluster: RegionCluster, answers: Answers, ranks: dict[RegionCluster, tuple[float, ...]]
+    ) -> None:
+        """Where a rival is already in the gold, only those who drew both still speak for a cluster."""
+        supporters, chance = cluster.marked_by(), cluster.exists
+        winners = [rival for rival in cluster.rivals if rival.gold is not None]
+        for rival in winners:
+            supporters = supporters and supporters & cluster.marked_by(under=rival)
+        if winners and supporters:
+            chance = cluster.exists = self._chance(supporters, answers)
+        cluster.supporters = frozenset(supporters)
+        if supporters and self._keeps(cluster, chance, len(answers)):
+            cluster.gold = cluster.central
+        elif not supporters:
+            for rival in winners:
+                rival.tied |= ranks[rival][:-1] == ranks[cluster][:-1]
+
+    def _fill_hole(self, whole: RegionCluster, answers: Answers) -> None:
+        """A region takes the place of its pieces if they leave out words that enough people wrote."""
+        pieces = [rival for rival in whole.rivals if rival.gold is not None]
+        if whole.gold is not None or not pieces or any(piece.area > whole.area for piece in pieces):
+            return
+        wrote = writers_of_hole(whole, pieces)
+        whole.supporters = frozenset(wrote)
+        if wrote and self._keeps(whole, self._chance(wrote, answers), len(answers)):
+            whole.gold, whole.supporters = whole.central, frozenset(whole.marked_by())
+            for piece in pieces:
+                piece.gold, piece.tied = None, False
+
+    def _chance(self, supporters: set[str], answers: Answers) -> float:
+        return float(self.model.chances([{who: who in supporters for who in answers}])[0][0])
+
+    def _keeps(self, cluster: RegionCluster, chance: float, people: int) -> bool:
+        votes = len(cluster.supporters)
+        if self.by_votes:
+            choice = by_vote(np.array([votes]), np.array([people]), self.options)
+            cluster.tied = bool(choice.tied[0])
+            return bool(choice.kept[0])
+        # Nobody types words by accident, so half of the people are enough to keep them.
+        return chance > KEEP_ABOVE or votes == people or (cluster.characters > 0 and 2 * votes >= people)
+
+    def _finish(self, cluster: RegionCluster, answers: Answers) -> None:
+        members = cluster.members
+        labels = {region.labels for region in members.values()}
+        loose = min(cluster.fit.values()) < self.options.iou * (len(members) - 1) - 1e-9
+        cluster.disputed = len(members) < len(answers) or len(labels) > 1 or loose
+        if cluster.gold is None:
+            cluster.probability = 1 - cluster.exists
+            return
+        central = sorted(members, key=lambda who: -round(cluster.fit[who], _DIGITS))
+        weights = [1.0 if self.by_votes else self.model.weight(who) for who in central]
+        fused = fuse([members[who] for who in central], weights)
+        label, chance = self._label(cluster)
+        text = max((region.text for region in members.values()), key=len)
+        cluster.gold = replace(fused, labels=label, text=text)
+        cluster.probability = cluster.exists * chance * self.model.placed_well(cluster, self.options.iou)
+
+    def _label(self, cluster: RegionCluster) -> tuple[tuple[str, ...], float]:
+        """A tie goes to the first in alphabetical order."""
+        chances = self.model.label_chances(cluster.members)
+        given = [region.labels for region in cluster.members.values()]
+        votes = {
+            label: given.count(label) if self.by_votes else round(p, _DIGITS) for label, p in chances.items()
+        }
+        best = sorted(label for label in votes if votes[label] == max(votes.values()))
+        cluster.tied |= len(best) > 1
+        return best[0], chances[best[0]]
+
+    def _expected_error(
+        self, clusters: list[RegionCluster], kept: list[RegionCluster], answers: Answers
+    ) -> float:
+        """One minus the expected F1, counting the regions that nobody saw."""
+        missed = self.model.detection.missed_by_all(answers)
+        if not kept:
+            odds = self.model.occupied / (1 - self.model.occupied) * missed
+            return 1 - math.prod(1 - cluster.exists for cluster in clusters) / (1 + odds)
+        real = sum(cluster.exists for cluster in clusters) / (1 - missed) + sum(c.unseen for c in clusters)
+        return 1 - 2 * sum(cluster.probability for cluster in kept) / (len(kept) + real)
+
+
+def _share_chance(cluster: RegionCluster) -> None:
+    """Rivals that nobody drew together cannot both be right."""
+    own = len(cluster.members)
+    against = [
+        len(rival.members) for rival in cluster.rivals if rival.members.keys().isdisjoint(cluster.members)
+    ]
+    if against:
+        cluster.exists *= own**2 / (own**2 + max(against) ** 2)

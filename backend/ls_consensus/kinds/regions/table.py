@@ -1,0 +1,134 @@
+"""The regions of many sheets in one table, so that small tasks share each vectorised step."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ls_consensus.agreement.f1 import LabelPair, MatchType, Pair
+from ls_consensus.align.outlines import Overlaps, overlaps
+from ls_consensus.align.region_matching import match, unmatched
+from ls_consensus.kinds.regions.region import Region, Regions, content
+from ls_consensus.stats.arrays import Bools, Ints, numbered
+
+Answers = Mapping[str, Regions]
+
+_REGIONS_AT_ONCE = 20_000
+
+
+class Comparison(NamedTuple):
+    """Two people's regions, matched one to one."""
+
+    matches: Counter[LabelPair]
+    iou: dict[LabelPair, float]  # added up over the matches that are not missed
+
+
+class RegionTable:
+    """An owner is one person on one sheet. Numbers follow content, so names cannot break a tie."""
+
+    def __init__(self, answer_sets: Sequence[Answers]) -> None:
+        self.answer_sets = answer_sets
+        self.people: list[str] = []  # by owner
+        self.regions: list[Region] = []
+        sizes = []
+        for answers in answer_sets:
+            for who in by_content(answers):
+                self.people.append(who)
+                self.regions += answers[who]
+                sizes.append(len(answers[who]))
+        self.sizes = np.array(sizes, dtype=int)
+        self.sheet_of_owner = np.repeat(
+            np.arange(len(answer_sets)), [len(answers) for answers in answer_sets] or 0
+        )
+        self.owner = np.repeat(np.arange(len(sizes)), self.sizes)
+        self.answer_set = self.sheet_of_owner[self.owner]
+        self.label = numbered(region.labels for region in self.regions)[1]
+        _, groups = numbered(
+            zip(self.answer_set.tolist(), (region.layer for region in self.regions), strict=True)
+        )
+        self.overlaps = overlaps([region.outline for region in self.regions], groups)
+        self.between = self.overlaps.where(
+            self.owner[self.overlaps.first] != self.owner[self.overlaps.second]
+        )
+
+    def same_label(self, pairs: Overlaps) -> Bools:
+        same: Bools = self.label[pairs.first] == self.label[pairs.second]
+        return same
+
+    def agreed(self, iou: float) -> Overlaps:
+        return match(
+            self.between.where(self.same_label(self.between) & (self.between.iou >= iou)), self.owner
+        )
+
+    def agreed_by_sheet(self, iou: float) -> Ints:
+        return np.bincount(self.answer_set[self.agreed(iou).first], minlength=len(self.answer_sets))
+
+    def mean_f1(self, iou: float) -> list[float | None]:
+        """Each sheet's, over pairs of people. Two who both drew nothing agree."""
+        agreed, count = self.agreed(iou), len(self.answer_sets)
+        drawn = self.sizes[self.owner[agreed.first]] + self.sizes[self.owner[agreed.second]]
+        empty = np.bincount(self.sheet_of_owner, self.sizes == 0, count)
+        totals = np.bincount(self.answer_set[agreed.first], 2 / drawn, count) + empty * (empty - 1) / 2
+        return [
+            round(2 * total / (len(answers) * (len(answers) - 1)), 12) if len(answers) > 1 else None
+            for total, answers in zip(totals.tolist(), self.answer_sets, strict=True)
+        ]
+
+    def comparisons(self, iou: float) -> list[dict[Pair, Comparison]]:
+        """For each sheet, every sorted pair of its people."""
+        compared = [
+            {(a, b): Comparison(Counter(), {}) for a in sorted(answers) for b in sorted(answers) if a < b}
+            for answers in self.answer_sets
+        ]
+        names = [region.name for region in self.regions]
+        people, answer_set = [self.people[owner] for owner in self.owner.tolist()], self.answer_set.tolist()
+        for outcome, pairs in self._matches(iou):
+            for one, other, overlap in zip(*(column.tolist() for column in pairs[:3]), strict=True):
+                if people[one] > people[other]:
+                    one, other = other, one
+                matches, ious = compared[answer_set[one]][people[one], people[other]]
+                found = LabelPair(names[one], names[other], outcome)
+                matches[found] += 1
+                ious[found] = ious.get(found, 0) + overlap
+        for answers, pairs_of_people in zip(self.answer_sets, compared, strict=True):
+            drawn = {who: Counter(region.name for region in answer) for who, answer in answers.items()}
+            for (a, b), comparison in pairs_of_people.items():
+                _add_missed(comparison.matches, drawn[a].copy(), drawn[b].copy())
+        return compared
+
+    def _matches(self, iou: float) -> Iterator[tuple[MatchType, Overlaps]]:
+        agreed = self.agreed(iou)
+        yield MatchType.AGREED, agreed
+        rest = unmatched(self.between, agreed, self.owner)
+        relabelled = match(rest.where(rest.iou >= iou), self.owner)
+        yield MatchType.LABEL, relabelled
+        rest = unmatched(rest, relabelled, self.owner)
+        yield MatchType.BOUNDARY, match(rest.where(self.same_label(rest)), self.owner)
+
+
+def layouts(answer_sets: Iterable[Answers]) -> Iterator[RegionTable]:
+    """The sheets in their order, in batches that bound the memory."""
+    batch, regions = [], 0
+    for answers in answer_sets:
+        batch.append(answers)
+        regions += sum(len(answer) + 1 for answer in answers.values())
+        if regions >= _REGIONS_AT_ONCE:
+            yield RegionTable(batch)
+            batch, regions = [], 0
+    if batch:
+        yield RegionTable(batch)
+
+
+def by_content(answers: Answers) -> list[str]:
+    return sorted(answers, key=lambda who: list(map(content, answers[who])))
+
+
+def _add_missed(matches: Counter[LabelPair], first: Counter[str], second: Counter[str]) -> None:
+    for found, count in matches.items():
+        first[found.first or ""] -= count
+        second[found.second or ""] -= count
+    matches.update({LabelPair(name, None, MatchType.MISSED): count for name, count in first.items() if count})
+    matches.update(
+        {LabelPair(None, name, MatchType.MISSED): count for name, count in second.items() if count}
+    )

@@ -1,0 +1,154 @@
+"""Evidence from who did what: each annotator's misses, false alarms, boundaries and label confusions.
+
+A rate is shrunk step by step: from a careful team's to this team's, to the person's, and to the
+person's for this label or within this task.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ls_consensus.kinds.spans.candidates import Candidates, SpanVote
+from ls_consensus.kinds.spans.ledger import Books, Groups, Keys, joined, logit, shrunk
+from ls_consensus.stats.arrays import Floats, sums
+
+Features = dict[str, Floats]
+
+# What a careful team does at a true span, by response, and how many of its spans are true.
+CAREFUL = np.array([0.78, 0.04, 0.03, 0.03, 0.01, 0.11])
+CAREFUL_PRECISION = 0.85
+# How many spans it takes to move a rate halfway from the one above it.
+TEAM, PERSON, LABEL, TASK = 12.0, 8.0, 12.0, 8.0
+LEVELS = ("team", "person", "label")
+# More people than this on a task count as this many, in the same proportions.
+MOST_VOICES = 7
+
+
+class SpanErrorRates(NamedTuple):
+    team: Floats
+    person: Floats
+    label: Floats  # the person's, for this label
+    task: Floats  # the person's, within this task
+    novelty: Floats  # from 1, when nothing is known of the team, down to 0
+
+
+class AnnotatorFeatures:
+    def __init__(self, candidates: Candidates) -> None:
+        self.candidates = c = candidates
+        answer_set = c.answer_set[c.row_candidate]
+        self._exact = c.response == SpanVote.EXACT
+        known = ~np.isnan(c.truth)[c.row_candidate]
+        # Spans that nobody found are never seen, so a person is measured on those that others found.
+        self._found_by_others = known | (c.support[c.row_candidate] > self._exact)
+        self._checked = self._exact & (known | (c.people[answer_set] > 1))
+        person = c.annotator[c.row_line]
+        keys = {
+            "team": person * np.uint64(0),
+            "person": person,
+            "label": joined(person, c.label[c.row_candidate]),
+        }
+        self._all = {level: c.groups(keys[level], answer_set) for level in LEVELS}
+        self._same = {level: c.groups(joined(keys[level], c.response), answer_set) for level in LEVELS}
+        self._relabelled = np.flatnonzero(c.response == SpanVote.RELABELLED)
+        self._confusions = self._confusion_groups(keys["label"])
+        self._lines = c.groups(c.annotator, c.line_sheet), c.groups(c.annotator * np.uint64(0), c.line_sheet)
+
+    def features(self, real: Floats, books: Books) -> Features:
+        """`real` is each candidate's current probability."""
+        c = self.candidates
+        real = real[c.row_candidate]
+        seen = real * self._found_by_others
+        # People's errors go together, so a vote counts for less the more of them there are.
+        voices = np.minimum(c.team, MOST_VOICES)
+        undamped, damped = voices / c.team, np.sqrt(voices) / c.team
+        cells = c.row_candidate * len(SpanVote) + c.response
+        features = {}
+        for name, term in self._terms(real, seen, books).items():
+            columns = sums(cells, term, c.count * len(SpanVote)).reshape(-1, len(SpanVote)).T
+            for response, column in zip(SpanVote, columns, strict=True):
+                features[f"{response.name.lower()}: {name}"] = column * damped
+                if name in ("count", "team habit"):
+                    features[f"{response.name.lower()}: {name}, undamped"] = column * undamped
+        rows = self._relabelled
+        features["confusion"] = damped * sums(
+            c.row_candidate[rows], self._confusion(seen[rows], books), c.count
+        )
+        features["overlap"] = damped * sums(
+            c.row_candidate, c.overlap * (c.response != SpanVote.RELABELLED), c.count
+        )
+        # A lone mark stands or falls with who made it and who passed it by, so there habits count apart.
+        lone = (c.support == 1) & (c.team > 1)
+        for name in (
+            "exact: precision",
+            "exact: precision here",
+            "nothing: habit",
+            "nothing: habit here",
+            "nothing: team habit",
+        ):
+            features[f"{name}, for a lone vote"] = features[name] * lone
+        return features
+
+    def _terms(self, real: Floats, seen: Floats, books: Books) -> Features:
+        """What each row's response is worth. Rates are set against the level above them."""
+        careful, checked = CAREFUL[self.candidates.response], self._checked.astype(float)
+        habit = self._rates("response", self._same, seen, seen, careful, books)
+        precision = self._rates("precision", self._all, real * checked, checked, CAREFUL_PRECISION, books)
+        return {
+            "count": np.ones(len(real)),
+            "count in a new team": habit.novelty,
+            "team habit": np.log(habit.team / careful),
+            "habit": np.log(habit.label / habit.team),
+            "habit here": np.log(habit.task / habit.person),
+            "team precision": logit(precision.team) - logit(np.array(CAREFUL_PRECISION)),
+            "precision": logit(precision.label) - logit(precision.team),
+            "precision here": logit(precision.task) - logit(precision.person),
+        }
+
+    def recalls(self, real: Floats, books: Books) -> Floats:
+        """How much of the truth each line's annotator gets exactly right."""
+        c = self.candidates
+        seen = real[c.row_candidate] * self._found_by_others
+        hits, chances = (
+            sums(c.row_line, amounts, len(c.annotator)) for amounts in (seen * self._exact, seen)
+        )
+        rate: Floats | float = CAREFUL[SpanVote.EXACT]
+        for level, groups, strength in (("team", self._lines[1], TEAM), ("person", self._lines[0], PERSON)):
+            part = books.split(f"hits by {level}", groups, hits).everywhere + hits
+            whole = books.split(f"chances by {level}", groups, chances).everywhere + chances
+            rate = shrunk(part, whole, rate, strength)
+        return shrunk(hits, chances, rate, 2 * TASK)
+
+    def _rates(
+        self,
+        name: str,
+        groups: dict[str, Groups],
+        part: Floats,
+        whole: Floats,
+        prior: Floats | float,
+        books: Books,
+    ) -> SpanErrorRates:
+        parts = {level: books.split(f"{name} by {level}", groups[level], part) for level in LEVELS}
+        wholes = {level: books.split(f"{name} cases by {level}", self._all[level], whole) for level in LEVELS}
+        team = shrunk(parts["team"].everywhere, wholes["team"].everywhere, prior, TEAM)
+        person = shrunk(parts["person"].elsewhere, wholes["person"].elsewhere, team, PERSON)
+        label = shrunk(parts["label"].elsewhere, wholes["label"].elsewhere, person, LABEL)
+        task = shrunk(parts["person"].here, wholes["person"].here, person, TASK)
+        return SpanErrorRates(team, person, label, task, TEAM / (TEAM + wholes["team"].everywhere))
+
+    def _confusion_groups(self, person_and_label: Keys) -> dict[str, tuple[Groups, Groups]]:
+        c, rows = self.candidates, self._relabelled
+        answer_set = c.answer_set[c.row_candidate[rows]]
+        keys = {"team": c.label[c.row_candidate[rows]], "person": person_and_label[rows]}
+        return {
+            level: (c.groups(joined(key, c.given_label[rows]), answer_set), c.groups(key, answer_set))
+            for level, key in keys.items()
+        }
+
+    def _confusion(self, seen: Floats, books: Books) -> Floats:
+        """How usual it is for this person to give that label when they mistake this one."""
+        rate = np.full(len(seen), 0.5)
+        for level, (same, every) in self._confusions.items():
+            part = books.split(f"confusion by {level}", same, seen).everywhere
+            rate = shrunk(part, books.split(f"confusions by {level}", every, seen).everywhere, rate, 4.0)
+        surprise: Floats = np.log(2 * rate)
+        return surprise

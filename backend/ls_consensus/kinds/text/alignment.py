@@ -1,0 +1,156 @@
+"""One sheet's transcripts, put in an order that depends on their content alone, and aligned."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from operator import add
+
+import numpy as np
+from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.process import cdist
+
+from ls_consensus.align.words import UNREAD, Row, align
+from ls_consensus.kinds.text.transcript import Transcript
+
+# Two transcripts are of the same thing if they are this alike in words, or else in characters.
+_RELATED_WORDS = 0.3
+_RELATED_CHARACTERS = 0.5
+_SHORT = 2  # words: answers this short can be rival readings and still have nothing in common
+
+
+@dataclass(slots=True)
+class WordAlignment:
+    annotators: list[str]  # those with a row, the most central first
+    transcripts: list[Transcript]
+    rows: list[Row]
+    pieces: list[Sequence[str]]  # the original of each word in each row
+    aside: dict[str, Transcript]  # empty, doubled or unrelated answers, which have no vote
+    closest: list[float]  # each row's likeness in words to the nearest other
+    agreement: float | None  # mean likeness of all answers, those set aside too
+    contested: bool = False  # an unrelated group of answers was as large as the one kept
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0])
+
+
+def lay_out(
+    answers: Mapping[str, Transcript], screen: bool, standing: Mapping[str, float] | None = None
+) -> WordAlignment:
+    """With `screen`, answers that have nothing to do with the largest group are set aside."""
+    names = sorted(answers, key=lambda who: answers[who].entries, reverse=True)
+    names.sort(key=lambda who: _precedence(answers[who]))
+    texts = [answers[who] for who in names]
+    typed = [text.words for text in texts]
+    likeness = cdist(typed, typed, scorer=Levenshtein.normalized_similarity, dtype=np.float64).tolist()
+    pairs = len(texts) * (len(texts) - 1)
+    agreement = (sum(map(sum, likeness)) - len(texts)) / pairs if pairs else None
+
+    groups = _largest_groups(texts, likeness, screen)
+    kept = groups[0]
+    if standing:
+        kept = max(groups, key=lambda group: round(sum(standing[names[n]] for n in group), 9))
+    among = likeness if len(kept) == len(texts) else [[row[other] for other in kept] for row in likeness]
+    kept.sort(key=lambda one: -int(sum(among[one]) * 1e9 + 0.5))
+    transcripts = [texts[number] for number in kept]
+    words, pieces = _with_joins(transcripts)
+    return WordAlignment(
+        [names[number] for number in kept],
+        transcripts,
+        align(words),
+        pieces,
+        {names[number]: text for number, text in enumerate(texts) if number not in kept},
+        [sorted(among[one])[-2] for one in kept] if len(kept) > 1 else [0.0],
+        agreement,
+        len(groups) > 1,
+    )
+
+
+def _precedence(text: Transcript) -> tuple[int, bool, bool]:
+    """Among equally central answers: the longer, then one that is not all capitals but starts with one."""
+    opening = text.entries[0] if text.entries else ""
+    return -len(text.words), opening.isupper(), opening[:1].islower()
+
+
+def _largest_groups(texts: list[Transcript], likeness: list[list[float]], screen: bool) -> list[list[int]]:
+    """The answers that may vote. There are several such groups only if they are equally large."""
+    written = [number for number, text in enumerate(texts) if text.words]
+    if 2 * len(written) < len(texts):
+        return [[number for number, text in enumerate(texts) if not text.words]]
+    if not screen:
+        return [written]
+    once = [number for number in written if not _is_doubled(texts[number].words)]
+    if 2 * len(once) > len(written):
+        written = once
+    if min(likeness[0]) >= _RELATED_WORDS and written[0] == 0:
+        return [written]
+    groups = _groups(written, texts, likeness)
+    return [group for group in groups if len(group) == max(map(len, groups))]
+
+
+def _is_doubled(words: Sequence[str]) -> bool:
+    """Pasted twice."""
+    half = len(words) // 2
+    return half > _SHORT and words[0] == words[half] and words[:half] == words[half:]
+
+
+def _groups(members: list[int], texts: list[Transcript], likeness: list[list[float]]) -> list[list[int]]:
+    """The answers, parted into groups that no related pair connects."""
+    groups = []
+    left = members
+    while left:
+        group, left = left[:1], left[1:]
+        for one in group:  # grows as we go
+            near = [n for n in left if likeness[one][n] >= _RELATED_WORDS or _related(texts[one], texts[n])]
+            group += near
+            left = [number for number in left if number not in near]
+        groups.append(sorted(group))
+    return groups
+
+
+def _related(one: Transcript, other: Transcript) -> bool:
+    shorter, longer = sorted((one.words, other.words), key=len)
+    if len(longer) <= _SHORT:
+        return True
+    readable = [word for word in shorter if word != UNREAD]
+    # A fragment is related if most of it is there, and in runs: any long text has "the ... of".
+    if LCSseq.similarity(readable, longer) > 0.6 * len(readable) and (
+        len(longer) <= 4 * len(shorter) or not set(pairwise(shorter)).isdisjoint(pairwise(longer))
+    ):
+        return True
+    alike = Levenshtein.normalized_similarity(
+        "".join(shorter), "".join(longer), score_cutoff=_RELATED_CHARACTERS
+    )
+    return alike > 0 or not readable
+
+
+def _with_joins(transcripts: Sequence[Transcript]) -> tuple[list[Sequence[str]], list[Sequence[str]]]:
+    """Words and pieces, with "air tight" as one unit where somebody else wrote "airtight"."""
+    words: list[Sequence[str]] = [transcript.words for transcript in transcripts]
+    pieces: list[Sequence[str]] = [transcript.pieces for transcript in transcripts]
+    spelt = words
+    vocabulary = set().union(*words)
+    if (letters := "".join(vocabulary)) != letters.casefold():  # case counts, but not for this
+        spelt = [tuple(map(str.casefold, own)) for own in words]
+        vocabulary = set().union(*spelt)
+    closed_up = {own: vocabulary.intersection(map(add, own, own[1:])) for own in set(spelt)}
+    # If the writer has the joined word as well, the two are most likely different places.
+    joins = set().union(*[found.difference(own) for own, found in closed_up.items() if found])
+    for row, own in enumerate(spelt if joins else ()):
+        if not joins.isdisjoint(closed_up[own]):
+            words[row], pieces[row] = _joined(words[row], pieces[row], joins)
+    return words, pieces
+
+
+def _joined(
+    words: Sequence[str], pieces: Sequence[str], joins: set[str]
+) -> tuple[Sequence[str], Sequence[str]]:
+    units, originals = [words[0]], [pieces[0]]
+    for word, piece in zip(words[1:], pieces[1:], strict=True):
+        if (units[-1] + word).casefold() in joins and piece.splitlines() == [piece]:
+            units[-1] += " " + word
+            originals[-1] += piece
+        else:
+            units.append(word)
+            originals.append(piece)
+    return tuple(units), originals

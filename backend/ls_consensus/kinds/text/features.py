@@ -1,0 +1,132 @@
+"""The inputs of the networks behind sam+, for all sheets at once."""
+
+from collections import Counter
+
+import numpy as np
+
+from ls_consensus.kinds.text import lexicon
+from ls_consensus.kinds.text.alignment import WordAlignment
+from ls_consensus.kinds.text.batch import Batch
+from ls_consensus.kinds.text.frequency import frequency_of
+from ls_consensus.kinds.text.matrix import NO_WORD
+from ls_consensus.kinds.text.model import TextModel
+from ls_consensus.kinds.text.network import Features, sigmoid
+from ls_consensus.kinds.text.surface_forms import SurfaceForms
+from ls_consensus.kinds.text.votes import DisputedVotes
+from ls_consensus.kinds.text.word_features import WordFeatures
+from ls_consensus.stats.arrays import Bools, Floats, Ints, highest, neighbours
+
+FITTED_CROWD = 7  # the votes of a larger crowd are scaled down to this many
+
+
+class SlotFeatures:
+    def __init__(self, batch: Batch, model: TextModel, word_frequency: bool) -> None:
+        answer_sets, grids, matrix = batch
+        self.grids, self.matrix = grids, matrix
+        places = model.places(answer_sets)
+        row_places = places[matrix.row_sheet]
+        people = model.abilities.numbers(batch.annotators)
+        self.ability = model.abilities.of(row_places, people)
+        self._habits = model.habits_of(row_places, people)
+        languages = [model.language] * len(grids)
+        if word_frequency and not model.gold_words:  # no project yet: each sheet has to show its own
+            languages = [_language(grid) for grid in grids]
+        self.frequency = frequency_of(matrix, languages)
+        self.originals = SurfaceForms(matrix, grids)
+        self.wording = WordFeatures(matrix, model, places, self.frequency)
+        self.share = matrix.shares(matrix.per_option(self.ability.weight[matrix.vote_row]))
+        self.votes = DisputedVotes(matrix, grids, self.ability, self.share)
+
+    def of_votes(self) -> Features:
+        return self.votes.features(self.frequency, self._habits)
+
+    def of_options(self, vote_scores: Floats) -> Features:
+        """`vote_scores` are the log-odds that each disputed vote is right."""
+        matrix, votes, slot = self.matrix, self.votes, self.matrix.option_slot
+        trust = sigmoid(vote_scores)
+        unanimous = matrix.slot_options[slot] == 1
+        share = matrix.shares(votes.total(trust) + unanimous)
+        scale = np.minimum(1, FITTED_CROWD / matrix.slot_voters[slot])
+        strength = votes.total(-np.log(1.007 - trust)) * scale
+        best = votes.best(trust)
+        capitalised = self._supporters_mean(self.originals.capitalised()[matrix.vote_cell])
+        return {
+            "count": np.log(matrix.option_count * scale),
+            "count_share": matrix.option_count / matrix.slot_voters[slot],
+            "voters": np.log(matrix.slot_voters[slot]),
+            "rivals": np.log(matrix.slot_options[slot]),
+            "unanimous": unanimous,
+            "share": share,
+            "top_share": highest(slot, share, matrix.slots)[slot],
+            "word_share": matrix.per_slot(share * self.wording.is_word)[slot],
+            "strength": strength,
+            "slot_strength": matrix.per_slot(strength)[slot],
+            "best_trust": best,
+            "slot_best_trust": highest(slot, best, matrix.slots)[slot],
+            "ablest": matrix.best_vote(-self.ability.relative[matrix.vote_row]),
+            "ability_share": self.share,
+            "supporters_error": self._supporters_mean(np.log(self.ability.error)[matrix.vote_row]),
+            "supporters_closeness": self._supporters_mean(votes.closest[matrix.vote_row]),
+            "supporters_misspell": self._supporters_mean(self._habits[0][matrix.vote_row]),
+            "crowd_misspells": matrix.row_mean(self._habits[0])[self.wording.answer_set],
+            "capitalised": capitalised,
+            "slot_capitalised": matrix.per_slot(share * capitalised)[slot],
+            "crowd_error_here": votes.sheet_error[self.wording.answer_set],
+            "length": np.log1p(matrix.widths)[self.wording.answer_set],
+            **self.wording.alone(share),
+            **self.wording.spelling(share),
+        }
+
+    def revised(self, features: Features, scores: Floats) -> Features:
+        """The options' features, and what a first round of `scores` says of the slots around."""
+        matrix, votes, slot = self.matrix, self.votes, self.matrix.option_slot
+        probability = self.probabilities(scores)
+        chosen = matrix.choose(scores)[0]
+        # Disputed slots tell people apart; the others only say that the task is easy.
+        record = (votes.rest_of_row(probability) + 0.5) / np.bincount(votes.row)[votes.row]
+        left, right = (votes.around(probability, (step,), 0.9) + 0.02 for step in (-1, 1))
+        is_word = self.wording.is_word
+        surplus = is_word - matrix.per_slot(probability * is_word)[slot]
+        certainty = np.append(probability, 1.0)[chosen]
+        sides = np.array(neighbours(matrix.slot_voters > 0, matrix.slot_sheet))
+        return {
+            **features,
+            **self.wording.in_context(chosen),
+            "first_score": scores,
+            "first_probability": probability,
+            "best_record": votes.best(record),
+            "mean_record": votes.total(record) / matrix.option_count,
+            "best_beside": votes.best(left + right),
+            "mean_beside": votes.total(left + right) / matrix.option_count,
+            "share_given_left": matrix.shares(votes.total(left) + 1e-6),
+            "share_given_right": matrix.shares(votes.total(right) + 1e-6),
+            "surplus_around": votes.total(votes.around(surplus, (-2, -1, 1, 2), 0.0)) / matrix.option_count,
+            "certainty_beside": np.append(certainty, 1.0)[sides].mean(axis=0)[slot],
+            "sheet_certainty": (matrix.per_sheet(certainty) / np.maximum(matrix.widths, 1))[
+                self.wording.answer_set
+            ],
+        }
+
+    def probabilities(self, scores: Floats) -> Floats:
+        """A softmax in each slot, beside a score of 0 for "everybody is wrong"."""
+        odds = np.exp(np.clip(scores, -30, 30))
+        return odds / (1 + self.matrix.per_slot(odds))[self.matrix.option_slot]
+
+    def of_sheets(self, gold: Ints, right: Floats) -> Features:
+        """`right` is the probability of the gold's value in each slot."""
+        matrix, grids = self.matrix, self.grids
+        words = np.maximum(matrix.per_sheet(gold != NO_WORD), 1)
+        doubt = np.minimum(1, matrix.per_sheet(1 - right) / words)
+        return {
+            "doubt": np.log((doubt + 0.003) / (1.1 - doubt)),
+            "people": np.log(matrix.heights),
+            "set_aside": np.array([len(grid.aside) / (len(grid.aside) + len(grid.rows)) for grid in grids]),
+            "contested": np.array([grid.contested for grid in grids]),
+        }
+
+    def _supporters_mean(self, of_votes: Floats | Bools) -> Floats:
+        return self.matrix.per_option(of_votes) / self.matrix.option_count
+
+
+def _language(grid: WordAlignment) -> str | None:
+    return lexicon.recognise(Counter(word for text in grid.transcripts for word in text.words))

@@ -1,0 +1,159 @@
+"""From sheets of transcripts to their verdicts."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ls_consensus.kinds.text import sam, samplus
+from ls_consensus.kinds.text.alignment import WordAlignment, lay_out
+from ls_consensus.kinds.text.batch import AnswerSets, Batch, portions
+from ls_consensus.kinds.text.detokenize import Detokenizer
+from ls_consensus.kinds.text.features import SlotFeatures
+from ls_consensus.kinds.text.leave_one_out import hold_out
+from ls_consensus.kinds.text.matrix import NO_WORD, WordMatrix
+from ls_consensus.kinds.text.model import TextModel, learn
+from ls_consensus.kinds.text.network import SamPlusWeights
+from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
+from ls_consensus.options import Options
+from ls_consensus.slots import Consensus
+from ls_consensus.stats.arrays import Bools, Floats, Ints
+
+
+@dataclass(slots=True)
+class WordSlots:
+    """How one sheet's gold came about. Arrays run over its slots, unless they say otherwise."""
+
+    grid: WordAlignment
+    pieces: list[str]  # of the gold's words
+    words: list[str]  # the gold's, as they are compared
+    filled: Bools
+    probability: Floats
+    disputed: Bools
+    tied: Bools
+    voting: Bools  # rows by slots
+    held_out_error: Floats  # each row's word error rate against the others
+
+
+@dataclass(frozen=True)
+class TextAggregator:
+    tokenizer: Tokenizer
+    options: Options
+    weights: SamPlusWeights
+
+    def fit(self, answer_sets: AnswerSets) -> tuple[TextModel, list[Consensus[Transcript]]]:
+        batches = deque(map(self._aligned, portions(answer_sets)))
+        model = learn(batches, self.options.word_frequency)
+        consensuses = []
+        while batches:  # each is let go as soon as it is judged
+            consensuses += self._judge(batches.popleft(), model)
+        return model, consensuses
+
+    def judge(self, answer_sets: AnswerSets, model: TextModel) -> list[Consensus[Transcript]]:
+        return [
+            consensus
+            for some in portions(answer_sets)
+            for consensus in self._judge(self._aligned(some), model)
+        ]
+
+    def _aligned(self, answer_sets: AnswerSets) -> Batch:
+        grids = [
+            lay_out(answer_set.answers, screen=self.options.text_method == "sam+")
+            for answer_set in answer_sets
+        ]
+        batch = Batch.of(answer_sets, grids, gaps_vote=self.options.omissions == "vote")
+        batch.matrix.shed()  # a fit holds every batch at once
+        return batch
+
+    def _settled(self, batch: Batch, model: TextModel) -> Batch:
+        """Between unrelated groups of answers that are equally large, the abler one is kept."""
+        grids = list(batch.grids)
+        for number, (answer_set, grid) in enumerate(zip(batch.answer_sets, batch.grids, strict=True)):
+            if grid.contested:
+                people = list(answer_set.answers)
+                places = model.places([answer_set]).repeat(len(people))
+                weight = model.abilities.of(places, model.abilities.numbers(people)).weight
+                standing = dict(zip(people, weight.tolist(), strict=True))
+                grids[number] = lay_out(answer_set.answers, screen=True, standing=standing)
+        if all(new.annotators == old.annotators for new, old in zip(grids, batch.grids, strict=True)):
+            return batch
+        return Batch.of(batch.answer_sets, grids, gaps_vote=self.options.omissions == "vote")
+
+    def _judge(self, batch: Batch, model: TextModel) -> list[Consensus[Transcript]]:
+        evidence = SlotFeatures(self._settled(batch, model), model, self.options.word_frequency)
+        matrix, grids = evidence.matrix, evidence.grids
+        scores = samplus.score_options(evidence, self.weights)
+        if self.options.text_method == "majority":
+            gold, tied = _whole_rows(matrix, [_commonest(grid) for grid in grids])
+        else:
+            chosen, tied = (
+                sam.infer(matrix)[-2:]
+                if self.options.text_method == "sam"
+                else samplus.choose(evidence, scores)
+            )
+            gold = matrix.words_of(chosen)
+        gold = evidence.originals.without_untyped(gold)
+        probability, error = samplus.confidence(evidence, scores, gold, self.weights)
+        return _consensuses(evidence, gold, tied, probability, error, self.tokenizer)
+
+
+def _commonest(grid: WordAlignment) -> tuple[int, bool]:
+    """The first row with the commonest whole answer, and whether another answer is as common."""
+    answers = [transcript.words for transcript in grid.transcripts]
+    (winner, most), *others = Counter(answers).most_common(2)
+    return answers.index(winner), any(count == most for _, count in others)
+
+
+def _whole_rows(matrix: WordMatrix, winners: Sequence[tuple[int, bool]]) -> tuple[Ints, Bools]:
+    rows = matrix.first_row[:-1] + np.array([row for row, _ in winners], dtype=np.intp)
+    tied = np.array([tie for _, tie in winners], dtype=bool)[matrix.slot_sheet] & (matrix.slot_options > 1)
+    return matrix.cell_word[np.isin(matrix.cell_row, rows)], tied
+
+
+def _consensuses(
+    evidence: SlotFeatures, gold: Ints, tied: Bools, probability: Floats, error: Floats, tokenizer: Tokenizer
+) -> list[Consensus[Transcript]]:
+    matrix, grids = evidence.matrix, evidence.grids
+    filled, disputed = gold != NO_WORD, matrix.slot_options > 1
+    voting = np.zeros(len(matrix.cell_row), dtype=bool)
+    voting[matrix.vote_cell] = True
+    errors, words, skipped = hold_out(matrix, evidence.ability.weight)
+    leave_one_out = (errors + skipped) / np.maximum(words + skipped, 1)
+    sizes, disputes, ties = (
+        matrix.per_sheet(flags).tolist() for flags in (filled | disputed, disputed, tied)
+    )
+    first_slot, first_row = matrix.first_slot.tolist(), matrix.first_row.tolist()
+    gold_words = [matrix.vocabulary[word] for word in gold.tolist()]
+    written = Detokenizer(matrix, grids, evidence.originals, gold, tokenizer).write()
+    consensuses = []
+    for answer_set, (grid, (pieces, entries)) in enumerate(zip(grids, written, strict=True)):
+        slots, rows = (
+            slice(*first_slot[answer_set : answer_set + 2]),
+            slice(*first_row[answer_set : answer_set + 2]),
+        )
+        cells = voting[matrix.first_cell[rows.start] : matrix.first_cell[rows.stop]]
+        working = WordSlots(
+            grid,
+            pieces,
+            gold_words[slots],
+            filled[slots],
+            probability[slots],
+            disputed[slots],
+            tied[slots],
+            cells.reshape(len(grid.rows), grid.width),
+            leave_one_out[rows],
+        )
+        aside = bool(grid.aside)  # what is set aside shows as one more slot
+        consensuses.append(
+            Consensus(
+                tokenizer.read(entries, limited=False),
+                float(error[answer_set]),
+                grid.agreement,
+                int(sizes[answer_set]) + aside,
+                int(disputes[answer_set]) + aside,
+                bool(ties[answer_set]) or grid.contested,
+                working,
+            )
+        )
+    return consensuses

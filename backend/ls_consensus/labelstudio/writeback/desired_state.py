@@ -1,0 +1,67 @@
+"""What a task's result comes to on the server: a prediction, three columns, and perhaps more people."""
+
+import json
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ls_consensus import marks
+from ls_consensus.options import Options
+from ls_consensus.records import Json, Project
+from ls_consensus.results import Decision, TaskResult
+
+_AGREEMENT_STEPS = 20
+
+
+class DesiredState(NamedTuple):
+    decision: Decision | None
+    agreement: float | None  # as the column shows it
+    gold: str | None  # a result list as JSON, which is compact; None if there are too few answers
+    score: float
+    votes: int
+    people: int  # how many more to ask
+    gain: float
+    by_votes: bool  # no reviewer or ground truth decided it
+
+    @property
+    def columns(self) -> Json:
+        if self.decision is None:
+            return {}
+        agreement = {} if self.agreement is None else {marks.AGREEMENT: self.agreement}
+        return {
+            **agreement,
+            marks.STATUS: self.decision,
+            marks.FLAG: "yes" if self.decision == "more" else "no",
+        }
+
+    @property
+    def prediction(self) -> Json | None:
+        if self.gold is None:
+            return None
+        return {"result": json.loads(self.gold), "score": self.score, "model_version": marks.MODEL_VERSION}
+
+
+def want(result: TaskResult, options: Options, controls: Collection[str]) -> DesiredState:
+    least = min(options.min_annotators, options.team_size or options.min_annotators)
+    by_votes = result.task_votes.truth is None
+    gold = None
+    if result.annotators >= least or not by_votes:
+        # An imported ground truth may answer controls that the config does not have.
+        items = [
+            item for item in result.marked_gold() if "from_name" not in item or item["from_name"] in controls
+        ]
+        gold = json.dumps(items)
+    agreement = result.agreement
+    return DesiredState(
+        result.decision,
+        None if agreement is None else round(agreement * _AGREEMENT_STEPS) / _AGREEMENT_STEPS,
+        gold,
+        round(min(max(result.confidence or 0.0, 0.0), 1.0), 4),
+        len(result.task_votes.votes),
+        least if result.decision is None else result.wanted,
+        result.gain,
+        by_votes,
+    )
+
+
+def control_names(project: Project) -> frozenset[str]:
+    return frozenset(part.name for control in project.controls for part in (control, *control.companions))

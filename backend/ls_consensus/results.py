@@ -1,0 +1,311 @@
+"""A project's result, and the result document."""
+
+import json
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from ls_consensus import marks
+from ls_consensus.agreement.summary import Agreement
+from ls_consensus.kinds.base import Kind
+from ls_consensus.options import Options
+from ls_consensus.records import Figure, Json, Problem, Project, RecordId
+from ls_consensus.slots import AnswerSet, Consensus, Slot, TaskVotes
+from ls_consensus.version import __version__
+
+SCHEMA = 1
+_EXAMPLES = 20  # tasks that a warning lists
+
+
+# Nobody is warned about, or ranked, on fewer tasks.
+MIN_TASKS = 20
+
+
+Decision = Literal["done", "more", "review"]
+
+
+# By what they are compared with ("gold", "ground_truth" or "reference"), then by score.
+Scores = dict[str, dict[str, Figure]]
+
+
+@dataclass(frozen=True)
+class ControlResult:
+    kind: Kind[Any, Any]
+    model: Any
+    answer_sets: Sequence[AnswerSet[Any]]
+    consensuses: Sequence[Consensus[Any]]
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        return self.kind.agreement(self.answer_sets, self.consensuses)
+
+    def by_task(self, only: Container[RecordId] | None = None) -> dict[RecordId, list["Part"]]:
+        parts: dict[RecordId, list[Part]] = {}
+        for answer_set, consensus in zip(self.answer_sets, self.consensuses, strict=True):
+            if only is None or answer_set.task.id in only:
+                parts.setdefault(answer_set.task.id, []).append(Part(self.kind, answer_set, consensus))
+        return parts
+
+
+class Part(NamedTuple):
+    """One control on one task, or on one region of it."""
+
+    kind: Kind[Any, Any]
+    answer_set: AnswerSet[Any]
+    consensus: Consensus[Any]
+
+    def slots(self) -> list[Slot]:
+        return self.kind.slots(self.answer_set, self.consensus)
+
+    def items(self) -> list[Json]:
+        items = self.kind.encode(self.answer_set, self.consensus)
+        region = self.answer_set.region
+        return items if region is None else [region.tie(item) for item in items]
+
+
+@dataclass(slots=True)
+class TaskResult:
+    task_votes: TaskVotes
+    parts: tuple[Part, ...]
+    annotators: int  # people whose vote answers at least one counted control
+    agreement: float | None
+    confidence: float | None
+    decision: Decision | None  # None while nobody has annotated the task
+    reason: str
+    wanted: int = 0  # how many more people to ask at once
+    gain: float = 0.0  # the error that each of them is expected to remove
+
+    @property
+    def id(self) -> RecordId:
+        return self.task_votes.task.id
+
+    @property
+    def needs_more_annotators(self) -> bool | None:
+        return None if self.decision is None else self.decision == "more"
+
+    @property
+    def tied(self) -> bool:
+        return self.task_votes.truth is None and any(part.consensus.tied for part in self.parts)
+
+    @property
+    def gold(self) -> list[Json]:
+        """A Label Studio result list, built anew on each call."""
+        if self.task_votes.truth is None:
+            return gold_items(self.parts)
+        return [_unmarked(item.to_json()) for item in self.task_votes.truth.items]
+
+    def marked_gold(self, role: marks.Role = "prediction") -> list[Json]:
+        """The gold as it is written to Label Studio, with the flag and our marker on each item."""
+        mark = {marks.FLAG: bool(self.needs_more_annotators), **marks.item_mark(role)}
+        return [{**item, "meta": {**item.get("meta", {}), **mark}} for item in self.gold]
+
+    def to_json(self) -> Json:
+        return {
+            "id": self.id,
+            "annotators": self.annotators,
+            "agreement": self.agreement,
+            "confidence": self.confidence,
+            "decision": self.decision,
+            "needs_more_annotators": self.needs_more_annotators,
+            "reason": self.reason,
+            "wanted": self.wanted,
+            "source": self.task_votes.source,
+            "tied": self.tied,
+            "gold": self.gold,
+        }
+
+
+def _unmarked(item: Json) -> Json:
+    """A reviewer's corrected copy of our prediction still has our marker, which is not gold."""
+    meta = item.pop("meta", None)
+    if isinstance(meta, dict):
+        meta = {key: value for key, value in meta.items() if key not in (marks.FLAG, marks.META_KEY)}
+        if meta:
+            item["meta"] = meta
+    return item
+
+
+def gold_items(parts: Sequence[Part]) -> list[Json]:
+    """The editor shows one item of a region, so that one gets the doubts of the answers tied to it.
+
+    A box or segment whose words all went to its neighbours, or were voted out, is left out.
+    """
+    items, shown = [], {}
+    shapes: set[str] = set()
+    has_text: dict[str, bool] = {}
+    for part in sorted(parts, key=lambda part: part.answer_set.region is not None):
+        own, region = part.items(), part.answer_set.region
+        items += own
+        if region is None:
+            shown.update({item.get("id"): item for item in reversed(own)})
+            shapes.update(item["id"] for item in own if part.kind.name == "regions")
+            continue
+        if part.kind.name == "text" and region.id in shapes:
+            has_text[region.id] = has_text.get(region.id) or bool(own)
+        if item := shown.get(region.id):
+            item["score"] = round(item.get("score", 1) * (1 - part.consensus.expected_error), 4)
+            if notes := _doubts(part, own):
+                meta = item.get("meta", {})
+                item["meta"] = {
+                    **meta,
+                    "text": [" ".join(f"{note.rstrip('.')}." for note in (*meta.get("text", ()), *notes))],
+                }
+    return [item for item in items if has_text.get(item.get("id", ""), True)]
+
+
+def _doubts(part: Part, items: Sequence[Json]) -> list[str]:
+    notes = [note for item in items for note in item.get("meta", {}).get("text", ())]
+    if not notes and part.consensus.disputed:
+        notes = ["tied" if part.consensus.tied else "disputed"]
+    return [f"{part.kind.control.name}: {note}" for note in notes]
+
+
+@dataclass(frozen=True, slots=True)
+class AnnotatorWarning:
+    annotator: str
+    code: str  # near_chance, constant_answer, too_fast or shared_mistakes
+    message: str
+    control: str | None
+    evidence: Mapping[str, Any]
+    tasks: tuple[RecordId, ...]  # where it shows
+
+    def to_json(self) -> Json:
+        evidence = {**self.evidence, "examples": list(self.tasks[:_EXAMPLES])}
+        return {"code": self.code, "control": self.control, "message": self.message, "evidence": evidence}
+
+
+@dataclass(frozen=True, slots=True)
+class AnnotatorResult:
+    id: str
+    name: str
+    tasks: int
+    skips: int
+    seconds: float | None  # the median on a task
+    controls: Mapping[str, Scores]
+    warnings: tuple[AnnotatorWarning, ...]
+
+    @property
+    def judged(self) -> bool:
+        """Whether they did enough tasks to be ranked or warned about."""
+        return self.tasks >= MIN_TASKS
+
+    def to_json(self) -> Json:
+        return {
+            "id": self.id,
+            "name": self.name,
+            "tasks": self.tasks,
+            "skips": self.skips,
+            "seconds": self.seconds,
+            "judged": self.judged,
+            "controls": {name: scores_json(scores) for name, scores in self.controls.items()},
+            "warnings": [warning.to_json() for warning in self.warnings],
+        }
+
+
+def scores_json(scores: Scores) -> Json:
+    return {
+        basis: {score: figure.to_json() for score, figure in figures.items()}
+        for basis, figures in scores.items()
+    }
+
+
+@dataclass(frozen=True, slots=True)
+class ModelResult:
+    version: str
+    tasks: int  # that it predicted, annotated or not
+    controls: Mapping[str, Scores]
+    prefilled: int  # votes that began as its prediction, and so flatter it
+    unreadable: int  # answers that were left out
+    wrong: tuple[RecordId, ...]  # tasks on which it differs from the gold
+
+    def to_json(self) -> Json:
+        return {
+            "model_version": self.version,
+            "tasks": self.tasks,
+            "prefilled": self.prefilled,
+            "unreadable": self.unreadable,
+            "controls": {name: scores_json(scores) for name, scores in self.controls.items()},
+        }
+
+
+class Result:
+    def __init__(
+        self,
+        project: Project,
+        options: Options,
+        control_results: Mapping[str, ControlResult],
+        tasks: Sequence[TaskResult],
+        problems: list[Problem],
+        *,
+        reference: Project | None,
+        references: Mapping[str, Mapping[RecordId, Any]],
+        annotators: Callable[[], list[AnnotatorResult]],
+        models: Callable[[], list[ModelResult]],
+        reference_scores: Callable[[], dict[str, dict[str, Figure]]],
+    ) -> None:
+        self.project = project
+        self.options = options
+        self.controls = control_results
+        self.tasks = tasks
+        self.problems = problems
+        self.reference = reference
+        self.references = references  # its answers to each whole-task control
+        self._annotators, self._models, self._reference_scores = annotators, models, reference_scores
+
+    @property
+    def signature(self) -> str:
+        """The version and every setting that shaped the figures."""
+        settings = (f"{name}:{json.dumps(value)}" for name, value in self.options.to_json().items())
+        return "|".join([f"ls-consensus:{__version__}", *settings]).replace('"', "")
+
+    @cached_property
+    def annotators(self) -> list[AnnotatorResult]:
+        return self._annotators()
+
+    @cached_property
+    def models(self) -> list[ModelResult]:
+        return self._models()
+
+    @cached_property
+    def reference_scores(self) -> dict[str, dict[str, Figure]]:
+        """The gold against the reference, by control."""
+        return self._reference_scores()
+
+    def headline(self, control: str) -> tuple[str, Figure]:
+        return next(iter(self.controls[control].agreement.figures.items()))
+
+    def to_json(self, with_tasks: bool = True) -> Json:
+        """The result document. Without tasks, their list is left empty for a writer to stream."""
+        return {
+            "schema": SCHEMA,
+            "signature": self.signature,
+            "controls": {name: self._control_json(name) for name in self.controls},
+            "tasks": [task.to_json() for task in self.tasks] if with_tasks else [],
+            "annotators": [annotator.to_json() for annotator in self.annotators],
+            "models": [model.to_json() for model in self.models],
+            "problems": [{"code": p.code, "task": p.task, "message": p.message} for p in self.problems],
+        }
+
+    def _control_json(self, name: str) -> Json:
+        control_result = self.controls[name]
+        agreement = control_result.agreement
+        entry = {
+            "kind": control_result.kind.name,
+            "agreement": figures_json(agreement.figures),
+            "labels": {label: figures_json(figures) for label, figures in agreement.labels.items()},
+            "pairs": [
+                {"annotators": list(pair), "agreement": figures_json(figures)}
+                for pair, figures in agreement.pairs.items()
+            ],
+            "confusion": [{"labels": list(labels), "count": n} for labels, n in agreement.confusion.items()],
+            "notes": list(agreement.notes),
+            **agreement.details,
+        }
+        if name in self.reference_scores:
+            entry["reference"] = figures_json(self.reference_scores[name])
+        return entry
+
+
+def figures_json(figures: Mapping[str, Figure]) -> Json:
+    return {name: figure.to_json() for name, figure in figures.items()}

@@ -1,0 +1,1 @@
+"""Where the answers differ, for a reviewer to settle."""

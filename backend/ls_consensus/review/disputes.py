@@ -1,0 +1,66 @@
+"""What people disagree about across a project, and on which tasks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+
+from ls_consensus.records import Json
+from ls_consensus.slots import Slot
+
+Vote = str | None
+Pair = tuple[Vote, Vote]
+
+
+def pair_of(first: Vote, second: Vote) -> Pair:
+    """The same for either order. "Nothing here" comes last."""
+    return (second, first) if first is None or (second is not None and second < first) else (first, second)
+
+
+class Disputes:
+    """One control's disputed slots, added task by task. Tasks are whatever numbers the caller gives."""
+
+    def __init__(self) -> None:
+        self.slots: Counter[Pair] = Counter()  # in which both votes were given
+        self.tasks: defaultdict[Pair, list[int]] = defaultdict(list)
+        self.slips: defaultdict[str, Counter[Pair]] = defaultdict(Counter)  # a person's (gold, vote)
+
+    def add(self, task: int, slots: Iterable[Slot]) -> None:
+        for slot in slots:
+            if not slot.disputed or "set_aside" in slot.detail:  # a whole answer, not a word
+                continue
+            given = set(slot.votes.values())
+            # People who give one label may still dispute its extent.
+            for first, second in combinations(given, 2) if len(given) > 1 else zip(given, given, strict=True):
+                pair = pair_of(first, second)
+                self.slots[pair] += first != second
+                if self.tasks[pair][-1:] != [task]:
+                    self.tasks[pair].append(task)
+            if not slot.tied:
+                for who, vote in slot.votes.items():
+                    if vote != slot.gold:
+                        self.slips[who][slot.gold, vote] += 1
+
+    def most_frequent(self, most: int, omissions: bool) -> list[Pair]:
+        """Either two values against each other, or one against nothing; those on most tasks first."""
+        pairs = (pair for pair, n in self.slots.items() if n and (pair[1] is None) == omissions)
+        return sorted(
+            pairs, key=lambda pair: (-len(self.tasks[pair]), -self.slots[pair], pair[0] or "", pair[1] or "")
+        )[:most]
+
+    def tasks_on(self, label: str) -> list[int]:
+        return sorted({task for pair, tasks in self.tasks.items() if label in pair for task in tasks})
+
+
+def by_label(slots: Iterable[Slot]) -> Iterator[Slot]:
+    """Disputed clusters of spans with bare labels for votes: a slot for people's first span, and so on."""
+    for slot in slots:
+        if slot.disputed and "spans" in slot.detail:
+            spans, gold = slot.detail["spans"], slot.detail["gold"]
+            for place in range(max(map(len, spans.values()))):
+                votes = {who: _label_at(marked, place) for who, marked in spans.items()}
+                kept = _label_at(gold, place) if slot.gold else None
+                yield Slot(votes, kept, slot.probability, True, slot.tied)
+
+
+def _label_at(spans: Sequence[Json], place: int) -> Vote:
+    return str(spans[place]["label"]) if place < len(spans) else None

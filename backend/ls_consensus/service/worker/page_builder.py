@@ -1,0 +1,92 @@
+"""Building the dashboard's pages on request, from the store, so that they need no server."""
+
+import logging
+import queue
+import threading
+import time
+from contextlib import suppress
+
+from ls_consensus.analysis.isolation import fit_around_faults
+from ls_consensus.errors import ConsensusError, InputError
+from ls_consensus.options import Options
+from ls_consensus.records import Json
+from ls_consensus.report.html import Pages, build_pages
+from ls_consensus.report.packing import as_json
+from ls_consensus.service.database import ROWS_AT_ONCE, StoreError
+from ls_consensus.service.logs import describe
+from ls_consensus.service.settings import Settings
+from ls_consensus.service.snapshots import Snapshot, Snapshots
+from ls_consensus.service.store import Status, Store
+from ls_consensus.service.worker.memory import room_for
+
+log = logging.getLogger(__name__)
+
+
+class PageBuilder:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._store, self._snapshots = Store(settings.folder), Snapshots(settings.folder)
+        self._asked: queue.SimpleQueue[tuple[int, float]] = queue.SimpleQueue()
+
+    def ask(self, project: int) -> None:
+        self._asked.put((project, time.time()))
+
+    def run(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            with suppress(queue.Empty):
+                project, at = self._asked.get(timeout=0.25)
+                try:
+                    self._publish(project, at)
+                except ConsensusError as error:
+                    log.warning("project %d: no new pages for the dashboard: %s", project, error)
+
+    def _publish(self, project: int, asked_at: float) -> None:
+        started, last = time.time(), self._snapshots.latest(project)
+        status = self._store.statuses().get(project)
+        if not status or not status.revision or last.shows(status.revision) or last.tried > asked_at:
+            return
+        try:
+            with room_for(status.tasks):
+                pages = self._build(project, status, started)
+        except StoreError:
+            raise
+        except Exception as error:
+            failure = describe(error, self._settings)
+            if failure != last.failure:
+                log.error("project %d: the dashboard could not be built: %s", project, failure)
+            failed = last._replace(tried=started, failure=failure)
+            self._snapshots.save(project, failed, self._snapshots.pages(project))
+        else:
+            self._snapshots.save(project, Snapshot(status.revision, started, started), pages)
+
+    def _build(self, project: int, status: Status, started: float) -> Pages:
+        heading = self._store.heading(project)
+        if heading is None:
+            raise StoreError("The store is being rebuilt.")
+        if status.options is None:
+            raise InputError(status.last_error or "The project's options cannot be used.")
+        records = heading.project(self._store.tasks(project))
+        result = fit_around_faults(records, Options().updated(status.options))[1]
+        shelf = _StorePageBuffer(self._snapshots, project, started)
+        pages = build_pages(result, shelf)
+        shelf.flush()
+        return pages
+
+
+class _StorePageBuffer:
+    """Passes tasks' pages on to the store, a few at a time."""
+
+    full = False
+
+    def __init__(self, snapshots: Snapshots, project: int, built: float) -> None:
+        self._snapshots, self._project, self._built = snapshots, project, built
+        self._waiting: list[tuple[str, str]] = []
+
+    def add(self, page: Json) -> None:
+        self._waiting.append((page["id"], as_json(page)))
+        if len(self._waiting) == ROWS_AT_ONCE:
+            self.flush()
+
+    def flush(self) -> None:
+        self._snapshots.add_task_pages(self._project, self._built, self._waiting)
+        self._waiting = []

@@ -1,0 +1,1 @@
+"""Whether a task is done, needs more annotators or needs a review."""

@@ -1,0 +1,121 @@
+"""Done, more or review for each task, with the reason in words."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ls_consensus.options import Options
+from ls_consensus.results import ControlResult, Decision, Part, TaskResult
+from ls_consensus.slots import TaskVotes
+from ls_consensus.stopping.belief import Belief, belief_of
+from ls_consensus.stopping.policy import Action
+from ls_consensus.stopping.rule import StoppingRule, arrival_order
+
+_STOP = Action(0, 0.0)
+_SETTLED = {"reviewer": "a reviewer chose the gold", "ground_truth": "it has a ground-truth annotation"}
+
+
+class _ControlStatus(NamedTuple):
+    """Where one control stands on one task."""
+
+    parts: Sequence[Part]
+    belief: Belief
+    plan: Action
+
+
+def decide(
+    project_votes: Sequence[TaskVotes],
+    control_results: Mapping[str, ControlResult],
+    rules: Mapping[str, StoppingRule],
+    options: Options,
+) -> list[TaskResult]:
+    rooms = {task_votes.task.id: _room(task_votes, options) for task_votes in project_votes}
+    order = arrival_order([task_votes for task_votes in project_votes if rooms[task_votes.task.id] > 0])
+    controls = []
+    for name, control_result in control_results.items():
+        judged = control_result.by_task()
+        controls.append((judged, rules[name].plans(judged, order, rooms)))
+    results = []
+    for task_votes in project_votes:
+        task = task_votes.task.id
+        standings = [
+            _ControlStatus(judged[task], belief_of(judged[task]), plans.get(task, _STOP))
+            for judged, plans in controls
+            if task in judged
+        ]
+        results.append(_decide(task_votes, standings, rooms[task], options))
+    return results
+
+
+def _room(task_votes: TaskVotes, options: Options) -> int:
+    """How many more people may be asked. An empty submission was paid for too."""
+    if task_votes.truth is not None:
+        return 0
+    room = options.max_annotators - len(task_votes.votes)
+    if options.team_size is not None:
+        room = min(room, options.team_size - len(task_votes.votes) - task_votes.passed)
+    return max(room, 0)
+
+
+def _decide(
+    task_votes: TaskVotes, standings: Sequence[_ControlStatus], room: int, options: Options
+) -> TaskResult:
+    parts = tuple(part for standing in standings for part in standing.parts)
+    people = len({who for part in parts for who in part.answer_set.answers})
+    agreements = [s.belief.agreement for s in standings if s.belief.agreement is not None]
+    agreement = sum(agreements) / len(agreements) if agreements else None
+    if task_votes.truth is not None:
+        return TaskResult(task_votes, parts, people, agreement, 1.0, "done", _SETTLED[task_votes.source])
+    if not task_votes.votes:
+        return TaskResult(task_votes, parts, 0, None, None, None, "nobody has annotated it")
+    missing = min(options.min_annotators - people, room)
+    if not standings:
+        reason = "no annotation holds an answer"
+        if room:
+            return TaskResult(task_votes, parts, 0, None, None, "more", reason, missing, 1.0)
+        return TaskResult(
+            task_votes, parts, 0, None, None, "review", f"{reason}, and {_stop(task_votes, room, options)}"
+        )
+
+    worst = max(standings, key=lambda standing: standing.belief.error)
+    keenest = max(standings, key=lambda standing: (standing.plan.wanted > 0, standing.plan.gain))
+    wanted = max(missing, *(standing.plan.wanted for standing in standings))
+    confidence = 1 - worst.belief.error
+    decision: Decision = "more" if wanted else "review" if confidence < options.review_below else "done"
+    if missing > 0:
+        reason = f"only {people} of the {options.min_annotators} annotators required {_has(people)} answered"
+    elif wanted:
+        reason = f"{_evidence(keenest, standings)}; another opinion is worth its cost"
+    else:
+        reason = f"{_evidence(worst, standings)}; {_stop(task_votes, room, options)}"
+        if decision == "review":
+            reason += f", and confidence is under {options.review_below:g}"
+    gain = max(keenest.plan.gain, 0.0)
+    return TaskResult(task_votes, parts, people, agreement, confidence, decision, reason, wanted, gain)
+
+
+def _evidence(standing: _ControlStatus, standings: Sequence[_ControlStatus]) -> str:
+    belief, kind = standing.belief, standing.parts[0].kind
+    if belief.answers == 1:
+        evidence = "only one person has answered"
+    elif not belief.disputed:
+        evidence = (
+            "both annotators agree" if belief.answers == 2 else f"all {belief.answers} annotators agree"
+        )
+    elif belief.size <= 1:
+        evidence = f"the {kind.slot_name} is {'tied' if standing.parts[0].consensus.tied else 'disputed'}"
+    else:
+        verb = "is" if belief.disputed == 1 else "are"
+        evidence = f"{belief.disputed} of {belief.size} {kind.slot_name}s {verb} disputed"
+    return evidence if len(standings) == 1 else f"{kind.control.name}: {evidence}"
+
+
+def _stop(task_votes: TaskVotes, room: int, options: Options) -> str:
+    if room:
+        return "another opinion is not worth its cost"
+    if len(task_votes.votes) >= options.max_annotators:
+        return f"the maximum of {options.max_annotators} is reached"
+    return "nobody in the team is left to ask"
+
+
+def _has(people: int) -> str:
+    return "has" if people == 1 else "have"

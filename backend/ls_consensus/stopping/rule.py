@@ -1,0 +1,85 @@
+"""The stopping rule for one control of one project."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ls_consensus.records import RecordId
+from ls_consensus.results import ControlResult
+from ls_consensus.slots import TaskVotes
+from ls_consensus.stats.arrays import Floats
+from ls_consensus.stopping.belief import (
+    History,
+    Judged,
+    Order,
+    belief_of,
+    history_of,
+    judged_earlier,
+    last_changes,
+)
+from ls_consensus.stopping.dynamics import Dynamics, dynamics_for
+from ls_consensus.stopping.policy import Action, PolicyState, StoppingPolicy
+
+_PACE_SAMPLE = 200  # tasks
+_PACE_STEPS = 6  # answers of each
+_PACE_PRIOR = 1.0  # how much error must be seen to go before the project counts as much as the fitted sets
+_PACE_RANGE = 0.25, 4.0
+
+
+def arrival_order(project_votes: Sequence[TaskVotes]) -> Order:
+    return {task_votes.task.id: [vote.annotator for vote in task_votes.votes] for task_votes in project_votes}
+
+
+class StoppingRule:
+    """Keeps only a sample of the project, since the service holds on to it between refits."""
+
+    def __init__(self, control_result: ControlResult, project_votes: Sequence[TaskVotes]) -> None:
+        """`project_votes` are the whole project's, in an order that does not depend on their source."""
+        self._kind, self._model = control_result.kind, control_result.model
+        long = [task_votes for task_votes in project_votes if len(task_votes.votes) > 2]
+        order = arrival_order(long[:: 1 + len(long) // _PACE_SAMPLE])
+        self._sample = [history_of(parts, order) for parts in control_result.by_task(order).values()]
+
+    def plans(
+        self, judged: Mapping[RecordId, Judged], order: Order, rooms: Mapping[RecordId, int]
+    ) -> dict[RecordId, Action]:
+        """A plan for each task on which this control is answered and somebody can still be asked."""
+        undecided = {task: parts for task, parts in judged.items() if rooms[task] > 0}
+        if not undecided:
+            return {}
+        changes = last_changes(self._kind, self._model, list(undecided.values()), order)
+        questions = []
+        for (task, parts), change in zip(undecided.items(), changes, strict=True):
+            belief = belief_of(parts)
+            # Where several people passed a control over, the next one may well do so too.
+            answer_rate = min(1.0, (belief.answers + 1) / len(order[task]))
+            questions.append(PolicyState(belief, change, rooms[task], answer_rate))
+        return dict(zip(undecided, self._planner.plans(questions), strict=True))
+
+    @cached_property
+    def _planner(self) -> StoppingPolicy:
+        dynamics = dynamics_for(self._kind.name)
+        return StoppingPolicy(dynamics, self._kind.options.cost, self.pace(dynamics))
+
+    def pace(self, dynamics: Dynamics) -> float:
+        """How far expected error fell with each answer past the second, against what the tables say.
+
+        Whole histories are used: the last steps alone would be those that happened to settle a task.
+        """
+        histories = [history for history in self._sample if len(history.people) > 2]
+        seen = expected = _PACE_PRIOR
+        before = self._errors(histories, 2)
+        for answers in range(2, _PACE_STEPS):
+            before = before[np.array([len(history.people) > answers for history in histories], dtype=bool)]
+            histories = [history for history in histories if len(history.people) > answers]
+            after = self._errors(histories, answers + 1)
+            seen += float(np.sum(before - after))
+            expected += float(np.sum(before - dynamics.step(answers).mean_after(before)))
+            before = after
+        # Expected error only estimates the true one, so the ratio is followed half way.
+        return float(np.clip(seen / max(expected, _PACE_PRIOR), *_PACE_RANGE) ** 0.5)
+
+    def _errors(self, histories: Sequence[History], answers: int) -> Floats:
+        earlier = judged_earlier(self._kind, self._model, [history.until(answers) for history in histories])
+        return np.array([belief_of(parts).error for parts in earlier])
