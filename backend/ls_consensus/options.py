@@ -150,6 +150,11 @@ class Options:
             raise InputError(f"There is no option {name!r}. {hint}")
         return replace(self, **changes)
 
+    @property
+    def by_vote(self) -> bool:
+        """Whether plain votes, not the annotator model, keep a span or region."""
+        return self.span_method == "vote" or self.quorum is not None
+
     def to_json(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in SPECS}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}

@@ -10,11 +10,10 @@ from dataclasses import replace
 from statistics import mean, median
 from typing import Any
 
-from ls_consensus.results import ControlResult
-
 import ls_consensus
 from benchmarks.choices.scoring import calibration_error, majority_accuracy
 from benchmarks.shared_sets import read_set
+from ls_consensus.results import ControlResult
 
 SETS = ("bluebird", "dog", "music", "product", "rte", "weather")
 FEWER = (1, 2, 3)

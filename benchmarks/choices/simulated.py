@@ -10,7 +10,6 @@ from statistics import mean, median
 from typing import Any
 
 import numpy as np
-from ls_consensus.slots import AnswerSet, Consensus
 
 from benchmarks.choices.crowds import CROWDS
 from benchmarks.choices.scoring import calibration_error, majority_accuracy
@@ -18,6 +17,7 @@ from ls_consensus.kinds.choices.trees import distance
 from ls_consensus.kinds.registry import kind_for
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Task
+from ls_consensus.slots import AnswerSet, Consensus
 
 TASKS_A_SHAPE = 4000
 # Labels, people on a task, and the ranges of a person's miss and false-alarm rates.

@@ -4,8 +4,6 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ls_consensus.slots import AnswerSet
-
 from benchmarks.shared_sets import read_set
 from benchmarks.spans.simulate import random_material, random_team, simulate
 from ls_consensus.kinds.decoding import Decoder
@@ -13,6 +11,7 @@ from ls_consensus.kinds.spans.answer import SpanAnswer
 from ls_consensus.kinds.spans.kind import SpansKind
 from ls_consensus.options import Options
 from ls_consensus.records import Project, RecordId
+from ls_consensus.slots import AnswerSet
 
 SETS = ("spans-entities", "spans-opinions-zh")
 SIMULATED = "simulated"

@@ -13,7 +13,6 @@ from scipy.optimize import minimize
 from benchmarks.spans.corpus import SIMULATED, Case, training_cases
 from ls_consensus.kinds.spans import model as span_model
 from ls_consensus.kinds.spans.gold import by_model
-from ls_consensus.kinds.spans.ledger import Books
 from ls_consensus.kinds.spans.model import WEIGHTS_FORMAT, SpanFeatures, SpanWeights
 from ls_consensus.records import RecordId
 from ls_consensus.stats.arrays import sums
@@ -63,7 +62,7 @@ def train(
     true, shares, rivals = [e.true for e in examples], _shares(examples, masks), _rivals(examples)
     reals, rounds = [example.evidence.by_votes() for example in examples], []
     for _ in range(ROUNDS):
-        features = [e.evidence.features(real, Books()) for e, real in zip(examples, reals, strict=True)]
+        features = [e.evidence.features(real, {}) for e, real in zip(examples, reals, strict=True)]
         rounds.append(_regress_sensibly(features, true, shares, rivals))
         reals = [e.evidence.weigh(each, rounds[-1]) for e, each in zip(examples, features, strict=True)]
     weights = SpanWeights(rounds, {})

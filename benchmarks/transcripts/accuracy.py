@@ -8,7 +8,6 @@ import gc
 
 import jiwer
 import numpy as np
-from ls_consensus.slots import AnswerSet
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.transcripts.fit import fit_weights
@@ -18,6 +17,7 @@ from ls_consensus.kinds.text.network import shipped_weights
 from ls_consensus.kinds.text.transcript import Tokenizer, scoring_words
 from ls_consensus.options import Options
 from ls_consensus.records import Control
+from ls_consensus.slots import AnswerSet
 
 BINS = 10
 

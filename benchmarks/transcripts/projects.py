@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from ls_consensus.slots import AnswerSet
-
 from benchmarks.shared_sets import read_set
 from benchmarks.transcripts.labels import right_options
 from benchmarks.transcripts.typos import with_typos
@@ -16,6 +14,7 @@ from ls_consensus.kinds.text.features import SlotFeatures
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.kinds.text.model import learn
 from ls_consensus.options import Options
+from ls_consensus.slots import AnswerSet
 from ls_consensus.stats.arrays import Bools
 
 SPEECH = ("speech-clean", "speech-other")

@@ -3,9 +3,8 @@
 import re
 from collections import defaultdict
 
-from ls_consensus.slots import AnswerSet
-
 from ls_consensus.kinds.text.transcript import Tokenizer
+from ls_consensus.slots import AnswerSet
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from ls_consensus.agreement import coefficients, cohen, distances
-from ls_consensus.agreement.coefficients import NOMINAL, alpha, fleiss_kappa, gwet_ac, ordinal_alpha, percent
+from ls_consensus.agreement.alpha import alpha, ordinal_alpha
+from ls_consensus.agreement.coefficients import NOMINAL, fleiss_kappa, gwet_ac, percent
 from ls_consensus.agreement.cohen import Pairs
 from ls_consensus.agreement.distances import Jaccard, Linear, Masi, Quadratic, Ratio
 from ls_consensus.agreement.per_label import confusion, label_figures
@@ -152,7 +153,7 @@ def test_shortcuts_for_large_tables_keep_the_values_and_nearly_the_intervals(mon
 
     exact = figures()
     monkeypatch.setattr(coefficients, "MAX_RESAMPLED_VALUES", 0)
-    monkeypatch.setattr(coefficients, "_MAX_RESAMPLED_RANKS", 0)
+    monkeypatch.setattr("ls_consensus.agreement.alpha._MAX_RESAMPLED_RANKS", 0)
     monkeypatch.setattr(cohen, "_MAX_RESAMPLED", 0)
     monkeypatch.setattr(cohen, "_MAX_RESAMPLED_IN_PAIRS", 0)
     for short, full in zip(figures(), exact, strict=True):

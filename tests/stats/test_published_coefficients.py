@@ -4,15 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from ls_consensus.agreement.coefficients import (
-    NOMINAL,
-    alpha,
-    alpha_disagreements,
-    fleiss_kappa,
-    gwet_ac,
-    ordinal_alpha,
-    percent,
-)
+from ls_consensus.agreement.alpha import alpha, alpha_disagreements, ordinal_alpha
+from ls_consensus.agreement.coefficients import NOMINAL, fleiss_kappa, gwet_ac, percent
 from ls_consensus.agreement.cohen import Pairs
 from ls_consensus.agreement.distances import DistanceMatrix, Linear, Quadratic, Ratio
 from ls_consensus.stats.ratings import Ratings

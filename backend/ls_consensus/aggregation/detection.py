@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.stats.arrays import Floats
+from ls_consensus.stats.shrinkage import shrink
 
 Votes = Mapping[str, bool]  # everybody who could have marked a candidate, and whether they did
 
@@ -69,8 +70,8 @@ def fit_detection(candidates: Sequence[Votes], known: Sequence[bool | None] | No
         present = seen / (1 - unmarked)
         marks = table.by_annotator(seen[table.candidate] * table.marked[:, None])
         chances = table.by_annotator(present[table.candidate])
-        team = (marks.sum(0) + TEAM_PRIOR * np.array(CAREFUL)) / (chances.sum(0) + TEAM_PRIOR)
-        rates = (marks + ANNOTATOR_PRIOR * team) / (chances + ANNOTATOR_PRIOR)
+        team = shrink(marks.sum(0), chances.sum(0), np.array(CAREFUL), TEAM_PRIOR)
+        rates = shrink(marks, chances, team, ANNOTATOR_PRIOR)
         reals, decoys = present.sum(0) + TEAM_PRIOR
         log_odds = float(np.log(reals / decoys))
     learnt = {who: DetectionRates(*row) for who, row in zip(table.names, rates.tolist(), strict=True)}

@@ -14,6 +14,7 @@ import numpy as np
 
 from ls_consensus.stats.arrays import Bools, Floats, Ints, sums
 from ls_consensus.stats.ratings import answer_rows
+from ls_consensus.stats.shrinkage import shrink
 
 Units = Sequence[Mapping[str, float]]
 
@@ -187,16 +188,17 @@ def _habits(answers: NumericAnswers, truths: Floats, model: NumberModel) -> dict
     typical = np.abs(residual).sum() / max(len(residual), 1)
     if not typical:
         return {}
-    evidence = sums(who, None, people) + PERSON_PRIOR
+    count = sums(who, None, people)
     bias = np.zeros(people)
     if not model.exact:
         # Half a step: each of two people would otherwise take the whole gap between them.
         before = np.array([model.habits.get(name, (0.0, 1.0))[0] for name in answers.annotators])
-        bias = (before + sums(who, residual.clip(-3 * typical, 3 * typical), people) / evidence) / 2
+        total = sums(who, residual.clip(-3 * typical, 3 * typical), people)
+        bias = (before + shrink(total, count, 0.0, PERSON_PRIOR)) / 2
         if np.isnan(truths).all():  # Only differences are known, so the crowd is taken to be right.
             shift = _centre(bias[who])
             bias, residual = bias - shift, residual - shift
-    deviation = (sums(who, np.abs(residual - bias[who]), people) / typical + PERSON_PRIOR) / evidence
+    deviation = shrink(sums(who, np.abs(residual - bias[who]), people) / typical, count, 1.0, PERSON_PRIOR)
     habits = zip(bias.round(12).tolist(), deviation.clip(0.1, 10).round(9).tolist(), strict=True)
     return dict(zip(answers.annotators, habits, strict=True))
 

@@ -6,15 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ls_consensus.agreement.coefficients import (
-    NOMINAL,
-    alpha,
-    fleiss_kappa,
-    gwet_ac,
-    ordinal_alpha,
-    percent,
-    unit_distances,
-)
+from ls_consensus.agreement.alpha import alpha, ordinal_alpha
+from ls_consensus.agreement.coefficients import NOMINAL, fleiss_kappa, gwet_ac, percent, unit_distances
 from ls_consensus.agreement.cohen import Pairs
 from ls_consensus.agreement.distances import Distance, Linear, Quadratic, Ratio
 from ls_consensus.agreement.per_label import confusion, label_figures

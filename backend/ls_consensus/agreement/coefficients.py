@@ -1,13 +1,13 @@
 """Agreement among any number of annotators, with answers missing.
 
-Krippendorff (2004), Content Analysis; Fleiss (1971), as Gwet generalises it to missing answers;
-Gwet (2008). Each coefficient is one minus observed over expected disagreement, and both are
+Fleiss (1971), as Gwet generalises it to missing answers; Gwet (2008).
+Each coefficient is one minus observed over expected disagreement, and both are
 functions of sums over tasks, so one matrix product gives all the resamples.
 """
 
 import numpy as np
 
-from ls_consensus.agreement.distances import Distance, Nominal, Quadratic
+from ls_consensus.agreement.distances import Distance, Nominal
 from ls_consensus.records import Figure
 from ls_consensus.stats.arrays import Floats, sums
 from ls_consensus.stats.ratings import Ratings, ValueCounts, pairs_within
@@ -17,7 +17,6 @@ NOMINAL = Nominal()
 # With more distinct values than this, a resample's chance term is taken to first order. The
 # figure itself stays exact, and the term left out is of the order of one over the answers.
 MAX_RESAMPLED_VALUES = 256
-_MAX_RESAMPLED_RANKS = 32
 
 quietly = np.errstate(divide="ignore", invalid="ignore")
 
@@ -26,43 +25,6 @@ quietly = np.errstate(divide="ignore", invalid="ignore")
 def percent(ratings: Ratings) -> Figure:
     """The share of pairs of annotators who gave the same value, averaged over units."""
     return ratings.figure(1 - _observed(ratings, NOMINAL), "no shared tasks")
-
-
-@quietly
-def alpha(ratings: Ratings, distance: Distance = NOMINAL) -> Figure:
-    """Krippendorff's alpha."""
-    observed, expected = alpha_disagreements(ratings, distance)
-    return ratings.figure(beyond_chance(observed, expected), ONE_LABEL)
-
-
-@quietly
-def alpha_disagreements(ratings: Ratings, distance: Distance) -> tuple[Floats, Floats]:
-    """Do and De."""
-    sizes = ratings.sizes
-    answers = ratings.total(np.where(sizes > 1, sizes, 0))
-    observed = ratings.total(unit_distances(ratings, distance) / np.maximum(sizes - 1, 1)) / answers
-    return observed, chance_distance(ratings, pairable(ratings), distance) * answers / (answers - 1)
-
-
-@quietly
-def ordinal_alpha(ratings: Ratings) -> Figure:
-    """Alpha for values in ascending order. It is the interval alpha of the answers' mid-ranks."""
-    cells, width = pairable(ratings), len(ratings.values)
-    if width > _MAX_RESAMPLED_RANKS:  # Resamples then keep the ranks of the whole data.
-        counts = sums(cells.value, cells.counts, width)
-        return alpha(ratings, Quadratic(counts.cumsum() - counts / 2))
-    counts = ratings.totals(*cells, width)
-    answers = counts.sum(axis=1, keepdims=True)
-    ranks = counts.cumsum(axis=1) - counts / 2 - answers / 2
-    observed = np.zeros(len(counts))
-    low, high = np.divmod(np.arange(width * width), max(width, 1))
-    for first, second in pairs_within(cells.unit):
-        unit = cells.unit[first]
-        pairs = cells.counts[first] * cells.counts[second] / (ratings.sizes[unit] - 1)
-        met = ratings.totals(unit, cells.value[first] * width + cells.value[second], pairs, width * width)
-        observed += (met * np.square(ranks[:, low] - ranks[:, high])).sum(axis=1)
-    expected = (counts * np.square(ranks)).sum(axis=1) * answers[:, 0] / (answers[:, 0] - 1)
-    return ratings.figure(beyond_chance(observed, expected), ONE_LABEL)
 
 
 @quietly

@@ -53,7 +53,7 @@ def places(given: Sequence[Hashable], among: Sequence[Hashable]) -> Ints:
     return np.fromiter(map(place.__getitem__, given), np.intp, len(given))
 
 
-def find(ordered: Ints, wanted: Ints) -> Ints:
+def find(ordered: NDArray[Any], wanted: NDArray[Any]) -> Ints:
     """Where each wanted value is, or -1."""
     if not len(ordered):
         return np.full(len(wanted), -1)
@@ -63,10 +63,13 @@ def find(ordered: Ints, wanted: Ints) -> Ints:
 
 def look_up(keys: NDArray[Any], amounts: Floats, wanted: NDArray[Any]) -> Floats:
     """The amount kept under each wanted key, or zero. `keys` is sorted."""
-    if not len(keys):
-        return np.zeros(len(wanted))
-    place = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[place] == wanted, amounts[place], 0.0)
+    return np.append(amounts, 0.0)[find(keys, wanted)]
+
+
+def logit(rate: Floats) -> Floats:
+    """Log odds, kept finite."""
+    rate = np.clip(rate, 1e-4, 1 - 1e-4)
+    return np.log(rate / (1 - rate))
 
 
 def starts(sizes: Ints) -> Ints:

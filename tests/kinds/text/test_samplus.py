@@ -1,12 +1,12 @@
 import random
 
 import pytest
-from ls_consensus.slots import AnswerSet
 
 from ls_consensus import Options, assemble
 from ls_consensus.kinds.text import lexicon
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.records import Control, Task
+from ls_consensus.slots import AnswerSet
 
 KIND = TextKind(Control("answer", "textarea", "item"), Options())
 COMMON = """the of and to in was he that it with for on at by from they we her she had house water morning

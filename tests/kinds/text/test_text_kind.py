@@ -4,7 +4,6 @@ from itertools import combinations
 import jiwer
 import numpy as np
 import pytest
-from ls_consensus.slots import AnswerSet
 from rapidfuzz.distance import Levenshtein
 
 import ls_consensus
@@ -12,6 +11,7 @@ from ls_consensus import Options, analyze
 from ls_consensus.errors import BadAnswerError
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.records import Control, Item, Task
+from ls_consensus.slots import AnswerSet
 from tests.support.build import project, transcribed
 from tests.support.shared import SHARED, needs_shared
 

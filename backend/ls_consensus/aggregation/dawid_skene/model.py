@@ -16,6 +16,7 @@ from ls_consensus.aggregation.dawid_skene.candidates import CandidateLabels
 from ls_consensus.aggregation.dawid_skene.posterior import Posterior, Scores
 from ls_consensus.stats.arrays import Floats, Ints, look_up, places, ranked, sums
 from ls_consensus.stats.ratings import Ratings
+from ls_consensus.stats.shrinkage import shrink
 
 # How many answers it takes for a count to weigh as much as what it is shrunk toward.
 PERSON_PRIOR, ROW_PRIOR, LABEL_PRIOR = 8.0, 6.0, 5.0
@@ -47,7 +48,7 @@ class ExpectedCounts(NamedTuple):
 
 
 class _CountIndex:
-    """Where in the counts each link of a slate looks."""
+    """Where in the counts each pair of an answer and a candidate label looks."""
 
     def __init__(self, slate: CandidateLabels, person: Ints, labels: int) -> None:
         self.slate, self.person, self.labels = slate, person, labels
@@ -73,8 +74,8 @@ class _CountIndex:
     def score(self, counts: ExpectedCounts, own: "_UnitCounts") -> Scores:
         slate, labels = self.slate, max(self.labels, 2)
         crowd = _crowd_accuracy(counts, labels)
-        right = counts.right[self.person] - own.right + PERSON_PRIOR * crowd
-        accuracy = right / (counts.answered[self.person] - own.answered + PERSON_PRIOR)
+        right, answered = counts.right[self.person] - own.right, counts.answered[self.person] - own.answered
+        accuracy = shrink(right, answered, crowd, PERSON_PRIOR)
         slip = (1 - accuracy) / (labels - 1)
         strength = ROW_PRIOR * np.sqrt(labels / 2)
         chance = (strength * slip)[self.answer]
@@ -281,11 +282,10 @@ def _standing(labels: Sequence[Any]) -> int:
 
 
 def _best_accuracy(counts: ExpectedCounts) -> float:
-    return float(((counts.right + PERSON_PRIOR / 2) / (counts.answered + PERSON_PRIOR)).max())
+    return float(shrink(counts.right, counts.answered, 0.5, PERSON_PRIOR).max())
 
 
 def _crowd_accuracy(counts: ExpectedCounts, labels: int) -> float:
-    prior = counts.prior
-    accuracy = (counts.right.sum() + prior.answers * prior.accuracy) / (counts.answered.sum() + prior.answers)
+    accuracy = shrink(counts.right.sum(), counts.answered.sum(), *counts.prior)
     # A vote for a label must never count against it.
     return max(float(accuracy), 1.05 / labels)

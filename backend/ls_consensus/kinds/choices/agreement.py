@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from ls_consensus.agreement.alpha import alpha
 from ls_consensus.agreement.categorical import nominal_agreement, with_skew_note
-from ls_consensus.agreement.coefficients import alpha
 from ls_consensus.agreement.distances import MAX_COMPARISONS, Jaccard, Masi
 from ls_consensus.agreement.per_label import confusion, label_figures
 from ls_consensus.agreement.summary import Agreement

@@ -1,7 +1,6 @@
 """What a Rating, Number or DateTime allows, and how its values are read and written."""
 
 import math
-import re
 import reprlib
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -12,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ls_consensus.errors import BadAnswerError
+from ls_consensus.kinds.dates import parse_date
 from ls_consensus.records import Control
 from ls_consensus.stats.arrays import Floats
 
@@ -176,16 +176,9 @@ def _number(given: Any, otherwise: float) -> float:
 @lru_cache(maxsize=4096)
 def _moment(text: str, layout: str, guess: bool) -> DateValue | None:
     """The text is put into the config's format where it came in another."""
-    if layout and (moment := _parsed(text, layout.replace("%-", "%").replace("%e", "%d"))):
+    if layout and (moment := parse_date(text, layout)):
         return DateValue.of(moment, text)
     for other in ("", *_ISO_PARTS, *(_GUESSED if guess else ())):
-        if moment := _parsed(text, other):
+        if moment := parse_date(text, other):
             return DateValue.of(moment, moment.strftime(layout) if layout and len(text) > 7 else text)
     return None
-
-
-def _parsed(text: str, layout: str) -> datetime | None:
-    try:
-        return datetime.strptime(text, layout) if layout else datetime.fromisoformat(text)
-    except (ValueError, re.error):
-        return None

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ls_consensus.agreement.alpha import whole_answer_alpha
 from ls_consensus.agreement.f1 import (
     NO_SHARED_TASK,
     NOTHING_MARKED,
@@ -136,15 +137,15 @@ class _AgreementCounts:
         drawn, agreed = self.by_chance[label]
         unrelated = 1 - agreed / drawn if drawn else 1
 
-        def alpha(totals: Floats) -> Floats:
-            answers, observed, within, regions, regions_of_teams = totals.T
-            expected = within + 2 * (answers * regions - regions_of_teams) * unrelated
-            values: Floats = 1 - observed * (answers - 1) / expected
-            return values
+        def chance(answers: Floats, within: Floats, regions: Floats, regions_of_teams: Floats) -> Floats:
+            return (within + 2 * (answers * regions - regions_of_teams) * unrelated) / (answers - 1)
 
-        columns = np.column_stack([teams, apart / (teams - 1), apart, regions, regions * teams])
+        bootstrap, terms = (
+            Bootstrap(np.arange(len(rows)), self.seed),
+            [teams, apart, regions, regions * teams],
+        )
         reason = "all answers are the same" if regions.any() else NOTHING_MARKED
-        return Bootstrap(np.arange(len(rows)), self.seed).figure(columns, alpha, reason)
+        return whole_answer_alpha(bootstrap, apart / (teams - 1), terms, chance, reason)
 
 
 def _row(rows: Rows, answer_set: int) -> list[float]:

@@ -1,15 +1,15 @@
 """An annotation's items read as regions."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ls_consensus.align.outlines import FARTHEST, Outline, box_outline, mask_outline
 from ls_consensus.errors import BadAnswerError, LimitError
 from ls_consensus.kinds.base import Note
+from ls_consensus.kinds.dates import epoch_seconds, parse_date
 from ls_consensus.kinds.grouping import typed_text
 from ls_consensus.kinds.regions.masks import decode_mask, mask_numbers
 from ls_consensus.kinds.regions.region import (
@@ -32,14 +32,6 @@ _BESIDE = ("original_width", "original_height", "image_rotation", "original_leng
 _SIDES = {"rectangle": ("width", "height"), "ellipse": ("radiusX", "radiusY")}
 _TELLING_KEYS = {"rle": "brush", "points": "polygon", "radiusX": "ellipse", "height": "rectangle"}
 _LEAST_AREA = 1e-9
-_D3_DIRECTIVES = {
-    "L": "%f",
-    "e": "%d",
-    "Z": "%z",
-    "x": "%m/%d/%Y",
-    "X": "%I:%M:%S %p",
-    "c": "%m/%d/%Y, %I:%M:%S %p",
-}
 
 
 class Geometry(NamedTuple):
@@ -206,26 +198,15 @@ def _kept(value: Mapping[str, Any], *keys: str) -> dict[str, Any]:
 
 
 def _time(value: Any, key: str, pattern: str | None) -> float:
-    if isinstance(value, str):
-        readers = [lambda text: datetime.strptime(text.strip(), _for_strptime(pattern))] if pattern else []
-        for read in (*readers, float, datetime.fromisoformat):
-            try:
-                moment = read(value)
-            except (ValueError, re.error):
-                continue
-            if isinstance(moment, datetime):
-                return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-            break
-        else:
-            raise BadAnswerError(
-                f"A segment's {key}, {value[:40]!r}, is not a time in the config's timeFormat"
-            )
-    return _number(value, key)
-
-
-def _for_strptime(pattern: str) -> str:
-    """The editor's patterns are d3's. Their padding flags go, as strptime reads with or without zeros."""
-    return re.sub(r"%[-_0]?(.)", lambda found: _D3_DIRECTIVES.get(found[1], f"%{found[1]}"), pattern.strip())
+    if not isinstance(value, str):
+        return _number(value, key)
+    date = parse_date(value.strip(), pattern) if pattern else None
+    if date is None:
+        with suppress(ValueError):
+            return _number(float(value), key)
+    if date := date or parse_date(value):
+        return epoch_seconds(date)
+    raise BadAnswerError(f"A segment's {key}, {value[:40]!r}, is not a time in the config's timeFormat")
 
 
 def _number(value: Any, key: str) -> float:

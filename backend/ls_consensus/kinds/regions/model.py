@@ -13,6 +13,7 @@ from ls_consensus.kinds.regions.alignment import RegionCluster
 from ls_consensus.kinds.regions.region import Region
 from ls_consensus.kinds.regions.table import Answers
 from ls_consensus.stats.arrays import Floats
+from ls_consensus.stats.shrinkage import shrink
 
 # Detection takes a region that few people drew for a decoy. But some objects are hard to see, and
 # false alarms seldom coincide. The odds that a decoy is real after all are LONE_MARK times the team's
@@ -160,7 +161,7 @@ def _trait(seen: Iterable[tuple[str, float]], prior: float) -> AnnotatorMeans:
     for who, value in seen:
         totals[who] += value
         counts[who] += 1
-    team = (math.fsum(totals.values()) + PRIOR_CLUSTERS * prior) / (sum(counts.values()) + PRIOR_CLUSTERS)
+    team = shrink(math.fsum(totals.values()), counts.total(), prior, PRIOR_CLUSTERS)
     return AnnotatorMeans(
-        team, {who: (totals[who] + PRIOR_CLUSTERS * team) / (counts[who] + PRIOR_CLUSTERS) for who in totals}
+        team, {who: shrink(totals[who], counts[who], team, PRIOR_CLUSTERS) for who in totals}
     )

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ls_consensus.aggregation.majority import by_vote
 from ls_consensus.kinds.regions.alignment import RegionCluster
 from ls_consensus.kinds.regions.fusion import fuse
 from ls_consensus.kinds.regions.model import RegionModel, marks_of
@@ -14,7 +15,6 @@ from ls_consensus.kinds.regions.order import in_reading_order
 from ls_consensus.kinds.regions.region import Region, Regions, content
 from ls_consensus.kinds.regions.repair import drop_echoes, part_segments, writers_of_hole
 from ls_consensus.kinds.regions.table import Answers
-from ls_consensus.kinds.spans.gold import by_vote, is_voted
 from ls_consensus.options import Options
 from ls_consensus.slots import Consensus
 
@@ -39,7 +39,7 @@ class RegionSlots:
 class RegionAggregator:
     def __init__(self, model: RegionModel, options: Options) -> None:
         self.model, self.options = model, options
-        self.by_votes = is_voted(options)
+        self.by_votes = options.by_vote
 
     def consensuses(
         self, answer_sets: Sequence[RegionSlots], agreements: Sequence[float | None]
@@ -120,7 +120,7 @@ class RegionAggregator:
     def _keeps(self, cluster: RegionCluster, chance: float, people: int) -> bool:
         votes = len(cluster.supporters)
         if self.by_votes:
-            choice = by_vote(np.array([votes]), np.array([people]), self.options)
+            choice = by_vote(np.array([votes]), np.array([people]), self.options.quorum)
             cluster.tied = bool(choice.tied[0])
             return bool(choice.kept[0])
         # Nobody types words by accident, so half of the people are enough to keep them.

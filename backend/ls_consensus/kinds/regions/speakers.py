@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import lap
 import numpy as np
 
 from ls_consensus.kinds.regions.region import Regions, content
@@ -59,10 +60,8 @@ def _shared_area(answers: Answers, names: Sequence[Labels]) -> Floats:
 
 def _best_renaming(gain: Floats) -> Ints:
     """A label keeps its name unless another gains something."""
-    from scipy.optimize import linear_sum_assignment
-
     staying = np.eye(len(gain)) * (gain.max() or 1) * 1e-6
-    return np.asarray(linear_sum_assignment(gain + staying, maximize=True)[1])
+    return np.asarray(lap.lapjv(-(gain + staying))[1], dtype=np.intp)
 
 
 def _renamed(answer: Regions, names: Mapping[Labels, Labels]) -> Regions:

@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.kinds.spans.candidates import Candidates, SpanVote
-from ls_consensus.kinds.spans.ledger import Books, Groups, Keys, joined, logit, shrunk
-from ls_consensus.stats.arrays import Floats, sums
+from ls_consensus.kinds.spans.groups import ProjectSums, RowGroups
+from ls_consensus.stats.arrays import Floats, logit, sums
+from ls_consensus.stats.leave_one_out import Keys, combine_keys
+from ls_consensus.stats.shrinkage import shrink
 
 Features = dict[str, Floats]
 
@@ -45,15 +47,15 @@ class AnnotatorFeatures:
         keys = {
             "team": person * np.uint64(0),
             "person": person,
-            "label": joined(person, c.label[c.row_candidate]),
+            "label": combine_keys(person, c.label[c.row_candidate]),
         }
         self._all = {level: c.groups(keys[level], answer_set) for level in LEVELS}
-        self._same = {level: c.groups(joined(keys[level], c.response), answer_set) for level in LEVELS}
+        self._same = {level: c.groups(combine_keys(keys[level], c.response), answer_set) for level in LEVELS}
         self._relabelled = np.flatnonzero(c.response == SpanVote.RELABELLED)
         self._confusions = self._confusion_groups(keys["label"])
         self._lines = c.groups(c.annotator, c.line_sheet), c.groups(c.annotator * np.uint64(0), c.line_sheet)
 
-    def features(self, real: Floats, books: Books) -> Features:
+    def features(self, real: Floats, project: ProjectSums) -> Features:
         """`real` is each candidate's current probability."""
         c = self.candidates
         real = real[c.row_candidate]
@@ -63,7 +65,7 @@ class AnnotatorFeatures:
         undamped, damped = voices / c.team, np.sqrt(voices) / c.team
         cells = c.row_candidate * len(SpanVote) + c.response
         features = {}
-        for name, term in self._terms(real, seen, books).items():
+        for name, term in self._terms(real, seen, project).items():
             columns = sums(cells, term, c.count * len(SpanVote)).reshape(-1, len(SpanVote)).T
             for response, column in zip(SpanVote, columns, strict=True):
                 features[f"{response.name.lower()}: {name}"] = column * damped
@@ -71,7 +73,7 @@ class AnnotatorFeatures:
                     features[f"{response.name.lower()}: {name}, undamped"] = column * undamped
         rows = self._relabelled
         features["confusion"] = damped * sums(
-            c.row_candidate[rows], self._confusion(seen[rows], books), c.count
+            c.row_candidate[rows], self._confusion(seen[rows], project), c.count
         )
         features["overlap"] = damped * sums(
             c.row_candidate, c.overlap * (c.response != SpanVote.RELABELLED), c.count
@@ -88,11 +90,11 @@ class AnnotatorFeatures:
             features[f"{name}, for a lone vote"] = features[name] * lone
         return features
 
-    def _terms(self, real: Floats, seen: Floats, books: Books) -> Features:
+    def _terms(self, real: Floats, seen: Floats, project: ProjectSums) -> Features:
         """What each row's response is worth. Rates are set against the level above them."""
         careful, checked = CAREFUL[self.candidates.response], self._checked.astype(float)
-        habit = self._rates("response", self._same, seen, seen, careful, books)
-        precision = self._rates("precision", self._all, real * checked, checked, CAREFUL_PRECISION, books)
+        habit = self._rates("response", self._same, seen, seen, careful, project)
+        precision = self._rates("precision", self._all, real * checked, checked, CAREFUL_PRECISION, project)
         return {
             "count": np.ones(len(real)),
             "count in a new team": habit.novelty,
@@ -104,7 +106,7 @@ class AnnotatorFeatures:
             "precision here": logit(precision.task) - logit(precision.person),
         }
 
-    def recalls(self, real: Floats, books: Books) -> Floats:
+    def recalls(self, real: Floats, project: ProjectSums) -> Floats:
         """How much of the truth each line's annotator gets exactly right."""
         c = self.candidates
         seen = real[c.row_candidate] * self._found_by_others
@@ -113,42 +115,44 @@ class AnnotatorFeatures:
         )
         rate: Floats | float = CAREFUL[SpanVote.EXACT]
         for level, groups, strength in (("team", self._lines[1], TEAM), ("person", self._lines[0], PERSON)):
-            part = books.split(f"hits by {level}", groups, hits).everywhere + hits
-            whole = books.split(f"chances by {level}", groups, chances).everywhere + chances
-            rate = shrunk(part, whole, rate, strength)
-        return shrunk(hits, chances, rate, 2 * TASK)
+            part = groups.sums(project, f"hits by {level}", hits).everywhere + hits
+            whole = groups.sums(project, f"chances by {level}", chances).everywhere + chances
+            rate = shrink(part, whole, rate, strength)
+        return shrink(hits, chances, rate, 2 * TASK)
 
     def _rates(
         self,
         name: str,
-        groups: dict[str, Groups],
+        groups: dict[str, RowGroups],
         part: Floats,
         whole: Floats,
         prior: Floats | float,
-        books: Books,
+        project: ProjectSums,
     ) -> SpanErrorRates:
-        parts = {level: books.split(f"{name} by {level}", groups[level], part) for level in LEVELS}
-        wholes = {level: books.split(f"{name} cases by {level}", self._all[level], whole) for level in LEVELS}
-        team = shrunk(parts["team"].everywhere, wholes["team"].everywhere, prior, TEAM)
-        person = shrunk(parts["person"].elsewhere, wholes["person"].elsewhere, team, PERSON)
-        label = shrunk(parts["label"].elsewhere, wholes["label"].elsewhere, person, LABEL)
-        task = shrunk(parts["person"].here, wholes["person"].here, person, TASK)
+        parts = {level: groups[level].sums(project, f"{name} by {level}", part) for level in LEVELS}
+        wholes = {
+            level: self._all[level].sums(project, f"{name} cases by {level}", whole) for level in LEVELS
+        }
+        team = shrink(parts["team"].everywhere, wholes["team"].everywhere, prior, TEAM)
+        person = shrink(parts["person"].elsewhere, wholes["person"].elsewhere, team, PERSON)
+        label = shrink(parts["label"].elsewhere, wholes["label"].elsewhere, person, LABEL)
+        task = shrink(parts["person"].here, wholes["person"].here, person, TASK)
         return SpanErrorRates(team, person, label, task, TEAM / (TEAM + wholes["team"].everywhere))
 
-    def _confusion_groups(self, person_and_label: Keys) -> dict[str, tuple[Groups, Groups]]:
+    def _confusion_groups(self, person_and_label: Keys) -> dict[str, tuple[RowGroups, RowGroups]]:
         c, rows = self.candidates, self._relabelled
         answer_set = c.answer_set[c.row_candidate[rows]]
         keys = {"team": c.label[c.row_candidate[rows]], "person": person_and_label[rows]}
         return {
-            level: (c.groups(joined(key, c.given_label[rows]), answer_set), c.groups(key, answer_set))
+            level: (c.groups(combine_keys(key, c.given_label[rows]), answer_set), c.groups(key, answer_set))
             for level, key in keys.items()
         }
 
-    def _confusion(self, seen: Floats, books: Books) -> Floats:
+    def _confusion(self, seen: Floats, project: ProjectSums) -> Floats:
         """How usual it is for this person to give that label when they mistake this one."""
         rate = np.full(len(seen), 0.5)
         for level, (same, every) in self._confusions.items():
-            part = books.split(f"confusion by {level}", same, seen).everywhere
-            rate = shrunk(part, books.split(f"confusions by {level}", every, seen).everywhere, rate, 4.0)
+            part = same.sums(project, f"confusion by {level}", seen).everywhere
+            rate = shrink(part, every.sums(project, f"confusions by {level}", seen).everywhere, rate, 4.0)
         surprise: Floats = np.log(2 * rate)
         return surprise

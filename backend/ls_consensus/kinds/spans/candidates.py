@@ -6,9 +6,10 @@ from enum import IntEnum
 import numpy as np
 
 from ls_consensus.kinds.spans.answer import Span, SpanAnswer
-from ls_consensus.kinds.spans.ledger import Groups, Keys, keys_of
+from ls_consensus.kinds.spans.groups import RowGroups
 from ls_consensus.slots import AnswerSet
 from ls_consensus.stats.arrays import Floats, Ints, overlapping_pairs, ranges
+from ls_consensus.stats.leave_one_out import Keys, hash_keys
 
 
 class SpanVote(IntEnum):
@@ -32,9 +33,9 @@ class Candidates:
         self.answer_sets = answer_sets
         self.spans: list[Span] = []
         self.quotes: list[str] = []
-        self.task = keys_of(repr(answer_set.task.id) for answer_set in answer_sets)
+        self.task = hash_keys(repr(answer_set.task.id) for answer_set in answer_sets)
         self.people = np.array([len(answer_set.answers) for answer_set in answer_sets], dtype=np.int64)
-        self.annotator = keys_of(
+        self.annotator = hash_keys(
             who for answer_set in answer_sets for who in answer_set.answers
         )  # of each line
         self.line_sheet = np.repeat(np.arange(len(answer_sets)), self.people)
@@ -43,7 +44,7 @@ class Candidates:
         self.borders = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
         self.answer_set = np.repeat(np.arange(len(answer_sets)), counts)
         self.truth = np.array(truths, dtype=float)  # NaN where no true answer tells
-        self.label = keys_of(span.label for span in self.spans)
+        self.label = hash_keys(span.label for span in self.spans)
         self.start, self.end = np.array([span[:2] for span in self.spans], dtype=np.int64).reshape(-1, 2).T
         self.team = self.people[self.answer_set]
         self.row_candidate, self.row_line = ranges(
@@ -54,12 +55,12 @@ class Candidates:
         overlaps = np.array(overlapping_pairs(starts, ends))
         self._respond(overlaps, *np.array(sorted(marks), dtype=np.int64).reshape(-1, 2).T)
 
-    def groups(self, keys: Keys, answer_set: Ints) -> Groups:
-        return Groups(keys, answer_set, self.task)
+    def groups(self, keys: Keys, answer_set: Ints) -> RowGroups:
+        return RowGroups(keys, answer_set, self.task)
 
-    def by(self, keys: Keys) -> Groups:
+    def by(self, keys: Keys) -> RowGroups:
         """The candidates themselves, of which those that overlap say nothing about each other."""
-        return Groups(keys, self.answer_set, self.task, self.cluster)
+        return RowGroups(keys, self.answer_set, self.task, self.cluster)
 
     def _collect(self, with_truths: bool) -> tuple[list[int], list[tuple[int, int]], list[bool | None]]:
         """How many candidates each sheet has, who marked which, and which are known to be true."""

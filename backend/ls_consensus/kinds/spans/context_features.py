@@ -4,9 +4,11 @@ import numpy as np
 
 from ls_consensus.kinds.spans.annotator_features import Features
 from ls_consensus.kinds.spans.candidates import Candidates
-from ls_consensus.kinds.spans.ledger import Books, joined, keys_of, logit, shrunk
+from ls_consensus.kinds.spans.groups import ProjectSums
 from ls_consensus.kinds.spans.tokens import token_extents
-from ls_consensus.stats.arrays import Floats, Ints, ranges, sums
+from ls_consensus.stats.arrays import Floats, Ints, logit, ranges, sums
+from ls_consensus.stats.leave_one_out import combine_keys, hash_keys
+from ls_consensus.stats.shrinkage import shrink
 
 # How many cases it takes to move a rate halfway from the project's.
 CONTEXT, TOKEN = 6.0, 3.0
@@ -24,14 +26,14 @@ class ContextFeatures:
             "length": size.astype(np.uint64),
             "word before": word[first - 1],
             "word after": word[last + 1],
-            "opening shapes": joined(joined(shape[first - 1], shape[first]), tokens.cuts_first),
-            "closing shapes": joined(joined(shape[last], shape[last + 1]), tokens.cuts_last),
+            "opening shapes": combine_keys(combine_keys(shape[first - 1], shape[first]), tokens.cuts_first),
+            "closing shapes": combine_keys(combine_keys(shape[last], shape[last + 1]), tokens.cuts_last),
         }
         self._contexts = {name: c.by(keys) for name, keys in contexts.items()}
         self._all = c.by(np.zeros(c.count, dtype=np.uint64))
-        place = joined(joined(c.task[c.answer_set], c.start), c.end)
-        string = np.where([bool(quote) for quote in c.quotes], keys_of(map(str.casefold, c.quotes)), place)
-        self._string, self._labelled_string = c.by(string), c.by(joined(string, c.label))
+        place = combine_keys(combine_keys(c.task[c.answer_set], c.start), c.end)
+        string = np.where([bool(quote) for quote in c.quotes], hash_keys(map(str.casefold, c.quotes)), place)
+        self._string, self._labelled_string = c.by(string), c.by(combine_keys(string, c.label))
         self._tokens = tokens
         self._words = c.groups(word, tokens.answer_set)
         self._answer_sets = c.groups(
@@ -39,11 +41,11 @@ class ContextFeatures:
         )
         self._owner, self._covered = ranges(first, last - first + 1)
 
-    def features(self, real: Floats, books: Books) -> Features:
+    def features(self, real: Floats, project: ProjectSums) -> Features:
         ones = np.ones(len(real))
-        base = shrunk(
-            books.split("real", self._all, real).everywhere,
-            books.split("all", self._all, ones).everywhere,
+        base = shrink(
+            self._all.sums(project, "real", real).everywhere,
+            self._all.sums(project, "all", ones).everywhere,
             0.6,
             10,
         )
@@ -51,23 +53,23 @@ class ContextFeatures:
         few = 2 * self.candidates.support <= self.candidates.team
         features = {"cuts a word": ((self._tokens.cuts_first | self._tokens.cuts_last) & few).astype(float)}
         for name, groups in self._contexts.items():
-            part = books.split(f"real by {name}", groups, real).everywhere
-            whole = books.split(f"all by {name}", groups, ones).everywhere
-            features[name] = logit(shrunk(part, whole, base, CONTEXT)) - logit(base)
-        return features | self._strings(real, books) | self._coverage(real, books)
+            part = groups.sums(project, f"real by {name}", real).everywhere
+            whole = groups.sums(project, f"all by {name}", ones).everywhere
+            features[name] = logit(shrink(part, whole, base, CONTEXT)) - logit(base)
+        return features | self._strings(real, project) | self._coverage(real, project)
 
-    def usual_counts(self, counts: Floats, books: Books) -> Floats:
+    def usual_counts(self, counts: Floats, project: ProjectSums) -> Floats:
         """How many spans a text of each sheet's length holds elsewhere in the project."""
         sizes = self._tokens.sizes
-        found = books.split("spans", self._answer_sets, counts).elsewhere
-        tokens = books.split("tokens", self._answer_sets, sizes).elsewhere
+        found = self._answer_sets.sums(project, "spans", counts).elsewhere
+        tokens = self._answer_sets.sums(project, "tokens", sizes).elsewhere
         usual: Floats = (found + 1) / (tokens + sizes) * sizes
         return usual
 
-    def _strings(self, real: Floats, books: Books) -> Features:
-        kept = books.split("real by string and label", self._labelled_string, real)
-        dropped = books.split("false by string and label", self._labelled_string, 1 - real)
-        any_label = books.split("real by string", self._string, real)
+    def _strings(self, real: Floats, project: ProjectSums) -> Features:
+        kept = self._labelled_string.sums(project, "real by string and label", real)
+        dropped = self._labelled_string.sums(project, "false by string and label", 1 - real)
+        any_label = self._string.sums(project, "real by string", real)
         counts = {
             "string kept": kept.elsewhere,
             "string dropped": dropped.elsewhere,
@@ -75,13 +77,13 @@ class ContextFeatures:
         }
         return {name: np.log1p(np.clip(count, 0, 20)) for name, count in counts.items()}
 
-    def _coverage(self, real: Floats, books: Books) -> Features:
+    def _coverage(self, real: Floats, project: ProjectSums) -> Features:
         """How often these words are inside a span at all, counting where nobody marked them."""
         c, tokens = self.candidates, self._tokens
         inside = np.minimum(sums(self._covered, real[self._owner], len(tokens.words)), 1)
-        part = books.split("inside by word", self._words, inside).everywhere
-        whole = books.split("all by word", self._words, np.ones(len(inside))).everywhere
-        odds = logit(shrunk(part, whole, 0.4, TOKEN)) - logit(np.array(0.4))
+        part = self._words.sums(project, "inside by word", inside).everywhere
+        whole = self._words.sums(project, "all by word", np.ones(len(inside))).everywhere
+        odds = logit(shrink(part, whole, 0.4, TOKEN)) - logit(np.array(0.4))
         odds[tokens.blank] = 0
         return {
             "words inside": sums(self._owner, odds[self._covered], c.count)
@@ -116,7 +118,7 @@ class _TokenArray:
         self.sizes = np.array(counts, dtype=float)
         numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
         which = np.fromiter(map(numbers.__getitem__, words), np.int64, len(words))
-        self.words, self.shapes = keys_of(numbers)[which], keys_of(map(_shape, numbers))[which]
+        self.words, self.shapes = hash_keys(numbers)[which], hash_keys(map(_shape, numbers))[which]
         self.blank = which == 0
 
 

@@ -1,13 +1,10 @@
 """From probabilities, or from plain votes, to the spans of the gold."""
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
+from ls_consensus.aggregation.majority import Selection
 from ls_consensus.kinds.spans.candidates import Candidates
-from ls_consensus.options import Options
-from ls_consensus.stats.arrays import Bools, Floats, sums
+from ls_consensus.stats.arrays import Floats, sums
 
 # However poor a project's golds are, a span that is less likely than this does not get in by itself.
 LEAST_LIKELY = 0.3
@@ -16,11 +13,6 @@ SOMETHING_THERE = 0.6
 SEEN = 0.9
 # A rival this close to the winner is a tie: the model is not that precise.
 AS_LIKELY = 0.95
-
-
-class Selection(NamedTuple):
-    kept: Bools
-    tied: Bools
 
 
 def by_model(candidates: Candidates, real: Floats, usual_f1: float) -> Selection:
@@ -43,16 +35,3 @@ def by_model(candidates: Candidates, real: Floats, usual_f1: float) -> Selection
             kept[loser] = False
     level = kept[one] & beats & (real[other] >= AS_LIKELY * real[one])
     return Selection(kept, np.bincount(one[level], minlength=c.count) > 0)
-
-
-def by_vote(support: NDArray[np.int64], people: NDArray[np.int64], options: Options) -> Selection:
-    """Without a quorum it takes a strict majority, and exactly half is a tie."""
-    quorum = options.quorum
-    if quorum is None:
-        return Selection(2 * support > people, 2 * support == people)
-    needed = quorum if quorum >= 1 else quorum * people
-    return Selection(support >= needed - 1e-9, np.zeros(len(support), dtype=bool))
-
-
-def is_voted(options: Options) -> bool:
-    return options.span_method == "vote" or options.quorum is not None

@@ -19,9 +19,9 @@ from ls_consensus.kinds.spans.annotator_features import AnnotatorFeatures, Featu
 from ls_consensus.kinds.spans.answer import SpanAnswer
 from ls_consensus.kinds.spans.candidates import Candidates
 from ls_consensus.kinds.spans.context_features import ContextFeatures
-from ls_consensus.kinds.spans.ledger import Books, SpanLeaveOneOutSums, logit
+from ls_consensus.kinds.spans.groups import ProjectSums
 from ls_consensus.slots import AnswerSet
-from ls_consensus.stats.arrays import Floats, sums
+from ls_consensus.stats.arrays import Floats, logit, sums
 
 WEIGHTS_FORMAT = 1
 # People miss the same hard spans, so n of them miss as much as n ** INDEPENDENCE independent ones would.
@@ -36,8 +36,8 @@ class SpanWeights(NamedTuple):
 @dataclass(frozen=True)
 class SpanModel:
     weights: SpanWeights
-    ledgers: Sequence[Mapping[str, SpanLeaveOneOutSums]]  # for each round
-    unseen: Mapping[str, SpanLeaveOneOutSums]
+    rounds: Sequence[ProjectSums]  # for each round
+    unseen: ProjectSums
     usual_f1: float  # roughly what the project's golds reach
     relations: DetectionModel = field(default_factory=DetectionModel)
 
@@ -58,23 +58,23 @@ class SpanFeatures:
     def learn(self, weights: SpanWeights) -> SpanModel:
         """Where a true answer is known, it stands in for the estimate."""
         truth = self.candidates.truth
-        real, ledgers = self.by_votes(), []
+        real, rounds = self.by_votes(), []
         for stage in weights.rounds:
-            books = Books()
-            real = self.weigh(self.features(np.where(np.isnan(truth), real, truth), books), stage)
-            ledgers.append(books.ledgers)
-        books = Books()
-        self._unseen(np.where(np.isnan(truth), real, truth), books)
+            project: ProjectSums = {}
+            real = self.weigh(self.features(np.where(np.isnan(truth), real, truth), project), stage)
+            rounds.append(project)
+        project = {}
+        self._unseen(np.where(np.isnan(truth), real, truth), project)
         # Twenty spans at an F1 of 0.9 stand for a careful team, until the project shows otherwise.
         likely = real[real > 0.4]
         usual_f1 = (2 * likely.sum() + 36) / (len(likely) + real.sum() + 40)
-        return SpanModel(weights, ledgers, books.ledgers, round(float(usual_f1), 6))
+        return SpanModel(weights, rounds, project, round(float(usual_f1), 6))
 
     def probabilities(self, model: SpanModel) -> Floats:
         """A candidate's depends on the model and on its own sheet, not on the others judged with it."""
         real = self.by_votes()
-        for stage, ledgers in zip(model.weights.rounds, model.ledgers, strict=True):
-            real = self.weigh(self.features(real, Books(ledgers)), stage)
+        for stage, project in zip(model.weights.rounds, model.rounds, strict=True):
+            real = self.weigh(self.features(real, project), stage)
         return real
 
     def weigh(self, features: Features, weights: Mapping[str, float]) -> Floats:
@@ -88,7 +88,7 @@ class SpanFeatures:
     def outlook(self, real: Floats, kept: Floats, model: SpanModel) -> Features:
         """What predicts each sheet's F1. A gold with no span is right only if the truth has none."""
         c, count = self.candidates, len(self.candidates.answer_sets)
-        missed, usual = self._unseen(real, Books(model.unseen))
+        missed, usual = self._unseen(real, model.unseen)
         size, seen, right = (sums(c.answer_set, amounts, count) for amounts in (kept, real, real * kept))
         # Both what was found here and what such a text usually holds tell how much there was to find.
         unseen = missed * (seen + usual) / (2 - missed)
@@ -110,7 +110,7 @@ class SpanFeatures:
     def by_votes(self) -> Floats:
         return (self.candidates.support + 0.25) / (self.candidates.team + 0.5)
 
-    def features(self, real: Floats, books: Books) -> Features:
+    def features(self, real: Floats, project: ProjectSums) -> Features:
         c = self.candidates
         size = {
             "bias": np.ones(c.count),
@@ -118,15 +118,17 @@ class SpanFeatures:
             "lone vote": (c.support == 1) * 1.0,
             "one of two": ((c.support == 1) & (c.team == 2)) * 1.0,
         }
-        return size | self._habits.features(real, books) | self._wording.features(real, books)
+        return size | self._habits.features(real, project) | self._wording.features(real, project)
 
-    def _unseen(self, real: Floats, books: Books) -> tuple[Floats, Floats]:
+    def _unseen(self, real: Floats, project: ProjectSums) -> tuple[Floats, Floats]:
         """For each sheet, the chance that everybody misses a span, and how many such a text holds."""
         c = self.candidates
-        if_independent = sums(c.line_sheet, np.log1p(-self._habits.recalls(real, books)), len(c.answer_sets))
+        if_independent = sums(
+            c.line_sheet, np.log1p(-self._habits.recalls(real, project)), len(c.answer_sets)
+        )
         missed = np.exp(if_independent * c.people ** (INDEPENDENCE - 1))
         present = sums(c.answer_set, real, len(c.answer_sets)) / np.maximum(1 - missed, 0.3)
-        return missed, self._wording.usual_counts(present, books)
+        return missed, self._wording.usual_counts(present, project)
 
 
 def expected_errors(outlook: Features, weights: SpanWeights) -> Floats:

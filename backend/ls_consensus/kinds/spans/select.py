@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.aggregation.detection import DetectionModel, fit_detection
+from ls_consensus.aggregation.majority import by_vote
 from ls_consensus.kinds.spans.answer import Span, SpanAnswer
 from ls_consensus.kinds.spans.candidates import Candidates
 from ls_consensus.kinds.spans.compare import partners
-from ls_consensus.kinds.spans.gold import by_model, by_vote, is_voted
+from ls_consensus.kinds.spans.gold import by_model
 from ls_consensus.kinds.spans.model import SpanFeatures, SpanModel, SpanWeights, expected_errors
 from ls_consensus.kinds.spans.relations import (
     RelationConsensus,
@@ -66,7 +67,9 @@ def span_verdicts(evidence: SpanFeatures, model: SpanModel, options: Options) ->
     """Without relations."""
     c = evidence.candidates
     real = evidence.probabilities(model)
-    choice = by_vote(c.support, c.team, options) if is_voted(options) else by_model(c, real, model.usual_f1)
+    choice = (
+        by_vote(c.support, c.team, options.quorum) if options.by_vote else by_model(c, real, model.usual_f1)
+    )
     errors = expected_errors(evidence.outlook(real, choice.kept.astype(float), model), model.weights).tolist()
     disputed = c.support < c.team
     sizes, disputes = (_clusters_with(flags, c) for flags in (choice.kept | disputed, disputed))
@@ -142,8 +145,8 @@ def _rulings(
     support, people = np.array([(sum(marked.values()), len(marked)) for marked in votes]).T
     real = np.round(detection.probabilities(votes), 9)
     kept, tied = (
-        by_vote(support, people, options)
-        if is_voted(options)
+        by_vote(support, people, options.quorum)
+        if options.by_vote
         else ((support == people) | (real > 0.5), real == 0.5)
     )
     return list(map(rule_on, found, real.tolist(), kept.tolist(), tied.tolist()))

@@ -9,8 +9,9 @@ from rapidfuzz.distance import Levenshtein
 
 from ls_consensus.kinds.text.batch import Batch
 from ls_consensus.kinds.text.leave_one_out import hold_out
-from ls_consensus.kinds.text.ledger import LeaveOneOutSums
 from ls_consensus.stats.arrays import Floats, Ints, numbered, sums
+from ls_consensus.stats.leave_one_out import LeaveOneOutSums
+from ls_consensus.stats.shrinkage import shrink
 
 # A newcomer starts as an average member of the project, and a new project as a typical crowd.
 PRIOR_SHEETS = 3.0
@@ -43,11 +44,9 @@ class Abilities:
         """What the other sheets show."""
         evidence, errors, colleagues = self.records.elsewhere(answer_set, person)
         all_evidence, all_errors = self.crowd.elsewhere(answer_set, np.zeros_like(answer_set))
-        prior = (
-            PRIOR_SHEETS * (all_errors + _TYPICAL_WORTH * _TYPICAL_ERROR) / (all_evidence + _TYPICAL_WORTH)
-        )
-        relative = np.log((errors + prior) / (colleagues + prior))
-        return Ability((errors + prior) / (evidence + PRIOR_SHEETS), relative, evidence)
+        crowd = shrink(all_errors, all_evidence, _TYPICAL_ERROR, _TYPICAL_WORTH)
+        own, others = (shrink(total, evidence, crowd, PRIOR_SHEETS) for total in (errors, colleagues))
+        return Ability(own, np.log(own / others), evidence)
 
 
 def learn_abilities(batches: Sequence[Batch], places: Sequence[Ints]) -> Abilities:
@@ -107,7 +106,7 @@ def _recorded(parts: Sequence[_Observations]) -> Abilities:
     colleagues = (sums(answer_set, errors, 0)[answer_set] - errors) / np.maximum(others, 1e-9)
     return Abilities(
         {who: number for number, who in enumerate(people)},
-        LeaveOneOutSums(
+        LeaveOneOutSums.of(
             [
                 (
                     answer_set,
@@ -119,5 +118,5 @@ def _recorded(parts: Sequence[_Observations]) -> Abilities:
             ],
             3,
         ),
-        LeaveOneOutSums([(answer_set, np.zeros_like(answer_set), evidence, errors)], 2),
+        LeaveOneOutSums.of([(answer_set, np.zeros_like(answer_set), evidence, errors)], 2),
     )

@@ -9,6 +9,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
+from ls_consensus.agreement.alpha import whole_answer_alpha
 from ls_consensus.agreement.summary import MAX_PAIRS, Agreement
 from ls_consensus.kinds.text.transcript import Transcript, is_unspaced, scoring_words
 from ls_consensus.records import Figure, Json
@@ -52,9 +53,11 @@ def measure_agreement(answer_sets: Sequence[AnswerSet[Transcript]], seed: int) -
     chance, note = _chance_distance(words, seed)
     bootstrap = Bootstrap([answer_set.task.id for answer_set in shared], seed)
     ones = np.ones(len(shared))
-    alpha = bootstrap.figure(
-        np.column_stack([people * (1 - by_word), people * chance]),
-        lambda totals: 1 - totals[:, 0] / totals[:, 1],
+    alpha = whole_answer_alpha(
+        bootstrap,
+        people * (1 - by_word),
+        [people.astype(float)],
+        lambda answers: answers * chance,
         "all transcripts are the same, so chance agreement is perfect too" if shared else _NO_PAIRS,
     )
     figures = {

@@ -16,9 +16,10 @@ from ls_consensus.kinds.text.abilities import PRIOR_SHEETS, Abilities, learn_abi
 from ls_consensus.kinds.text.annotator_features import HABITS, departures
 from ls_consensus.kinds.text.batch import AnswerSets, Batch
 from ls_consensus.kinds.text.frequency import frequency_of
-from ls_consensus.kinds.text.ledger import Entries, LeaveOneOutSums
 from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, WordMatrix
 from ls_consensus.stats.arrays import Floats, Ints, neighbours, numbered, starts
+from ls_consensus.stats.leave_one_out import Entries, LeaveOneOutSums
+from ls_consensus.stats.shrinkage import shrink
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class TextModel:
 
     def habits_of(self, answer_set: Ints, person: Ints) -> list[Floats]:
         answer_sets, *totals = self.habits.elsewhere(answer_set, person)
-        return [total / (answer_sets + PRIOR_SHEETS) for total in totals]
+        return [shrink(total, answer_sets, 0.0, PRIOR_SHEETS) for total in totals]
 
     def pair(self, first: Ints, second: Ints) -> Ints:
         return np.where((first < 0) | (second < 0), -1, first * len(self.vocabulary) + second)
@@ -59,10 +60,10 @@ def learn(batches: Sequence[Batch], word_frequency: bool) -> TextModel:
     return TextModel(
         {answer_set.key: place for place, answer_set in enumerate(answer_sets)},
         abilities,
-        LeaveOneOutSums([vote.habits(language) for vote in votes], 1 + len(HABITS)),
+        LeaveOneOutSums.of([vote.habits(language) for vote in votes], 1 + len(HABITS)),
         vocabulary,
-        LeaveOneOutSums([vote.words() for vote in votes], 3),
-        LeaveOneOutSums([vote.word_pairs(len(known)) for vote in votes], 1),
+        LeaveOneOutSums.of([vote.words() for vote in votes], 3),
+        LeaveOneOutSums.of([vote.word_pairs(len(known)) for vote in votes], 1),
         used.total(),
         language,
     )
