@@ -3,7 +3,9 @@
 These names are stored on users' servers: changing one takes a new FORMAT and a migration.
 """
 
-from collections.abc import Iterable, Mapping
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from ls_consensus.records import NOTHING, Item, Json, Task
@@ -20,6 +22,8 @@ COLUMNS = (FLAG, STATUS, AGREEMENT)
 # Keys of our entry in task.meta, each holding an annotation's id.
 RESOLVED = "resolved"
 ACCEPTED = "accepted"
+# And the resolved annotation as it was approved: {"annotation": id, "result": [...], "at": seconds}.
+APPROVED = "approved"
 
 Role = Literal["prediction", "accepted"]
 
@@ -47,3 +51,28 @@ def task_mark(task: Task) -> Mapping[str, Any]:
     """Our bookkeeping in task.meta."""
     mark = task.meta.get(META_KEY)
     return mark if isinstance(mark, dict) else NOTHING
+
+
+def signed(result: Sequence[Json]) -> list[Json]:
+    """A result marked as accepted, with a digest by which a later edit shows."""
+    mark = {**item_mark("accepted")[META_KEY], "digest": _digest(result)}
+    return [{**item, "meta": {**item["meta"], META_KEY: mark}} for item in result]
+
+
+def signatures(result: object) -> list[object]:
+    """The digest in each item that is marked as accepted."""
+    items = result if isinstance(result, list) else []
+    metas = (item.get("meta") for item in items if isinstance(item, dict))
+    found = (meta.get(META_KEY) for meta in metas if isinstance(meta, dict))
+    return [mark.get("digest") for mark in found if isinstance(mark, dict) and mark.get("role") == "accepted"]
+
+
+def was_edited(result: list[Json]) -> bool:
+    """Whether a person has changed an accepted annotation's result since we signed it."""
+    found = signatures(result)
+    return bool(result) and None not in found and found != [_digest(result)] * len(result)
+
+
+def _digest(result: Sequence[Json]) -> str:
+    values = [item.get("value") if isinstance(item, dict) else item for item in result]
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]

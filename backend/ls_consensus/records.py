@@ -40,6 +40,13 @@ class Item(NamedTuple):
         item.update(self.extra)
         return item
 
+    @classmethod
+    def from_json(cls, item: Mapping[str, Any]) -> "Item":
+        """The reverse of `to_json`, for what we stored ourselves. Users' files go through the readers."""
+        extra = dict(item)
+        control, target, value = extra.pop("from_name", ""), extra.pop("to_name", ""), extra.pop("value", {})
+        return cls(control, target, extra.pop("type"), dict(value), extra.pop("id", None), extra)
+
 
 class Annotation(NamedTuple):
     id: RecordId | None

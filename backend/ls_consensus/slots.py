@@ -16,6 +16,7 @@ class TaskVotes(NamedTuple):
     truth: Annotation | None = None
     source: GoldOrigin = "votes"
     passed: int = 0  # people who cannot be asked again although they have no vote: they skipped or copied
+    uncounted: tuple[Annotation, ...] = ()  # copies and corrections that a reviewer could make the gold
 
 
 @dataclass(slots=True)

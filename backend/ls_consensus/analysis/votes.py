@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ls_consensus import marks
+from ls_consensus.analysis.approvals import as_approved, same_answer
+from ls_consensus.analysis.vote_messages import OUR_CONSENSUS, VoteMessages
 from ls_consensus.options import Options, flag
 from ls_consensus.records import Annotation, Problem, Project, Task
 from ls_consensus.slots import GoldOrigin, TaskVotes
@@ -14,15 +16,36 @@ _WIDESPREAD_FROM = 10
 
 @dataclass(frozen=True)
 class VoteRules:
-    excluded: frozenset[str]
+    """Sorts a task's annotations by the table in docs/votes.md, and reports whatever does not count."""
+
+    excluded: frozenset[str]  # ids, as are the reviewers
     reviewers: frozenset[str]
     trust_marks: bool
+    messages: VoteMessages
 
     def task_votes(self, task: Task, problems: list[Problem]) -> TaskVotes:
-        mark = marks.task_mark(task)
+        def report(code: str, message: str) -> None:
+            problems.append(Problem(code, message, task.id))
+
+        words, resolved = self.messages, marks.task_mark(task).get(marks.RESOLVED)
         theirs = _by_people(task)
         standing = [a for a in theirs if not a.skipped and a.annotator not in self.excluded]
-        truth, source = self._truth(standing, mark.get(marks.RESOLVED))
+        edits = _edits_of_accepted(task, theirs) if len(theirs) < len(task.annotations) else []
+        edits = [edit for edit in edits if edit.annotator not in self.excluded]
+        # A pick made with `resolve` holds even where ground-truth marks as such are distrusted.
+        pick = None
+        if resolved is not None:
+            pick = next((a for a in standing + edits if a.id == resolved and a.ground_truth), None)
+        approved = pick and as_approved(pick, task)
+        truth, source = self._truth(standing, edits, approved)
+        if resolved is not None and truth is None:
+            report("approval_withdrawn", words.approval_withdrawn(resolved))
+        if pick and approved and truth is approved and not same_answer(pick, approved):
+            report("edited_after_approval", words.edited_after_approval(pick))
+
+        uncounted = [e for e in edits if e.annotator not in self.reviewers and e is not pick]
+        for edit in uncounted:
+            report("edited_accepted_annotation", words.edited_accepted(edit))
         # A picked answer was given independently. Without it, resolving disputes would raise agreement.
         expert = truth.annotator if truth is not None and source == "ground_truth" else None
         latest: dict[str, Annotation] = {}
@@ -31,18 +54,19 @@ class VoteRules:
             if who in self.reviewers or who == expert:
                 continue
             if copied := _copied_from(annotation, task):
-                message = f"{_name(annotation)} is a copy of {copied}, and is not a vote."
-                problems.append(Problem("copied_annotation", message, task.id))
+                if annotation is not pick:
+                    uncounted.append(annotation)
+                    report("copied_annotation", words.copy(annotation, copied))
                 continue
             if who in latest:
-                message = f"Annotator {who} annotated this task more than once; the latest counts."
-                problems.append(Problem("duplicate_annotation", message, task.id))
+                report("duplicate_annotation", words.duplicate(who))
                 annotation = _latest((latest[who], annotation))
             latest[who] = annotation
         for annotation in latest.values():
-            if annotation.updated_by not in (None, annotation.annotator):
-                message = f"{_name(annotation)} was edited by {annotation.updated_by}, and still counts."
-                problems.append(Problem("edited_annotation", message, task.id))
+            # The server takes whoever marks a pick for its last editor.
+            if annotation.updated_by not in (None, annotation.annotator) and annotation is not pick:
+                report("edited_annotation", words.edited(annotation))
+
         votes = tuple(latest.values())
         if all(vote.created_at is not None for vote in votes):
             votes = tuple(sorted(votes, key=lambda vote: (vote.created_at, _serial(vote))))
@@ -50,29 +74,42 @@ class VoteRules:
         if len(votes) < len(theirs):
             seen = {annotation.annotator for annotation in theirs}
             passed = len(seen - latest.keys() - self.excluded - self.reviewers)
-        return TaskVotes(task, votes, truth, source, passed)
+        return TaskVotes(task, votes, truth, source, passed, tuple(uncounted))
 
-    def _truth(self, standing: list[Annotation], resolved: object) -> tuple[Annotation | None, GoldOrigin]:
+    def _truth(
+        self, standing: list[Annotation], edits: list[Annotation], approved: Annotation | None
+    ) -> tuple[Annotation | None, GoldOrigin]:
+        reviews = [a for a in standing + edits if a.annotator in self.reviewers] if self.reviewers else []
+        if approved is not None:
+            reviews.append(approved)
+        if reviews:
+            return _latest(reviews), "reviewer"
         marked = [annotation for annotation in standing if annotation.ground_truth]
-        reviews = [a for a in standing if a.annotator in self.reviewers] if self.reviewers else []
-        # A pick made with `resolve` holds even where ground-truth marks as such are distrusted.
-        picked = [annotation for annotation in marked if resolved is not None and annotation.id == resolved]
-        if reviews or picked:
-            return _latest(reviews + picked), "reviewer"
         if self.trust_marks and len(marked) == 1:
             return marked[0], "ground_truth"
         return None, "votes"
 
 
-def is_accepted(annotation: Annotation) -> bool:
-    """Whether `sync --accept` wrote it. A person's duplicate of one carries the marker too."""
-    return annotation.parent_annotation is None and marks.role_of(annotation.items) == "accepted"
-
-
 def _by_people(task: Task) -> list[Annotation]:
-    """An accepted gold with no items has nowhere to carry the marker, so task.meta names it too."""
-    accepted = marks.task_mark(task).get(marks.ACCEPTED)
-    return [a for a in task.annotations if not is_accepted(a) and (accepted is None or a.id != accepted)]
+    """The annotations that `sync --accept` did not write."""
+    # An accepted gold with no items has nowhere to carry the marker, so task.meta names it too.
+    noted = marks.task_mark(task).get(marks.ACCEPTED)
+    return [
+        annotation
+        for annotation in task.annotations
+        # A person's duplicate of an accepted one carries the marker too.
+        if (annotation.parent_annotation is not None or marks.role_of(annotation.items) != "accepted")
+        and (noted is None or annotation.id != noted)
+    ]
+
+
+def _edits_of_accepted(task: Task, by_people: Sequence[Annotation]) -> list[Annotation]:
+    """The accepted annotations that a person has changed, each as that person's work."""
+    return [
+        annotation._replace(annotator=annotation.updated_by or annotation.annotator)
+        for annotation in task.annotations
+        if annotation not in by_people and marks.was_edited([item.to_json() for item in annotation.items])
+    ]
 
 
 def vote_rules(project: Project, options: Options, problems: list[Problem]) -> VoteRules:
@@ -86,9 +123,10 @@ def vote_rules(project: Project, options: Options, problems: list[Problem]) -> V
             )
             problems.append(Problem("ground_truth_distrusted", message))
     return VoteRules(
-        _people(project, options.exclude_annotator, "exclude_annotator", problems),
-        _people(project, options.reviewers, "reviewers", problems),
+        people_named(project, options.exclude_annotator, "exclude_annotator", problems),
+        people_named(project, options.reviewers, "reviewers", problems),
         trust,
+        VoteMessages(project.names, project.emails, project.id, options.reviewers),
     )
 
 
@@ -123,7 +161,9 @@ def _marks_are_widespread(tasks: Sequence[Task]) -> bool:
     return several > singled_out or (marked_tasks >= _WIDESPREAD_FROM and marked_tasks > annotated / 2)
 
 
-def _people(project: Project, wanted: Sequence[str], option: str, problems: list[Problem]) -> frozenset[str]:
+def people_named(
+    project: Project, wanted: Sequence[str], option: str, problems: list[Problem]
+) -> frozenset[str]:
     """The ids of the people named by id, name or address."""
     if not wanted:
         return frozenset()
@@ -141,7 +181,7 @@ def _people(project: Project, wanted: Sequence[str], option: str, problems: list
 
 def _copied_from(annotation: Annotation, task: Task) -> str | None:
     if annotation.parent_model == marks.MODEL_VERSION or marks.role_of(annotation.items):
-        return "our consensus"
+        return OUR_CONSENSUS
     if annotation.parent_annotation is None:
         return None
     seen = {annotation.id}
@@ -166,8 +206,3 @@ def _latest(annotations: Sequence[Annotation]) -> Annotation:
 
 def _serial(annotation: Annotation) -> int:
     return annotation.id if isinstance(annotation.id, int) else 0
-
-
-def _name(annotation: Annotation) -> str:
-    number = "" if annotation.id is None else f" {annotation.id}"
-    return f"Annotation{number} by {annotation.annotator}"

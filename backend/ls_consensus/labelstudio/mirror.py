@@ -13,6 +13,7 @@ from ls_consensus.readers.tasks import parse_project
 from ls_consensus.records import Json, Project
 
 STAMP_FIELDS = ("id", "updated_at", "overlap", "is_labeled", "total_predictions")
+_ANALYZED_MARKS = (marks.RESOLVED, marks.APPROVED, marks.ACCEPTED)
 
 
 class TaskOverlap(NamedTuple):
@@ -100,7 +101,7 @@ def _lean(task: Json, with_models: bool) -> Json:
 def _copy(task: Json) -> CachedTask:
     mark, annotations = our_mark(task), task["annotations"]
     others = [p for p in task["predictions"] if p["model_version"] != marks.MODEL_VERSION]
-    analyzed = [annotations, own_data(task), others, mark.get(marks.RESOLVED), mark.get(marks.ACCEPTED)]
+    analyzed = [annotations, own_data(task), others, *map(mark.get, _ANALYZED_MARKS)]
     seats = TaskOverlap(
         task["overlap"],
         task["is_labeled"],

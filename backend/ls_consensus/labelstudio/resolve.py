@@ -1,9 +1,11 @@
 """Making one annotation its task's gold."""
 
 from ls_consensus import marks
+from ls_consensus.analysis.approvals import approval_of
 from ls_consensus.analysis.votes import vote_rules
 from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.client import Client
+from ls_consensus.labelstudio.mirror import ProjectInfo
 from ls_consensus.labelstudio.own_items import meta_with, our_mark
 from ls_consensus.labelstudio.pull import Puller
 from ls_consensus.labelstudio.state import ProjectState
@@ -13,10 +15,11 @@ from ls_consensus.labelstudio.writeback.accept import accepted_annotation
 from ls_consensus.records import Json
 
 _ATTEMPTS = 3
+_TICK_SECONDS = 0.001
 
 
-def resolve(client: Client, state: ProjectState, task_id: int, annotation_id: int) -> None:
-    """Mark it as ground truth, and note on the task that a reviewer did, since imports mark everything."""
+def resolve(client: Client, state: ProjectState, task_id: int, annotation_id: int) -> Json:
+    """Mark it as ground truth, and keep on the task what was approved. Returns that approval."""
     state.refuse_if_leaving()
     puller = Puller(client, state.id)
     puller.read([task_id])
@@ -25,20 +28,31 @@ def resolve(client: Client, state: ProjectState, task_id: int, annotation_id: in
     if task_id not in puller.mirror.copies:
         raise InputError(f"Project {state.id} has no task {task_id}.")
     task: Json | None = puller.mirror.copies[task_id].task
-    _check(puller, state, task_id, annotation_id)
+    entries, editor = _approve(puller, state, task_id, annotation_id)
     # An annotator's edit at the same moment can overwrite the note.
     for _ in range(_ATTEMPTS):
-        if task is not None and our_mark(task).get(marks.RESOLVED) != annotation_id:
-            patch_task(client, state, task, {"meta": meta_with(task, **{marks.RESOLVED: annotation_id})})
-        client.request("PATCH", f"api/annotations/{annotation_id}/", {"ground_truth": True})
+        if task is not None:
+            patch_task(client, state, task, {"meta": meta_with(task, **entries)})
+        # Unless told otherwise, the server takes us for the annotation's last editor.
+        client.request("PATCH", f"api/annotations/{annotation_id}/", {"ground_truth": True, **editor})
         task = read_task(client, state.id, task_id)
-        if task is not None and our_mark(task).get(marks.RESOLVED) == annotation_id:
-            return
+        if task is not None and all(our_mark(task).get(key) == entry for key, entry in entries.items()):
+            return dict(entries[marks.APPROVED])
     raise ServerError(f"Task {task_id} did not keep the decision. Someone may be editing it: try again.")
 
 
-def _check(puller: Puller, state: ProjectState, task_id: int, annotation_id: int) -> None:
-    """Refuse an annotation that would not become the gold."""
+def missing_approval(task: Json, info: ProjectInfo) -> Json | None:
+    """For a pick that was noted by its id alone, the approval that keeps it as it now stands."""
+    mark = our_mark(task)
+    picked, kept = mark.get(marks.RESOLVED), mark.get(marks.APPROVED)
+    if picked is None or (isinstance(kept, dict) and kept.get("annotation") == picked):
+        return None
+    pick = next((a for a in info.project([task]).tasks[0].annotations if a.id == picked), None)
+    return pick and approval_of(pick, pick.updated_at or 0)
+
+
+def _approve(puller: Puller, state: ProjectState, task_id: int, annotation_id: int) -> tuple[Json, Json]:
+    """The entries for our mark, and the last editor. Refuses an annotation that would not become the gold."""
     task = puller.mirror.copies[task_id].task
     chosen = next((a for a in task["annotations"] if a["id"] == annotation_id), None)
     if chosen is None:
@@ -46,11 +60,18 @@ def _check(puller: Puller, state: ProjectState, task_id: int, annotation_id: int
         raise InputError(f"Task {task_id} has no annotation {annotation_id}. It has: {ids}.")
     if chosen["was_cancelled"]:
         raise InputError(f"Annotation {annotation_id} is a skip, so it holds no answer.")
-    if chosen == accepted_annotation(task):
+    accepted = chosen == accepted_annotation(task)
+    if accepted and not marks.was_edited(chosen["result"]):
         raise InputError(f"Annotation {annotation_id} was written by `sync --accept`. Pick a person's.")
     project = puller.heading(state).project([task])
-    if all(annotation.id != annotation_id for annotation in project.tasks[0].annotations):
+    annotations = project.tasks[0].annotations
+    pick = next((annotation for annotation in annotations if annotation.id == annotation_id), None)
+    if pick is None:
         raise InputError(f"Annotation {annotation_id} cannot be read, so it cannot be the gold.")
     rules = vote_rules(project, parse_policy(project_values(state)).options, [])
-    if str(chosen["completed_by"]) in rules.excluded:
+    if (pick.updated_by if accepted else pick.annotator) in rules.excluded:
         raise InputError(f"Annotation {annotation_id} is by an annotator whom this project excludes.")
+    # Later than every review so far, by the server's own stamps.
+    at = max(annotation.updated_at or 0 for annotation in annotations) + _TICK_SECONDS
+    entries = {marks.RESOLVED: annotation_id, marks.APPROVED: approval_of(pick, at)}
+    return entries, {"updated_by": chosen.get("updated_by") or chosen["completed_by"]}

@@ -7,10 +7,12 @@ from contextlib import closing, suppress
 from ls_consensus import marks
 from ls_consensus.errors import ServerError
 from ls_consensus.labelstudio.own_items import our_mark
+from ls_consensus.records import Json
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.settings import Settings
 from ls_consensus.service.snapshots import Snapshot, Snapshots
-from ls_consensus.service.store import Job, Status, Store
+from ls_consensus.service.status import Status
+from ls_consensus.service.store import Job, Store
 
 # A waiting request holds one of the server's threads, so few may wait, and not for long.
 MOST_WAITING = 2
@@ -75,10 +77,10 @@ class DashboardData:
         with closing(Client(self._settings.url, self._settings.api_key)) as client:
             state = read_state(client, project_id)
             ConnectionCheck(client, self._settings.instance).check(state.backends)
-            resolve(client, state, task_id, annotation_id)
-        self._await_mirror(project_id, task_id, annotation_id)
+            approval = resolve(client, state, task_id, annotation_id)
+        self._await_mirror(project_id, task_id, approval)
 
-    def _await_mirror(self, project: int, task_id: int, annotation_id: int) -> None:
+    def _await_mirror(self, project: int, task_id: int, approval: Json) -> None:
         deadline = time.monotonic() + _MIRRORED_WITHIN_SECONDS
         with suppress(StoreError):
             self._store.enqueue(Job(project, "task", task_id))
@@ -86,7 +88,11 @@ class DashboardData:
                 time.sleep(0.1)
                 task = self._store.task(project, task_id)
                 marked = [a["id"] for a in task["annotations"] if a["ground_truth"]] if task else []
-                if task and our_mark(task).get(marks.RESOLVED) == annotation_id and annotation_id in marked:
+                if (
+                    task
+                    and our_mark(task).get(marks.APPROVED) == approval
+                    and approval["annotation"] in marked
+                ):
                     time.sleep(0.1)  # the new revision is saved just after the task
                     return
         raise ServerError("The decision is saved in Label Studio, but this page has yet to catch up with it.")

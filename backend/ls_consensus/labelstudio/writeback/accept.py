@@ -1,7 +1,5 @@
 """The gold of done tasks as annotations, for teams that export from Label Studio."""
 
-import hashlib
-import json
 import uuid
 from http import HTTPStatus
 from typing import NamedTuple
@@ -30,11 +28,12 @@ class Acceptance(NamedTuple):
 def compare_acceptance(task: Json, want: DesiredState | None) -> Acceptance | None:
     """What to do about the task's accepted annotation. Without a want, it is removed."""
     prediction = want.prediction if want and want.decision == "done" and want.by_votes else None
-    result = None if prediction is None else _signed(prediction["result"])
+    result = None if prediction is None else marks.signed(prediction["result"])
     ours = accepted_annotation(task)
     if ours is None:
         return None if result is None else Acceptance(None, result)
-    if _edited(ours) or ours["result"] == result:
+    # A person's correction of our annotation is their work, and stays as it is.
+    if marks.was_edited(ours["result"]) or ours["result"] == result:
         return None
     return Acceptance(ours["id"], result)
 
@@ -42,7 +41,7 @@ def compare_acceptance(task: Json, want: DesiredState | None) -> Acceptance | No
 def accepted_annotation(task: Json) -> Json | None:
     noted = our_mark(task).get(marks.ACCEPTED)
     for annotation in task["annotations"]:
-        signed = annotation.get("parent_annotation") is None and _signatures(annotation)
+        signed = annotation.get("parent_annotation") is None and marks.signatures(annotation["result"])
         if signed or annotation["id"] == noted:
             return dict(annotation)
     return None
@@ -52,18 +51,22 @@ def send_acceptance(client: Client, state: ProjectState, task: Json, acceptance:
     """Carry it out on a freshly read task. An empty result has no item to mark, so the task gets a note."""
     id, result = acceptance
     if id is None:
-        id = _create(client, state, task, result or [])
+        id, is_marked = _create(client, task, result or [])
+        if not is_marked:
+            _note(client, state, task["id"], id)
+        return
     if result == []:
         _note(client, state, task["id"], id)
     if result is None:
         client.delete(f"api/annotations/{id}/")
-    elif acceptance.annotation is not None:
+    else:
         client.request("PATCH", f"api/annotations/{id}/", {"result": result})
     if result != [] and marks.ACCEPTED in our_mark(task):
         _note(client, state, task["id"], None)
 
 
-def _create(client: Client, state: ProjectState, task: Json, result: list[Json]) -> int:
+def _create(client: Client, task: Json, result: list[Json]) -> tuple[int, bool]:
+    """The accepted annotation's id, and whether its items tell that it is one."""
     body = {
         "result": result,
         # Marking ours would clear every other mark on the task.
@@ -72,43 +75,18 @@ def _create(client: Client, state: ProjectState, task: Json, result: list[Json])
         "unique_id": str(uuid.uuid5(uuid.NAMESPACE_URL, f"{marks.MODEL_VERSION}/{task['id']}")),
     }
     try:
-        return int(client.request("POST", f"api/tasks/{task['id']}/annotations/", body)["id"])
+        return int(client.request("POST", f"api/tasks/{task['id']}/annotations/", body)["id"]), bool(result)
     except RefusedError as error:
         if error.status != HTTPStatus.CONFLICT:
             raise
-        # An earlier run made an empty one, and did not get to note it.
+        # It is there without our marks: it is empty and was never noted, or a person has typed it anew.
         me = client.get("api/current-user/whoami")["id"]
         for annotation in reversed(task["annotations"]):
-            if annotation["completed_by"] == me and not (
-                result or annotation["result"] or annotation["was_cancelled"]
-            ):
-                return int(annotation["id"])
+            if annotation["completed_by"] == me and not annotation["was_cancelled"]:
+                return int(annotation["id"]), False
         raise
 
 
 def _note(client: Client, state: ProjectState, task_id: int, annotation: int | None) -> None:
     if task := read_task(client, state.id, task_id):
         patch_task(client, state, task, {"meta": meta_with(task, **{marks.ACCEPTED: annotation})})
-
-
-def _signed(items: list[Json]) -> list[Json]:
-    mark = {**marks.item_mark("accepted")[marks.META_KEY], "digest": _digest(items)}
-    return [{**item, "meta": {**item["meta"], marks.META_KEY: mark}} for item in items]
-
-
-def _edited(annotation: Json) -> bool:
-    """A person's correction of our annotation is their work, and stays as it is."""
-    result = annotation["result"]
-    return bool(result) and _signatures(annotation) != [_digest(result)] * len(result)
-
-
-def _signatures(annotation: Json) -> list[object]:
-    result = annotation["result"] if isinstance(annotation["result"], list) else []
-    metas = (item.get("meta") for item in result if isinstance(item, dict))
-    found = (meta.get(marks.META_KEY) for meta in metas if isinstance(meta, dict))
-    return [mark.get("digest") for mark in found if isinstance(mark, dict) and mark.get("role") == "accepted"]
-
-
-def _digest(items: list[Json]) -> str:
-    values = [item.get("value") if isinstance(item, dict) else item for item in items]
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]

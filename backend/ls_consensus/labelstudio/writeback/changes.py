@@ -36,6 +36,8 @@ class Change:
             words.append("remove columns that no longer apply")
         if "overlap" in self.row:
             words.append(f"set overlap to {self.row['overlap']}")
+        elif "meta" in self.row:
+            words.append("keep the resolved annotation as it was approved")
         if "is_labeled" in self.row:
             words.append("close it" if self.row["is_labeled"] else "open it")
         if self.acceptance:

@@ -6,9 +6,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
+from ls_consensus import marks
 from ls_consensus.analysis.isolation import failure_message, fit_around_faults
 from ls_consensus.analysis.pipeline import ProjectModel
 from ls_consensus.labelstudio.mirror import CachedTask, Mirror, ProjectInfo
+from ls_consensus.labelstudio.own_items import meta_with
+from ls_consensus.labelstudio.resolve import missing_approval
 from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.labelstudio.sync_options import SyncOptions
 from ls_consensus.labelstudio.writeback import requeue
@@ -95,6 +98,8 @@ class ChangePlanner:
         task, wanted, change = copy.task, survey.wants[id][1], Change()
         compare_prediction(change, task, None if _exposed(copy, state) else wanted.prediction)
         compare_columns(change, task, wanted.columns)
+        if approval := missing_approval(task, survey.heading):
+            change.row["meta"] = task["meta"] = meta_with(task, **{marks.APPROVED: approval})
         if grants is not None:
             now = requeue.standing(copy.seats, state)
             granted = wanted.people if survey.policy.budget is None else grants.get(id, 0)
