@@ -6,9 +6,10 @@ import pytest
 
 from ls_consensus import InputError, Options, analyze, read
 from ls_consensus.report import files
-from ls_consensus.report.documents import write_document
+from ls_consensus.report.documents import write_document, write_gold
 from ls_consensus.report.files import write_outputs
 from tests.support.build import annotation, project, task, transcribed
+from tests.support.crowd import crowd
 from tests.support.exports import span
 
 NAMES = {"report.html", "result.json", "gold.json", "tasks.csv", "annotators.csv"}
@@ -80,3 +81,12 @@ def test_span_gold_is_written_as_conll_too(tmp_path, controls, names):
     result = analyze(read([task(1, annotation(1, *items), annotation(2, *items), data={"text": "Ada left"})]))
     assert {path.name for path in write_outputs(result, tmp_path)} == NAMES | names
     assert all("Ada\tB-PER\nleft\tO\n" in (tmp_path / name).read_text() for name in names)
+
+
+def test_only_the_gold_of_a_done_task_is_marked_as_ground_truth():
+    result, stream = analyze(crowd("choices", tasks=40, overlap=3, slips=(0.2, 0.4))), io.StringIO()
+    write_gold(result, stream)
+    marked = {
+        (t["meta"]["decision"], t["annotations"][0]["ground_truth"]) for t in json.loads(stream.getvalue())
+    }
+    assert {("done", True), ("more", False)} <= marked <= {("done", True), ("more", False), ("review", False)}

@@ -24,7 +24,10 @@ def write_document(result: Result, stream: TextIO) -> None:
 
 
 def write_gold(result: Result, stream: TextIO) -> None:
-    """Label Studio's import format: each annotated task, with the gold as its one annotation."""
+    """Label Studio's import format: each annotated task, with the gold as its one annotation.
+
+    Only the gold of a `done` task is marked as ground truth.
+    """
     encode = json.JSONEncoder(check_circular=False, ensure_ascii=False).encode
     _write_list([task for task in result.tasks if task.decision is not None], _gold_task, encode, stream)
     stream.write("\n")
@@ -36,7 +39,7 @@ def _gold_task(task: TaskResult) -> Json:
         "data": {
             name: value for name, value in task.task_votes.task.data.items() if name not in marks.COLUMNS
         },
-        "annotations": [{"result": task.gold, "ground_truth": True}],
+        "annotations": [{"result": task.gold, "ground_truth": task.decision == "done"}],
         "meta": {
             "decision": task.decision,
             "confidence": task.confidence,
