@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from ls_consensus import Options, analyze
+from ls_consensus import Options, analyze, marks
 from ls_consensus.report import html, packing, task_list
 from tests.support import regions
 from tests.support.browser import chromium, needs_browser, visit
-from tests.support.build import annotation, item, project, task, transcribed
+from tests.support.build import annotation, item, project, task, transcribed, transcript
 from tests.support.crowd import config_of, crowd, crowd_tasks
 from tests.support.pages import MARKUP, result_with_markup
 
@@ -78,6 +78,19 @@ def test_from_the_overview_to_a_disputed_task(show, kind, dissent):
         expect(page.locator(f"[data-kind={kind}]")).to_contain_text(f"Annotator {vote.annotator}")
     for name in ("Labels", "Annotators", "Models"):
         go(page, name)
+
+
+def test_a_task_page_shows_a_correction_that_does_not_count_and_an_empty_list_says_why(show):
+    copy = annotation(3, transcript("a c", meta=marks.item_mark("prediction")))
+    votes = (annotation(who, transcript("a b")) for who in (1, 2))
+    page = show(analyze(project(task(1, *votes, copy))), "task/1")
+    expect(page.locator(".verdict .note")).to_contain_text("Annotator 3 is not named as a reviewer")
+    expect(page.locator(".verdict code")).to_have_text("--reviewers 3")
+    expect(page.locator(".answers tr", has_text="not a vote")).to_contain_text("a c")
+    go(page, "Tasks")
+    page.get_by_label("Show").select_option("tied")
+    expect(page.locator("#task-table .empty")).to_have_text("No task has a tie.")
+    assert "`" not in page.locator("main").text_content()
 
 
 def test_a_word_dispute_leads_to_its_tasks_and_the_grid_is_aligned(show):

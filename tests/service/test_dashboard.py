@@ -1,6 +1,7 @@
-"""The dashboard and the worker's publisher over one store, with builds that can be slow or fail on demand."""
+"""The dashboard and the page builder over one store, with builds that can be slow or fail on demand."""
 
 import json
+import re
 import sqlite3
 import threading
 import time
@@ -17,7 +18,8 @@ from ls_consensus.service import dashboard_data, snapshots
 from ls_consensus.service.app import create_app
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.settings import load_settings
-from ls_consensus.service.store import Status, Store
+from ls_consensus.service.status import Status
+from ls_consensus.service.store import Store
 from ls_consensus.service.worker import page_builder
 from tests.support.build import TEXT_CONFIG, transcribed
 from tests.support.server import wait_until
@@ -27,7 +29,7 @@ TOKEN = "token-123456789"
 
 
 class Service:
-    """Project 3 in a store, with a publisher at work on it and no server."""
+    """Project 3 in a store, with a page builder at work on it and no server."""
 
     def __init__(self):
         self.settings = load_settings(label_studio_url="http://127.0.0.1:9", label_studio_api_key=TOKEN)
@@ -40,6 +42,7 @@ class Service:
             waiting_since=time.time() - 420,
             last_sync=time.time() - 300,
             last_error="401 <i>from the server",
+            last_error_at=time.time() - 400,
         )
         self.builds, self.failure = 0, None
         self.ready, self.stop = threading.Event(), threading.Event()
@@ -114,8 +117,43 @@ def test_pages_show_queue_lag_sync_and_error(client, path):
     assert response.headers["Content-Security-Policy"] == "frame-ancestors 'none'"
 
 
+@pytest.mark.parametrize("path", ["/projects/", "/projects/3", "/projects/3/health"])
+def test_a_server_that_is_stopped_or_frozen_shows_with_its_age(client, service, path):
+    def shown(**status):
+        service.change("a b", **status)
+        metrics = dict(
+            re.findall(r'^ls_consensus_(\w+){project="3"} (.*)', text_of(client.get("/metrics")), re.M)
+        )
+        return text_of(client.get(path)), round(float(metrics["lag_seconds"]), -1), float(metrics["failing"])
+
+    now = time.time()
+    page, *figures = shown(checked_at=now, waiting_since=None)
+    assert ("No answer" in page, "since recovered" in page, figures) == (False, True, [0, 0])
+    page, *figures = shown(checked_at=now - 180)
+    assert ("Label Studio for 3 min" in page, "since recovered" in page, figures) == (True, False, [180, 1])
+    service.status = service.status.with_error("Connection refused", unreachable=True)
+    page, *figures = shown(checked_at=now - 20)
+    assert ("Label Studio for 2" in page, "Connection refused" in page, figures) == (True, True, [20, 1])
+    page, *figures = shown(checked_at=time.time(), failing=False, last_error_at=now - 700)
+    assert ("No answer" in page, "Connection refused" in page, figures) == (False, False, [0, 0])
+
+
+def test_commands_in_messages_are_shown_as_code(client, service):
+    service.change("a b", warnings=["Run `connect <b>`."], last_error="Try `sync`.", failing=True)
+    for path in ("/projects/", "/projects/3"):
+        page = re.sub(r"(?s)<script.*?</script>", "", text_of(client.get(path)))
+        assert "Run <code>connect &lt;b&gt;</code>." in page
+        assert "`" not in page
+
+
 def test_what_does_not_exist_is_a_404(client):
-    for path in ("/projects/4", "/projects/4/tasks/5", "/projects/3/tasks/6", f"/projects/3/tasks/{10**30}"):
+    for path in (
+        "/projects/4",
+        "/projects/4/health",
+        "/projects/4/tasks/5",
+        "/projects/3/tasks/6",
+        f"/projects/3/tasks/{10**30}",
+    ):
         assert client.get(path).status_code == 404
 
 

@@ -8,7 +8,8 @@ import pytest
 
 from ls_consensus.service.app import create_app
 from ls_consensus.service.settings import load_settings
-from ls_consensus.service.store import Status, Store
+from ls_consensus.service.status import Status
+from ls_consensus.service.store import Store
 from tests.support.build import TEXT_CONFIG, annotation, item, task, transcribed, transcript
 
 FOX = "the quick brown fox"

@@ -25,12 +25,6 @@ _SETTINGS = (
     COHORT,
 )
 
-PREFILL_WARNING = (
-    "Pre-fill would show our prediction to the next annotator, so predictions go to closed tasks only, "
-    "and requeueing is paused. Run `ls-consensus connect`, or turn off 'Use predictions to prelabel tasks' "
-    "under Settings > Annotation."
-)
-
 
 class ProjectGoneError(ServerError):
     """The project does not exist, or no longer does."""

@@ -82,6 +82,7 @@ def build_pages(result: Result, shelf: PageBuffer) -> Pages:
 def _index(result: Result, tasks: TaskList, data: TaskData) -> Json:
     people = {annotator.id for annotator in result.annotators}
     people.update(task.task_votes.truth.annotator for task in result.tasks if task.task_votes.truth)
+    people.update(other.annotator for task in result.tasks for other in task.task_votes.uncounted)
     return {
         **tasks.to_json(),
         "names": [[who, summary.display_name(result, who)] for who in sorted(people)],

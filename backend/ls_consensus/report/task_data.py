@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from ls_consensus.analysis.models import latest_by_version
 from ls_consensus.kinds.decoding import Decoder
-from ls_consensus.records import Annotation, Item, Json
+from ls_consensus.records import Annotation, Item, Json, RecordId
 from ls_consensus.report import formatting
 from ls_consensus.report.task_content import TaskContent
 from ls_consensus.results import Part, Result, TaskResult
@@ -17,7 +17,7 @@ Slotted = Sequence[tuple[Part, list[Slot]]]
 # How a vote is written, besides its text and null for "nothing here". static/store.js reads them.
 _AS_GOLD, _ABSTAINS = 0, False
 _DISPUTED, _TIED = 1, 2
-_MOST_DESCRIBED = 400
+_MOST_DESCRIBED, _MOST_PROBLEMS = 400, 20
 
 
 @runtime_checkable
@@ -31,6 +31,9 @@ class TaskData:
         self.result = result
         self.content = TaskContent(result.project)
         self._numbers = {name: number for number, name in enumerate(result.controls)}
+        self._problems: dict[RecordId | None, list[str]] = {}
+        for problem in result.problems:
+            self._problems.setdefault(problem.task, []).append(formatting.shorten(problem.message, 1000))
         self._over_text = {n: t.kind for n, t in result.controls.items() if isinstance(t.kind, _OverText)}
 
     def slotted(self, task: TaskResult) -> Slotted:
@@ -52,7 +55,9 @@ class TaskData:
             "reason": task.reason,
             "fields": self.content.fields(source, without=drawn),
             "parts": parts,
-            "answers": [[v.annotator, v.id, v.lead_time, describe(v.items)] for v in task.task_votes.votes],
+            "answers": list(map(_answer, task.task_votes.votes)),
+            "uncounted": list(map(_answer, task.task_votes.uncounted)),
+            "problems": self._problems.get(task.id, [])[:_MOST_PROBLEMS],
             "chosen": chosen and {"by": chosen.annotator, "text": describe(chosen.items)},
             "models": [[version, describe(p.items)] for version, p in latest_by_version(source).items()],
         }
@@ -92,6 +97,10 @@ class TaskData:
             name = f"Region {numbers[answer_set.region.id]}:" if answer_set.region.id in numbers else "On"
             entry["region"] = " ".join([name, *answer_set.region.labels, *quoted]).rstrip(":")
         return entry
+
+
+def _answer(annotation: Annotation) -> list[Any]:
+    return [annotation.annotator, annotation.id, annotation.lead_time, describe(annotation.items)]
 
 
 def describe(items: Sequence[Item]) -> str:

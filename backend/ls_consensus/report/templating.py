@@ -2,12 +2,13 @@
 
 import base64
 import hashlib
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ls_consensus.report import charts, formatting
 from ls_consensus.results import MIN_TASKS
@@ -16,7 +17,7 @@ from ls_consensus.version import __version__
 _STYLES = ("theme", "layout", "components", "tables", "charts", "task")
 # One module in the page, in this order. Each file under kinds/ adds its view to `views`.
 _SCRIPTS = (
-    *("dom", "store", "tables", "task-list", "task-page", "slots"),
+    *("dom", "store", "tables", "task-list", "media", "task-page", "slots"),
     *("kinds/choices", "kinds/numbers", "kinds/text", "kinds/spans", "kinds/regions"),
     "main",
 )
@@ -30,8 +31,9 @@ def render(template: str, **context: Any) -> str:
 
 def content_policy(live: bool) -> str:
     """Only our own style and script run. Images and media are allowed for the "Load" buttons."""
+    scripts = [_script(), _static("health.js")] if live else [_script()]
     return (
-        f"default-src 'none'; style-src {_hashed(_style())}; script-src {_hashed(_script())}; "
+        f"default-src 'none'; style-src {_hashed(_style())}; script-src {' '.join(map(_hashed, scripts))}; "
         "img-src http: https: data:; media-src http: https: data:; base-uri 'none'; form-action 'none'"
     ) + "; connect-src 'self'" * live
 
@@ -48,6 +50,7 @@ def _environment() -> Environment:
     environment.globals.update(
         style=Markup(_style()),
         script=Markup(_script()),
+        health_script=Markup(_static("health.js")),
         content_policy=content_policy,
         charts=charts,
         formatting=formatting,
@@ -59,10 +62,16 @@ def _environment() -> Environment:
         counted=formatting.count,
         duration=formatting.duration,
         shorten=formatting.shorten,
+        with_code=_with_code,
         thousands="{:,}".format,
         percent=charts.percent,
     )
     return environment
+
+
+def _with_code(message: str) -> Markup:
+    """One of our messages as HTML. They are written for the terminal too, with commands in backticks."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 @cache

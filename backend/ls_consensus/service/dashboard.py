@@ -12,7 +12,7 @@ from ls_consensus.report.templating import render
 from ls_consensus.service.dashboard_data import MOST_WAITING, DashboardData
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.snapshots import Snapshot
-from ls_consensus.service.store import Status
+from ls_consensus.service.status import Status
 
 _RETRY_SECONDS = 3
 
@@ -24,6 +24,7 @@ def blueprint(source: DashboardData) -> Blueprint:
     routes.add_url_rule("/", "index", dashboard.index)
     for rule in ("/<int:project_id>", "/<int:project_id>/"):
         routes.add_url_rule(rule, "project", dashboard.project)
+    routes.add_url_rule("/<int:project_id>/health", "health", dashboard.health)
     task = "/<int:project_id>/tasks/<int:task_id>"
     routes.add_url_rule(task, "task", dashboard.task)
     routes.add_url_rule(f"{task}/resolve", "resolve", dashboard.resolve, methods=["POST"])
@@ -38,7 +39,7 @@ class _Dashboard:
 
     def index(self) -> Response:
         statuses, trouble = self._source.statuses(), self._source.trouble()
-        page = render("projects.html", live=_live(None), statuses=statuses, trouble=trouble)
+        page = render("projects.html", live=_live(), statuses=statuses, trouble=trouble)
         return Response(page, mimetype="text/html")
 
     def project(self, project_id: int) -> Response:
@@ -58,6 +59,12 @@ class _Dashboard:
         if snapshot.failure:
             return _notice(200, status, "Nothing to show", snapshot.failure)
         return _notice(503, status, "Preparing the pages", "This page will reload in a moment.", retry=True)
+
+    def health(self, project_id: int) -> Response:
+        """What a project's open pages ask for, to keep their first lines up to date. It builds nothing."""
+        status = self._source.statuses().get(project_id)
+        page = render("project_health.html", live=_live(status), message=_not_connected(project_id))
+        return Response(page, 200 if status else 404, mimetype="text/html")
 
     def task(self, project_id: int, task_id: int) -> Response:
         status, snapshots = self._source.statuses().get(project_id), self._source.snapshots
@@ -122,9 +129,10 @@ def _guarded(response: Response) -> Response:
     return response
 
 
-def _live(status: Status | None, snapshot: Snapshot | None = None) -> dict[str, Any]:
+def _live(status: Status | None = None, snapshot: Snapshot | None = None) -> dict[str, Any]:
     return {
         "home": url_for("dashboard.index"),
+        "health": request.view_args and url_for("dashboard.health", **request.view_args),
         "now": time.time(),
         "status": status,
         "built": snapshot and snapshot.built,

@@ -8,14 +8,18 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from ls_consensus.service.database import StoreError
-from ls_consensus.service.store import Status, Store
+from ls_consensus.service.status import Status
+from ls_consensus.service.store import Store
 
 _GAUGES: dict[str, tuple[str, Callable[[Status], float | None]]] = {
     "queue_depth": ("Tasks and events waiting to be looked at.", lambda status: status.waiting),
     "lag_seconds": ("How long the project has been behind.", lambda status: status.lag(time.time())),
     "last_sync_timestamp_seconds": ("When it was last up to date.", lambda status: status.last_sync),
     "last_error_timestamp_seconds": ("When it last had an error.", lambda status: status.last_error_at),
-    "failing": ("1 while an error lasts.", lambda status: status.failing),
+    "failing": (
+        "1 while an error or an outage lasts.",
+        lambda status: status.failing or status.outage(time.time()) is not None,
+    ),
     "prefill_leak": ("1 while pre-fill would show our prediction.", lambda status: status.leaking),
     "tasks": ("Tasks in the mirror.", lambda status: status.tasks),
 }

@@ -15,7 +15,8 @@ from ls_consensus.records import Json, Problem
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.events import project_id
 from ls_consensus.service.settings import Settings
-from ls_consensus.service.store import Status, Store
+from ls_consensus.service.status import Status
+from ls_consensus.service.store import Store
 
 # What the worker saw of pre-fill holds for this many of its passes.
 _TRUSTED_PASSES = 3

@@ -2,14 +2,15 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 from ls_consensus.labelstudio.mirror import ProjectInfo, unpack
 from ls_consensus.records import Json
 from ls_consensus.service.database import ROWS_AT_ONCE, Database
+from ls_consensus.service.status import Status
 
 Kind = Literal["task", "changes", "settings", "resync", "pages"]
 
@@ -25,34 +26,6 @@ class Job(NamedTuple):
     kind: Kind
     task: int = 0
     since: float = 0.0
-
-
-@dataclass(frozen=True)
-class Status:
-    title: str = ""
-    revision: int = 0  # 0 until the first pull is complete; then new with each change of the analysis
-    options: Json | None = None  # None if the project's cannot be used
-    prefill_off: bool = False
-    leaking: bool = False
-    warnings: Sequence[str] = ()
-    checked_at: float = 0.0  # when the settings were last asked for
-    tasks: int = 0
-    waiting: int = 0
-    waiting_since: float | None = None
-    last_sync: float | None = None
-    last_error: str | None = None
-    last_error_at: float | None = None
-    failing: bool = False
-    errors: int = 0
-    written: Mapping[str, int] = field(default_factory=dict)
-
-    def lag(self, now: float) -> float:
-        return 0.0 if self.waiting_since is None else max(0.0, now - self.waiting_since)
-
-    def with_error(self, message: str) -> Self:
-        return replace(
-            self, last_error=message, last_error_at=time.time(), failing=True, errors=self.errors + 1
-        )
 
 
 class Store:

@@ -9,7 +9,7 @@ from typing import Any
 from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.client import Client
 from ls_consensus.labelstudio.pull import Puller
-from ls_consensus.labelstudio.state import COHORT, OVERLAP, PREFILL_WARNING, ProjectState, read_state
+from ls_consensus.labelstudio.state import COHORT, OVERLAP, ProjectState, read_state
 from ls_consensus.labelstudio.sync_options import SyncOptions, parse_policy, project_values
 from ls_consensus.labelstudio.writeback.changes import Change
 from ls_consensus.labelstudio.writeback.planner import ChangePlanner, ProjectFit, survey
@@ -20,9 +20,18 @@ _SETTINGS_SECONDS = 3.0
 # Enough to narrow a failing batch down to one task, and to see the rest through.
 _ATTEMPTS = 5
 _PLANNED_AT_ONCE = 1000
+_OVERLAP_WARNING = (
+    "Each task goes to one person only, so nothing reaches a second one, and there is no consensus. "
+    "Run `ls-consensus connect --project {project} --overlap 2`."
+)
+_PREFILL_WARNING = (
+    "Pre-fill would show our prediction to the next annotator, so predictions go to closed tasks only, "
+    "and requeueing is paused. Run `ls-consensus connect --project {project}`, or turn off "
+    "'Use predictions to prelabel tasks' under Settings > Annotation."
+)
 _BUDGET_WARNING = (
     "The budget of extra annotations is used up, so some tasks that need more are not requeued. "
-    "`ls-consensus connect --budget N` raises it."
+    "`ls-consensus connect --project {project} --budget N` raises it."
 )
 
 
@@ -67,10 +76,13 @@ class Reconciler:
 
     @property
     def warnings(self) -> list[str]:
-        """Why we are holding back."""
-        if self.state.leaks:
-            return [PREFILL_WARNING]
-        return [_BUDGET_WARNING] if self.planner.unfunded else []
+        """Why tasks do not get the people or the predictions that they need, the gravest first."""
+        found = [
+            self._reaches_one_person() and _OVERLAP_WARNING,
+            self.state.leaks and _PREFILL_WARNING,
+            not self.state.leaks and self.planner.unfunded and _BUDGET_WARNING,
+        ]
+        return [warning.format(project=self.state.id) for warning in found if isinstance(warning, str)]
 
     def check_settings(self) -> None:
         asked_at = time.time()
@@ -165,6 +177,16 @@ class Reconciler:
                 else:
                     pending[id] = changes[id]
             yield
+
+    def _reaches_one_person(self) -> bool:
+        """Whether tasks will close after one answer, although a consensus needs more."""
+        survey = self.planner.survey
+        if self.state.settings[OVERLAP] > 1 or survey is None or survey.policy.options.min_annotators < 2:
+            return False
+        if survey.policy.requeue and not self.state.leaks:
+            return False
+        overlaps = (copy.seats for copy in self.mirror.copies.values())
+        return not self.mirror.copies or any(max(task.overlap, len(task.submitted)) < 2 for task in overlaps)
 
     def _check_if_old(self) -> None:
         if time.time() - self.checked_at > _SETTINGS_SECONDS:

@@ -29,6 +29,8 @@ const counted = (n, noun) => `${thousands(n)} ${noun}${n === 1 ? "" : "s"}`;
 const figure = (value) => (value === null ? "–" : (value < 1 ? Math.min(value, 0.99) : value).toFixed(2));
 const joined = (nodes, between = ", ") => nodes.flatMap((node, index) => (index ? [between, node] : [node]));
 const isolated = (text) => html("bdi", {}, text);
+// Our messages are written for the terminal too, with commands in backticks.
+const withCode = (message) => message.split(/`([^`]+)`/).map((text, at) => (at % 2 ? html("code", {}, text) : text));
 const tieBadge = () => html("span", { class: "tie", title: "A rule, not the evidence, broke this tie" }, "tie");
 const hue = (index) => `hue-${index % 8}`;
 

@@ -8,6 +8,15 @@ const SHOWN = {
   disputed: (at) => columns.agreement[at] !== null && columns.agreement[at] < 1,
   reviewed: (at) => columns.source[at] !== "votes",
 };
+const NONE_SHOWN = {
+  review: "No task needs review.",
+  more: "No task needs more annotators.",
+  done: "No task is done yet.",
+  disputed: "No task has answers that differ.",
+  tied: "No task has a tie.",
+  reviewed: "No reviewer has decided a task yet.",
+  none: "Every task has been annotated.",
+};
 
 // What the list last showed: a task page steps through it, and returns to it.
 const listing = { query: new URLSearchParams(), found: columns.id.map((_, position) => position), opened: null };
@@ -66,13 +75,19 @@ function showTaskList(query) {
   const pages = Math.max(Math.ceil(listing.found.length / PAGE_SIZE), 1);
   const page = Math.max(Math.min(parseInt(query.get("page"), 10) || 1, pages), 1);
   const rows = listing.found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(taskRow);
-  refill(find("#task-table tbody"), rows.length ? rows : html("tr", {}, html("td", { colspan: 7, class: "empty" }, "No task matches.")));
+  refill(find("#task-table tbody"), rows.length ? rows : html("tr", {}, html("td", { colspan: 7, class: "empty" }, whyEmpty(query))));
   find("#found").textContent = `${thousands(listing.found.length)} of ${counted(columns.id.length, "task")}`;
   refill(find("#filters"), filterChips(query));
   const step = (to, text) => to >= 1 && to <= pages && html("a", { class: "button", href: listHref({ page: to }) }, text);
   refill(find("#pager"), pages > 1 && [step(page - 1, "‹ Previous"), `Page ${page} of ${thousands(pages)}`, step(page + 1, "Next ›")]);
   for (const name of ["show", "by", "sort"]) find(`#${name}`).value = query.get(name) ?? "";
   if (document.activeElement !== find("#search")) find("#search").value = query.get("q") ?? "";
+}
+
+function whyEmpty(query) {
+  if (!columns.id.length) return "The project has no tasks yet.";
+  const narrowed = ["q", "by", "topic"].some((name) => query.get(name));
+  return (!narrowed && own(NONE_SHOWN, query.get("show"))) || "No task matches this search and these filters.";
 }
 
 function filterChips(query) {

@@ -17,7 +17,7 @@ async function showTask(id) {
   try {
     task = await loadTask(position);
   } catch (error) {
-    page.append(notice(`This task could not be loaded. ${error.message}`));
+    page.append(notice("This task could not be loaded. ", withCode(error.message)));
     return;
   }
   if (location.hash !== address) return;
@@ -45,7 +45,7 @@ function drawTask(page, id, task) {
     const rows = task.models.map(([version, text]) => [html("dt", {}, isolated(version)), html("dd", {}, isolated(text))]);
     page.append(card(["Models", html("span", { class: "aside" }, "these never vote")], html("dl", { class: "fields" }, rows)));
   }
-  if (task.answers.length) page.append(answersCard(id, task));
+  if (task.answers.length + task.uncounted.length) page.append(answersCard(id, task));
 }
 
 function neighbour(position, step) {
@@ -74,7 +74,8 @@ function verdictCard(position, task) {
   const reason = task ? `${task.reason.replace(/^./, (first) => first.toUpperCase()).replace(/\.$/, "")}.` : "";
   const chosen = task?.chosen && [" The gold is the answer of ", isolated(nameOf(task.chosen.by)), ": ", token(task.chosen.text)];
   return html("div", { class: "card verdict" },
-    html("p", {}, reason, chosen),
+    html("p", {}, withCode(reason), chosen),
+    task?.problems.map((message) => html("p", { class: "note" }, withCode(message))),
     html("dl", { class: "facts plain" },
       fact("Confidence", figure(columns.confidence[position])),
       fact("Agreement", figure(columns.agreement[position])),
@@ -88,22 +89,10 @@ function field({ name, text, media, urls }) {
   return [html("dt", {}, isolated(name)), html("dd", {}, content, shown)];
 }
 
-const notLoaded = (kind) =>
-  html("p", { class: "error" }, `The ${kind} could not be loaded. You may need to sign in to Label Studio first.`);
-
-// Nothing is fetched until the reader asks.
-function mediaButton(kind, urls) {
-  const failed = ({ target }) => target.replaceWith(notLoaded(kind));
-  const player = (src) => html(kind === "image" ? "img" : kind, { src, controls: "", alt: "The task’s image", onerror: failed });
-  const players = () => html("div", {}, urls.filter(Boolean).map(player));
-  if (urls.every((url) => !url || url.startsWith("data:"))) return players();
-  return html("button", { onclick: ({ target }) => target.replaceWith(players()) }, `Load the ${kind}`);
-}
-
 function answersCard(id, task) {
   const outcome = html("p", { role: "alert" });
-  const rows = task.answers.map(([who, annotation, seconds, text]) => html("tr", {},
-    html("th", { scope: "row" }, isolated(nameOf(who))),
+  const rows = [...task.answers, ...task.uncounted].map(([who, annotation, seconds, text], at) => html("tr", {},
+    html("th", { scope: "row" }, isolated(nameOf(who)), at >= task.answers.length && html("small", {}, " not a vote")),
     html("td", { class: "prose wide" }, isolated(text)),
     html("td", { class: "number muted" }, seconds ? `${seconds.toFixed(seconds < 10 ? 1 : 0)} s` : ""),
     html("td", { class: "number muted" }, annotation),
@@ -130,7 +119,7 @@ function resolveButton(id, annotation, outcome) {
       location.reload();
     } catch (error) {
       outcome.className = "error";
-      outcome.textContent = `The task was not resolved. ${error.message}`;
+      refill(outcome, "The task was not resolved. ", withCode(error.message));
       setBusy(false);
     }
   }

@@ -7,7 +7,7 @@ import time
 from contextlib import closing, suppress
 from typing import NamedTuple
 
-from ls_consensus.labelstudio.client import Client
+from ls_consensus.labelstudio.client import Client, UnavailableError
 from ls_consensus.labelstudio.state import ProjectGoneError, read_state
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.logs import describe
@@ -127,7 +127,9 @@ class Dispatcher:
             if final:
                 self._store.forget(project)
             elif not absent and (status := self._store.statuses().get(project)):
-                self._store.save_status(project, status.with_error(message))
+                self._store.save_status(
+                    project, status.with_error(message, isinstance(error, UnavailableError))
+                )
         if final:
             log.info("project %d: left alone: %s", project, message)
             return

@@ -7,7 +7,8 @@ from dataclasses import replace
 from ls_consensus.labelstudio.mirror import ProjectInfo
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
 from ls_consensus.service.database import StoreError
-from ls_consensus.service.store import Status, Store
+from ls_consensus.service.status import Status
+from ls_consensus.service.store import Store
 
 log = logging.getLogger(__name__)
 

@@ -16,7 +16,8 @@ from ls_consensus.service.database import ROWS_AT_ONCE, StoreError
 from ls_consensus.service.logs import describe
 from ls_consensus.service.settings import Settings
 from ls_consensus.service.snapshots import Snapshot, Snapshots
-from ls_consensus.service.store import Status, Store
+from ls_consensus.service.status import Status
+from ls_consensus.service.store import Store
 from ls_consensus.service.worker.memory import room_for
 
 log = logging.getLogger(__name__)

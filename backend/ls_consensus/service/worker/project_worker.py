@@ -127,7 +127,10 @@ class ProjectWorker:
             self._compare_counts()
         if passing:
             self._next_pass = time.monotonic() + self._settings.consensus_catch_up_seconds
-            self._routine()
+            self._unfit = None
+            if self._job is None:
+                with self._status_log.step("routine"):
+                    self._routine()
 
     def _update(self, ids: set[int]) -> None:
         """Write these tasks at once, by the current abilities."""
@@ -152,9 +155,6 @@ class ProjectWorker:
 
     def _routine(self) -> None:
         reconciler, state = self._reconciler, self._reconciler.state
-        self._unfit = None
-        if self._job is not None:
-            return
         reconciler.puller.audit()
         reconciler.take_over(reconciler.failures.keys())
         visibility.restore_scores(reconciler)
@@ -206,10 +206,11 @@ class ProjectWorker:
         """Fit in another thread, so that submits are served meanwhile."""
         reconciler, state = self._reconciler, self._reconciler.state
         try:
-            fitting = _in_thread(reconciler.surveyor(), len(reconciler.mirror.copies))
-            while not wait([fitting], _TICK).done:
-                yield
-            survey = fitting.result()
+            with self._status_log.step("fit"):
+                fitting = _in_thread(reconciler.surveyor(), len(reconciler.mirror.copies))
+                while not wait([fitting], _TICK).done:
+                    yield
+                survey = fitting.result()
         except Exception as error:  # what can be done without a new fit goes on
             self._unfit = state
             self._status_log.failed(error)

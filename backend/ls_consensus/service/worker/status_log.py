@@ -1,16 +1,19 @@
-"""What one project's keeper has to tell: log lines, and the status for /metrics and the dashboard."""
+"""What one project's worker has to tell: log lines, and the status for /metrics and the dashboard."""
 
 import logging
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from ls_consensus.errors import ConsensusError, InputError
+from ls_consensus.labelstudio.client import UnavailableError
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
 from ls_consensus.service.logs import describe
 from ls_consensus.service.settings import Settings
-from ls_consensus.service.store import Job, Status
+from ls_consensus.service.status import Status
+from ls_consensus.service.store import Job
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +27,7 @@ class StatusLog:
         self._status = Status()
         self._reported: Counter[str] = Counter()
         self._warned: list[str] = []
+        self._failed_steps: set[str] = set()
 
     def waiting(self, work: Sequence[Job]) -> None:
         if work and self._status.waiting_since is None:
@@ -32,8 +36,17 @@ class StatusLog:
             )
 
     def failed(self, error: Exception) -> None:
-        unforeseen = not isinstance(error, ConsensusError) and log.isEnabledFor(logging.DEBUG)
-        self._error(describe(error, self._settings), error if unforeseen else None)
+        self._error(describe(error, self._settings), error)
+
+    @contextmanager
+    def step(self, name: str) -> Iterator[None]:
+        """Work that is not tried again at once. Its failure lasts until the same step succeeds."""
+        try:
+            yield
+        except Exception:
+            self._failed_steps.add(name)
+            raise
+        self._failed_steps.discard(name)
 
     def report_writes(self, tasks: Collection[int] = ()) -> None:
         written = self._reconciler.sender.written
@@ -53,18 +66,19 @@ class StatusLog:
             task, reason = min(failures.items())
             others = f" {len(failures) - 1} other tasks are failing too." if len(failures) > 1 else ""
             self._error(f"Task {task}: {reason}{others}", repeat=False)
-        elif reconciler.planner.survey is None:
+        elif reconciler.planner.survey is None or self._failed_steps:
             return
         elif status.failing:
             log.info("project %d: working again", self._project)
         self._status = replace(self._status, last_sync=time.time(), failing=bool(failures))
 
     def status(self, work: Sequence[Job]) -> Status:
-        reconciler, state = self._reconciler, self._reconciler.state
-        for warning in reconciler.warnings:
+        reconciler, state, settings = self._reconciler, self._reconciler.state, self._settings
+        warnings = reconciler.warnings
+        for warning in warnings:
             if warning not in self._warned:
                 log.warning("project %d: %s", self._project, warning)
-        self._warned = reconciler.warnings
+        self._warned = warnings
         try:
             options = reconciler.policy.options.to_json()
         except InputError:
@@ -80,15 +94,17 @@ class StatusLog:
             leaking=state.leaks,
             warnings=self._warned,
             checked_at=reconciler.checked_at,
+            check_seconds=max(settings.consensus_catch_up_seconds, settings.consensus_max_backoff_seconds),
             tasks=len(reconciler.mirror.copies),
             waiting=waiting,
             written=dict(reconciler.sender.written),
         )
 
-    def _error(self, message: str, trace: Exception | None = None, repeat: bool = True) -> None:
+    def _error(self, message: str, cause: Exception | None = None, repeat: bool = True) -> None:
         """An error that goes on is logged once."""
         known = self._status.failing and self._status.last_error == message
         if not known:
-            log.error("project %d: %s", self._project, message, exc_info=trace)
+            unforeseen = not isinstance(cause, ConsensusError) and log.isEnabledFor(logging.DEBUG)
+            log.error("project %d: %s", self._project, message, exc_info=cause if unforeseen else None)
         if repeat or not known:
-            self._status = self._status.with_error(message)
+            self._status = self._status.with_error(message, isinstance(cause, UnavailableError))

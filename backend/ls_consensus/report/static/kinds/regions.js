@@ -55,8 +55,9 @@ function drawShapes(holder, part, slots, task) {
   const groups = new Map(slots.map((slot) =>
     [slot, svg("g", {}, shape(slot, null), part.people.map((who, at) => shape(slot, who, at)), tag(slot))]));
   const canvas = svg("svg", { class: "canvas", viewBox: closeUp.join(" "), role: "img", "aria-label": "Everybody’s regions, drawn together" }, frame, [...groups.values()]);
-  const onerror = ({ target }) => { target.remove(); side.append(notLoaded("image")); };
-  const underlay = (href) => frame.after(svg("image", { href, width, height, preserveAspectRatio: "none", onerror }));
+  const draw = (href, failed) =>
+    frame.after(svg("image", { href, width, height, preserveAspectRatio: "none", onerror: ({ target }) => { target.remove(); failed(); } }));
+  const underlay = (url) => loadMedia("image", url, draw, (message) => side.append(message));
   const side = html("div", { class: "layers" }, [null, ...part.people].map((who, at) => layerSwitch(who, at - 1, layers.get(who))),
     zoomButton(canvas, closeUp, [0, 0, width, height]),
     imageButton(task, part, slots[0].detail.item_index, underlay));
