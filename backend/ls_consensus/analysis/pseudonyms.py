@@ -1,9 +1,10 @@
 """People replaced by pseudonyms before analysis, so that no output can name them."""
 
 import hashlib
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+
+import regex
 
 from ls_consensus.analysis.pipeline import analyze
 from ls_consensus.options import Options
@@ -72,12 +73,12 @@ def _aliases(project: Project) -> dict[str, str]:
 def _scrubber(called: Mapping[str, Sequence[str]]) -> Callable[[str], str]:
     """Replaces names in a message. A bare number is a person only after "annotator", "user" or "by"."""
     names = sorted((name for name in called if name and not name.isdigit()), key=len, reverse=True)
-    named = "|".join(map(re.escape, names)) or "(?!)"
+    named = "|".join(map(regex.escape, names)) or "(?!)"
     numbered = r"(?:(?<=annotator )|(?<=user )|(?<=by ))\d+"
     address = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-    pattern = re.compile(rf"(?<![^\W_])(?:{address}|{named}|{numbered})(?![^\W_])", re.IGNORECASE)
+    pattern = regex.compile(rf"(?<![^\W_])(?:{address}|{named}|{numbered})(?![^\W_])", regex.IGNORECASE)
 
-    def alias(found: re.Match[str]) -> str:
+    def alias(found: regex.Match[str]) -> str:
         return called.get(found[0].casefold(), [found[0] if found[0].isdigit() else _NOBODY])[0]
 
     return lambda text: pattern.sub(alias, text)

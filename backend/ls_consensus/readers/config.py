@@ -1,8 +1,8 @@
 """A labeling config's controls. The SDK's parser would cost seconds to import."""
 
-import re
 from xml.etree.ElementTree import Element, ParseError
 
+import regex
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
@@ -10,7 +10,7 @@ from ls_consensus.errors import InputError, LimitError
 from ls_consensus.readers.limits import MAX_CONFIG_BYTES, MAX_DEPTH, MIB
 from ls_consensus.records import CONDITIONS, Control
 
-_FIELD = re.compile(r"\$([\w-]+)")
+_FIELD = regex.compile(r"\$([\w-]+)")
 # These name a target too, but give no result.
 _HELPERS = ("filter", "magicwand")
 

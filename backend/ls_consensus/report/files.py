@@ -2,13 +2,14 @@
 
 import errno
 import os
-import re
 import secrets
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TextIO
+
+import regex
 
 from ls_consensus.errors import InputError
 from ls_consensus.report.documents import write_document, write_gold
@@ -70,7 +71,7 @@ def _writers(result: Result) -> dict[str, Writer]:
 
 def _conll_name(control: str, taken: Collection[str]) -> str:
     """A control's name may hold slashes, or differ from another's only in case."""
-    stem = "gold." + re.sub(r"[^\w-]+", "_", control)[:50]
+    stem = "gold." + regex.sub(r"[^\w-]+", "_", control)[:50]
     while f"{stem}.conll".casefold() in map(str.casefold, taken):
         stem += "_"
     return f"{stem}.conll"

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+import regex
+
 # Words between slashes share a step.
 _LADDERS = [
     {word: step for step, words in enumerate(ladder.split(", ")) for word in words.split("/")}
@@ -36,7 +38,7 @@ def worded_order(labels: Sequence[str], in_order: bool) -> list[str] | None:
     """The labels along their scale, or None. `in_order` says that they come in a config's order."""
     if len(labels) < 3:
         return None
-    words = [" ".join(re.findall(r"[^\W_]+", label.casefold())) for label in labels]
+    words = [" ".join(regex.findall(r"[^\W_]+", label.casefold())) for label in labels]
     readings = [_by_degree(words), *([ladder.get(word) for word in words] for ladder in _LADDERS)]
     for steps in readings:
         known = [step for step in steps if step is not None]

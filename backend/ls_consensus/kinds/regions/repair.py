@@ -1,10 +1,11 @@
 """Repairs where the gold has taken its regions from different people's cuts of one stretch."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+
+import regex
 
 from ls_consensus.align.outlines import box_outline
 from ls_consensus.kinds.regions.alignment import RegionCluster
@@ -75,7 +76,7 @@ def _moved(region: Region, start: float, end: float) -> Region:
 
 
 def _words(region: Region) -> list[str]:
-    return re.findall(r"\w+", region.text.casefold())
+    return regex.findall(r"\w+", region.text.casefold())  # `re` would cut words at their combining marks
 
 
 def _vocabulary(regions: Iterable[Region]) -> set[str]:

@@ -8,11 +8,13 @@ from functools import cached_property
 from itertools import accumulate, islice
 from typing import Any
 
+import regex
+
 from ls_consensus.kinds.spans.html_text import html_text
 from ls_consensus.records import Control, Task
 
 _LINK = re.compile(r"([a-z][a-z0-9-]*://|/data/|/tasks/|/storage-data/)\S+")
-_VARIABLE = re.compile(r"\$[\w\[\].-]+")
+_VARIABLE = regex.compile(r"\$[\w\[\].-]+")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 # Where the paragraphs are not at hand, each is taken to be this long.
 _PARAGRAPH = 1 << 24
