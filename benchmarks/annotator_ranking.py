@@ -14,6 +14,7 @@ import ls_consensus
 from benchmarks.shared_sets import DATA, read_set
 from ls_consensus.report.summary import accuracy
 from ls_consensus.results import MIN_TASKS, Result
+from tests.support.build import error_of
 
 TARGET = 0.85
 
@@ -26,7 +27,7 @@ def repeatability(result: Result) -> float:
         answer_set for answer_set in control_result.answer_sets if answer_set.task.id in truths
     ):
         for who, answer in answer_set.answers.items():
-            scores[who].append(1 - control_result.kind.error(answer, truths[answer_set.task.id]))
+            scores[who].append(1 - error_of(control_result, answer, truths[answer_set.task.id]))
     rng, ranks = np.random.default_rng(0), []
     for _ in range(50):
         dealt = [rng.permutation(own) for own in scores.values() if len(own) >= MIN_TASKS]

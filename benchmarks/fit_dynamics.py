@@ -1,4 +1,4 @@
-"""Fit the stopping rule's tables, backend/ls_consensus/stopping/dynamics.json.
+"""Fit the stopping rule's tables, each kind's stopping.json.
 
     python -m benchmarks.fit_dynamics [KIND...]
 
@@ -19,10 +19,18 @@ import numpy as np
 
 import ls_consensus
 from benchmarks.shared_sets import read_set
+from ls_consensus import kinds
 from ls_consensus.records import Project, RecordId
 from ls_consensus.stats.arrays import Floats
 from ls_consensus.stopping import dynamics
-from ls_consensus.stopping.belief import Belief, Judged, belief_of, change_between, history_of, judged_earlier
+from ls_consensus.stopping.belief import (
+    Belief,
+    Consensuses,
+    belief_of,
+    consolidated,
+    history_of,
+    last_changes,
+)
 from ls_consensus.stopping.dynamics import KNOTS, Dynamics, Transition, observed
 from ls_consensus.stopping.rule import arrival_order
 
@@ -82,19 +90,18 @@ def last_moves(
     }
     histories = [history_of(parts, order).until(-1) for parts in now.values()]
 
-    def moment(task: RecordId, parts: Judged, change: float) -> Moment:
-        return Moment(
-            belief_of(parts), change, control_result.kind.error(parts[0].consensus.gold, truths[task])
-        )
+    kind, model = control_result.kind, control_result.model
 
+    def moment(task: RecordId, own: Consensuses, change: float) -> Moment:
+        return Moment(belief_of(own), change, kind.errors([(own[0].gold, truths[task])], model)[0])
+
+    earlier, moved = (
+        consolidated(kind, model, histories),
+        last_changes(kind, model, list(now.values()), order),
+    )
     return {
-        task: (
-            moment(task, before, changes.get(task, 0.0)),
-            moment(task, after, change_between(before, after)),
-        )
-        for (task, after), before in zip(
-            now.items(), judged_earlier(control_result.kind, control_result.model, histories), strict=True
-        )
+        task: (moment(task, before, changes.get(task, 0.0)), moment(task, after, change))
+        for (task, after), before, change in zip(now.items(), earlier, moved, strict=True)
     }
 
 
@@ -137,10 +144,9 @@ def ridge(columns: Floats, targets: Floats, weights: Floats) -> Floats:
 
 
 def save(kind: str, fitted: Dynamics) -> None:
-    path = Path(dynamics.__file__).with_name(dynamics.TABLE_FILE)
-    kinds = json.loads(path.read_text())["kinds"] if path.exists() else {}
-    kinds[kind] = [{name: table.round(4).tolist() for name, table in asdict(s).items()} for s in fitted.steps]
-    document = {"format": dynamics.FORMAT, "credit": CREDIT, "kinds": dict(sorted(kinds.items()))}
+    steps = [{name: table.round(4).tolist() for name, table in asdict(s).items()} for s in fitted.steps]
+    document = {"format": dynamics.FORMAT, "credit": CREDIT, "steps": steps}
+    path = Path(kinds.__file__).parent / kind / "stopping.json"
     path.write_text(json.dumps(document, separators=(",", ":")) + "\n")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import ls_consensus
 from ls_consensus.report.html import render_report
 from tests.support.browser import chromium, visit
+from tests.support.build import consensus_of
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLE, IMAGES = ROOT / "examples" / "sample", ROOT / "docs" / "images"
@@ -16,9 +17,9 @@ WIDTH, HEIGHT = 1280, 700
 def main() -> None:
     project = ls_consensus.read(SAMPLE / "export.json", config=SAMPLE / "config.xml")
     result = ls_consensus.analyze(replace(project, title="Lighthouse logbook (simulated)"))
-    doubtful = [t for t in result.tasks if any(s.gold and s.probability < 0.7 for s in t.parts[0].slots())]
+    doubtful = [t for t in result.tasks if any(s.gold and s.probability < 0.7 for s in t.slots())]
     task = max(
-        doubtful, key=lambda task: (task.annotators, task.parts[0].consensus.disputed <= 7, task.confidence)
+        doubtful, key=lambda task: (task.annotators, consensus_of(task).disputed <= 7, task.confidence)
     )
     pictures = {"overview": "overview", "task": f"task/{task.id}", "annotators": "annotators"}
     IMAGES.mkdir(exist_ok=True)

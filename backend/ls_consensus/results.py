@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from ls_consensus import marks
 from ls_consensus.agreement.summary import Agreement
-from ls_consensus.kinds.base import Kind
+from ls_consensus.kinds.base import AnyKind
+from ls_consensus.kinds.per_region import pass_on_doubts
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, Json, Problem, Project, RecordId
 from ls_consensus.slots import AnswerSet, Consensus, Slot, TaskVotes
@@ -29,45 +30,38 @@ Decision = Literal["done", "more", "review"]
 Scores = dict[str, dict[str, Figure]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ControlResult:
-    kind: Kind[Any, Any]
-    model: Any
-    answer_sets: Sequence[AnswerSet[Any]]
+    """One control over a whole project."""
+
+    kind: AnyKind
+    model: Any  # what the kind learnt
     consensuses: Sequence[Consensus[Any]]
+
+    def __repr__(self) -> str:
+        return f"<ControlResult {self.kind.control.name!r}: {self.kind.name}>"
 
     @cached_property
     def agreement(self) -> Agreement:
-        return self.kind.agreement(self.answer_sets, self.consensuses)
+        return self.kind.agreement(self.consensuses)
 
-    def by_task(self, only: Container[RecordId] | None = None) -> dict[RecordId, list["Part"]]:
-        parts: dict[RecordId, list[Part]] = {}
-        for answer_set, consensus in zip(self.answer_sets, self.consensuses, strict=True):
-            if only is None or answer_set.task.id in only:
-                parts.setdefault(answer_set.task.id, []).append(Part(self.kind, answer_set, consensus))
-        return parts
+    @cached_property
+    def answer_sets(self) -> list[AnswerSet[Any]]:
+        return [consensus.answer_set for consensus in self.consensuses]
 
-
-class Part(NamedTuple):
-    """One control on one task, or on one region of it."""
-
-    kind: Kind[Any, Any]
-    answer_set: AnswerSet[Any]
-    consensus: Consensus[Any]
-
-    def slots(self) -> list[Slot]:
-        return self.kind.slots(self.answer_set, self.consensus)
-
-    def items(self) -> list[Json]:
-        items = self.kind.encode(self.answer_set, self.consensus)
-        region = self.answer_set.region
-        return items if region is None else [region.tie(item) for item in items]
+    def by_task(self, only: Container[RecordId] | None = None) -> dict[RecordId, list[Consensus[Any]]]:
+        found: dict[RecordId, list[Consensus[Any]]] = {}
+        for consensus in self.consensuses:
+            if only is None or consensus.answer_set.task.id in only:
+                found.setdefault(consensus.answer_set.task.id, []).append(consensus)
+        return found
 
 
 @dataclass(slots=True)
 class TaskResult:
     task_votes: TaskVotes
-    parts: tuple[Part, ...]
+    # For each control that somebody answered: one, or one a region. Per-region controls come last.
+    consensuses: Mapping[AnyKind, Sequence[Consensus[Any]]]
     annotators: int  # people whose vote answers at least one counted control
     agreement: float | None
     confidence: float | None
@@ -86,14 +80,32 @@ class TaskResult:
 
     @property
     def tied(self) -> bool:
-        return self.task_votes.truth is None and any(part.consensus.tied for part in self.parts)
+        return self.task_votes.truth is None and any(c.tied for own in self.consensuses.values() for c in own)
 
     @property
     def gold(self) -> list[Json]:
         """A Label Studio result list, built anew on each call."""
         if self.task_votes.truth is None:
-            return gold_items(self.parts)
+            return self._voted_gold()
         return [_unmarked(item.to_json()) for item in self.task_votes.truth.items]
+
+    def _voted_gold(self) -> list[Json]:
+        items: list[Json] = []
+        for kind, own in self.consensuses.items():
+            shown = {item.get("id"): item for item in reversed(items)}
+            for consensus in own:
+                encoded = kind.encode(consensus)
+                if region := consensus.answer_set.region:
+                    pass_on_doubts(shown[region.id], kind.control.name, consensus, encoded)
+                    encoded = list(map(region.tie, encoded))
+                items += encoded
+        for kind, own in self.consensuses.items():
+            items = kind.prune(items, own)
+        return items
+
+    def slots(self) -> list[Slot]:
+        """Every control's slots."""
+        return [slot for kind, own in self.consensuses.items() for c in own for slot in kind.slots(c)]
 
     def marked_gold(self, role: marks.Role = "prediction") -> list[Json]:
         """The gold as it is written to Label Studio, with the flag and our marker on each item."""
@@ -101,6 +113,9 @@ class TaskResult:
         return [{**item, "meta": {**item.get("meta", {}), **mark}} for item in self.gold]
 
     def to_json(self) -> Json:
+        methods = {
+            kind.control.name: c.method for kind, own in self.consensuses.items() for c in own if c.method
+        }
         return {
             "id": self.id,
             "annotators": self.annotators,
@@ -113,6 +128,7 @@ class TaskResult:
             "source": self.task_votes.source,
             "tied": self.tied,
             "gold": self.gold,
+            **({"methods": methods} if methods else {}),
         }
 
 
@@ -124,41 +140,6 @@ def _unmarked(item: Json) -> Json:
         if meta:
             item["meta"] = meta
     return item
-
-
-def gold_items(parts: Sequence[Part]) -> list[Json]:
-    """The editor shows one item of a region, so that one gets the doubts of the answers tied to it.
-
-    A box or segment whose words all went to its neighbours, or were voted out, is left out.
-    """
-    items, shown = [], {}
-    shapes: set[str] = set()
-    has_text: dict[str, bool] = {}
-    for part in sorted(parts, key=lambda part: part.answer_set.region is not None):
-        own, region = part.items(), part.answer_set.region
-        items += own
-        if region is None:
-            shown.update({item.get("id"): item for item in reversed(own)})
-            shapes.update(item["id"] for item in own if part.kind.name == "regions")
-            continue
-        if part.kind.name == "text" and region.id in shapes:
-            has_text[region.id] = has_text.get(region.id) or bool(own)
-        if item := shown.get(region.id):
-            item["score"] = round(item.get("score", 1) * (1 - part.consensus.expected_error), 4)
-            if notes := _doubts(part, own):
-                meta = item.get("meta", {})
-                item["meta"] = {
-                    **meta,
-                    "text": [" ".join(f"{note.rstrip('.')}." for note in (*meta.get("text", ()), *notes))],
-                }
-    return [item for item in items if has_text.get(item.get("id", ""), True)]
-
-
-def _doubts(part: Part, items: Sequence[Json]) -> list[str]:
-    notes = [note for item in items for note in item.get("meta", {}).get("text", ())]
-    if not notes and part.consensus.disputed:
-        notes = ["tied" if part.consensus.tied else "disputed"]
-    return [f"{part.kind.control.name}: {note}" for note in notes]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,17 @@
-"""The records that every kind speaks in."""
+"""The records that every kind of control speaks in.
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+Sources give answers, which are aligned into slots: a word column, a cluster of spans or shapes, a
+choice. In a slot each source gives a value, says "nothing here", or abstains.
+"""
+
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from ls_consensus.records import NOTHING, Annotation, Json, Task
 
 A = TypeVar("A")  # one source's answer, and the gold
+Source = str  # the id of whoever gave an answer
 GoldOrigin = Literal["votes", "reviewer", "ground_truth"]
 
 
@@ -19,44 +24,99 @@ class TaskVotes(NamedTuple):
     uncounted: tuple[Annotation, ...] = ()  # copies and corrections that a reviewer could make the gold
 
 
+class SlotChoice(NamedTuple):
+    """A reviewer's decision on one slot. It is gold, not a vote."""
+
+    key: str  # the slot's
+    value: str | None  # one of the slot's votes
+    reviewer: str
+
+
 @dataclass(slots=True)
 class AnswerSet(Generic[A]):
-    """Everybody's answers to one control on one task, or on one region of it. Never empty."""
+    """Every source's answer to one control on one task, or on one region of it. Never empty."""
 
     task: Task
-    answers: Mapping[str, A]  # by annotator; sorted, so that arrival order cannot shape the gold
+    answers: Mapping[Source, A]  # sorted, so that arrival order cannot shape the gold
     truth: A | None = None  # a reviewer's or the ground-truth answer, to learn abilities from
     region: "GoldRegion | None" = None  # for a per-region control
+    choices: tuple[SlotChoice, ...] = ()
 
     @property
     def key(self) -> Hashable:
-        """What a model knows the sheet by."""
+        """What a fitted model knows this answer set by."""
         return self.task.id if self.region is None else (self.task.id, self.region.id)
+
+    def only(self, sources: Container[Source]) -> "AnswerSet[A]":
+        """What these sources answered, before any reviewer chose."""
+        answers = {who: answer for who, answer in self.answers.items() if who in sources}
+        return AnswerSet(self.task, answers, self.truth, self.region)
+
+
+@dataclass(eq=False)
+class SlotTable(Generic[A]):
+    """A batch of answer sets, aligned into slots. A kind's subclass adds the arrays that it scores."""
+
+    answer_sets: Sequence[AnswerSet[A]]
 
 
 @dataclass(slots=True)
 class Consensus(Generic[A]):
-    """What a sheet's votes come to. `AnswerSet.truth` plays no direct part in it."""
+    """The gold that an answer set's votes come to, with counts of its slots."""
 
+    answer_set: AnswerSet[A]
     gold: A
     expected_error: float  # calibrated, 0 to 1
     agreement: float | None  # mean pairwise similarity, 0 to 1; None for a single answer
     size: int  # slots that hold something in the gold or are disputed
     disputed: int  # slots where the votes differ
     tied: bool = False  # a written rule, not the evidence, chose part of the gold
-    working: Any = None  # the kind's own alignment, for `slots`, `encode` and `leave_one_out`
+    alignment: Any = None  # the kind's own part of its table, from which it builds `Slot`s on demand
+    review_reason: str | None = None  # why a person must look, however low the expected error is
+    method: str | None = None  # named in the result, where the kind left its usual method
+
+    def as_chosen(self, as_text: Callable[[A], str]) -> "Consensus[A]":
+        """With the reviewer's choice, for a kind whose whole answer is one slot with the empty key."""
+        given = {as_text(answer): answer for answer in self.answer_set.answers.values()}
+        for key, value, _ in reversed(self.answer_set.choices):
+            if not key and value is not None and value in given:
+                return replace(self, gold=given[value], expected_error=0.0, tied=False)
+        return self
+
+    @property
+    def final(self) -> A:
+        """The true answer if one is known, else the gold."""
+        return self.gold if self.answer_set.truth is None else self.answer_set.truth
 
 
-@dataclass(frozen=True, slots=True)
-class Slot:
-    """A word column, a cluster of spans or shapes, or a choice, as text to show."""
+class Slot(NamedTuple):
+    """A word column, a cluster of spans or shapes, or a choice, with its values as text."""
 
-    votes: Mapping[str, str | None]  # None says "nothing here"; whoever abstains is absent
+    votes: Mapping[Source, str | None]  # None says "nothing here"; whoever abstains is absent
     gold: str | None
     probability: float  # that the gold is right here
     disputed: bool
     tied: bool = False
-    detail: Mapping[str, Any] = field(default_factory=dict)  # JSON: offsets, core, edges, outlines
+    detail: Mapping[str, Any] = NOTHING  # JSON, for the kind's view.js
+    key: str = ""  # unique in its answer set, and made from content, never from a position
+    where: Mapping[str, Any] = NOTHING  # JSON: its offsets, times or box. Needed only if disputed
+
+    def sources_by_value(self) -> dict[str | None, list[Source]]:
+        """Who gave each value, the most given first."""
+        sources: dict[str | None, list[Source]] = {}
+        for who, value in self.votes.items():
+            sources.setdefault(value, []).append(who)
+        return dict(sorted(sources.items(), key=lambda entry: -len(entry[1])))
+
+
+class Dispute(NamedTuple):
+    """A slot, or a run of them, on which the sources differ."""
+
+    gold: str | None
+    probability: float  # that the gold is right here
+    alternatives: Mapping[str | None, Sequence[Source]]  # every value given, the gold's too
+    where: Mapping[str, Any]  # as in a slot
+    weight: float  # how many slots are expected to be wrong here, which ranks a task's disputes
 
 
 class GoldRegion(NamedTuple):
@@ -67,6 +127,7 @@ class GoldRegion(NamedTuple):
     members: Mapping[str, tuple[str, ...]]  # each annotator's region ids here, in reading order
     extra: Mapping[str, Any] = NOTHING  # the keys that it repeats beside its value
     labels: tuple[str, ...] = ()
+    number: int | None = None  # where the report's drawing numbers the regions
 
     def tie(self, item: Json) -> Json:
         """The editor expects a per-region item to share its region's id and repeat its geometry."""

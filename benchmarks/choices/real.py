@@ -53,7 +53,7 @@ def with_fewer(control_result: ControlResult, answers: int) -> list[Any]:
         given = list(answer_set.answers.items())
         turned = given[at % len(given) :] + given[: at % len(given)]
         answer_sets.append(replace(answer_set, answers=dict(sorted(turned[:answers]))))
-    return control_result.kind.judge(answer_sets, control_result.model)
+    return control_result.kind.consolidate(answer_sets, control_result.model)
 
 
 def miscalibration(consensuses: list[Any], truths: list[str]) -> float:
@@ -116,7 +116,7 @@ def speed() -> None:
 
     control_result, _ = load("choices-product")
     table = frame(control_result)
-    ours = cpu_seconds(lambda: control_result.kind.fit(control_result.answer_sets), 7)
+    ours = cpu_seconds(lambda: control_result.kind.learn(control_result.answer_sets), 7)
     theirs = cpu_seconds(lambda: DawidSkene().fit_predict(table), 3)
     print(f"Fitting choices-product, CPU time: ours {ours:.3f} s, Dawid-Skene {theirs:.2f} s")
     print(f"{theirs / ours:.0f} times faster. Target: 20.")

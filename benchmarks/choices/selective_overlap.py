@@ -34,7 +34,7 @@ def main() -> None:
                 for answer_set, queue in zip(control_result.answer_sets, queues, strict=True)
             ]
             figures = control_result.kind.agreement(
-                answer_sets, control_result.kind.judge(answer_sets, control_result.model)
+                control_result.kind.consolidate(answer_sets, control_result.model)
             ).figures
             print(f"{design:20}" + "".join(f"{figures[key].value:14.2f}" for key in KEYS))
 

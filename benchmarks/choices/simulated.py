@@ -44,7 +44,7 @@ def consolidate(units: Sequence[Mapping[str, Any]], tag: str, **attributes: str)
     kind = kind_for(Control("answer", tag, "item", attributes=attributes), Options())
     assert kind is not None
     answer_sets = [AnswerSet(Task(at, {}), dict(sorted(answers.items()))) for at, answers in enumerate(units)]
-    return kind.fit(answer_sets)[1]
+    return kind.learn(answer_sets)[1]
 
 
 def labels(seed: int) -> None:

@@ -29,7 +29,7 @@ def verdicts_for(answer_sets, weights, tasks=None, **options):
     return [
         consensus
         for start in range(0, len(answer_sets), size)
-        for consensus in kind.fit(answer_sets[start : start + size])[1]
+        for consensus in kind.learn(answer_sets[start : start + size])[1]
     ]
 
 

@@ -1,6 +1,7 @@
 """What every kind of control must do. A new kind or tag adds one case."""
 
 import json
+from dataclasses import replace
 from itertools import permutations
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ import pytest
 from ls_consensus import analyze
 from ls_consensus.analysis.pipeline import fit
 from ls_consensus.kinds.registry import KINDS
-from tests.support.build import annotation, item, project, task
+from ls_consensus.slots import SlotChoice
+from tests.support.build import annotation, consensus_of, error_of, item, project, task
 
 TEXT = "Marie Curie left Warsaw for Paris in 1891"
 SIZE = {"original_width": 800, "original_height": 600, "image_rotation": 0}
@@ -128,7 +130,9 @@ def values(items):
 
 
 def test_every_kind_has_a_case():
-    assert {case.kind for case in CASES.values()} == set(KINDS)
+    assert {case.kind for case in CASES.values()} == set(KINDS) - {
+        "region_text"
+    }  # which has no task of its own
 
 
 @pytest.mark.parametrize("people", [1, 2, 3])
@@ -150,10 +154,11 @@ def test_the_order_of_annotators_is_irrelevant(case):
 
 
 def test_the_gold_round_trips(case):
-    for result in analyze(case.project(*MIXED)).tasks:
-        [part] = result.parts
-        [again] = analyze(project(case.task(1, result.gold), config=case.config)).tasks[0].parts
-        assert part.kind.error(again.consensus.gold, part.consensus.gold) == pytest.approx(0, abs=1e-9)
+    whole = analyze(case.project(*MIXED))
+    for result in whole.tasks:
+        [again] = analyze(project(case.task(1, result.gold), config=case.config)).tasks
+        golds = consensus_of(again).gold, consensus_of(result).gold
+        assert error_of(whole.controls["answer"], *golds) == pytest.approx(0, abs=1e-9)
 
 
 def test_the_gold_is_valid_for_the_config(case):
@@ -197,24 +202,59 @@ def test_a_model_of_an_empty_project_judges_newcomers(case):
     assert 0.5 < result.confidence <= 1
 
 
-def test_slots_tell_the_same_story_as_the_verdict(case):
+def test_slots_tell_the_same_story_as_the_consensus(case):
     for result in analyze(case.project(*MIXED)).tasks:
-        [part] = result.parts
-        slots = part.slots()
-        assert sum(slot.disputed for slot in slots) == part.consensus.disputed
-        assert any(slot.tied for slot in slots) == part.consensus.tied
+        consensus, slots = consensus_of(result), result.slots()
+        assert sum(slot.disputed for slot in slots) == consensus.disputed
+        assert any(slot.tied for slot in slots) == consensus.tied
         assert all(0 <= slot.probability <= 1 for slot in slots)
+
+
+def test_a_slot_choice_is_honoured(case):
+    if case.kind in ("text", "spans", "regions"):
+        pytest.xfail("no keys yet")
+    control = analyze(case.project(*MIXED)).controls["answer"]
+    kind, overruled = control.kind, 0
+    for consensus in control.consensuses:
+        slots = kind.slots(consensus)
+        assert len({slot.key for slot in slots}) == len(slots)
+        for slot, value in [(s, value) for s in slots if s.disputed for value in s.sources_by_value()]:
+            chosen = replace(consensus.answer_set, choices=(SlotChoice(slot.key, value, "reviewer"),))
+            [after] = kind.consolidate([chosen], control.model)
+            [fixed] = [other for other in kind.slots(after) if other.key == slot.key]
+            assert (fixed.gold, fixed.probability, fixed.tied) == (value, pytest.approx(1), False)
+            if value != slot.gold:
+                overruled += 1
+                assert values(kind.encode(after)) != values(kind.encode(consensus))
+    assert overruled
+
+
+def test_a_choice_that_fits_no_slot_changes_nothing(case):
+    control = analyze(case.project(*MIXED)).controls["answer"]
+    for before in control.consensuses:
+        stale = replace(before.answer_set, choices=(SlotChoice("gone", "A", "reviewer"),))
+        [after] = control.kind.consolidate([stale], control.model)
+        assert control.kind.encode(after) == control.kind.encode(before)
+
+
+@pytest.mark.parametrize("who", ["0", "2"], ids=["submitted twice", "copied by a colleague"])
+def test_a_duplicated_source_adds_no_confidence(case, who):
+    built = case.project((0, 1))
+    [once] = built.tasks
+    original = once.annotations[0]._replace(id=1)
+    copy = original._replace(id=9, annotator=who, parent_annotation=1)
+    twice = once._replace(annotations=(original, once.annotations[1], copy))
+    [before], [after] = analyze(built).tasks, analyze(replace(built, tasks=(twice,))).tasks
+    assert (after.gold, after.confidence, after.annotators) == (before.gold, before.confidence, 2)
 
 
 def test_each_answer_is_scored_against_the_others_alone(case):
     control_result = analyze(case.project((0, 1, 1, 1), (0,))).controls["answer"]
-    tallies = control_result.kind.leave_one_out(
-        control_result.answer_sets, control_result.consensuses, control_result.model
-    )
-    assert tallies.shape == (5, 2 * len(control_result.kind.scores))
+    rows = control_result.kind.leave_one_out(control_result.consensuses, control_result.model)
+    assert rows.shape == (5, 2 * len(control_result.kind.scores))
     odd, usual = list(control_result.answer_sets[0].answers.values())[:2]
-    assert tallies[0, 0] / tallies[0, 1] == pytest.approx(1 - control_result.kind.error(odd, usual))
-    assert not np.any(tallies[4])
+    assert rows[0, 0] / rows[0, 1] == pytest.approx(1 - error_of(control_result, odd, usual))
+    assert not np.any(rows[4])
 
 
 @pytest.mark.parametrize("wrong", [{"nested": {}}, [{"nested": {}}]])

@@ -32,3 +32,13 @@ def transcribed(id, *texts, **fields):
 
 def project(*tasks, config=TEXT_CONFIG):
     return parse_project(tasks, config)
+
+
+def consensus_of(task_result):
+    """Of a task with one whole-task control."""
+    [[consensus]] = task_result.consensuses.values()
+    return consensus
+
+
+def error_of(control_result, answer, truth):
+    return control_result.kind.errors([(answer, truth)], control_result.model)[0]

@@ -2,24 +2,19 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 from ls_consensus.analysis.annotators import assess_annotators
-from ls_consensus.analysis.controls import counted_kinds, has_regions
+from ls_consensus.analysis.controls import counted_kinds
 from ls_consensus.analysis.models import assess_models
-from ls_consensus.analysis.per_region import region_answer_sets
-from ls_consensus.analysis.scoring import (
-    gold_rows,
-    per_region_gold_rows,
-    reference_answers,
-    score_figures,
-    true_annotations,
-)
+from ls_consensus.analysis.scoring import reference_side, score
 from ls_consensus.analysis.votes import VoteRules, prefill_warning, vote_rules
-from ls_consensus.kinds.base import Kind
-from ls_consensus.kinds.decoding import Decoder, task_answer_sets
+from ls_consensus.kinds.base import AnyKind, Parent
+from ls_consensus.kinds.decoding import Decoder
+from ls_consensus.kinds.registry import parents_of
 from ls_consensus.options import Options
-from ls_consensus.records import Figure, Problem, Project, Task
+from ls_consensus.records import Problem, Project, Task
 from ls_consensus.results import ControlResult, Result, TaskResult
 from ls_consensus.slots import TaskVotes
 from ls_consensus.stopping.decision import decide
@@ -34,7 +29,7 @@ class ProjectModel:
 
     options: Options
     rules: VoteRules
-    kinds: Sequence[Kind[Any, Any]]
+    kinds: Sequence[AnyKind]
     models: Mapping[str, Any]  # by control
     stopping: Mapping[str, StoppingRule]
 
@@ -86,25 +81,15 @@ def fit(
         stopping,
     )
     tasks = decide(project_votes, control_results, stopping, options)
-    kind_of = {name: result.kind for name, result in control_results.items()}
-    truths = {} if reference is None else true_annotations(reference)
+    truth = reference_side(reference, problems) if reference else None
     references = {
-        name: reference_answers(kind, reference, problems)
-        for name, kind in kind_of.items()
-        if reference is not None and not kind.control.per_region
+        name: truth.answers(control.kind)
+        for name, control in control_results.items()
+        if truth and not control.kind.control.per_region
     }
-    region_rows = {
-        name: per_region_gold_rows(Decoder(kind, problems), tasks, truths)
-        for name, kind in kind_of.items()
-        if reference is not None and kind.control.per_region
-    }
-
-    def reference_scores() -> dict[str, dict[str, Figure]]:
-        rows = region_rows | {
-            name: gold_rows(kind_of[name], tasks, given) for name, given in references.items()
-        }
-        return {name: score_figures(kind, rows[name]) for name, kind in kind_of.items() if name in rows}
-
+    # Scored now, as that may find problems in the reference.
+    voted = [task for task in tasks if task.consensuses] if truth else []
+    scored = {name: score(control, voted, None, truth) for name, control in control_results.items() if truth}
     return fitted, Result(
         project,
         options,
@@ -114,8 +99,10 @@ def fit(
         reference=reference,
         references=references,
         annotators=lambda: assess_annotators(project, control_results, tasks, references),
-        models=lambda: assess_models(control_results, tasks, references, truths),
-        reference_scores=reference_scores,
+        models=lambda: assess_models(control_results, tasks, truth),
+        reference_scores=lambda: {
+            name: pairs.figures(control_results[name].kind) for name, pairs in scored.items()
+        },
     )
 
 
@@ -127,7 +114,7 @@ def _by_id(project_votes: Sequence[TaskVotes]) -> list[TaskVotes]:
 
 
 def _control_results(
-    kinds: Sequence[Kind[Any, Any]],
+    kinds: Sequence[AnyKind],
     project_votes: Sequence[TaskVotes],
     models: Mapping[str, Any] | None,
     problems: list[Problem],
@@ -138,22 +125,32 @@ def _control_results(
         control = kind.control
         if progress:
             progress(f"Consolidating {control.name}")
-        if control.per_region:
-            on_target = (
-                control_result
-                for control_result in control_results.values()
-                if control_result.kind.control.target == control.target
-            )
-            parents = [
-                control_result for control_result in on_target if has_regions(control_result.kind.control)
-            ]
-            answer_sets = region_answer_sets(kind, parents, project_votes, problems)
-        else:
-            answer_sets = task_answer_sets(kind, project_votes, problems)
+        decoder = Decoder(kind, problems)
+        answer_sets = [
+            answer_set
+            for votes, parent in _places(kind, project_votes, control_results)
+            for answer_set in kind.collect(votes, parent, decoder)
+        ]
         if models is None:
-            model, consensuses = kind.fit(answer_sets)
+            model, consensuses = kind.learn(answer_sets)
         else:
-            model = models[control.name]
-            consensuses = kind.judge(answer_sets, model)
-        control_results[control.name] = ControlResult(kind.informed(model), model, answer_sets, consensuses)
+            model, consensuses = models[control.name], kind.consolidate(answer_sets, models[control.name])
+        control_results[control.name] = ControlResult(kind, model, consensuses)
     return control_results
+
+
+def _places(
+    kind: AnyKind, project_votes: Sequence[TaskVotes], done: Mapping[str, ControlResult]
+) -> Iterable[tuple[TaskVotes, Parent | None]]:
+    """Where a control may be answered: on each task, or on what each parent control drew there."""
+    if not kind.control.per_region:
+        return zip(project_votes, repeat(None))
+    votes = {task_votes.task.id: task_votes for task_votes in project_votes}
+    parents = (
+        done[c.name] for c in parents_of(kind.control, [other.kind.control for other in done.values()])
+    )
+    return (
+        (votes[c.answer_set.task.id], Parent(parent.kind, c))
+        for parent in parents
+        for c in parent.consensuses
+    )

@@ -82,7 +82,7 @@ class ReplaySimulator:
 
     def __init__(self, full: Result) -> None:
         self.full = full
-        self.votes = {task.id: task.task_votes.votes for task in full.tasks if task.parts}
+        self.votes = {task.id: task.task_votes.votes for task in full.tasks if task.consensuses}
         self._truths = full.references or _final_golds(full)
         if max(map(len, self.votes.values()), default=0) < 2:
             raise InputError("No task has two votes, so there is nothing to replay.")
@@ -125,19 +125,27 @@ class ReplaySimulator:
         return tasks if refitted else self._fit(bought, options)[1]
 
     def outcome(self, tasks: Sequence[TaskResult]) -> ReplayPoint:
-        errors = [error for task in tasks if (error := self._error(task)) is not None]
+        errors = self._errors(tasks)
         return ReplayPoint(
             sum(len(task.task_votes.votes) for task in tasks) / len(tasks), sum(errors) / len(errors)
         )
 
-    def _error(self, task: TaskResult) -> float | None:
-        judged = {part.kind.control.name: part for part in task.parts}
-        errors = [
-            judged[name].kind.error(judged[name].consensus.gold, truths[task.id]) if name in judged else 1.0
-            for name, truths in self._truths.items()
-            if task.id in truths
-        ]
-        return max(errors, default=None)
+    def _errors(self, tasks: Sequence[TaskResult]) -> list[float]:
+        """Each task's on its worst control. An answer that is still missing is wholly wrong."""
+        worst: dict[RecordId, float] = {}
+        for name, truths in self._truths.items():
+            control = self.full.controls[name]
+            pairs = {
+                task.id: (own[0].gold, truths[task.id])
+                for task in tasks
+                for kind, own in task.consensuses.items()
+                if kind.control.name == name and task.id in truths
+            }
+            errors = dict(
+                zip(pairs, control.kind.errors(list(pairs.values()), control.model).tolist(), strict=True)
+            )
+            worst |= {t.id: max(worst.get(t.id, 0.0), errors.get(t.id, 1.0)) for t in tasks if t.id in truths}
+        return list(worst.values())
 
     def _fit(
         self, bought: Mapping[RecordId, int], options: Options
@@ -153,14 +161,9 @@ class ReplaySimulator:
 
 def _final_golds(full: Result) -> dict[str, dict[RecordId, Any]]:
     return {
-        name: {
-            answer_set.task.id: consensus.gold if answer_set.truth is None else answer_set.truth
-            for answer_set, consensus in zip(
-                control_result.answer_sets, control_result.consensuses, strict=True
-            )
-        }
-        for name, control_result in full.controls.items()
-        if not control_result.kind.control.per_region
+        name: {consensus.answer_set.task.id: consensus.final for consensus in control.consensuses}
+        for name, control in full.controls.items()
+        if not control.kind.control.per_region
     }
 
 

@@ -1,69 +1,101 @@
-"""The gold and other answers, scored against a reference."""
+"""Scores of one side against another: the gold, a model's predictions or a reference."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ls_consensus.analysis.region_scoring import GOLD, region_tallies
-from ls_consensus.kinds.base import Kind, ScoreCounts
+from ls_consensus.kinds.base import AnyKind, Parent
 from ls_consensus.kinds.decoding import Decoder
-from ls_consensus.records import Annotation, Figure, Problem, Project, RecordId
-from ls_consensus.results import TaskResult
+from ls_consensus.kinds.per_region import GOLD
+from ls_consensus.kinds.registry import parents_of
+from ls_consensus.records import NOTHING, Figure, Item, Problem, Project, RecordId, Task
+from ls_consensus.results import ControlResult, TaskResult
+from ls_consensus.stats.arrays import Floats
 from ls_consensus.stats.bootstrap import Bootstrap
 
-REFERENCE = "(reference)"
-Rows = list[tuple[RecordId, ScoreCounts]]  # a per-region control can have several for one task
+
+class Side:
+    """One source's results by task. What cannot be decoded in them is added to `problems`, once."""
+
+    def __init__(
+        self, name: str, results: Iterable[tuple[Task, Sequence[Item]]], problems: list[Problem]
+    ) -> None:
+        self.name, self.problems = name, problems
+        self.results = {task.id: (task, items) for task, items in results}
+        self._answers: dict[AnyKind, dict[RecordId, Any]] = {}
+
+    def answers(self, kind: AnyKind) -> Mapping[RecordId, Any]:
+        """To a whole-task control."""
+        if kind not in self._answers:
+            decode = Decoder(kind, self.problems).answer
+            given = ((task.id, decode(items, task, self.name)) for task, items in self.results.values())
+            self._answers[kind] = {task: answer for task, answer in given if answer is not None}
+        return self._answers[kind]
 
 
-def score_figures(kind: Kind[Any, Any], rows: Rows) -> dict[str, Figure]:
-    """Each of the kind's scores."""
-    bootstrap = Bootstrap([task for task, _ in rows], kind.options.seed)
-    tallies = np.array([tally for _, tally in rows], dtype=float).reshape(-1, 2 * len(kind.scores))
-    return {
-        score: bootstrap.ratio(tallies[:, 2 * column], tallies[:, 2 * column + 1], "nothing to compare with")
-        for column, score in enumerate(kind.scores)
-    }
+class ScoredPairs(NamedTuple):
+    tasks: list[RecordId]  # of each row; a per-region control can have several rows for one task
+    rows: Floats  # from `Kind.score`
+
+    def figures(self, kind: AnyKind) -> dict[str, Figure]:
+        bootstrap = Bootstrap(self.tasks, kind.options.seed)
+        return {
+            score: bootstrap.ratio(self.rows[:, 2 * at], self.rows[:, 2 * at + 1], "nothing to compare with")
+            for at, score in enumerate(kind.scores)
+        }
 
 
-def true_annotations(reference: Project) -> dict[RecordId, Annotation]:
+def reference_side(reference: Project, problems: list[Problem]) -> Side:
     """Each task's ground-truth annotation, else its last one."""
-    truths = {}
+    truths = []
     for task in reference.tasks:
         if given := [annotation for annotation in task.annotations if not annotation.skipped]:
-            truths[task.id] = max(reversed(given), key=lambda annotation: annotation.ground_truth)
-    return truths
+            truths.append((task, max(reversed(given), key=lambda annotation: annotation.ground_truth).items))
+    return Side("(reference)", truths, problems)
 
 
-def reference_answers(
-    kind: Kind[Any, Any], reference: Project, problems: list[Problem]
-) -> dict[RecordId, Any]:
-    """To a whole-task control."""
-    decoder, truths = Decoder(kind, problems), true_annotations(reference)
-    answers = {
-        t.id: decoder.answer(truths[t.id].items, t, REFERENCE) for t in reference.tasks if t.id in truths
-    }
-    return {task: answer for task, answer in answers.items() if answer is not None}
+def score(
+    control: ControlResult, tasks: Iterable[TaskResult], answer: Side | None, truth: Side | None
+) -> ScoredPairs:
+    """One control's answers against true ones, on the tasks where both exist. A side of None is the gold."""
+    kind = control.kind
+    pairs_on = _region_pairs if kind.control.per_region else _whole_task_pairs
+    found = [(task.id, pair) for task in tasks for pair in pairs_on(kind, task, answer, truth)]
+    if not found:
+        return ScoredPairs([], np.zeros((0, 2 * len(kind.scores))))
+    return ScoredPairs([task for task, _ in found], kind.score([pair for _, pair in found], control.model))
 
 
-def gold_rows(kind: Kind[Any, Any], tasks: Sequence[TaskResult], truths: Mapping[RecordId, Any]) -> Rows:
-    return [
-        (
-            task.id,
-            kind.score(consensus.gold if answer_set.truth is None else answer_set.truth, truths[task.id]),
-        )
-        for task in tasks
-        for own, answer_set, consensus in task.parts
-        if own is kind and task.id in truths
-    ]
+def gold_answer(kind: AnyKind, task: TaskResult) -> Any:
+    """A whole-task control's gold as it is delivered, or None."""
+    if chosen := task.task_votes.truth:
+        return Decoder(kind, []).answer(chosen.items, task.task_votes.task, chosen.annotator)
+    return task.consensuses[kind][0].gold if kind in task.consensuses else None
 
 
-def per_region_gold_rows(
-    decoder: Decoder, tasks: Sequence[TaskResult], truths: Mapping[RecordId, Annotation]
-) -> Rows:
-    return [
-        (task.id, tally)
-        for task in tasks
-        if task.id in truths
-        for tally in region_tallies(decoder, task, {REFERENCE: truths[task.id].items}, GOLD, REFERENCE)
-    ]
+def _whole_task_pairs(kind: AnyKind, task: TaskResult, *sides: Side | None) -> list[tuple[Any, Any]]:
+    answer, truth = (side.answers(kind).get(task.id) if side else gold_answer(kind, task) for side in sides)
+    return [] if answer is None or truth is None else [(answer, truth)]
+
+
+def _region_pairs(kind: AnyKind, task: TaskResult, *sides: Side | None) -> list[tuple[Any, Any]]:
+    others = list(filter(None, sides))
+    if any(task.id not in side.results for side in others):
+        return []
+    results = dict(
+        (side.name, side.results[task.id][1]) if side else (GOLD, list(map(_item, task.gold)))
+        for side in sides
+    )
+    decoder, own = Decoder(kind, others[0].problems), task.consensuses.get(kind, ())
+    parents = (
+        Parent(k, drawn[0]) for k, drawn in task.consensuses.items() if parents_of(kind.control, [k.control])
+    )
+    return [pair for parent in parents for pair in kind.pairs(parent, own, results, decoder)]
+
+
+def _item(entry: Mapping[str, Any]) -> Item:
+    get = entry.get
+    return Item(
+        get("from_name", ""), get("to_name", ""), entry["type"], get("value", NOTHING), get("id"), entry
+    )

@@ -28,9 +28,7 @@ class Timeline:
 
 def task_agreement(task: TaskResult, control_result: ControlResult) -> float | None:
     """On one control; for a per-region control, the mean over the regions."""
-    known = [
-        v.agreement for kind, _, v in task.parts if kind is control_result.kind and v.agreement is not None
-    ]
+    known = [c.agreement for c in task.consensuses.get(control_result.kind, ()) if c.agreement is not None]
     return sum(known) / len(known) if known else None
 
 

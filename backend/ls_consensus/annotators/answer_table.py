@@ -32,9 +32,7 @@ class AnswerTable:
         control_result = self.control_result
         if not self.answers:
             return np.zeros((0, 2 * len(control_result.kind.scores)))
-        return control_result.kind.leave_one_out(
-            control_result.answer_sets, control_result.consensuses, control_result.model
-        )
+        return control_result.kind.leave_one_out(control_result.consensuses, control_result.model)
 
     @cached_property
     def code(self) -> Ints:
@@ -70,20 +68,26 @@ class AnswerTable:
     def against(self, truths: Mapping[int, Any]) -> dict[str, dict[str, Figure]]:
         """Each person's scores against true answers, given by the number of their sheet."""
         rows = np.flatnonzero(np.isin(self.answer_set, list(truths)))
-        tally = self.control_result.kind.score
-        pairs = zip(rows.tolist(), self.answer_set[rows].tolist(), strict=True)
-        return self._scores(rows, np.array([tally(self.answers[row], truths[s]) for row, s in pairs], float))
+        pairs = [
+            (self.answers[row], truths[s])
+            for row, s in zip(rows.tolist(), self.answer_set[rows].tolist(), strict=True)
+        ]
+        return (
+            self._scores(rows, self.control_result.kind.score(pairs, self.control_result.model))
+            if pairs
+            else {}
+        )
 
-    def _scores(self, rows: Ints, tallies: Floats) -> dict[str, dict[str, Figure]]:
+    def _scores(self, rows: Ints, counts: Floats) -> dict[str, dict[str, Figure]]:
         if not len(rows):
             return {}
         person = self.person[rows]
         if self.task is not self.answer_set:
             person, merged = self._by_task(person, self.task[rows])
-            tallies = np.column_stack([np.bincount(merged, column) for column in tallies.T])
+            counts = np.column_stack([np.bincount(merged, column) for column in counts.T])
         columns = {
             score: group_shares(
-                person, len(self.people), tallies[:, 2 * i], tallies[:, 2 * i + 1], "nothing to compare with"
+                person, len(self.people), counts[:, 2 * i], counts[:, 2 * i + 1], "nothing to compare with"
             )
             for i, score in enumerate(self.control_result.kind.scores)
         }

@@ -41,12 +41,7 @@ def shared_mistakes(table: AnswerTable, names: Mapping[str, str]) -> Iterator[An
 
     @cache
     def slots(answer_set: int) -> list[Votes]:
-        return [
-            slot.votes
-            for slot in control_result.kind.slots(
-                control_result.answer_sets[answer_set], control_result.consensuses[answer_set]
-            )
-        ]
+        return [slot.votes for slot in control_result.kind.slots(control_result.consensuses[answer_set])]
 
     for first, second in dict.fromkeys([*_alike_in_the_minority(table), *_closest(table)]):
         pair = table.people[first], table.people[second]

@@ -100,15 +100,16 @@ def _chance(table: AnswerTable, rows: Ints, needed: float) -> float:
 
     Scoring is costly, so it stops as soon as the score is plainly under what a warning needs.
     """
-    kind, consensuses = table.control_result.kind, table.control_result.consensuses
+    kind, model = table.control_result.kind, table.control_result.model
+    consensuses = table.control_result.consensuses
     generator = np.random.default_rng(kind.options.seed)
     scores: list[float] = []
     while len(scores) < _CHANCE_SAMPLE:
         dealt = generator.permutation(rows)[:_CHANCE_BATCH]
         pairs = zip(dealt.tolist(), table.answer_set[np.roll(dealt, 1)].tolist(), strict=True)
-        scores += (
-            1 - kind.error(table.answers[row], consensuses[answer_set].gold) for row, answer_set in pairs
-        )
+        scores += kind.score([(table.answers[row], consensuses[at].gold) for row, at in pairs], model)[
+            :, 0
+        ].tolist()
         if np.mean(scores) + 4 * (np.std(scores) + 0.05) / np.sqrt(len(scores)) < needed:
             break
         if np.mean(scores) < 0.05 and len(scores) >= _CHANCE_BATCH:  # as for free text: settled already
@@ -133,11 +134,6 @@ def _is_borne_out(others: Floats, sizes: Ints) -> bool:
 def _as_text(table: AnswerTable, row: int) -> str:
     control_result, index = table.control_result, int(table.answer_set[row])
     who = table.people[table.person[row]]
-    votes = (
-        slot.votes.get(who)
-        for slot in control_result.kind.slots(
-            control_result.answer_sets[index], control_result.consensuses[index]
-        )
-    )
+    votes = (slot.votes.get(who) for slot in control_result.kind.slots(control_result.consensuses[index]))
     text = " ".join(vote for vote in votes if vote)
     return f"“{text[:_SHOWN]}{'…' * (len(text) > _SHOWN)}”" if text else "nothing"

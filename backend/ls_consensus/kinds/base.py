@@ -1,21 +1,26 @@
-"""What every kind of control provides, and the records that it speaks in."""
+"""The interface that every kind of control implements, and its defaults."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import blake2s
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
 
 from ls_consensus.agreement.summary import Agreement
+from ls_consensus.kinds import per_region
+from ls_consensus.kinds.decoding import Decoder, Note
 from ls_consensus.options import Options
-from ls_consensus.records import Control, Item, Json, Task
-from ls_consensus.slots import AnswerSet, Consensus, GoldRegion, Slot
+from ls_consensus.records import NOTHING, Control, Item, Json, Task
+from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldRegion, Slot, SlotTable, Source, TaskVotes
 from ls_consensus.stats.arrays import Floats
 
-A = TypeVar("A")  # one person's answer, and the gold
+A = TypeVar("A")  # one source's answer, and the gold
+T = TypeVar("T", bound=SlotTable[Any])
 M = TypeVar("M")  # what is learnt across a project
 
-Note = Callable[[str, str], None]  # takes a problem's code and message
-ScoreCounts = tuple[float, ...]  # a numerator and a denominator for each of a kind's `scores`
+# Leaving each source out multiplies the work, so it is done about this many votes at a time.
+_LEAVE_ONE_OUT_VOTES = 50_000
 
 
 def stable_id(name: str) -> str:
@@ -23,16 +28,39 @@ def stable_id(name: str) -> str:
     return blake2s(name.encode(errors="replace"), digest_size=5).hexdigest()
 
 
-class Kind(ABC, Generic[A, M]):
-    """One control's logic. Methods take every sheet at once, so that they can be vectorised.
+class View(NamedTuple):
+    """What the report shows of one consensus, besides its slots."""
 
-    Nothing here keeps state: what is learnt lives in the model that `fit` returns.
+    line: str  # the gold in one line
+    labels: Iterable[Slot]  # the slots whose votes are counted against each other across the project
+    phrases: Iterable[Slot] = ()  # for `Kind.phrase_tables`, if those count other votes than `labels`
+    data: Mapping[str, Any] = NOTHING  # JSON, for the kind's view.js
+
+
+class Parent(NamedTuple):
+    """One task's spans or shapes, to which the answers of a per-region control are tied."""
+
+    kind: "AnyKind"
+    consensus: Consensus[Any]
+
+
+class Kind(ABC, Generic[A, T, M]):
+    """The logic of one control: `A` is an answer, `T` its slot table and `M` what is learnt.
+
+    The pipeline calls `collect`, `align`, `fit`, `predict`, `select` and `encode`; an update skips `fit`.
+    Methods take batches, so that they can be vectorised. An answer set's consensus must not depend on
+    the others in its batch. A kind keeps no state: what is learnt lives in the model.
+
+    Args:
+        control: The control of the labeling config that this instance serves.
+        options: The analysis options.
     """
 
-    name: ClassVar[str]
+    name: ClassVar[str]  # as the result document reports it
     slot_name: ClassVar[str]  # in the singular: "word"
-    # What `tally` measures. The first is always "accuracy", which is one minus `error`.
-    scores: ClassVar[tuple[str, ...]] = ("accuracy",)
+    scores: ClassVar[tuple[str, ...]] = ("accuracy",)  # what `score` measures; the first is always this
+    # The title and help of two tables in the report: values against each other, and against nothing.
+    phrase_tables: ClassVar[tuple[tuple[str, str], ...]] = ()
 
     def __init__(self, control: Control, options: Options) -> None:
         self.control = control
@@ -41,64 +69,225 @@ class Kind(ABC, Generic[A, M]):
 
     @abstractmethod
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> A | None:
-        """This control's answer among an annotation's items, or None if it gives none.
+        """This control's answer in one annotation or prediction, or None if it gives none.
 
-        Raises BadAnswerError for a wrong shape, and LimitError past a limit.
+        Args:
+            items: Its whole result, with other controls' items. For a per-region control, one region's.
+            task: The task that it answers.
+            note: Takes the code and message of anything corrected or assumed.
+
+        Raises:
+            BadAnswerError: A value has the wrong shape.
+            LimitError: The answer is past a limit.
         """
 
     @abstractmethod
-    def encode(self, answer_set: AnswerSet[A], consensus: Consensus[A]) -> list[Json]:
-        """The gold as new Label Studio result items, with ids that are the same on every run."""
+    def align(self, answer_sets: Sequence[AnswerSet[A]]) -> T:
+        """Find the slots, and each source's vote in them.
 
-    @abstractmethod
-    def fit(self, answer_sets: Sequence[AnswerSet[A]]) -> tuple[M, list[Consensus[A]]]:
-        """Learn from a whole project, which may be empty, and judge its sheets."""
-
-    @abstractmethod
-    def judge(self, answer_sets: Sequence[AnswerSet[A]], model: M) -> list[Consensus[A]]:
-        """Judge new or changed sheets, perhaps with newcomers and new labels, by a fitted model.
-
-        An unchanged sheet gets the verdict that `fit` gave it.
+        Args:
+            answer_sets: Any number, or none.
         """
 
     @abstractmethod
-    def agreement(
-        self, answer_sets: Sequence[AnswerSet[A]], consensuses: Sequence[Consensus[A]]
-    ) -> Agreement: ...
+    def fit(self, table: T) -> M:
+        """Learn from a whole project, such as how reliable each source is.
 
-    @abstractmethod
-    def slots(self, answer_set: AnswerSet[A], consensus: Consensus[A]) -> list[Slot]: ...
-
-    @abstractmethod
-    def error(self, answer: A, reference: A) -> float:
-        """From 0 to 1."""
-
-    def score(self, answer: A, reference: A) -> ScoreCounts:
-        """To be added up before dividing."""
-        return 1 - self.error(answer, reference), 1
-
-    @abstractmethod
-    def leave_one_out(
-        self, answer_sets: Sequence[AnswerSet[A]], consensuses: Sequence[Consensus[A]], model: M
-    ) -> Floats:
-        """The `tally` of every answer, in order, against a gold built without it.
-
-        A row is all zeros where nobody else answered.
+        Args:
+            table: From `align`. Its answer sets hold any true answers.
         """
 
-    def informed(self, model: M) -> Self:
-        """This kind, knowing what `error` needs from the project, such as a number's range."""
-        return self
+    @abstractmethod
+    def predict(self, table: T, model: M) -> Any:
+        """The probability of each candidate value in each slot, in the form that `select` takes.
 
-    def regions(self, answer_set: AnswerSet[A], consensus: Consensus[A]) -> list[GoldRegion]:
-        """The gold's regions, for kinds that have some.
+        Args:
+            table: From `align`. It may hold sources and values that the model has not seen.
+            model: From `fit`.
+        """
 
-        The sheet may hold answers that did not vote, such as a reference; theirs are matched too.
+    @abstractmethod
+    def select(self, table: T, probabilities: Any, model: M) -> list[Consensus[A]]:
+        """The consensus of each answer set, in order.
+
+        A slot that `AnswerSet.choices` names gets the chosen value for certain, its rivals give way, and
+        the rest is worked out around it. A choice that fits no slot, or none of its votes, is ignored.
+
+        Args:
+            table: From `align`.
+            probabilities: From `predict`.
+            model: From `fit`.
+        """
+
+    @abstractmethod
+    def slots(self, consensus: Consensus[A]) -> list[Slot]:
+        """The slots behind a consensus, in reading order.
+
+        Args:
+            consensus: From `select`. Its `disputed` and `tied` must agree with the slots.
+        """
+
+    @abstractmethod
+    def encode(self, consensus: Consensus[A]) -> list[Json]:
+        """The gold as new Label Studio result items, with ids that are the same on every run.
+
+        Args:
+            consensus: From `select`.
+        """
+
+    @abstractmethod
+    def score(self, pairs: Sequence[tuple[A, A]], model: M) -> Floats:
+        """A row for each pair, with a numerator and a denominator for each of `scores`.
+
+        Rows are added up before dividing. A row starts with the accuracy, from 0 to 1, and a 1.
+
+        Args:
+            pairs: At least one answer, each with the truth to score it against.
+            model: From `fit`, for what an error depends on, such as a number's range.
+        """
+
+    @abstractmethod
+    def agreement(self, consensuses: Sequence[Consensus[A]]) -> Agreement:
+        """How well the sources agree over a project.
+
+        Args:
+            consensuses: The whole project's, or none.
+        """
+
+    def collect(self, votes: TaskVotes, parent: Parent | None, decoder: Decoder) -> list[AnswerSet[A]]:
+        """One task's answer sets: one, or one for each region of the gold, if anybody answered.
+
+        Args:
+            votes: The annotations that count.
+            parent: For a per-region control, the regions.
+            decoder: Calls `decode`, and lists what goes wrong as problems.
+        """
+        if parent is None:
+            return decoder.answer_sets(votes)
+        tied = per_region.TiedItems(self.control, votes, parent.consensus.answer_set.truth)
+        regions = parent.kind.regions(parent.consensus, tied.true_regions)
+        given = [per_region.members_items(region, tied.items) for region in regions]
+        return per_region.answer_sets(decoder, votes.task, tied.applicable(regions, given))
+
+    def regions(self, consensus: Consensus[A], others: Mapping[Source, A]) -> list[GoldRegion]:
+        """The gold's regions, for a kind that per-region controls can be tied to.
+
+        Args:
+            consensus: From `select`.
+            others: Answers that did not vote, such as a model's. Their regions become members too.
         """
         return []
 
+    def prune(self, items: list[Json], consensuses: Sequence[Consensus[A]]) -> list[Json]:
+        """A task's gold without the items that this control's answers make void.
+
+        Args:
+            items: The gold of every control.
+            consensuses: This control's on that task.
+        """
+        return items
+
+    def pairs(
+        self,
+        parent: Parent,
+        consensuses: Sequence[Consensus[A]],
+        sides: per_region.Sides,
+        decoder: Decoder,
+    ) -> list[tuple[A, A]]:
+        """What to `score` on one task for a per-region control, where each side drew its own regions.
+
+        Args:
+            parent: The gold's regions.
+            consensuses: This control's on that task.
+            sides: The whole results of the answer and then of the truth, by name. One may be `GOLD`.
+            decoder: As in `collect`.
+        """
+        others = {side: items for side, items in sides.items() if side != per_region.GOLD}
+        drawn = per_region.regions_of(Decoder(parent.kind, []), parent.consensus.answer_set.task, others)
+        if drawn is None:
+            return []
+        regions = parent.kind.regions(parent.consensus, drawn)
+        return per_region.matched_pairs(decoder, regions, consensuses, sides)
+
+    def leave_one_out(self, consensuses: Sequence[Consensus[A]], model: M) -> Floats:
+        """The `score` of every answer, in order, against a gold made without it; zeros if it is alone.
+
+        Args:
+            consensuses: The whole project's; at least one.
+            model: From `fit`.
+        """
+        rows = np.zeros((sum(len(c.answer_set.answers) for c in consensuses), 2 * len(self.scores)))
+        batch: list[tuple[AnswerSet[A], dict[int, A]]] = []
+        first = votes = 0
+        for number, consensus in enumerate(consensuses, 1):
+            answers = consensus.answer_set.answers
+            row = {who: place for place, who in enumerate(answers, first)}
+            first += len(answers)
+            for out in self.folds(answers) if len(answers) > 1 else ():
+                rest = consensus.answer_set.only(answers.keys() - out)
+                batch.append((rest, {row[who]: answers[who] for who in out}))
+                votes += len(rest.answers) * (consensus.size + 1)
+            if batch and (votes > _LEAVE_ONE_OUT_VOTES or number == len(consensuses)):
+                golds = zip(batch, self.consolidate([rest for rest, _ in batch], model), strict=True)
+                pairs = {at: (answer, c.gold) for (_, left), c in golds for at, answer in left.items()}
+                rows[list(pairs)] = self.score(list(pairs.values()), model)
+                batch, votes = [], 0
+        return rows
+
+    def folds(self, answers: Mapping[Source, A]) -> Iterable[Collection[Source]]:
+        """The groups of sources that `leave_one_out` drops in turn.
+
+        Args:
+            answers: One answer set's; at least two.
+        """
+        return ([who] for who in answers)
+
+    def disputes(self, consensus: Consensus[A]) -> list[Dispute]:
+        """Where the sources differ, in any order. By default, one for each disputed slot.
+
+        Args:
+            consensus: From `select`.
+        """
+        return [
+            Dispute(slot.gold, slot.probability, slot.sources_by_value(), slot.where, 1 - slot.probability)
+            for slot in (self.slots(consensus) if consensus.disputed else ())
+            if slot.disputed
+        ]
+
+    def describe(self, consensus: Consensus[A], slots: Sequence[Slot]) -> View:
+        """What the report shows.
+
+        Args:
+            consensus: From `select`.
+            slots: Its slots. Where a reviewer chose an answer, their gold is that answer's.
+        """
+        return View(", ".join([slot.gold for slot in slots if slot.gold]), slots)
+
+    def comment_reason(self, project_votes: Sequence[TaskVotes]) -> str | None:
+        """Why this control is a comment box that should not count, or None if it is a question.
+
+        Args:
+            project_votes: The annotations that count, by task.
+        """
+        return None
+
+    def learn(self, answer_sets: Sequence[AnswerSet[A]]) -> tuple[M, list[Consensus[A]]]:
+        """`align`, `fit`, `predict` and `select`: a project's model and its consensuses."""
+        table = self.align(answer_sets)
+        model = self.fit(table)
+        return model, self.select(table, self.predict(table, model), model)
+
+    def consolidate(self, answer_sets: Sequence[AnswerSet[A]], model: M) -> list[Consensus[A]]:
+        """The same without `fit`. An unchanged answer set gets the consensus that `learn` gave it."""
+        table = self.align(answer_sets)
+        return self.select(table, self.predict(table, model), model)
+
+    def errors(self, pairs: Sequence[tuple[A, A]], model: M) -> Floats:
+        """One minus the accuracy of each answer against its truth."""
+        return 1 - self.score(pairs, model)[:, 0] if pairs else np.zeros(0)
+
     def item(self, value: Json, **beside: Any) -> Json:
-        """A result item of this control."""
+        """A result item of this control, with further keys beside its value."""
         control = self.control
         return {
             "from_name": control.name,
@@ -107,3 +296,6 @@ class Kind(ABC, Generic[A, M]):
             "value": value,
             **beside,
         }
+
+
+AnyKind = Kind[Any, Any, Any]

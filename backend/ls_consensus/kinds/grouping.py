@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ls_consensus.kinds.registry import SHAPES, kind_name
 from ls_consensus.records import Control, Item
+from ls_consensus.slots import TaskVotes
 
 
 def group_controls(controls: Sequence[Control]) -> list[Control]:
@@ -41,3 +42,11 @@ def typed_text(items: Sequence[Item]) -> str:
     texts = [item.value.get("text") for item in items if item.type == "textarea"]
     entries = (entry for text in texts for entry in (text if isinstance(text, list) else [text]))
     return " ".join(str(entry) for entry in entries if isinstance(entry, str | int | float)).strip()
+
+
+def times_filled(control: Control, project_votes: Sequence[TaskVotes]) -> int:
+    """How many votes have text in this text area."""
+    votes = (vote for task_votes in project_votes for vote in task_votes.votes)
+    return sum(
+        bool(typed_text([item for item in vote.items if item.control == control.name])) for vote in votes
+    )

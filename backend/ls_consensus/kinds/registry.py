@@ -1,32 +1,41 @@
-"""Which kind serves which control tag."""
+"""Which kind serves which control. Code above this module reaches the kinds only through it."""
 
+from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
+from importlib.resources import files
+from typing import NamedTuple
 
-from ls_consensus.kinds.base import Kind
+from ls_consensus.kinds.base import AnyKind
 from ls_consensus.options import Options
 from ls_consensus.records import Control
 
-# Imported on use: a transcription project should not wait for a geometry library to load.
-KINDS = {
-    "text": ("ls_consensus.kinds.text.kind", "TextKind"),
-    "choices": ("ls_consensus.kinds.choices.kind", "choices_kind"),
-    "numbers": ("ls_consensus.kinds.numbers.kind", "NumbersKind"),
-    "spans": ("ls_consensus.kinds.spans.kind", "SpansKind"),
-    "regions": ("ls_consensus.kinds.regions.kind", "RegionsKind"),
-}
+
+class Registration(NamedTuple):
+    """A kind is imported on use: a transcription project should not wait for a geometry library."""
+
+    module: str
+    factory: str  # in that module; takes a control and the options
+    tags: tuple[str, ...] = ()  # of the controls that it serves, in lower case
+    has_regions: bool = False  # whether per-region controls can be tied to its answers
+
 
 SHAPES = ("rectangle", "ellipse", "polygon", "keypoint", "brush")
-TAGS = {
-    "textarea": "text",
-    **dict.fromkeys(("choices", "taxonomy", "pairwise"), "choices"),
-    **dict.fromkeys(("rating", "number", "datetime"), "numbers"),
-    **dict.fromkeys(("labels", "hypertextlabels", "paragraphlabels"), "spans"),
-    **dict.fromkeys((*SHAPES, *(f"{shape}labels" for shape in SHAPES)), "regions"),
-    **dict.fromkeys(("timeserieslabels", "timelinelabels"), "regions"),
+_REGION_TAGS = (*SHAPES, *(f"{shape}labels" for shape in SHAPES), "timeserieslabels", "timelinelabels")
+_SPAN_TAGS = ("labels", "hypertextlabels", "paragraphlabels")
+KINDS = {
+    "choices": Registration(
+        "ls_consensus.kinds.choices.kind", "choices_kind", ("choices", "taxonomy", "pairwise")
+    ),
+    "numbers": Registration(
+        "ls_consensus.kinds.numbers.kind", "NumbersKind", ("rating", "number", "datetime")
+    ),
+    "text": Registration("ls_consensus.kinds.text.kind", "TextKind", ("textarea",)),
+    "spans": Registration("ls_consensus.kinds.spans.kind", "SpansKind", _SPAN_TAGS, has_regions=True),
+    "regions": Registration("ls_consensus.kinds.regions.kind", "RegionsKind", _REGION_TAGS, has_regions=True),
+    "region_text": Registration("ls_consensus.kinds.region_text.kind", "RegionTextKind"),
 }
 # Plain Labels mean whatever their target allows.
-LABELS_ON = {
+_LABELS_ON = {
     "audio": "regions",
     "audioplus": "regions",
     "timeseries": "regions",
@@ -35,19 +44,37 @@ LABELS_ON = {
 }
 
 
-def kind_name(control: Control) -> str | None:
-    """None if the control is not supported."""
+def kind_name(control: Control, beside: Sequence[Control] = ()) -> str | None:
+    """The key in `KINDS`, given the controls beside this one, or None if it is not supported."""
     if control.is_on("peritem"):
         return None
-    if control.tag == "labels":
-        return LABELS_ON.get(control.target_tag, "spans")
-    return TAGS.get(control.tag)
+    if control.tag == "labels" and control.target_tag in _LABELS_ON:
+        return _LABELS_ON[control.target_tag]
+    # Text on shapes and segments is a transcript. On a span it is a value, as a choice is.
+    if control.tag == "textarea" and "regions" in map(kind_name, parents_of(control, beside)):
+        return "region_text"
+    return next((name for name, kind in KINDS.items() if control.tag in kind.tags), None)
 
 
-def kind_for(control: Control, options: Options) -> Kind[Any, Any] | None:
-    name = kind_name(control)
-    if name is None:
-        return None
-    module, factory = KINDS[name]
-    kind: Kind[Any, Any] = getattr(import_module(module), factory)(control, options)
+def parents_of(control: Control, controls: Sequence[Control]) -> list[Control]:
+    """The controls that draw the regions which a per-region control is answered on."""
+    beside = (c for c in controls if control.per_region and not c.per_region and c.target == control.target)
+    return [c for c in beside if (name := kind_name(c)) and KINDS[name].has_regions]
+
+
+def kind_for(control: Control, options: Options, beside: Sequence[Control] = ()) -> AnyKind:
+    """The kind of a supported control."""
+    entry = KINDS[kind_name(control, beside) or ""]
+    kind: AnyKind = getattr(import_module(entry.module), entry.factory)(control, options)
     return kind
+
+
+def resource(name: str, file: str) -> str | None:
+    """The text of a file in a kind's folder, such as view.js or stopping.json, if it has one."""
+    path = files(KINDS[name].module.rpartition(".")[0]) / file
+    return path.read_text(encoding="utf-8") if path.is_file() else None
+
+
+def stopping_tables(name: str) -> str:
+    """A kind without a stopping.json borrows that of choices."""
+    return resource(name, "stopping.json") or stopping_tables("choices")

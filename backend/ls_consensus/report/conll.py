@@ -20,10 +20,10 @@ def conll_text(result: Result) -> dict[str, str]:
     """
     documents: dict[str, list[Document]] = {}
     for task in result.tasks:
-        for kind, answer_set, consensus in task.parts:
+        for kind, (consensus, *_) in task.consensuses.items():
             if isinstance(consensus.gold, SpanAnswer):
-                text = next(iter(answer_set.answers.values())).document.text
-                spans = (consensus.gold if answer_set.truth is None else answer_set.truth).spans
+                text = next(iter(consensus.answer_set.answers.values())).document.text
+                spans = consensus.final.spans
                 if text and all(span.end <= len(text) for span in spans):
                     documents.setdefault(kind.control.name, []).append((text, spans))
     return {name: "".join(f"{line}\n" for line in _lines(found)) for name, found in documents.items()}

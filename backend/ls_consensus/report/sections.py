@@ -10,14 +10,14 @@ from ls_consensus.report import charts, formatting, heatmaps, summary
 from ls_consensus.report.task_data import Slotted
 from ls_consensus.report.task_list import TaskList
 from ls_consensus.results import MIN_TASKS, AnnotatorResult, Result, TaskResult
-from ls_consensus.review.disputes import Disputes, Pair, Vote, by_label
+from ls_consensus.review.disputes import Disputes, Pair, Vote
 
 MOST_DISPUTES, MOST_LABELS = 15, 200
 MOST_PEOPLE_ROWS = 4000  # over all controls
 _BEHIND_BY = 0.05
 
 
-class Dispute(NamedTuple):
+class DisputeRow(NamedTuple):
     pair: Pair
     times: int
     tasks: int
@@ -54,20 +54,18 @@ class Section:
         self.trend = charts.trend(self.timeline)
         self._bins: list[list[int]] = [[] for _ in range(charts.BINS)]
         self._disputes = Disputes()
-        # Spans are disputed both as labels and as the very words that were marked.
-        self._wordings = Disputes() if self.kind.name == "spans" else self._disputes
+        self._phrases = Disputes()
         # Two numbers on a fine scale nearly always differ, and the pair says nothing.
-        self._has_disputes = self.kind.name == "text" or bool(self.agreement.confusion)
+        self._has_disputes = bool(self.kind.phrase_tables or self.agreement.confusion)
 
     def add(self, position: int, task: TaskResult, slotted: Slotted) -> None:
         agreement = task_agreement(task, self.control_result)
         if agreement is not None:
             self._bins[charts.bin_of(agreement)].append(position)
-        for part, slots in slotted:
-            if part.kind is self.kind and self._has_disputes:
-                self._disputes.add(position, by_label(slots) if self.kind.name == "spans" else slots)
-                if self._wordings is not self._disputes:
-                    self._wordings.add(position, slots)
+        for shown in slotted:
+            if shown.kind is self.kind and self._has_disputes:
+                self._disputes.add(position, shown.view.labels)
+                self._phrases.add(position, shown.view.phrases)
 
     @cached_property
     def histogram(self) -> charts.Chart | None:
@@ -101,12 +99,12 @@ class Section:
         )
 
     @cached_property
-    def confusions(self) -> list[Dispute]:
+    def confusions(self) -> list[DisputeRow]:
         frequent = summary.confusions(self.control_result)[:MOST_DISPUTES]
         return [self._dispute(pair, n, self._disputes) for pair, n in frequent]
 
-    def word_disputes(self, omissions: bool) -> list[Dispute]:
-        found = self._wordings
+    def word_disputes(self, omissions: bool) -> list[DisputeRow]:
+        found = self._phrases if self._phrases.tasks else self._disputes
         pairs = found.most_frequent(MOST_DISPUTES, omissions)
         return [self._dispute(pair, found.slots[pair], found) for pair in pairs]
 
@@ -152,9 +150,9 @@ class Section:
                 return gold, vote, times
         return None
 
-    def _dispute(self, pair: Pair, times: int, found: Disputes) -> Dispute:
+    def _dispute(self, pair: Pair, times: int, found: Disputes) -> DisputeRow:
         tasks = found.tasks.get(pair, ())
         title = " or ".join(
             "nothing" if vote is None else f"“{formatting.shorten(vote, 60)}”" for vote in pair
         )
-        return Dispute(pair, times, len(tasks), self._tasks.topic(title, tasks, self.name, pair))
+        return DisputeRow(pair, times, len(tasks), self._tasks.topic(title, tasks, self.name, pair))

@@ -1,7 +1,6 @@
 """The list of tasks, in columns, and the named sets of tasks that the other pages link to."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 from urllib.parse import quote
@@ -78,21 +77,14 @@ class TaskList:
 
 
 def _golds(slotted: Slotted) -> Iterable[str]:
-    for part, slots in slotted:
-        gold = [slot.gold for slot in slots if slot.gold]
-        if part.kind.name == "regions":
-            gold = [f"{label} ×{times}" for label, times in Counter(gold).items()]
-        if gold:
-            yield (" " if part.kind.name == "text" else ", ").join(gold)
-        elif part.answer_set.region is None:
-            yield "(nothing)"
+    return (s.view.line or "(nothing)" for s in slotted if s.view.line or not s.consensus.answer_set.region)
 
 
 def _dissent(slotted: Slotted) -> Iterable[str]:
     return dict.fromkeys(
         vote
-        for _, slots in slotted
-        for slot in slots
+        for shown in slotted
+        for slot in shown.slots
         if slot.disputed
         for vote in slot.votes.values()
         if vote and vote != slot.gold

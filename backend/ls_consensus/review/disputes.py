@@ -1,10 +1,9 @@
 """What people disagree about across a project, and on which tasks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from itertools import combinations
 
-from ls_consensus.records import Json
 from ls_consensus.slots import Slot
 
 Vote = str | None
@@ -26,7 +25,7 @@ class Disputes:
 
     def add(self, task: int, slots: Iterable[Slot]) -> None:
         for slot in slots:
-            if not slot.disputed or "set_aside" in slot.detail:  # a whole answer, not a word
+            if not slot.disputed:
                 continue
             given = set(slot.votes.values())
             # People who give one label may still dispute its extent.
@@ -49,18 +48,3 @@ class Disputes:
 
     def tasks_on(self, label: str) -> list[int]:
         return sorted({task for pair, tasks in self.tasks.items() if label in pair for task in tasks})
-
-
-def by_label(slots: Iterable[Slot]) -> Iterator[Slot]:
-    """Disputed clusters of spans with bare labels for votes: a slot for people's first span, and so on."""
-    for slot in slots:
-        if slot.disputed and "spans" in slot.detail:
-            spans, gold = slot.detail["spans"], slot.detail["gold"]
-            for place in range(max(map(len, spans.values()))):
-                votes = {who: _label_at(marked, place) for who, marked in spans.items()}
-                kept = _label_at(gold, place) if slot.gold else None
-                yield Slot(votes, kept, slot.probability, True, slot.tied)
-
-
-def _label_at(spans: Sequence[Json], place: int) -> Vote:
-    return str(spans[place]["label"]) if place < len(spans) else None

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from ls_consensus.kinds.base import AnyKind
 from ls_consensus.options import Options
-from ls_consensus.results import ControlResult, Decision, Part, TaskResult
+from ls_consensus.results import ControlResult, Decision, TaskResult
 from ls_consensus.slots import TaskVotes
-from ls_consensus.stopping.belief import Belief, belief_of
+from ls_consensus.stopping.belief import Belief, Consensuses, belief_of
 from ls_consensus.stopping.policy import Action
 from ls_consensus.stopping.rule import StoppingRule, arrival_order
 
@@ -17,7 +18,8 @@ _SETTLED = {"reviewer": "a reviewer chose the gold", "ground_truth": "it has a g
 class _ControlStatus(NamedTuple):
     """Where one control stands on one task."""
 
-    parts: Sequence[Part]
+    kind: AnyKind
+    consensuses: Consensuses
     belief: Belief
     plan: Action
 
@@ -32,17 +34,17 @@ def decide(
     order = arrival_order([task_votes for task_votes in project_votes if rooms[task_votes.task.id] > 0])
     controls = []
     for name, control_result in control_results.items():
-        judged = control_result.by_task()
-        controls.append((judged, rules[name].plans(judged, order, rooms)))
+        by_task = control_result.by_task()
+        controls.append((control_result.kind, by_task, rules[name].plans(by_task, order, rooms)))
     results = []
     for task_votes in project_votes:
         task = task_votes.task.id
-        standings = [
-            _ControlStatus(judged[task], belief_of(judged[task]), plans.get(task, _STOP))
-            for judged, plans in controls
-            if task in judged
+        statuses = [
+            _ControlStatus(kind, by_task[task], belief_of(by_task[task]), plans.get(task, _STOP))
+            for kind, by_task, plans in controls
+            if task in by_task
         ]
-        results.append(_decide(task_votes, standings, rooms[task], options))
+        results.append(_decide(task_votes, statuses, rooms[task], options))
     return results
 
 
@@ -57,44 +59,65 @@ def _room(task_votes: TaskVotes, options: Options) -> int:
 
 
 def _decide(
-    task_votes: TaskVotes, standings: Sequence[_ControlStatus], room: int, options: Options
+    task_votes: TaskVotes, statuses: Sequence[_ControlStatus], room: int, options: Options
 ) -> TaskResult:
-    parts = tuple(part for standing in standings for part in standing.parts)
-    people = len({who for part in parts for who in part.answer_set.answers})
-    agreements = [s.belief.agreement for s in standings if s.belief.agreement is not None]
+    consensuses = {status.kind: status.consensuses for status in statuses}
+    people = len(
+        {who for own in consensuses.values() for consensus in own for who in consensus.answer_set.answers}
+    )
+    agreements = [s.belief.agreement for s in statuses if s.belief.agreement is not None]
     agreement = sum(agreements) / len(agreements) if agreements else None
     if task_votes.truth is not None:
-        return TaskResult(task_votes, parts, people, agreement, 1.0, "done", _SETTLED[task_votes.source])
+        return TaskResult(
+            task_votes, consensuses, people, agreement, 1.0, "done", _SETTLED[task_votes.source]
+        )
     if not task_votes.votes:
-        return TaskResult(task_votes, parts, 0, None, None, None, "nobody has annotated it")
+        return TaskResult(task_votes, consensuses, 0, None, None, None, "nobody has annotated it")
     missing = min(options.min_annotators - people, room)
-    if not standings:
+    if not statuses:
         reason = "no annotation holds an answer"
         if room:
-            return TaskResult(task_votes, parts, 0, None, None, "more", reason, missing, 1.0)
+            return TaskResult(task_votes, consensuses, 0, None, None, "more", reason, missing, 1.0)
         return TaskResult(
-            task_votes, parts, 0, None, None, "review", f"{reason}, and {_stop(task_votes, room, options)}"
+            task_votes,
+            consensuses,
+            0,
+            None,
+            None,
+            "review",
+            f"{reason}, and {_stop(task_votes, room, options)}",
         )
 
-    worst = max(standings, key=lambda standing: standing.belief.error)
-    keenest = max(standings, key=lambda standing: (standing.plan.wanted > 0, standing.plan.gain))
-    wanted = max(missing, *(standing.plan.wanted for standing in standings))
+    worst = max(statuses, key=lambda status: status.belief.error)
+    keenest = max(statuses, key=lambda status: (status.plan.wanted > 0, status.plan.gain))
+    wanted = max(missing, *(status.plan.wanted for status in statuses))
     confidence = 1 - worst.belief.error
     decision: Decision = "more" if wanted else "review" if confidence < options.review_below else "done"
     if missing > 0:
         reason = f"only {people} of the {options.min_annotators} annotators required {_has(people)} answered"
     elif wanted:
-        reason = f"{_evidence(keenest, standings)}; another opinion is worth its cost"
+        reason = f"{_evidence(keenest, statuses)}; another opinion is worth its cost"
     else:
-        reason = f"{_evidence(worst, standings)}; {_stop(task_votes, room, options)}"
+        reason = f"{_evidence(worst, statuses)}; {_stop(task_votes, room, options)}"
         if decision == "review":
             reason += f", and confidence is under {options.review_below:g}"
+    if decision == "done" and (doubt := _review_reason(statuses)):
+        decision, reason = "review", doubt
     gain = max(keenest.plan.gain, 0.0)
-    return TaskResult(task_votes, parts, people, agreement, confidence, decision, reason, wanted, gain)
+    return TaskResult(task_votes, consensuses, people, agreement, confidence, decision, reason, wanted, gain)
 
 
-def _evidence(standing: _ControlStatus, standings: Sequence[_ControlStatus]) -> str:
-    belief, kind = standing.belief, standing.parts[0].kind
+def _review_reason(statuses: Sequence[_ControlStatus]) -> str | None:
+    """A mean over a long task hides one bad passage, so a kind may ask for a review by itself."""
+    for kind, consensuses, *_ in statuses:
+        for consensus in consensuses:
+            if reason := consensus.review_reason:
+                return reason if len(statuses) == 1 else f"{kind.control.name}: {reason}"
+    return None
+
+
+def _evidence(status: _ControlStatus, statuses: Sequence[_ControlStatus]) -> str:
+    belief, kind = status.belief, status.kind
     if belief.answers == 1:
         evidence = "only one person has answered"
     elif not belief.disputed:
@@ -102,11 +125,11 @@ def _evidence(standing: _ControlStatus, standings: Sequence[_ControlStatus]) -> 
             "both annotators agree" if belief.answers == 2 else f"all {belief.answers} annotators agree"
         )
     elif belief.size <= 1:
-        evidence = f"the {kind.slot_name} is {'tied' if standing.parts[0].consensus.tied else 'disputed'}"
+        evidence = f"the {kind.slot_name} is {'tied' if status.consensuses[0].tied else 'disputed'}"
     else:
         verb = "is" if belief.disputed == 1 else "are"
         evidence = f"{belief.disputed} of {belief.size} {kind.slot_name}s {verb} disputed"
-    return evidence if len(standings) == 1 else f"{kind.control.name}: {evidence}"
+    return evidence if len(statuses) == 1 else f"{kind.control.name}: {evidence}"
 
 
 def _stop(task_votes: TaskVotes, room: int, options: Options) -> str:

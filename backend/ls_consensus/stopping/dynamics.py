@@ -7,15 +7,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
+from ls_consensus.kinds.registry import stopping_tables
 from ls_consensus.stats.arrays import Floats
 from ls_consensus.stopping.belief import Belief
 
 FORMAT = 1
-TABLE_FILE = "dynamics.json"
 # Expected errors at which the tables are given, and between which they are interpolated.
 KNOTS = np.array(
     [0, 0.002, 0.005, 0.01, 0.02, 0.03, 0.045, 0.065, 0.09, 0.12, 0.16, 0.22, 0.3, 0.4, 0.5, 0.7, 1]
@@ -70,6 +69,5 @@ def observed(beliefs: Sequence[Belief], changes: Floats, usual_gains: Floats) ->
 
 @cache
 def dynamics_for(kind: str) -> Dynamics:
-    tables = json.loads(files(__package__).joinpath(TABLE_FILE).read_text(encoding="utf-8"))
-    steps = tables["kinds"][kind]
+    steps = json.loads(stopping_tables(kind))["steps"]
     return Dynamics([Transition(**{name: np.array(table) for name, table in step.items()}) for step in steps])

@@ -10,12 +10,12 @@ from ls_consensus.results import ControlResult
 from ls_consensus.slots import TaskVotes
 from ls_consensus.stats.arrays import Floats
 from ls_consensus.stopping.belief import (
+    Consensuses,
     History,
-    Judged,
     Order,
     belief_of,
+    consolidated,
     history_of,
-    judged_earlier,
     last_changes,
 )
 from ls_consensus.stopping.dynamics import Dynamics, dynamics_for
@@ -39,19 +39,19 @@ class StoppingRule:
         self._kind, self._model = control_result.kind, control_result.model
         long = [task_votes for task_votes in project_votes if len(task_votes.votes) > 2]
         order = arrival_order(long[:: 1 + len(long) // _PACE_SAMPLE])
-        self._sample = [history_of(parts, order) for parts in control_result.by_task(order).values()]
+        self._sample = [history_of(own, order) for own in control_result.by_task(order).values()]
 
     def plans(
-        self, judged: Mapping[RecordId, Judged], order: Order, rooms: Mapping[RecordId, int]
+        self, by_task: Mapping[RecordId, Consensuses], order: Order, rooms: Mapping[RecordId, int]
     ) -> dict[RecordId, Action]:
         """A plan for each task on which this control is answered and somebody can still be asked."""
-        undecided = {task: parts for task, parts in judged.items() if rooms[task] > 0}
+        undecided = {task: own for task, own in by_task.items() if rooms[task] > 0}
         if not undecided:
             return {}
         changes = last_changes(self._kind, self._model, list(undecided.values()), order)
         questions = []
-        for (task, parts), change in zip(undecided.items(), changes, strict=True):
-            belief = belief_of(parts)
+        for (task, own), change in zip(undecided.items(), changes, strict=True):
+            belief = belief_of(own)
             # Where several people passed a control over, the next one may well do so too.
             answer_rate = min(1.0, (belief.answers + 1) / len(order[task]))
             questions.append(PolicyState(belief, change, rooms[task], answer_rate))
@@ -81,5 +81,5 @@ class StoppingRule:
         return float(np.clip(seen / max(expected, _PACE_PRIOR), *_PACE_RANGE) ** 0.5)
 
     def _errors(self, histories: Sequence[History], answers: int) -> Floats:
-        earlier = judged_earlier(self._kind, self._model, [history.until(answers) for history in histories])
-        return np.array([belief_of(parts).error for parts in earlier])
+        earlier = consolidated(self._kind, self._model, [history.until(answers) for history in histories])
+        return np.array([belief_of(own).error for own in earlier])

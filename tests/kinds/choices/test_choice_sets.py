@@ -32,7 +32,7 @@ def test_each_label_is_decided_apart():
 def test_a_label_that_splits_two_people_is_tied():
     result = analyzed("choices", ticked("ab,a"), ABCD)
     assert golds(result) == [["a"]]
-    assert [(slot.gold, slot.tied) for slot in result.tasks[0].parts[0].slots()] == [
+    assert [(slot.gold, slot.tied) for slot in result.tasks[0].slots()] == [
         ("a", False),
         (None, True),
     ]

@@ -143,13 +143,11 @@ def test_pairwise():
 
 def test_an_answer_is_scored_against_the_others_alone():
     control_result = analyzed("choices", ["aab", "a", "ab"], ABC, choice_method="majority").controls["answer"]
-    rows = control_result.kind.leave_one_out(
-        control_result.answer_sets, control_result.consensuses, control_result.model
-    )
+    rows = control_result.kind.leave_one_out(control_result.consensuses, control_result.model)
     assert rows.tolist() == [[0.5, 1], [0.5, 1], [0, 1], [0, 0], [0, 1], [0, 1]]
 
 
 def test_a_slot_holds_votes_and_probabilities():
-    (slot,) = analyzed("choices", ["aab"], ABC).tasks[0].parts[0].slots()
+    (slot,) = analyzed("choices", ["aab"], ABC).tasks[0].slots()
     assert dict(slot.votes) == {"1": "a", "2": "a", "3": "b"}
     assert slot.detail["probabilities"] == approx({"a": slot.probability, "b": 1 - slot.probability})

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from ls_consensus.analysis.pipeline import fit
-from tests.support.build import project
+from tests.support.build import error_of, project
 from tests.support.choices import analyzed, answered, codes, config, entry, golds, values
 from tests.support.published import KRIPPENDORFF_2004
 
@@ -35,7 +35,7 @@ def test_a_typo_moves_neither_the_gold_nor_the_range():
     result = analyzed("number", rows, NUMBER)
     assert golds(result)[-2] == 10
     assert result.tasks[-1].agreement == approx(0.5, abs=0.03)
-    assert result.controls["answer"].kind.error(10, 40) == approx(1 - result.tasks[-1].agreement)
+    assert error_of(result.controls["answer"], 10, 40) == approx(1 - result.tasks[-1].agreement)
 
 
 def test_estimates_are_averaged_with_less_weight_on_the_noisy_and_the_biased():
@@ -88,9 +88,7 @@ def test_an_answer_is_scored_against_the_others_alone():
     control_result = analyzed("number", [[50, 10, 20], [7]], PERCENT, choice_method="majority").controls[
         "answer"
     ]
-    rows = control_result.kind.leave_one_out(
-        control_result.answer_sets, control_result.consensuses, control_result.model
-    )
+    rows = control_result.kind.leave_one_out(control_result.consensuses, control_result.model)
     assert rows == approx(np.array([[0.65, 1, 35, 1], [0.75, 1, 25, 1], [0.9, 1, 10, 1], [0, 0, 0, 0]]))
 
 

@@ -12,7 +12,7 @@ from ls_consensus import Options, analyze, read
 from ls_consensus.align.outlines import Overlaps
 from ls_consensus.align.region_matching import match
 from ls_consensus.analysis.pipeline import fit
-from tests.support.build import annotation, project, task
+from tests.support.build import annotation, consensus_of, project, task
 from tests.support.regions import BOXES, SEGMENTS, analyzed, box, drawn, gold, segment
 from tests.support.shared import SHARED, needs_shared
 
@@ -92,9 +92,7 @@ def test_speakers_are_matched_up_to_renaming_on_request():
     assert (figures["f1"].value, figures["alpha_u"].value) == (1, 1)
     control_result = result.controls["answer"]
     assert (
-        control_result.kind.leave_one_out(
-            control_result.answer_sets, control_result.consensuses, control_result.model
-        )[:, 0].tolist()
+        control_result.kind.leave_one_out(control_result.consensuses, control_result.model)[:, 0].tolist()
         == [1] * 4
     )
 
@@ -141,7 +139,9 @@ def test_the_expected_error_follows_the_actual_one_as_answers_come_in():
     [kind], truths, foreseen = fitted.kinds, result.references["answer"], []
     for people in (1, 2, 3, 5):
         results = fitted.assess(each._replace(annotations=each.annotations[:people]) for each in built.tasks)
-        actual = np.mean([kind.error(each.parts[0].consensus.gold, truths[each.id]) for each in results])
+        actual = kind.errors(
+            [(consensus_of(each).gold, truths[each.id]) for each in results], fitted.models["answer"]
+        ).mean()
         foreseen.append(np.mean([1 - each.confidence for each in results]))
         assert foreseen[-1] == pytest.approx(actual, abs=0.07)
     assert foreseen == sorted(foreseen, reverse=True)
@@ -173,9 +173,9 @@ def test_the_order_of_people_and_regions_is_irrelevant(everybody, chance):
 @quick
 @given(answers)
 def test_every_region_is_in_one_slot_and_unanimity_is_kept(everybody):
-    [part] = analyzed(BOXES, *([box(*shape) for shape in shapes] for shapes in everybody)).tasks[0].parts
+    [result] = analyzed(BOXES, *([box(*shape) for shape in shapes] for shapes in everybody)).tasks
     for who, shapes in enumerate(everybody, 1):
-        assert sum(str(who) in slot.detail["drawn"] for slot in part.slots()) == len(set(shapes))
+        assert sum(str(who) in slot.detail["drawn"] for slot in result.slots()) == len(set(shapes))
     same = [box(*shape) for shape in set(everybody[0])]
     kept = gold(BOXES, same, same, same)
     assert len(kept) == len(same)

@@ -18,7 +18,7 @@ def figures(config, *answers, **options):
 
 def drawn_gold(config, shape):
     """What the report draws where two people gave this shape."""
-    [slot] = analyzed(config, [shape], [shape]).tasks[0].parts[0].slots()
+    [slot] = analyzed(config, [shape], [shape]).tasks[0].slots()
     return slot.detail["gold"]
 
 

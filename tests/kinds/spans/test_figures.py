@@ -112,7 +112,7 @@ def test_a_cluster_has_a_core_fuzzy_edges_and_support():
         "annotators": 3,
         "differences": ["missed", "boundary"],
     }
-    [slot] = result.tasks[0].parts[0].slots()
+    [slot] = result.tasks[0].slots()
     assert slot.votes == {"1": "the University of [ORG]", "2": "University of Paris [ORG]", "3": None}
 
 

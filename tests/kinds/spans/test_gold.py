@@ -6,7 +6,7 @@ import pytest
 from benchmarks.spans.simulate import Person, simulate
 from ls_consensus import Options, analyze
 from ls_consensus.analysis.pipeline import fit
-from tests.support.build import annotation, item, project
+from tests.support.build import annotation, consensus_of, error_of, item, project
 from tests.support.spans import analyzed, arrow, config, marked, quotes, span
 
 CURIE, WARSAW, PARIS = span("Marie Curie", "PER"), span("Warsaw", "LOC"), span("Paris", "LOC")
@@ -137,7 +137,7 @@ def test_relations_are_voted_between_the_golds_spans():
     [result] = analyzed(marked(1, *answers)).tasks
     curie, warsaw, _, relation = result.gold
     assert relation == arrow(curie["id"], warsaw["id"], "left")
-    assert sum(slot.disputed for slot in result.parts[0].slots()) == result.parts[0].consensus.disputed == 3
+    assert sum(slot.disputed for slot in result.slots()) == consensus_of(result).disputed == 3
     assert ["near"] in [each.get("labels") for each in analyzed(marked(1, *answers), quorum=1).tasks[0].gold]
 
 
@@ -168,9 +168,7 @@ def test_per_region_answers_follow_their_span_whatever_its_edges():
 
 def test_each_person_is_scored_against_a_gold_built_without_them():
     control_result = analyzed(marked(1, [CURIE, PARIS], [CURIE, WARSAW], [CURIE, WARSAW])).controls["answer"]
-    first = control_result.kind.leave_one_out(
-        control_result.answer_sets, control_result.consensuses, control_result.model
-    )[0]
+    first = control_result.kind.leave_one_out(control_result.consensuses, control_result.model)[0]
     assert first.tolist() == [0.5, 1, 1, 2, 1, 2, 2, 4]
 
 
@@ -203,10 +201,8 @@ def test_on_simulated_teams_the_model_beats_votes_and_knows_its_error(person):
     assert result.reference_scores["answer"]["f1"].value > voted.reference_scores["answer"]["f1"].value
     truths = result.references["answer"]
     for people in (1, 2, 3, 4):
-        parts = [each.parts[0] for each in result.tasks if each.annotators == people]
+        found = [consensus_of(each) for each in result.tasks if each.annotators == people]
         actual = np.mean(
-            [kind.error(consensus.gold, truths[answer_set.task.id]) for kind, answer_set, consensus in parts]
+            [error_of(result.controls["answer"], c.gold, truths[c.answer_set.task.id]) for c in found]
         )
-        assert np.mean([part.consensus.expected_error for part in parts]) == pytest.approx(
-            actual, abs=0.04, rel=0.4
-        )
+        assert np.mean([c.expected_error for c in found]) == pytest.approx(actual, abs=0.04, rel=0.4)

@@ -234,5 +234,5 @@ def test_any_spans_give_a_gold_that_quotes_the_text(text, answers):
     for each in result.tasks[0].gold:
         value = each["value"]
         assert value["text"] == text[value["start"] : value["end"]] != ""
-    assert all(0 <= slot.probability <= 1 for slot in result.tasks[0].parts[0].slots())
+    assert all(0 <= slot.probability <= 1 for slot in result.tasks[0].slots())
     assert all(f.value is not None or f.reason for f in result.controls["answer"].agreement.figures.values())

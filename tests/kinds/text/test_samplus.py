@@ -41,7 +41,7 @@ def simulated(rates, tasks=40, truths=0, copies=None):
 
 
 def gold(project, **texts):
-    return KIND.judge([answer_set("new", **texts)], KIND.fit(project)[0])[0].gold.text
+    return KIND.consolidate([answer_set("new", **texts)], KIND.learn(project)[0])[0].gold.text
 
 
 ONE, OTHER = "she took the horse from Quenlow garden", "she took the horse from Quentow garden"
@@ -191,9 +191,9 @@ def test_judging_a_sheet_alone_repeats_the_fit():
         answer_set(98, a="", b=""),
         answer_set(99, a=ONE, c="quite another thing altogether, honestly"),
     ]
-    model, consensuses = KIND.fit(project)
+    model, consensuses = KIND.learn(project)
     for one, fitted in zip(project, consensuses, strict=True):
-        (alone,) = KIND.judge([one], model)
+        (alone,) = KIND.consolidate([one], model)
         assert (alone.gold, alone.expected_error, alone.tied) == (
             fitted.gold,
             fitted.expected_error,
@@ -204,4 +204,4 @@ def test_judging_a_sheet_alone_repeats_the_fit():
 def test_a_sheet_does_not_vouch_for_itself():
     only = answer_set(1, a=HONEST[0], b=HONEST[1], c=HONEST[2])
     with_truth = answer_set(1, HONEST[1], a=HONEST[0], b=HONEST[1], c=HONEST[2])
-    assert KIND.fit([only])[1][0].expected_error == KIND.fit([with_truth])[1][0].expected_error
+    assert KIND.learn([only])[1][0].expected_error == KIND.learn([with_truth])[1][0].expected_error

@@ -12,7 +12,7 @@ from ls_consensus.errors import BadAnswerError
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.records import Control, Item, Task
 from ls_consensus.slots import AnswerSet
-from tests.support.build import project, transcribed
+from tests.support.build import consensus_of, project, transcribed
 from tests.support.shared import SHARED, needs_shared
 
 KIND = TextKind(Control("answer", "textarea", "item"), Options(text_method="sam"))
@@ -32,7 +32,7 @@ def judged(*tasks):
         AnswerSet(Task(id, {}), dict(zip("abcdefg", map(read, texts), strict=False)))
         for id, texts in enumerate(tasks)
     ]
-    return answer_sets, KIND.fit(answer_sets)[1]
+    return KIND.learn(answer_sets)[1]
 
 
 @pytest.mark.parametrize(
@@ -70,11 +70,13 @@ def test_the_regions_of_one_line_run_on():
 )
 def test_word_error_matches_jiwer(answer, plain):
     rate = jiwer.wer("a deep set eye", plain)
-    assert KIND.score(read(answer), read("a deep set eye")) == pytest.approx((1 - min(rate, 1), 1, rate, 1))
+    assert KIND.score([(read(answer), read("a deep set eye"))], None)[0] == pytest.approx(
+        (1 - min(rate, 1), 1, rate, 1)
+    )
 
 
 def test_agreement_by_hand():
-    agreement = KIND.agreement(*judged(["ab cd", "ab ce"], ["x", "x", "x"], ["alone"]))
+    agreement = KIND.agreement(judged(["ab cd", "ab ce"], ["x", "x", "x"], ["alone"]))
     figures = agreement.figures
     assert figures["word_agreement"].value == pytest.approx((1 / 2 + 1) / 2)
     assert figures["char_agreement"].value == pytest.approx((4 / 5 + 1) / 2)
@@ -88,7 +90,7 @@ def test_agreement_by_hand():
 def test_alpha_on_single_words_is_krippendorff_s_nominal_example():
     """Example C of "Computing Krippendorff's Alpha-Reliability" (2011)."""
     units = ["111", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", "555", "11", "3"]
-    assert KIND.agreement(*judged(*units)).figures["alpha"].value == pytest.approx(0.743, abs=5e-4)
+    assert KIND.agreement(judged(*units)).figures["alpha"].value == pytest.approx(0.743, abs=5e-4)
 
 
 def test_a_sampled_chance_term_is_close_to_the_exact_one():
@@ -99,28 +101,28 @@ def test_a_sampled_chance_term_is_close_to_the_exact_one():
         [distance(*pair) for pair in combinations([t.split() for task in tasks for t in task], 2)]
     )
     observed = np.mean([distance(one.split(), other.split()) for one, other in tasks])
-    alpha = KIND.agreement(*judged(*tasks)).figures["alpha"]
+    alpha = KIND.agreement(judged(*tasks)).figures["alpha"]
     assert alpha.value == pytest.approx(1 - observed / chance, abs=0.015)
     assert "random pairs" in alpha.note
 
 
 @pytest.mark.parametrize("tasks", [[], [["alone"]], [["same", "same"]], [["", ""]]])
 def test_an_undefined_alpha_has_a_reason(tasks):
-    alpha = KIND.agreement(*judged(*tasks)).figures["alpha"]
+    alpha = KIND.agreement(judged(*tasks)).figures["alpha"]
     assert alpha.value is None
     assert alpha.reason
 
 
 def test_each_answer_is_held_against_the_others():
-    answer_sets, consensuses = judged(["a b c d", "a b c d", "a b c d", "a x c", ""], ["alone"])
-    rows = KIND.leave_one_out(answer_sets, consensuses, None)
+    consensuses = judged(["a b c d", "a b c d", "a b c d", "a x c", ""], ["alone"])
+    rows = KIND.leave_one_out(consensuses, None)
     assert rows[:, 2].tolist() == [0, 0, 0, 0.5, 1, 0]
     assert rows[:, 3].tolist() == [1, 1, 1, 1, 1, 0]
 
 
 def test_slots_show_who_wrote_what():
-    (answer_set,), (consensus,) = judged(["Good work, Sam", "Good work, Sam", "good [?] Pam too", ""])
-    good, work, name, too, aside = KIND.slots(answer_set, consensus)
+    (consensus,) = judged(["Good work, Sam", "Good work, Sam", "good [?] Pam too", ""])
+    good, work, name, too, aside = KIND.slots(consensus)
     assert (good.votes, good.detail) == (dict.fromkeys("abc", "Good"), {"typed": {"c": "good"}})
     assert (work.votes, work.disputed) == (dict.fromkeys("ab", "work,"), False)
     assert (name.gold, name.votes["c"], name.disputed) == ("Sam", "Pam", True)
@@ -161,5 +163,6 @@ def test_word_error_on_real_crowds(name, method, most):
     references = {task.id: KIND.decode(task.annotations[0].items, task, None) for task in truth.tasks}
     tasks = analyze(export, Options(text_method=method)).tasks
     assert (
-        np.mean([KIND.score(task.parts[0].consensus.gold, references[task.id])[2] for task in tasks]) <= most
+        KIND.score([(consensus_of(task).gold, references[task.id]) for task in tasks], None)[:, 2].mean()
+        <= most
     )

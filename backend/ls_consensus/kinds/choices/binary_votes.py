@@ -5,10 +5,12 @@ from itertools import chain
 
 import numpy as np
 
+from ls_consensus.aggregation.dawid_skene.model import DawidSkene
+from ls_consensus.aggregation.dawid_skene.posterior import Posterior
 from ls_consensus.agreement.categorical import sheet_ratings
-from ls_consensus.kinds.choices.codec import Path
+from ls_consensus.kinds.choices.codec import PATH_SEPARATOR, Path
 from ls_consensus.kinds.choices.trees import ROOT, Chosen, nodes_of
-from ls_consensus.slots import AnswerSet
+from ls_consensus.slots import AnswerSet, SlotTable
 from ls_consensus.stats.arrays import Floats, Ints, look_up, places, ranges, sums
 from ls_consensus.stats.ratings import Ratings, ValueCounts, count_cells
 
@@ -38,11 +40,11 @@ class SetTable:
         return look_up(keys, np.ones(len(keys)), answer * len(self.nodes) + node).astype(np.intp)
 
 
-class BinaryVotes:
+class BinaryVotes(SlotTable[Chosen]):
     """A slot for each node that somebody chose on a sheet, and ROOT for all the others together."""
 
     def __init__(self, answer_sets: Sequence[AnswerSet[Chosen]], listed: Collection[Path]) -> None:
-        self.answer_sets = answer_sets
+        super().__init__(answer_sets)
         self.table = table = SetTable(answer_sets)
         self.is_listed = np.array([node in listed for node in table.nodes])
         answer_set, node, votes = table.cells()
@@ -52,8 +54,10 @@ class BinaryVotes:
         self.answer_set, self.node = np.insert(answer_set, at, rest), np.insert(node, at, 0)
         self.share = np.insert(votes, at, 0) / table.ratings.sizes[self.answer_set]
         self.starts = np.searchsorted(self.answer_set, np.arange(len(answer_sets) + 1))
+        self.votes, self.vote_answer = self._votes()
+        self.fitted: tuple[DawidSkene, Posterior] | None = None  # what a fit on this very table came to
 
-    def project_votes(self) -> tuple[Ratings, Ints]:
+    def _votes(self) -> tuple[Ratings, Ints]:
         """Everybody's 0 or 1 in each slot, and the answer that each of these comes from."""
         whole = self.table.ratings
         sizes = whole.sizes.astype(np.intp)
@@ -68,7 +72,7 @@ class BinaryVotes:
         )
         return list(zip(answer_sets, map(self.table.nodes.__getitem__, self.node.tolist()), strict=True))
 
-    def by_sheet(self, amounts: Floats) -> Floats:
+    def by_answer_set(self, amounts: Floats) -> Floats:
         return sums(self.answer_set, amounts, len(self.answer_sets))
 
     def on(self, answer_set: int, amounts: Floats) -> dict[Path, float]:
@@ -76,6 +80,18 @@ class BinaryVotes:
         slots = slice(self.starts[answer_set], self.starts[answer_set + 1])
         nodes = map(self.table.nodes.__getitem__, self.node[slots].tolist())
         return dict(zip(nodes, amounts[slots].tolist(), strict=True))
+
+    def chosen(self) -> Floats:
+        """For each slot, 1 or 0 where a reviewer ticked or cleared its node, and NaN elsewhere."""
+        chosen = np.full(len(self.node), np.nan)
+        for at, answer_set in enumerate(self.answer_sets):
+            if answer_set.choices:
+                nodes = enumerate(self.on(at, self.share), self.starts[at])
+                slots = {PATH_SEPARATOR.join(node): slot for slot, node in nodes if node}
+                for key, value, _ in answer_set.choices:
+                    if key in slots and value in (key, None):
+                        chosen[slots[key]] = value is not None
+        return chosen
 
     def copies(self, in_use: int) -> Floats:
         """How many of the project's nodes each slot stands for."""

@@ -1,8 +1,6 @@
 """Which kind serves a Choices, Taxonomy or Pairwise control."""
 
-from typing import Any
-
-from ls_consensus.kinds.base import Kind
+from ls_consensus.kinds.base import AnyKind
 from ls_consensus.kinds.choices.codec import is_tree, takes_several
 from ls_consensus.kinds.choices.sets import ChoiceSets
 from ls_consensus.kinds.choices.single import SingleChoice
@@ -10,6 +8,6 @@ from ls_consensus.options import Options
 from ls_consensus.records import Control
 
 
-def choices_kind(control: Control, options: Options) -> Kind[Any, Any]:
+def choices_kind(control: Control, options: Options) -> AnyKind:
     kind = ChoiceSets if takes_several(control) or is_tree(control) else SingleChoice
     return kind(control, options)

@@ -13,14 +13,15 @@ from ls_consensus.kinds.choices.codec import Path
 from ls_consensus.kinds.choices.trees import Chosen, nodes_of, settle
 from ls_consensus.slots import Consensus
 from ls_consensus.stats.arrays import Bools, Floats, Ints, sums
-from ls_consensus.stats.ratings import Ratings
 
 # An evenly split label is tied while its probability stays this close to a half.
 TIE_MARGIN = 0.1
+# The support of a label that a reviewer ticked or cleared: beyond any probability.
+REQUIRED, RULED_OUT = 2.0, -1.0
 
 
 class LabelProbabilities(NamedTuple):
-    """A batch of sheets with each slot's probability. A verdict's `working` is this and its place."""
+    """A batch of sheets with each slot's probability. A consensus's `alignment` is this and its place."""
 
     ticks: BinaryVotes
     chance: Floats
@@ -36,15 +37,18 @@ class SetConstraints:
     def order(self, path: Path) -> tuple[int, Path]:
         return self.place.get(path, len(self.place)), path
 
-    def consensuses(
-        self, chances: LabelProbabilities, project_votes: tuple[Ratings, Ints], none_occurs: bool
-    ) -> list[Consensus[Chosen]]:
+    def consensuses(self, chances: LabelProbabilities, none_occurs: bool) -> list[Consensus[Chosen]]:
         """`none_occurs` says that people in this project sometimes choose nothing."""
-        ticks, chance, _ = chances
+        ticks, chosen = chances.ticks, chances.ticks.chosen()
+        free = np.isnan(chosen)
+        chance = np.where(free, chances.chance, chosen)
+        chances = chances._replace(chance=chance)
         support = np.where(ticks.share == 1, 1.0, ticks.share if self.by_votes else chance)
+        support = np.where(free, support, np.where(chosen, REQUIRED, RULED_OUT))
         kept = (support > 0.5) & (ticks.node > 0)
         tied = (ticks.share == 0.5) & (np.abs(support - 0.5) < TIE_MARGIN)
-        given = self._given(ticks, kept, *project_votes)
+        given = self._given(ticks, kept)
+        given[ticks.answer_set[~free]] = -1
         golds = [ticks.table.answers[answer] for answer in given.tolist()]
         for at in np.flatnonzero(given < 0).tolist():
             slots = slice(ticks.starts[at], ticks.starts[at + 1])
@@ -54,20 +58,23 @@ class SetConstraints:
         return list(
             map(
                 Consensus,
+                ticks.answer_sets,
                 golds,
                 _expected_error(ticks, chance, kept).round(9).tolist(),
                 _similarity(ticks),
-                ticks.by_sheet((kept | disputed).astype(float)).astype(int).tolist(),
-                ticks.by_sheet(disputed.astype(float)).astype(int).tolist(),
-                (ticks.by_sheet(tied.astype(float)) > 0).tolist(),
+                ticks.by_answer_set((kept | disputed).astype(float)).astype(int).tolist(),
+                ticks.by_answer_set(disputed.astype(float)).astype(int).tolist(),
+                (ticks.by_answer_set((tied & free).astype(float)) > 0).tolist(),
                 ((chances, at) for at in range(len(golds))),
             )
         )
 
-    def _given(self, ticks: BinaryVotes, kept: Bools, project_votes: Ratings, answer: Ints) -> Ints:
+    def _given(self, ticks: BinaryVotes, kept: Bools) -> Ints:
         """For most sheets, a distinct answer that is plainly the gold. The others get -1."""
         whole, answers = ticks.table.ratings, ticks.table.answers
-        fits = sums(answer[project_votes.value != kept[project_votes.unit]], None, len(whole.unit)) == 0
+        fits = (
+            sums(ticks.vote_answer[ticks.votes.value != kept[ticks.votes.unit]], None, len(whole.unit)) == 0
+        )
         valid = [len(a) <= self.most and (not self.place or a <= self.place.keys()) for a in answers]
         fits &= np.array(valid, dtype=bool)[whole.value]
         unit, value, counts = whole.cells
@@ -85,11 +92,13 @@ class SetConstraints:
         """One sheet's gold, and for each of its slots whether it is kept and whether it lost a tie."""
         answers = list(ticks.answer_sets[at].answers.values())
         chance, share = ticks.on(at, support), ticks.on(at, ticks.share)
-        given = [node for node in share if node]
+        required = nodes_of(frozenset(node for node in chance if chance[node] == REQUIRED))
+        chance |= dict.fromkeys(required, REQUIRED)
+        given = [node for node in share if node and chance[node] != RULED_OUT]
         # Label Studio cannot show a label that the config no longer has.
         nodes = sorted([node for node in given if node in self.place] or given, key=self.order)
         merit = {node: (chance[node], share[node], -rank) for rank, node in enumerate(nodes)}
-        gold = settle(answers, merit, min(self.most, max(map(len, answers))), none_occurs)
+        gold = settle(answers, merit, min(self.most, max(len(required), *map(len, answers))), none_occurs)
         kept = nodes_of(gold)
 
         def lost_tie(node: Path) -> bool:
@@ -102,10 +111,10 @@ class SetConstraints:
 
 def _expected_error(ticks: BinaryVotes, chance: Floats, kept: Bools) -> Floats:
     """Expected wrong nodes over the expected nodes in gold or truth. An empty gold is right or wrong."""
-    wrong = ticks.by_sheet(np.where(kept, 1 - chance, chance))
-    either = ticks.by_sheet(np.where(kept, 1.0, chance))
-    any_true = 1 - np.exp(ticks.by_sheet(np.log(np.maximum(1 - chance, 1e-12))))
-    return np.where(ticks.by_sheet(kept.astype(float)) > 0, wrong / np.maximum(either, 1), any_true)
+    wrong = ticks.by_answer_set(np.where(kept, 1 - chance, chance))
+    either = ticks.by_answer_set(np.where(kept, 1.0, chance))
+    any_true = 1 - np.exp(ticks.by_answer_set(np.log(np.maximum(1 - chance, 1e-12))))
+    return np.where(ticks.by_answer_set(kept.astype(float)) > 0, wrong / np.maximum(either, 1), any_true)
 
 
 def _similarity(ticks: BinaryVotes) -> list[float | None]:

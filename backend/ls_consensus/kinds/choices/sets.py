@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.aggregation.dawid_skene.model import CrowdPrior, DawidSkene, fit_labels
-from ls_consensus.aggregation.dawid_skene.posterior import Posterior
 from ls_consensus.agreement.summary import Agreement
 from ls_consensus.errors import BadAnswerError
-from ls_consensus.kinds.base import Kind, Note
+from ls_consensus.kinds.base import Kind
 from ls_consensus.kinds.choices.agreement import check_no_scale, set_agreement
 from ls_consensus.kinds.choices.binary_votes import BinaryVotes, SetTable
 from ls_consensus.kinds.choices.codec import (
@@ -24,13 +23,13 @@ from ls_consensus.kinds.choices.codec import (
 )
 from ls_consensus.kinds.choices.select import TIE_MARGIN, LabelProbabilities, SetConstraints
 from ls_consensus.kinds.choices.trees import Chosen, distance, nodes_of
+from ls_consensus.kinds.decoding import Note
 from ls_consensus.options import Options
 from ls_consensus.records import CONDITIONS, Control, Item, Json, Task, value_key
 from ls_consensus.slots import AnswerSet, Consensus, Slot
-from ls_consensus.stats.arrays import Floats, Ints, sums
-from ls_consensus.stats.ratings import Ratings
+from ls_consensus.stats.arrays import Floats, sums
 
-_SHEETS_TO_LEARN = 50
+_ANSWER_SETS_TO_LEARN = 50
 # An answer is several ticks and blanks, and each of those is right more often than a whole answer.
 _TICKERS = CrowdPrior(accuracy=0.92, answers=40)
 
@@ -42,7 +41,7 @@ class SetModel(NamedTuple):
     none_occurs: bool  # whether anybody chose nothing
 
 
-class ChoiceSets(Kind[Chosen, SetModel]):
+class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
     name = "choices"
     slot_name = "label"
 
@@ -78,7 +77,7 @@ class ChoiceSets(Kind[Chosen, SetModel]):
             self._decoded[paths] = frozenset(paths)
         return self._decoded[paths]
 
-    def encode(self, answer_set: AnswerSet[Chosen], consensus: Consensus[Chosen]) -> list[Json]:
+    def encode(self, consensus: Consensus[Chosen]) -> list[Json]:
         paths = sorted(consensus.gold, key=self._rules.order)
         if not paths:
             return []
@@ -86,76 +85,76 @@ class ChoiceSets(Kind[Chosen, SetModel]):
         value = {self._key: [list(path) if as_paths else path[0] for path in paths]}
         return [self.item(value, id=self.item_id)]
 
-    def fit(self, answer_sets: Sequence[AnswerSet[Chosen]]) -> tuple[SetModel, list[Consensus[Chosen]]]:
-        ticks = BinaryVotes(answer_sets, self._rules.place)
-        table, project_votes = ticks.table, ticks.project_votes()
-        in_use = len(table.nodes) - 1
-        labels, posterior = fit_labels(
-            project_votes[0], ticks.keys(), ticks.truths(), ticks.copies(in_use), _TICKERS
-        )
-        model = SetModel(labels, in_use, int((table.ratings.sizes > 1).sum()), frozenset() in table.answers)
-        return model, self._consensuses(ticks, project_votes, posterior, model)
+    def align(self, answer_sets: Sequence[AnswerSet[Chosen]]) -> BinaryVotes:
+        return BinaryVotes(answer_sets, self._rules.place)
 
-    def judge(self, answer_sets: Sequence[AnswerSet[Chosen]], model: SetModel) -> list[Consensus[Chosen]]:
-        ticks = BinaryVotes(answer_sets, self._rules.place)
-        project_votes = ticks.project_votes()
-        return self._consensuses(
-            ticks, project_votes, model.labels.judge(project_votes[0], ticks.keys()), model
+    def fit(self, table: BinaryVotes) -> SetModel:
+        whole, in_use = table.table, len(table.table.nodes) - 1
+        table.fitted = fit_labels(table.votes, table.keys(), table.truths(), table.copies(in_use), _TICKERS)
+        return SetModel(
+            table.fitted[0], in_use, int((whole.ratings.sizes > 1).sum()), frozenset() in whole.answers
         )
 
-    def agreement(
-        self, answer_sets: Sequence[AnswerSet[Chosen]], consensuses: Sequence[Consensus[Chosen]]
-    ) -> Agreement:
-        table = SetTable(answer_sets, self.options.seed)
+    def predict(self, table: BinaryVotes, model: SetModel) -> LabelProbabilities:
+        if table.fitted and table.fitted[0] is model.labels:
+            posterior, table.fitted = table.fitted[1], None  # the consensuses keep the table
+        else:
+            posterior = model.labels.judge(table.votes, table.keys())
+        chance = posterior.probability[1::2]
+        # Until the project shows how rare a label is, those that nobody chose count as one.
+        learnt = model.shared / (model.shared + _ANSWER_SETS_TO_LEARN)
+        chance = (1 - (1 - chance) ** (1 + learnt * (table.copies(model.in_use) - 1))).round(9)
+        ticked, answers = table.votes.value, len(table.table.ratings.unit)
+        right = posterior.leave_one_out(self._rules.by_votes)
+        both, either = (
+            sums(table.vote_answer, part, answers) for part in (right * ticked, np.maximum(ticked, 1 - right))
+        )
+        return LabelProbabilities(
+            table, chance, np.divide(both, either, out=np.ones(answers), where=either > 0)
+        )
+
+    def select(
+        self, table: BinaryVotes, probabilities: LabelProbabilities, model: SetModel
+    ) -> list[Consensus[Chosen]]:
+        return self._rules.consensuses(probabilities, model.none_occurs)
+
+    def agreement(self, consensuses: Sequence[Consensus[Chosen]]) -> Agreement:
+        table = SetTable([consensus.answer_set for consensus in consensuses], self.options.seed)
         return set_agreement(table, self._rules.order, self.control, self.options)
 
-    def slots(self, answer_set: AnswerSet[Chosen], consensus: Consensus[Chosen]) -> list[Slot]:
-        chances, at = consensus.working
+    def slots(self, consensus: Consensus[Chosen]) -> list[Slot]:
+        chances, at = consensus.alignment
         chance = chances.ticks.on(at, chances.chance)
         gold, slots = nodes_of(consensus.gold), []
         for node in sorted(filter(None, chance), key=self._rules.order):
             name = PATH_SEPARATOR.join(node)
             votes = {
-                who: name if node in nodes_of(answer) else None for who, answer in answer_set.answers.items()
+                who: name if node in nodes_of(answer) else None
+                for who, answer in consensus.answer_set.answers.items()
             }
             right = chance[node] if node in gold else 1 - chance[node]
             disputed = None in votes.values()
             tied = consensus.tied and disputed and right < 0.5 + TIE_MARGIN
             detail = {"path": list(node), "probabilities": {name: chance[node]}}
-            slots.append(Slot(votes, name if node in gold else None, right, disputed, tied, detail))
+            slots.append(
+                Slot(
+                    votes,
+                    name if node in gold else None,
+                    right,
+                    disputed,
+                    tied,
+                    detail,
+                    name,
+                    {"label": name},
+                )
+            )
         return slots
 
-    def error(self, answer: Chosen, reference: Chosen) -> float:
-        return distance(answer, reference)
+    def score(self, pairs: Sequence[tuple[Chosen, Chosen]], model: SetModel) -> Floats:
+        return np.array([(1 - distance(*pair), 1) for pair in pairs])
 
-    def leave_one_out(
-        self,
-        answer_sets: Sequence[AnswerSet[Chosen]],
-        consensuses: Sequence[Consensus[Chosen]],
-        model: SetModel,
-    ) -> Floats:
-        if not answer_sets:
-            return np.zeros((0, 2))
-        chances = consensuses[0].working[0]
-        if chances.ticks.answer_sets != answer_sets:
-            chances = self.judge(answer_sets, model)[0].working[0]
+    def leave_one_out(self, consensuses: Sequence[Consensus[Chosen]], model: SetModel) -> Floats:
+        chances: LabelProbabilities = consensuses[0].alignment[0]
         whole = chances.ticks.table.ratings
         counted = whole.sizes[whole.unit] > 1
         return np.column_stack([chances.right * counted, counted])
-
-    def _consensuses(
-        self, ticks: BinaryVotes, project_votes: tuple[Ratings, Ints], posterior: Posterior, model: SetModel
-    ) -> list[Consensus[Chosen]]:
-        chance = posterior.probability[1::2]
-        # Until the project shows how rare a label is, those that nobody chose count as one.
-        learnt = model.shared / (model.shared + _SHEETS_TO_LEARN)
-        chance = (1 - (1 - chance) ** (1 + learnt * (ticks.copies(model.in_use) - 1))).round(9)
-        ticked, answer, answers = project_votes[0].value, project_votes[1], len(ticks.table.ratings.unit)
-        right = posterior.leave_one_out(self._rules.by_votes)
-        both, either = (
-            sums(answer, part, answers) for part in (right * ticked, np.maximum(ticked, 1 - right))
-        )
-        alike = np.divide(both, either, out=np.ones(answers), where=either > 0)
-        return self._rules.consensuses(
-            LabelProbabilities(ticks, chance, alike), project_votes, model.none_occurs
-        )

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, repeat
 from typing import NamedTuple
 
@@ -19,12 +19,13 @@ from ls_consensus.agreement.categorical import (
 )
 from ls_consensus.agreement.summary import Agreement
 from ls_consensus.errors import BadAnswerError
-from ls_consensus.kinds.base import Kind, Note
+from ls_consensus.kinds.base import Kind
 from ls_consensus.kinds.choices.codec import PATH_SEPARATOR, listed_paths, paths_in
 from ls_consensus.kinds.choices.scales import Scale, find_scale
+from ls_consensus.kinds.decoding import Note
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task, value_key
-from ls_consensus.slots import AnswerSet, Consensus, Slot
+from ls_consensus.slots import AnswerSet, Consensus, Slot, SlotTable
 from ls_consensus.stats.arrays import Bools, Floats, Ints
 from ls_consensus.stats.ratings import Ratings
 
@@ -33,13 +34,19 @@ TIE_ODDS = 1.5
 _SIDES = ("left", "right")
 
 
+@dataclass(eq=False)
+class ChoiceTable(SlotTable[str]):
+    ratings: Ratings
+    fitted: tuple[DawidSkene, Posterior] | None = None  # what a fit on this very table came to
+
+
 class ChoiceModel(NamedTuple):
     labels: DawidSkene
     scale: Scale | None
 
 
-class SingleChoice(Kind[str, ChoiceModel]):
-    """A verdict's `working` is the posterior of its batch of sheets, and its own place in that."""
+class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
+    """An answer set is one slot. A consensus's `alignment` is its batch's posterior and its place there."""
 
     name = "choices"
     slot_name = "choice"
@@ -65,27 +72,45 @@ class SingleChoice(Kind[str, ChoiceModel]):
                 break
         return answer
 
-    def encode(self, answer_set: AnswerSet[str], consensus: Consensus[str]) -> list[Json]:
+    def encode(self, consensus: Consensus[str]) -> list[Json]:
         value = {self._key: consensus.gold if self._pairwise else [consensus.gold]}
         return [self.item(value, id=self.item_id)]
 
-    def fit(self, answer_sets: Sequence[AnswerSet[str]]) -> tuple[ChoiceModel, list[Consensus[str]]]:
-        truths = {
-            at: answer_set.truth for at, answer_set in enumerate(answer_sets) if answer_set.truth is not None
-        }
-        labels, posterior = fit_labels(
-            _ratings(answer_sets), [answer_set.key for answer_set in answer_sets], truths
+    def align(self, answer_sets: Sequence[AnswerSet[str]]) -> ChoiceTable:
+        return ChoiceTable(answer_sets, Ratings.of([answer_set.answers for answer_set in answer_sets]))
+
+    def fit(self, table: ChoiceTable) -> ChoiceModel:
+        truths = {at: s.truth for at, s in enumerate(table.answer_sets) if s.truth is not None}
+        labels, _ = table.fitted = fit_labels(table.ratings, [s.key for s in table.answer_sets], truths)
+        return ChoiceModel(labels, find_scale(self.control, self.options, labels.labels))
+
+    def predict(self, table: ChoiceTable, model: ChoiceModel) -> Posterior:
+        if table.fitted and table.fitted[0] is model.labels:
+            return table.fitted[1]
+        return model.labels.judge(table.ratings, [answer_set.key for answer_set in table.answer_sets])
+
+    def select(
+        self, table: ChoiceTable, probabilities: Posterior, model: ChoiceModel
+    ) -> list[Consensus[str]]:
+        candidates = probabilities.slate
+        best, tied = self._choose(probabilities, model.scale)
+        sizes, votes = candidates.ratings.sizes, candidates.votes
+        alike = candidates.by_unit(votes * (votes - 1)) / np.maximum(sizes * (sizes - 1), 1)
+        consensuses = map(
+            Consensus,
+            table.answer_sets,
+            map(candidates.ratings.values.__getitem__, candidates.label[best].tolist()),
+            (1 - probabilities.probability[best]).round(9).tolist(),
+            np.where(sizes > 1, alike, np.array(None)).tolist(),
+            repeat(1),
+            (votes[best] < sizes).astype(int).tolist(),
+            tied.tolist(),
+            probabilities.places(),
         )
-        model = ChoiceModel(labels, find_scale(self.control, self.options, labels.labels))
-        return model, self._consensuses(posterior, model.scale)
+        return [c.as_chosen(str) if c.answer_set.choices else c for c in consensuses]
 
-    def judge(self, answer_sets: Sequence[AnswerSet[str]], model: ChoiceModel) -> list[Consensus[str]]:
-        posterior = model.labels.judge(_ratings(answer_sets), [answer_set.key for answer_set in answer_sets])
-        return self._consensuses(posterior, model.scale)
-
-    def agreement(
-        self, answer_sets: Sequence[AnswerSet[str]], consensuses: Sequence[Consensus[str]]
-    ) -> Agreement:
+    def agreement(self, consensuses: Sequence[Consensus[str]]) -> Agreement:
+        answer_sets = [consensus.answer_set for consensus in consensuses]
         seen = set(chain.from_iterable(answer_set.answers.values() for answer_set in answer_sets))
         scale = find_scale(self.control, self.options, seen)
         labels = self._in_order(seen, scale)
@@ -99,25 +124,26 @@ class SingleChoice(Kind[str, ChoiceModel]):
             agreement = replace(agreement, details=details, notes=notes)
         return with_skew_note(with_labels(agreement, ratings, labels), ratings, labels)
 
-    def slots(self, answer_set: AnswerSet[str], consensus: Consensus[str]) -> list[Slot]:
-        posterior, unit = consensus.working
+    def slots(self, consensus: Consensus[str]) -> list[Slot]:
+        posterior, unit = consensus.alignment
         detail = {"probabilities": posterior.of(unit)}
         right = 1 - consensus.expected_error
         return [
-            Slot(answer_set.answers, consensus.gold, right, bool(consensus.disputed), consensus.tied, detail)
+            Slot(
+                consensus.answer_set.answers,
+                consensus.gold,
+                right,
+                bool(consensus.disputed),
+                consensus.tied,
+                detail,
+            )
         ]
 
-    def error(self, answer: str, reference: str) -> float:
-        return float(answer != reference)
+    def score(self, pairs: Sequence[tuple[str, str]], model: ChoiceModel) -> Floats:
+        return np.array([(answer == truth, 1) for answer, truth in pairs], dtype=float)
 
-    def leave_one_out(
-        self, answer_sets: Sequence[AnswerSet[str]], consensuses: Sequence[Consensus[str]], model: ChoiceModel
-    ) -> Floats:
-        posterior = consensuses[0].working[0] if consensuses else None
-        if posterior is None or [v.working for v in consensuses] != list(posterior.places()):
-            posterior = model.labels.judge(
-                _ratings(answer_sets), [answer_set.key for answer_set in answer_sets]
-            )
+    def leave_one_out(self, consensuses: Sequence[Consensus[str]], model: ChoiceModel) -> Floats:
+        posterior: Posterior = consensuses[0].alignment[0]
         ratings = posterior.slate.ratings
         credit = posterior.leave_one_out(by_votes=self.options.choice_method == "majority")
         return np.column_stack([credit, ratings.sizes[ratings.unit] > 1])
@@ -134,24 +160,6 @@ class SingleChoice(Kind[str, ChoiceModel]):
 
     def _in_order(self, seen: Collection[str], scale: Scale | None) -> list[str]:
         return list(dict.fromkeys(chain(scale.positions if scale else (), self._listed, sorted(seen))))
-
-    def _consensuses(self, posterior: Posterior, scale: Scale | None) -> list[Consensus[str]]:
-        slate = posterior.slate
-        chosen, tied = self._choose(posterior, scale)
-        sizes = slate.ratings.sizes
-        alike = slate.by_unit(slate.votes * (slate.votes - 1)) / np.maximum(sizes * (sizes - 1), 1)
-        return list(
-            map(
-                Consensus,
-                map(slate.ratings.values.__getitem__, slate.label[chosen].tolist()),
-                (1 - posterior.probability[chosen]).round(9).tolist(),
-                np.where(sizes > 1, alike, np.array(None)).tolist(),
-                repeat(1),
-                (slate.votes[chosen] < sizes).astype(int).tolist(),
-                tied.tolist(),
-                posterior.places(),
-            )
-        )
 
     def _choose(self, posterior: Posterior, scale: Scale | None) -> tuple[Ints, Bools]:
         """Each unit's gold among the labels that somebody gave, and whether it is tied."""
@@ -172,10 +180,6 @@ class SingleChoice(Kind[str, ChoiceModel]):
             middle = slate.by_unit(rank * slate.votes) / slate.ratings.sizes
             rules.insert(1, -np.abs(rank - middle[slate.unit]))
         return slate.best(*rules), slate.by_unit(close.astype(float)) > 1
-
-
-def _ratings(answer_sets: Sequence[AnswerSet[str]]) -> Ratings:
-    return Ratings.of([answer_set.answers for answer_set in answer_sets])
 
 
 def _scale_note(scale: Scale, seen: Collection[str]) -> str:

@@ -1,13 +1,12 @@
 """Ratings, numbers and dates: one value on an axis."""
 
 from collections.abc import Sequence
-from copy import copy
+from dataclasses import dataclass
 from itertools import chain, repeat
-from typing import Self
 
 import numpy as np
 
-from ls_consensus.aggregation.numeric import NumberModel, NumericAnswers, fit_numbers, leave_one_out
+from ls_consensus.aggregation.numeric import Estimate, NumberModel, NumericAnswers, fit_numbers, leave_one_out
 from ls_consensus.agreement.categorical import (
     nominal_agreement,
     ordered_agreement,
@@ -17,11 +16,12 @@ from ls_consensus.agreement.categorical import (
 )
 from ls_consensus.agreement.summary import Agreement
 from ls_consensus.errors import BadAnswerError, InputError
-from ls_consensus.kinds.base import Kind, Note
+from ls_consensus.kinds.base import Kind
+from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.numbers.scales import axis_for
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
-from ls_consensus.slots import AnswerSet, Consensus, Slot
+from ls_consensus.slots import AnswerSet, Consensus, Slot, SlotTable
 from ls_consensus.stats.arrays import Floats
 
 # With more distinct values than this, figures for each value would be noise.
@@ -30,7 +30,14 @@ MAX_LABELLED_VALUES = 25
 _MIN_UNITS_FOR_RANGE = 10
 
 
-class NumbersKind(Kind[float, NumberModel]):
+@dataclass(eq=False)
+class NumberTable(SlotTable[float]):
+    answers: NumericAnswers
+
+
+class NumbersKind(Kind[float, NumberTable, NumberModel]):
+    """An answer set is one slot, whose gold may lie between the votes."""
+
     name = "numbers"
     slot_name = "value"
     scores = ("accuracy", "mae")
@@ -40,12 +47,6 @@ class NumbersKind(Kind[float, NumberModel]):
         if any(entry.startswith(f"{control.name}=") for entry in options.scale):
             raise InputError(f"--scale orders choices, and {control.name!r} is in order already.")
         self._axis = axis_for(control)
-        self._model = NumberModel()
-
-    def informed(self, model: NumberModel) -> Self:
-        informed = copy(self)
-        informed._model = model
-        return informed
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> float | None:
         answer, key = None, self.control.tag
@@ -67,28 +68,51 @@ class NumbersKind(Kind[float, NumberModel]):
             note("out_of_range", f"{self._show(answer)} is outside the config's range. It counts as given.")
         return answer
 
-    def encode(self, answer_set: AnswerSet[float], consensus: Consensus[float]) -> list[Json]:
+    def encode(self, consensus: Consensus[float]) -> list[Json]:
         return [self.item({self.control.tag: self._axis.write(consensus.gold)}, id=self.item_id)]
 
-    def fit(self, answer_sets: Sequence[AnswerSet[float]]) -> tuple[NumberModel, list[Consensus[float]]]:
-        answers = NumericAnswers([answer_set.answers for answer_set in answer_sets])
-        truths = np.array(
-            [np.nan if answer_set.truth is None else answer_set.truth for answer_set in answer_sets],
-            dtype=float,
-        )
+    def align(self, answer_sets: Sequence[AnswerSet[float]]) -> NumberTable:
+        return NumberTable(answer_sets, NumericAnswers([answer_set.answers for answer_set in answer_sets]))
+
+    def fit(self, table: NumberTable) -> NumberModel:
+        truths = np.array([answer_set.truth for answer_set in table.answer_sets], dtype=float)
         weigh = self.options.choice_method == "model"
         nominal = self.options.level_of(self.control.name) == "nominal"
-        model = fit_numbers(answers, truths, weigh, average=weigh and self._axis.averages and not nominal)
-        return model, self._consensuses(answer_sets, answers, model)
-
-    def judge(self, answer_sets: Sequence[AnswerSet[float]], model: NumberModel) -> list[Consensus[float]]:
-        return self._consensuses(
-            answer_sets, NumericAnswers([answer_set.answers for answer_set in answer_sets]), model
+        return fit_numbers(
+            table.answers, truths, weigh, average=weigh and self._axis.averages and not nominal
         )
 
-    def agreement(
-        self, answer_sets: Sequence[AnswerSet[float]], consensuses: Sequence[Consensus[float]]
-    ) -> Agreement:
+    def predict(self, table: NumberTable, model: NumberModel) -> Estimate:
+        return model.estimate(table.answers)
+
+    def select(
+        self, table: NumberTable, probabilities: Estimate, model: NumberModel
+    ) -> list[Consensus[float]]:
+        answers, estimate, spans = table.answers, probabilities, self._spans(table.answers, model)
+        whole = answers.total(answers.value % 1) == 0
+        values = self._axis.allowed(
+            np.where(estimate.given, estimate.value, _tidy(estimate.value, spans)), whole
+        )
+        golds = [
+            self._axis.gold(value, answer_set.answers.values())
+            for value, answer_set in zip(values.tolist(), table.answer_sets, strict=True)
+        ]
+        error = np.minimum(model.expected_miss(answers, np.array(golds, dtype=float), spans) / spans, 1)
+        alike = 1 - np.minimum(answers.mean_gap() / spans, 1)
+        consensuses = map(
+            Consensus,
+            table.answer_sets,
+            golds,
+            error.round(9).tolist(),
+            np.where(answers.sizes > 1, alike.round(12), np.array(None)).tolist(),
+            repeat(1),
+            (answers.low < answers.high).astype(int).tolist(),
+            estimate.tied.tolist(),
+        )
+        return [c.as_chosen(self._show) if c.answer_set.choices else c for c in consensuses]
+
+    def agreement(self, consensuses: Sequence[Consensus[float]]) -> Agreement:
+        answer_sets = [consensus.answer_set for consensus in consensuses]
         given = chain.from_iterable(answer_set.answers.values() for answer_set in answer_sets)
         values = sorted({*given, *self._axis.steps()})
         ratings = sheet_ratings(answer_sets, values, self.options.seed)
@@ -102,9 +126,9 @@ class NumbersKind(Kind[float, NumberModel]):
         names = [self._show(value) for value in values]
         return with_skew_note(with_labels(agreement, ratings, names), ratings, names)
 
-    def slots(self, answer_set: AnswerSet[float], consensus: Consensus[float]) -> list[Slot]:
-        votes = {who: self._show(value) for who, value in answer_set.answers.items()}
-        values = {who: float(value) for who, value in answer_set.answers.items()}
+    def slots(self, consensus: Consensus[float]) -> list[Slot]:
+        votes = {who: self._show(value) for who, value in consensus.answer_set.answers.items()}
+        values = {who: float(value) for who, value in consensus.answer_set.answers.items()}
         bounds = [self._axis.low, self._axis.high] if self._axis.span else None
         detail = {"values": values, "gold": float(consensus.gold), "range": bounds}
         right = 1 - consensus.expected_error
@@ -112,26 +136,14 @@ class NumbersKind(Kind[float, NumberModel]):
             Slot(votes, self._show(consensus.gold), right, bool(consensus.disputed), consensus.tied, detail)
         ]
 
-    def error(self, answer: float, reference: float) -> float:
-        span = self._span(self._model, np.array(max(abs(answer), abs(reference))))
-        return min(abs(answer - reference) / float(span), 1.0)
+    def score(self, pairs: Sequence[tuple[float, float]], model: NumberModel) -> Floats:
+        values = np.array(pairs, dtype=float)
+        return _score_rows(np.abs(values[:, 0] - values[:, 1]), self._span(model, np.abs(values).max(axis=1)))
 
-    def score(self, answer: float, reference: float) -> tuple[float, ...]:
-        return 1 - self.error(answer, reference), 1, abs(answer - reference), 1
-
-    def leave_one_out(
-        self,
-        answer_sets: Sequence[AnswerSet[float]],
-        consensuses: Sequence[Consensus[float]],
-        model: NumberModel,
-    ) -> Floats:
-        answers = NumericAnswers([answer_set.answers for answer_set in answer_sets])
+    def leave_one_out(self, consensuses: Sequence[Consensus[float]], model: NumberModel) -> Floats:
+        answers = NumericAnswers([consensus.answer_set.answers for consensus in consensuses])
         off = np.abs(answers.value - leave_one_out(answers, model))
-        counted = ~np.isnan(off)
-        error = np.minimum(off / self._spans(answers, model)[answers.unit], 1)
-        tallies = np.empty((len(off), 4))
-        tallies[answers.order] = np.nan_to_num(np.column_stack([1 - error, counted, off, counted]))
-        return tallies
+        return _score_rows(off, self._spans(answers, model)[answers.unit])[np.argsort(answers.order)]
 
     def _show(self, value: float) -> str:
         return str(self._axis.write(value))
@@ -148,32 +160,11 @@ class NumbersKind(Kind[float, NumberModel]):
     def _spans(self, answers: NumericAnswers, model: NumberModel) -> Floats:
         return self._span(model, np.maximum(np.abs(answers.low), np.abs(answers.high)))
 
-    def _consensuses(
-        self, answer_sets: Sequence[AnswerSet[float]], answers: NumericAnswers, model: NumberModel
-    ) -> list[Consensus[float]]:
-        estimate, spans = model.estimate(answers), self._spans(answers, model)
-        whole = answers.total(answers.value % 1) == 0
-        disputed = answers.low < answers.high
-        values = self._axis.allowed(
-            np.where(estimate.given, estimate.value, _tidy(estimate.value, spans)), whole
-        )
-        golds = [
-            self._axis.gold(value, answer_set.answers.values())
-            for value, answer_set in zip(values.tolist(), answer_sets, strict=True)
-        ]
-        error = np.minimum(model.expected_miss(answers, np.array(golds, dtype=float), spans) / spans, 1)
-        alike = 1 - np.minimum(answers.mean_gap() / spans, 1)
-        return list(
-            map(
-                Consensus,
-                golds,
-                error.round(9).tolist(),
-                np.where(answers.sizes > 1, alike.round(12), np.array(None)).tolist(),
-                repeat(1),
-                disputed.astype(int).tolist(),
-                estimate.tied.tolist(),
-            )
-        )
+
+def _score_rows(off: Floats, spans: Floats) -> Floats:
+    counted = ~np.isnan(off)
+    rows: Floats = np.nan_to_num(np.column_stack([1 - np.minimum(off / spans, 1), counted, off, counted]))
+    return rows
 
 
 def _tidy(values: Floats, spans: Floats) -> Floats:

@@ -13,7 +13,7 @@ from ls_consensus.kinds.regions.table import Answers, by_content
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.kinds.text.transcript import ENTRY_BREAK, UNREACHED, Transcript
 from ls_consensus.records import Item, Task
-from ls_consensus.slots import AnswerSet
+from ls_consensus.slots import Consensus
 
 ItemsById = Mapping[str, Sequence[Item]]
 
@@ -25,17 +25,19 @@ class Resegmenter:
         self._unread = self._item([UNREACHED])
 
     def by_region(
-        self, answer_set: AnswerSet[Regions], working: RegionSlots, items: Mapping[str, ItemsById]
+        self, consensus: Consensus[Regions], others: Answers, items: Mapping[str, ItemsById]
     ) -> list[dict[str, list[Item]]]:
         """Each person's items, for each region of the gold in reading order."""
+        answer_set = consensus.answer_set
+        working: RegionSlots = consensus.alignment
         gold = [region for region, _ in working.kept]
         fused_into = {
             id(r): at for at, (_, cluster) in enumerate(working.kept) for r in cluster.members.values()
         }
         dealt, _ = self._deal(answer_set.task, gold, working.answers, items, fused_into)
         # A true answer is dealt out apart, so that it cannot move the votes' words.
-        for who in answer_set.answers.keys() - working.answers.keys():
-            everybody = {**working.answers, who: answer_set.answers[who]}
+        for who in others:
+            everybody = {**working.answers, who: others[who]}
             for place, given in self._deal(answer_set.task, gold, everybody, items, fused_into)[0].items():
                 if who in given:
                     dealt[place][who] = given[who]

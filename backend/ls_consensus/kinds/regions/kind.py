@@ -1,20 +1,22 @@
 """Shapes and segments as a kind."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from ls_consensus.agreement.f1 import f1_tally
 from ls_consensus.agreement.summary import Agreement
-from ls_consensus.kinds.base import Kind, Note
+from ls_consensus.kinds.base import Kind, View
+from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.regions.agreement import region_agreement
 from ls_consensus.kinds.regions.alignment import RegionCluster, find_clusters
 from ls_consensus.kinds.regions.decode import decode_regions
 from ls_consensus.kinds.regions.encode import note_on, region_id, region_items, slot_of
-from ls_consensus.kinds.regions.model import RegionModel, TrainingCluster, fit_model
+from ls_consensus.kinds.regions.model import RegionModel, TrainingCluster, fit_model, marks_of
 from ls_consensus.kinds.regions.order import in_reading_order
 from ls_consensus.kinds.regions.region import Region, Regions
-from ls_consensus.kinds.regions.select import RegionAggregator, RegionSlots
+from ls_consensus.kinds.regions.select import ClusterTable, RegionAggregator, RegionSlots
 from ls_consensus.kinds.regions.speakers import in_common_names
 from ls_consensus.kinds.regions.table import Answers, RegionTable, by_content, layouts
 from ls_consensus.records import Item, Json, Task
@@ -25,7 +27,7 @@ from ls_consensus.stats.arrays import Floats
 MOST_FOLDS = 10
 
 
-class RegionsKind(Kind[Regions, RegionModel]):
+class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
     name = "regions"
     slot_name = "region"
     scores = ("accuracy", "precision", "recall", "f1")
@@ -33,77 +35,66 @@ class RegionsKind(Kind[Regions, RegionModel]):
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> Regions:
         return decode_regions(self.control, items, task, note)
 
-    def encode(self, answer_set: AnswerSet[Regions], consensus: Consensus[Regions]) -> list[Json]:
+    def encode(self, consensus: Consensus[Regions]) -> list[Json]:
         items = []
-        for place, (region, cluster) in enumerate(consensus.working.kept):
+        for place, (region, cluster) in enumerate(consensus.alignment.kept):
             shown, *rest = region_items(self.control, region, region_id(self.control, place))
-            note = note_on(cluster, len(answer_set.answers))
+            note = note_on(cluster, len(consensus.answer_set.answers))
             items += [{**shown, "score": round(cluster.probability, 4), "meta": {"text": [note]}}, *rest]
         return items
 
-    def fit(self, answer_sets: Sequence[AnswerSet[Regions]]) -> tuple[RegionModel, list[Consensus[Regions]]]:
-        workings, agreements = self._align(answer_set.answers for answer_set in answer_sets)
+    def align(self, answer_sets: Sequence[AnswerSet[Regions]]) -> ClusterTable:
+        return ClusterTable(answer_sets, *self._align(answer_set.answers for answer_set in answer_sets))
+
+    def fit(self, table: ClusterTable) -> RegionModel:
         labels = {label for part in (self.control, *self.control.companions) for label in part.labels}
-        occupied = [any(answer_set.answers.values()) for answer_set in answer_sets]
-        model = fit_model(list(self._lessons(answer_sets, workings)), len(labels), occupied)
-        return model, RegionAggregator(model, self.options).consensuses(workings, agreements)
+        occupied = [any(answer_set.answers.values()) for answer_set in table.answer_sets]
+        return fit_model(list(self._lessons(table.answer_sets, table.slots)), len(labels), occupied)
 
-    def judge(
-        self, answer_sets: Sequence[AnswerSet[Regions]], model: RegionModel
+    def predict(self, table: ClusterTable, model: RegionModel) -> tuple[Floats, Floats]:
+        return model.chances([marks_of(c, slots.answers) for slots in table.slots for c in slots.clusters])
+
+    def select(
+        self, table: ClusterTable, probabilities: tuple[Floats, Floats], model: RegionModel
     ) -> list[Consensus[Regions]]:
-        return RegionAggregator(model, self.options).consensuses(
-            *self._align(answer_set.answers for answer_set in answer_sets)
-        )
+        return RegionAggregator(model, self.options).consensuses(table, *probabilities)
 
-    def agreement(
-        self, answer_sets: Sequence[AnswerSet[Regions]], consensuses: Sequence[Consensus[Regions]]
-    ) -> Agreement:
-        answers = [consensus.working.answers for consensus in consensuses]
-        return region_agreement([answer_set.task.id for answer_set in answer_sets], answers, self.options)
+    def agreement(self, consensuses: Sequence[Consensus[Regions]]) -> Agreement:
+        answers = [consensus.alignment.answers for consensus in consensuses]
+        return region_agreement([c.answer_set.task.id for c in consensuses], answers, self.options)
 
-    def slots(self, answer_set: AnswerSet[Regions], consensus: Consensus[Regions]) -> list[Slot]:
-        working: RegionSlots = consensus.working
+    def slots(self, consensus: Consensus[Regions]) -> list[Slot]:
+        working: RegionSlots = consensus.alignment
         shown = {id(c.gold or c.central): c for c in working.clusters}
         regions = in_reading_order([c.gold or c.central for c in working.clusters])
         return [slot_of(shown[id(region)], working.answers) for region in regions]
 
-    def error(self, answer: Regions, reference: Regions) -> float:
-        return 1 - self.score(answer, reference)[0]
+    def describe(self, consensus: Consensus[Regions], slots: Sequence[Slot]) -> View:
+        counts = Counter(slot.gold for slot in slots if slot.gold)
+        return View(", ".join(f"{label} ×{times}" for label, times in counts.items()), slots)
 
-    def score(self, answer: Regions, reference: Regions) -> tuple[float, ...]:
-        return self._tallies([(answer, reference)])[0]
+    def score(self, pairs: Sequence[tuple[Regions, Regions]], model: RegionModel) -> Floats:
+        return np.array(self._tallies(pairs), dtype=float)
 
-    def leave_one_out(
-        self,
-        answer_sets: Sequence[AnswerSet[Regions]],
-        consensuses: Sequence[Consensus[Regions]],
-        model: RegionModel,
-    ) -> Floats:
-        rows = np.zeros((sum(len(answer_set.answers) for answer_set in answer_sets), 2 * len(self.scores)))
-        for batch in _batches(answer_sets):
-            workings, agreements = self._align(others for others, _ in batch)
-            golds = RegionAggregator(model, self.options).consensuses(workings, agreements)
-            pairs = {
-                row: (answer, consensus.gold)
-                for (_, left_out), consensus in zip(batch, golds, strict=True)
-                for row, answer in left_out.items()
-            }
-            rows[list(pairs)] = self._tallies(list(pairs.values()))
-        return rows
+    def folds(self, answers: Answers) -> list[list[str]]:
+        people = by_content(answers)
+        return [people[fold::MOST_FOLDS] for fold in range(min(len(people), MOST_FOLDS))]
 
-    def regions(self, answer_set: AnswerSet[Regions], consensus: Consensus[Regions]) -> list[GoldRegion]:
-        """The sheet may have gained answers, such as a reference's, which are matched with the gold."""
-        working: RegionSlots = consensus.working
-        added = {
-            who: self._partners(consensus.gold, answer_set.answers[who])
-            for who in answer_set.answers
-            if who not in working.answers
-        }
+    def regions(self, consensus: Consensus[Regions], others: Answers) -> list[GoldRegion]:
+        working: RegionSlots = consensus.alignment
+        added = {who: self._partners(consensus.gold, answer) for who, answer in others.items()}
         regions = []
         for place, (gold, cluster) in enumerate(working.kept):
             members = _member_ids(cluster) | {who: (ids[gold],) for who, ids in added.items() if gold in ids}
             regions.append(
-                GoldRegion(region_id(self.control, place), gold.geometry, members, gold.beside, gold.labels)
+                GoldRegion(
+                    region_id(self.control, place),
+                    gold.geometry,
+                    members,
+                    gold.beside,
+                    gold.labels,
+                    place + 1,
+                )
             )
         return regions
 
@@ -161,24 +152,3 @@ def _member_ids(cluster: RegionCluster) -> dict[str, tuple[str, ...]]:
         ]
         ids[who] = tuple(region.id for region in in_reading_order(pieces))
     return ids
-
-
-def _batches(answer_sets: Sequence[AnswerSet[Regions]]) -> Iterator[list[tuple[Answers, dict[int, Regions]]]]:
-    """Each sheet without some of its people, beside their answers by row."""
-    batch: list[tuple[Answers, dict[int, Regions]]] = []
-    regions = first_row = 0
-    for answer_set in answer_sets:
-        answers = answer_set.answers
-        row = {who: first_row + place for place, who in enumerate(answers)}
-        first_row += len(answers)
-        people = by_content(answers)
-        for fold in range(min(len(people), MOST_FOLDS) if len(people) > 1 else 0):
-            out = people[fold::MOST_FOLDS]
-            others = {who: answer for who, answer in answers.items() if who not in out}
-            batch.append((others, {row[who]: answers[who] for who in out}))
-            regions += sum(len(answer) + 1 for answer in others.values())
-            if regions > 20_000:
-                yield batch
-                batch, regions = [], 0
-    if batch:
-        yield batch

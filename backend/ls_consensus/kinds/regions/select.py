@@ -1,7 +1,6 @@
 """Which clusters make the gold, with what geometry and label, and how sure that is."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,13 +9,14 @@ import numpy as np
 from ls_consensus.aggregation.majority import by_vote
 from ls_consensus.kinds.regions.alignment import RegionCluster
 from ls_consensus.kinds.regions.fusion import fuse
-from ls_consensus.kinds.regions.model import RegionModel, marks_of
+from ls_consensus.kinds.regions.model import RegionModel
 from ls_consensus.kinds.regions.order import in_reading_order
 from ls_consensus.kinds.regions.region import Region, Regions, content
 from ls_consensus.kinds.regions.repair import drop_echoes, part_segments, writers_of_hole
 from ls_consensus.kinds.regions.table import Answers
 from ls_consensus.options import Options
-from ls_consensus.slots import Consensus
+from ls_consensus.slots import AnswerSet, Consensus, SlotTable
+from ls_consensus.stats.arrays import Floats
 
 # A region raises the expected F1 once its chance is over half of that F1, and golds score about 0.8.
 KEEP_ABOVE = 0.4
@@ -36,24 +36,27 @@ class RegionSlots:
         return [(region, cluster_of[id(region)]) for region in in_reading_order([r for r, _ in golds])]
 
 
+@dataclass(eq=False)
+class ClusterTable(SlotTable[Regions]):
+    slots: list[RegionSlots]
+    agreements: list[float | None]
+
+
 class RegionAggregator:
     def __init__(self, model: RegionModel, options: Options) -> None:
         self.model, self.options = model, options
         self.by_votes = options.by_vote
 
-    def consensuses(
-        self, answer_sets: Sequence[RegionSlots], agreements: Sequence[float | None]
-    ) -> list[Consensus[Regions]]:
-        everything = [
-            (cluster, answer_set.answers) for answer_set in answer_sets for cluster in answer_set.clusters
-        ]
-        chances, unseen = self.model.chances([marks_of(*each) for each in everything])
-        for (cluster, _), chance, others in zip(everything, chances.tolist(), unseen.tolist(), strict=True):
+    def consensuses(self, table: ClusterTable, chances: Floats, unseen: Floats) -> list[Consensus[Regions]]:
+        clusters = (cluster for slots in table.slots for cluster in slots.clusters)
+        for cluster, chance, others in zip(clusters, chances.tolist(), unseen.tolist(), strict=True):
             cluster.exists, cluster.unseen = chance, others
-        return [self._consensus(*each) for each in zip(answer_sets, agreements, strict=True)]
+        return list(map(self._consensus, table.answer_sets, table.slots, table.agreements))
 
-    def _consensus(self, answer_set: RegionSlots, agreement: float | None) -> Consensus[Regions]:
-        answers, clusters = answer_set.answers, answer_set.clusters
+    def _consensus(
+        self, answer_set: AnswerSet[Regions], slots: RegionSlots, agreement: float | None
+    ) -> Consensus[Regions]:
+        answers, clusters = slots.answers, slots.clusters
         ranks = {c: self._rank(c, answers) for c in clusters if c.rivals or c.touching}
         ordered = sorted(clusters, key=lambda cluster: ranks.get(cluster, ()))
         for cluster in ordered:
@@ -69,13 +72,14 @@ class RegionAggregator:
         kept = [cluster for cluster in clusters if cluster.gold is not None]
         gold = tuple(sorted((cluster.gold for cluster in clusters if cluster.gold is not None), key=content))
         return Consensus(
+            answer_set,
             gold,
             self._expected_error(clusters, kept, answers),
             agreement,
             len(clusters),
             sum(cluster.disputed for cluster in clusters),
             any(cluster.tied for cluster in clusters),
-            answer_set,
+            slots,
         )
 
     def _rank(self, cluster: RegionCluster, answers: Answers) -> tuple[float, ...]:

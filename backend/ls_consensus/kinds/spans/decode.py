@@ -8,7 +8,7 @@ from typing import Any
 
 from ls_consensus import limits
 from ls_consensus.errors import BadAnswerError, LimitError
-from ls_consensus.kinds.base import Note
+from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.spans.answer import UNPLACED, Origin, Relation, Span, SpanAnswer, relation
 from ls_consensus.kinds.spans.document import Document, document_of, is_html, quote_in
 from ls_consensus.records import Control, Item, Task

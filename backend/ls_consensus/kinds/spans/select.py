@@ -1,7 +1,7 @@
 """Sheets judged by a span model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations, compress, pairwise
 from typing import NamedTuple
 
@@ -23,8 +23,8 @@ from ls_consensus.kinds.spans.relations import (
     rule_on,
 )
 from ls_consensus.options import Options
-from ls_consensus.slots import AnswerSet, Consensus
-from ls_consensus.stats.arrays import Bools
+from ls_consensus.slots import AnswerSet, Consensus, SlotTable
+from ls_consensus.stats.arrays import Bools, Floats
 
 AnswerSets = Sequence[AnswerSet[SpanAnswer]]
 
@@ -35,38 +35,41 @@ class SpanSlots(NamedTuple):
     rulings: Sequence[RelationConsensus] = ()
 
 
-def fit_spans(
-    answer_sets: AnswerSets, weights: SpanWeights, options: Options
-) -> tuple[SpanModel, list[Consensus[SpanAnswer]]]:
-    evidence = SpanFeatures(answer_sets)
-    teacher = (
-        SpanFeatures(answer_sets, with_truths=True)
-        if any(answer_set.truth for answer_set in answer_sets)
-        else evidence
-    )
-    model = teacher.learn(weights)
-    consensuses = span_verdicts(evidence, model, options)
+@dataclass(eq=False)
+class SpanTable(SlotTable[SpanAnswer]):
+    features: SpanFeatures
+
+
+def fit_spans(table: SpanTable, weights: SpanWeights, options: Options) -> SpanModel:
+    answer_sets = table.answer_sets
+    with_truths = any(answer_set.truth for answer_set in answer_sets)
+    model = (SpanFeatures(answer_sets, with_truths=True) if with_truths else table.features).learn(weights)
+    if not any(answer.relations for answer_set in answer_sets for answer in answer_set.answers.values()):
+        return replace(model, relations=fit_detection([], []))
+    consensuses = _span_consensuses(table.features, table.features.probabilities(model), model, options)
     linked = _links(answer_sets, consensuses)
     known = [
         is_true
-        for answer_set, consensus, found in zip(answer_sets, consensuses, linked, strict=True)
-        for is_true in _known(found, answer_set.truth, consensus.gold)
+        for consensus, found in zip(consensuses, linked, strict=True)
+        for is_true in _known(found, consensus.answer_set.truth, consensus.gold)
     ]
-    model = replace(
+    return replace(
         model, relations=fit_detection([link.marked() for found in linked for link in found], known)
     )
-    return model, _with_relations(consensuses, linked, model.relations, options)
 
 
-def judge_spans(answer_sets: AnswerSets, model: SpanModel, options: Options) -> list[Consensus[SpanAnswer]]:
-    consensuses = span_verdicts(SpanFeatures(answer_sets), model, options)
-    return _with_relations(consensuses, _links(answer_sets, consensuses), model.relations, options)
+def select_spans(
+    table: SpanTable, real: Floats, model: SpanModel, options: Options
+) -> list[Consensus[SpanAnswer]]:
+    consensuses = _span_consensuses(table.features, real, model, options)
+    return _with_relations(consensuses, _links(table.answer_sets, consensuses), model.relations, options)
 
 
-def span_verdicts(evidence: SpanFeatures, model: SpanModel, options: Options) -> list[Consensus[SpanAnswer]]:
+def _span_consensuses(
+    evidence: SpanFeatures, real: Floats, model: SpanModel, options: Options
+) -> list[Consensus[SpanAnswer]]:
     """Without relations."""
     c = evidence.candidates
-    real = evidence.probabilities(model)
     choice = (
         by_vote(c.support, c.team, options.quorum) if options.by_vote else by_model(c, real, model.usual_f1)
     )
@@ -82,7 +85,16 @@ def span_verdicts(evidence: SpanFeatures, model: SpanModel, options: Options) ->
         working = SpanSlots(dict(zip(spans, probability[first:last], strict=True)), ties)
         agreement = _mean_f1(c.answer_sets[number])
         consensuses.append(
-            Consensus(gold, errors[number], agreement, sizes[number], disputes[number], bool(ties), working)
+            Consensus(
+                c.answer_sets[number],
+                gold,
+                errors[number],
+                agreement,
+                sizes[number],
+                disputes[number],
+                bool(ties),
+                working,
+            )
         )
     return consensuses
 
@@ -134,7 +146,7 @@ def _with_relations(
             consensus.size += sum(bool(ruling.gold) or ruling.disputed for ruling in rulings)
             consensus.disputed += sum(ruling.disputed for ruling in rulings)
             consensus.tied |= any(ruling.tied for ruling in rulings)
-            consensus.working = consensus.working._replace(rulings=rulings)
+            consensus.alignment = consensus.alignment._replace(rulings=rulings)
     return consensuses
 
 

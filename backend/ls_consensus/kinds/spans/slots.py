@@ -12,7 +12,7 @@ A cluster's `detail` has, with offsets in code points of `SpansKind.text`, or No
 A relation's `detail` is {"relation": [the two gold spans, as above]}. Relations come after the clusters.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import prod
 
 from ls_consensus.kinds.spans.alignment import SpanCluster, cluster_spans
@@ -31,7 +31,7 @@ def span_slots(answer_set: AnswerSet[SpanAnswer], consensus: Consensus[SpanAnswe
         for answer in answer_set.answers.values()
         for span, found in answer.origins.items()
     }
-    gold, working = set(consensus.gold.spans), consensus.working
+    gold, working = set(consensus.gold.spans), consensus.alignment
     slots = [
         _cluster_slot(cluster, answer_set, gold, working, quotes)
         for cluster in cluster_spans(answer_set.answers)
@@ -87,3 +87,18 @@ def _arrows_text(arrows: Iterable[Relation], quotes: Quotes) -> str | None:
         for source, target, label, mutual in arrows
     )
     return " + ".join(texts) or None
+
+
+def by_label(slots: Iterable[Slot]) -> Iterator[Slot]:
+    """Disputed clusters of spans with bare labels for votes: a slot for people's first span, and so on."""
+    for slot in slots:
+        if slot.disputed and "spans" in slot.detail:
+            spans, gold = slot.detail["spans"], slot.detail["gold"]
+            for place in range(max(map(len, spans.values()))):
+                votes = {who: _label_at(marked, place) for who, marked in spans.items()}
+                kept = _label_at(gold, place) if slot.gold else None
+                yield Slot(votes, kept, slot.probability, True, slot.tied)
+
+
+def _label_at(spans: Sequence[Json], place: int) -> str | None:
+    return str(spans[place]["label"]) if place < len(spans) else None

@@ -66,11 +66,11 @@ def assemble(
     kind = TextKind(Control("text", "textarea", "item"), options)
     answers = {str(number): kind.tokenizer.read(entries) for number, entries in enumerate(_checked(texts))}
     answer_set = AnswerSet(Task(0, {}), answers)
-    (consensus,) = kind.judge([answer_set], kind.fit([])[0])
-    slots = kind.slots(answer_set, consensus)
+    (consensus,) = kind.consolidate([answer_set], kind.learn([])[0])
+    slots = kind.slots(consensus)
     steps = None
     if options.text_method == "sam":
-        grid = consensus.working.grid
+        grid = consensus.alignment.grid
         matrix = WordMatrix([grid.rows], options.omissions == "vote")
         steps = _steps(matrix, [int(who) for who in grid.annotators], len(answers))
     words = tuple(Word(slot.gold, slot.probability) for slot in slots if slot.gold)

@@ -1,12 +1,14 @@
 """Sheets are worked on a few hundred at a time, which bounds memory and suits the processor's cache."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from ls_consensus.kinds.text.alignment import WordAlignment
 from ls_consensus.kinds.text.matrix import WordMatrix
 from ls_consensus.kinds.text.transcript import Transcript
-from ls_consensus.slots import AnswerSet
+from ls_consensus.slots import AnswerSet, SlotTable
 
 AnswerSets = Sequence[AnswerSet[Transcript]]
 
@@ -35,3 +37,16 @@ def portions(answer_sets: AnswerSets) -> Iterator[AnswerSets]:
         if words >= _WORDS or end == len(answer_sets):
             yield answer_sets[start:end]
             start, words = end, 0
+
+
+@dataclass(eq=False)
+class WordTable(SlotTable[Transcript]):
+    """Word columns, a batch at a time. A batch is aligned when it is reached, and can be read once."""
+
+    batches: Iterator[Batch]
+
+    def held(self) -> Sequence[Batch]:
+        """All batches at once. `batches` still yields them, and lets go of each as it does."""
+        held = deque(self.batches)
+        self.batches = (held.popleft() for _ in range(len(held)))
+        return held

@@ -1,23 +1,23 @@
 """From sheets of transcripts to their verdicts."""
 
-from collections import Counter, deque
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ls_consensus.kinds.text import sam, samplus
 from ls_consensus.kinds.text.alignment import WordAlignment, lay_out
-from ls_consensus.kinds.text.batch import AnswerSets, Batch, portions
+from ls_consensus.kinds.text.batch import AnswerSets, Batch
 from ls_consensus.kinds.text.detokenize import Detokenizer
 from ls_consensus.kinds.text.features import SlotFeatures
 from ls_consensus.kinds.text.leave_one_out import hold_out
 from ls_consensus.kinds.text.matrix import NO_WORD, WordMatrix
-from ls_consensus.kinds.text.model import TextModel, learn
+from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.network import SamPlusWeights
 from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
 from ls_consensus.options import Options
-from ls_consensus.slots import Consensus
+from ls_consensus.slots import AnswerSet, Consensus
 from ls_consensus.stats.arrays import Bools, Floats, Ints
 
 
@@ -42,22 +42,7 @@ class TextAggregator:
     options: Options
     weights: SamPlusWeights
 
-    def fit(self, answer_sets: AnswerSets) -> tuple[TextModel, list[Consensus[Transcript]]]:
-        batches = deque(map(self._aligned, portions(answer_sets)))
-        model = learn(batches, self.options.word_frequency)
-        consensuses = []
-        while batches:  # each is let go as soon as it is judged
-            consensuses += self._judge(batches.popleft(), model)
-        return model, consensuses
-
-    def judge(self, answer_sets: AnswerSets, model: TextModel) -> list[Consensus[Transcript]]:
-        return [
-            consensus
-            for some in portions(answer_sets)
-            for consensus in self._judge(self._aligned(some), model)
-        ]
-
-    def _aligned(self, answer_sets: AnswerSets) -> Batch:
+    def aligned(self, answer_sets: AnswerSets) -> Batch:
         grids = [
             lay_out(answer_set.answers, screen=self.options.text_method == "sam+")
             for answer_set in answer_sets
@@ -80,10 +65,14 @@ class TextAggregator:
             return batch
         return Batch.of(batch.answer_sets, grids, gaps_vote=self.options.omissions == "vote")
 
-    def _judge(self, batch: Batch, model: TextModel) -> list[Consensus[Transcript]]:
+    def scored(self, batch: Batch, model: TextModel) -> tuple[SlotFeatures, Floats]:
         evidence = SlotFeatures(self._settled(batch, model), model, self.options.word_frequency)
+        return evidence, samplus.score_options(evidence, self.weights)
+
+    def select(
+        self, answer_sets: Iterator[AnswerSet[Transcript]], evidence: SlotFeatures, scores: Floats
+    ) -> list[Consensus[Transcript]]:
         matrix, grids = evidence.matrix, evidence.grids
-        scores = samplus.score_options(evidence, self.weights)
         if self.options.text_method == "majority":
             gold, tied = _whole_rows(matrix, [_commonest(grid) for grid in grids])
         else:
@@ -95,7 +84,7 @@ class TextAggregator:
             gold = matrix.words_of(chosen)
         gold = evidence.originals.without_untyped(gold)
         probability, error = samplus.confidence(evidence, scores, gold, self.weights)
-        return _consensuses(evidence, gold, tied, probability, error, self.tokenizer)
+        return _consensuses(answer_sets, evidence, gold, tied, probability, error, self.tokenizer)
 
 
 def _commonest(grid: WordAlignment) -> tuple[int, bool]:
@@ -112,7 +101,13 @@ def _whole_rows(matrix: WordMatrix, winners: Sequence[tuple[int, bool]]) -> tupl
 
 
 def _consensuses(
-    evidence: SlotFeatures, gold: Ints, tied: Bools, probability: Floats, error: Floats, tokenizer: Tokenizer
+    answer_sets: Iterator[AnswerSet[Transcript]],
+    evidence: SlotFeatures,
+    gold: Ints,
+    tied: Bools,
+    probability: Floats,
+    error: Floats,
+    tokenizer: Tokenizer,
 ) -> list[Consensus[Transcript]]:
     matrix, grids = evidence.matrix, evidence.grids
     filled, disputed = gold != NO_WORD, matrix.slot_options > 1
@@ -147,6 +142,7 @@ def _consensuses(
         aside = bool(grid.aside)  # what is set aside shows as one more slot
         consensuses.append(
             Consensus(
+                next(answer_sets),
                 tokenizer.read(entries, limited=False),
                 float(error[answer_set]),
                 grid.agreement,

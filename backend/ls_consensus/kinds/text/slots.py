@@ -17,7 +17,7 @@ def word_slots(consensus: Consensus[Transcript], tokenizer: Tokenizer) -> list[S
 
     Votes for one word are one string; `detail["typed"]` has what a person typed where it differs.
     """
-    working: WordSlots = consensus.working
+    working: WordSlots = consensus.alignment
     grid = working.grid
     typed = [
         _spread(_as_typed(pieces, transcript.tail, tokenizer), map(bool, row))
