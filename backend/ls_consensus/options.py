@@ -5,11 +5,13 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from ls_consensus.errors import InputError
+from ls_consensus.style import Style
 
-Shape = Literal["names", "texts", "choice", "switch", "whole", "number"]
+Shape = Literal["names", "texts", "choice", "switch", "whole", "number", "style"]
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,13 @@ class Options:
         "Another marker for 'could not read this', beside the usual ones.",
         "texts",
         metavar="MARKER",
+    )
+    style: Style | None = _option(
+        None,
+        TEXT,
+        "The project's conventions for numbers, spelling, fillers and terms.",
+        "style",
+        metavar="FILE",
     )
     normalize: bool = _option(True, TEXT, "Ignore case and punctuation when comparing.", "switch")
     word_frequency: bool = _option(True, TEXT, "Let sam+ use general word frequency.", "switch")
@@ -156,7 +165,10 @@ class Options:
         return self.span_method == "vote" or self.quorum is not None
 
     def to_json(self) -> dict[str, Any]:
-        values = {name: getattr(self, name) for name in SPECS}
+        """The options as `updated` takes them. A style is given by its content, and only if there is one."""
+        values = {name: getattr(self, name) for name in SPECS if name != "style"}
+        if self.style:
+            values["style"] = self.style.to_json()
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
 
@@ -165,10 +177,17 @@ SPECS: Mapping[str, Spec] = {option.name: option.metadata["spec"] for option in 
 _SWITCH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
-def given_in(environment: Mapping[str, str]) -> dict[str, str]:
+def given_in(environment: Mapping[str, str]) -> dict[str, Any]:
     """The options that CONSENSUS_* variables set."""
     values = {name: environment.get(f"CONSENSUS_{name.upper()}", "") for name in SPECS}
-    return {name: value for name, value in values.items() if value.strip()}
+    return with_style_read({name: value for name, value in values.items() if value.strip()})
+
+
+def with_style_read(typed: Mapping[str, Any]) -> dict[str, Any]:
+    """Flags or variables, with the style's content in place of its path. Never for what came over HTTP."""
+    return {
+        name: Style.of(Path(value)).to_json() if name == "style" else value for name, value in typed.items()
+    }
 
 
 def option_name(typed: str) -> str:
@@ -182,6 +201,8 @@ def flag(name: str) -> str:
 
 def _parse(name: str, value: Any) -> Any:
     spec = SPECS[name]
+    if spec.shape == "style":
+        return Style.of(value)
     if spec.shape in ("names", "texts"):
         return _parse_list(name, value, split=spec.shape == "names")
     text = str(value).strip().lower()

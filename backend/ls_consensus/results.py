@@ -237,7 +237,8 @@ class Result:
     @property
     def signature(self) -> str:
         """The version and every setting that shaped the figures."""
-        settings = (f"{name}:{json.dumps(value)}" for name, value in self.options.to_json().items())
+        values = self.options.to_json() | ({"style": self.options.style.digest} if self.options.style else {})
+        settings = (f"{name}:{json.dumps(value)}" for name, value in values.items())
         return "|".join([f"ls-consensus:{__version__}", *settings]).replace('"', "")
 
     @cached_property

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ls_consensus.options import SPECS, Options, Spec, flag, given_in
+from ls_consensus.options import SPECS, Options, Spec, flag, given_in, with_style_read
 
 Command = Callable[..., None]
 Given = dict[str, Any]
@@ -23,7 +23,8 @@ def with_analysis_flags(command: Command) -> Command:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         flags = {name: arguments.pop(name) for name in SPECS}
-        command(**arguments, given={name: value for name, value in flags.items() if value not in (None, [])})
+        typed = {name: value for name, value in flags.items() if value not in (None, [])}
+        command(**arguments, given=with_style_read(typed))
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "given"]
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in own] + [
@@ -49,7 +50,7 @@ def _parameter(name: str, spec: Spec) -> inspect.Parameter:
     elif spec.shape in ("names", "texts"):
         value_type, metavar = list[str] | None, metavar or "NAME"
     else:
-        metavar = "|".join(spec.choices) or ("N" if spec.shape == "whole" else "X")
+        metavar = metavar or "|".join(spec.choices) or ("N" if spec.shape == "whole" else "X")
     help = spec.help if default in (None, ()) else f"{spec.help} Default: {default}."
     option = typer.Option(
         declaration, help=help, metavar=metavar, show_default=False, rich_help_panel=spec.group

@@ -1,0 +1,151 @@
+"""Takes fillers, stutters and unwanted tags out of a transcript, and mends the punctuation around them."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ls_consensus.kinds.text.style.tokens import BREAKS, PhraseTable, Tokens
+
+_STOPS = ".!?…;:。！？"
+_TRAILING = re.compile(r"([,，、.!?…;:。！？—–-]*)([ \t\xa0]*)")
+_PAIRS = ("()", "[]", '""', "“”", "**")
+# English words that are not said twice on purpose, as "very" and "had" are.
+_STUTTERED = frozenset(
+    [
+        "i",
+        "i'm",
+        "i've",
+        "i'll",
+        "i'd",
+        "an",
+        "the",
+        "and",
+        "but",
+        "we",
+        "we're",
+        "they",
+        "they're",
+        "he",
+        "he's",
+        "she",
+        "she's",
+        "my",
+        "it's",
+    ]
+)
+# After these, "I, I" may be the end of one clause and the start of the next.
+_BEFORE_A_LAST_WORD = frozenset(
+    ["and", "or", "than", "as", "do", "does", "did", "am", "is", "was", "have", "has", "can", "will", "oh"]
+)
+# English words after which a comma can only have been there for the filler.
+_TAKE_NO_COMMA = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "and",
+        "but",
+        "or",
+        "because",
+        "if",
+        "of",
+        "to",
+        "in",
+        "on",
+        "at",
+        "for",
+        "with",
+        "from",
+        "about",
+        "my",
+        "your",
+        "our",
+        "their",
+        "i",
+        "i'm",
+        "we",
+        "they",
+        "he",
+        "she",
+        "is",
+        "was",
+        "are",
+        "were",
+        "it's",
+        "have",
+        "had",
+        "think",
+        "very",
+        "some",
+        "just",
+    ]
+)
+_ANSWERS = ("huh", "hum", "hm", "hmm", "oh")  # "uh huh" means yes, and "uh oh" is no hesitation
+
+
+def filler_ranges(tokens: Tokens, fillers: PhraseTable[bool]) -> Iterator[tuple[int, int]]:
+    """Ranges of tokens. A filler's value says whether it is a mere sound, which may be part of a word."""
+    for start, stop, is_sound in fillers.find(tokens.words):
+        typed = tokens.typed(start, stop)
+        is_acronym = typed.isupper() and len(typed) > 1 and not tokens.text.isupper()
+        is_elided = tokens.word(start - 1) == "'" and tokens.spans[start - 1][1] == tokens.spans[start][0]
+        is_answer = tokens.word(stop) in _ANSWERS
+        if not tokens.is_hyphenated(start, stop) and not (
+            is_sound and (is_acronym or is_elided or is_answer)
+        ):
+            yield start, stop
+
+
+def stutter_ranges(tokens: Tokens) -> Iterator[tuple[int, int]]:
+    """The first of two like English words, as in "I, I think", and the start of one, as in "m- me"."""
+    for position, word in enumerate(tokens.words):
+        mark = tokens.word(position + 1)
+        if mark == "-" and word.isalpha() and tokens.spans[position][1] == tokens.spans[position + 1][0]:
+            is_stutter = tokens.word(position + 2).startswith(word)
+        elif word in _STUTTERED and mark == ",":
+            is_stutter = tokens.word(position + 2) == word and (
+                word[0] in "ta" or "'" in word or tokens.word(position - 1) not in _BEFORE_A_LAST_WORD
+            )
+        else:
+            is_stutter = word in _STUTTERED and mark == word
+        if is_stutter and not tokens.is_hyphenated(position, position + 1):
+            yield position, position + 1
+
+
+def without(tokens: Tokens, ranges: Iterable[tuple[int, int]], is_english: bool) -> str:
+    """The text without these ranges of tokens, which are in order."""
+    text, done = tokens.text, 0
+    parts: list[str] = []
+    left, capital = "", False  # the end of the text so far, and whether its next word opens a sentence
+    for start, stop in ranges:
+        begin, end = tokens.spans[start][0], tokens.spans[stop - 1][1]
+        if begin < done:  # a mark that went with the last filler
+            continue
+        if kept := text[done:begin]:
+            parts.append(left[:-40])
+            left, capital = left[-40:] + _capitalized(kept, capital), False
+        if left[-1:] + text[end : end + 1] in _PAIRS:
+            left, end = left[:-1], end + 1
+        trailing = _TRAILING.match(text, end)
+        assert trailing
+        (marks, space), done = trailing.groups(), trailing.end()
+        before = left.rstrip(' \t\xa0"“„«(¿¡')
+        has_capital = text[begin].isupper() and tokens.words[start].partition("'")[0] != "i"
+        if not before or before[-1] in _STOPS + BREAKS or (has_capital and before[-1] != ","):
+            capital |= text[begin].isupper()
+        elif any(mark in _STOPS for mark in marks.replace("...", "").replace("…", "")):
+            left = left.rstrip(" \t\xa0,，、") + marks + space
+        elif before[-1] == "," and is_english and _last_word(before) in _TAKE_NO_COMMA:
+            left = left.rstrip(" \t\xa0,") + " "
+        elif marks == "," and before[-1] != "," and not text[begin].isalpha():  # the comma was not the tag's
+            left = left.rstrip() + marks + space
+        if text[done : done + 1] in BREAKS + ")”»":
+            left = left.rstrip(" \t\xa0,")
+    return "".join(parts) + left + _capitalized(text[done:], capital)
+
+
+def _last_word(text: str) -> str:
+    return "".join(text.rstrip(",").lower().replace("’", "'").split()[-1:])
+
+
+def _capitalized(text: str, wanted: bool) -> str:
+    return text[0].upper() + text[1:] if wanted and text and text.split(" ")[0].islower() else text

@@ -1,0 +1,161 @@
+"""Gives a task's transcripts one form wherever they write the same thing differently.
+
+The transcripts are aligned with equal forms counted as one word. A form is only ever replaced by one that
+somebody else typed at that very place, so "that's what it is" never becomes "that's what it's".
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from ls_consensus.kinds.text.style.tokens import Replacement, Tokens, cased_like, fold
+from ls_consensus.kinds.text.style.variants import Variant
+
+_PIVOTS = 6  # every transcript is aligned with this many, which bounds the work for a large crowd
+GLOSSARY = "glossary"
+
+
+class MarkedText:
+    """A distinct transcript of a task, with its variants, and how many people gave it."""
+
+    def __init__(self, tokens: Tokens, variants: Sequence[Variant], people: int) -> None:
+        self.tokens, self.people = tokens, people
+        self.keys: list[str] = []  # what is aligned: a variant's key, or else a word
+        self.starts: list[int] = []  # each key's first token
+        self.variants: dict[int, Variant] = {}  # by the place of their keys
+        starting, done = {variant.start: variant for variant in variants}, 0
+        for position, word in enumerate(tokens.words):
+            if position < done:
+                continue
+            if variant := starting.get(position):
+                self.variants[len(self.keys)] = variant
+                word, done = variant.key, variant.stop
+            elif not word[0].isalnum():
+                continue
+            self.keys.append(word)
+            self.starts.append(position)
+
+
+class _Occurrence(NamedTuple):
+    """A variant in one transcript."""
+
+    text: MarkedText
+    variant: Variant
+
+    @property
+    def typed(self) -> str:
+        return self.text.tokens.typed(self.variant.start, self.variant.stop)
+
+
+def harmonized(
+    texts: Sequence[MarkedText], preferred: Mapping[str, str], misspells: Callable[[str, str], bool]
+) -> list[str]:
+    """The texts with one form at each place.
+
+    Args:
+        texts: In an order that depends on their content alone.
+        preferred: The form that the style wants, by convention.
+        misspells: Whether a word is a misspelling of a glossary term.
+    """
+    habits: Counter[tuple[str, str]] = Counter()
+    for text in texts:
+        for variant in text.variants.values():
+            habits[variant.convention, variant.form] += text.people
+    edits: dict[MarkedText, list[Replacement]] = {text: [] for text in texts}
+    for place in _places(texts, misspells):
+        forms = {occurrence.variant.form for occurrence in place}
+        if forms == {"words"}:  # "a hundred" and "one hundred" were not said alike
+            continue
+        chosen = _choose(place, preferred, habits)
+        for occurrence in place:
+            if edit := _rewritten(occurrence, chosen):
+                edits[occurrence.text].append(edit)
+    return [text.tokens.replaced(edits[text]) for text in texts]
+
+
+def _places(texts: Sequence[MarkedText], misspells: Callable[[str, str], bool]) -> list[list[_Occurrence]]:
+    """Groups of variants that stand at one place in different texts."""
+    groups: dict[_Occurrence, list[_Occurrence]] = {}
+    for number, pivot in enumerate(texts[:_PIVOTS]):
+        for other in texts[number + 1 :]:
+            for pair in _aligned_variants(pivot, other, misspells):
+                first, second = (groups.setdefault(occurrence, [occurrence]) for occurrence in pair)
+                if first is not second:
+                    first += second
+                    groups.update(dict.fromkeys(second, first))
+    return list({id(group): group for group in groups.values()}.values())
+
+
+def _aligned_variants(
+    one: MarkedText, other: MarkedText, misspells: Callable[[str, str], bool]
+) -> Iterator[tuple[_Occurrence, _Occurrence]]:
+    if not (one.variants or other.variants):
+        return
+    numbers: dict[str, int] = {}
+    rows = [[numbers.setdefault(key, len(numbers)) for key in text.keys] for text in (one, other)]
+    for block in Levenshtein.opcodes(*rows, score_hint=len(one.keys) // 8):
+        left, right = range(block.src_start, block.src_end), range(block.dest_start, block.dest_end)
+        for i, j in zip(left, right, strict=False):
+            a, b = one.variants.get(i), other.variants.get(j)
+            if block.tag == "equal" and a and b:
+                yield _Occurrence(one, a), _Occurrence(other, b)
+            elif a and not b and a.convention == GLOSSARY and misspells(other.keys[j], a.key):
+                yield _Occurrence(one, a), _misspelling(other, j, a)
+            elif b and not a and b.convention == GLOSSARY and misspells(one.keys[i], b.key):
+                yield _Occurrence(other, b), _misspelling(one, i, b)
+
+
+def _misspelling(text: MarkedText, place: int, term: Variant) -> _Occurrence:
+    start = text.starts[place]
+    return _Occurrence(text, term._replace(start=start, stop=start + 1, form="other"))
+
+
+def _choose(
+    place: Sequence[_Occurrence], preferred: Mapping[str, str], habits: Mapping[tuple[str, str], int]
+) -> _Occurrence:
+    """The style's form, or else the task's habit. A contraction can be heard, so there the place decides."""
+    forms: Counter[str] = Counter()
+    spellings: Counter[str] = Counter()
+    for occurrence in place:
+        forms[occurrence.variant.form] += occurrence.text.people
+        spellings[fold(occurrence.typed)] += occurrence.text.people
+
+    def rank(occurrence: _Occurrence) -> tuple[object, ...]:
+        convention, form = occurrence.variant[3:]
+        counts = habits[convention, form], forms[form]
+        return (
+            form != preferred.get(convention),
+            [-count for count in (counts[::-1] if convention == "contractions" else counts)],
+            form == "digits" or " " in form,
+            form,
+            -spellings[fold(occurrence.typed)],
+            len(occurrence.typed),
+            occurrence.typed,
+        )
+
+    return min(place, key=rank)
+
+
+def _rewritten(occurrence: _Occurrence, chosen: _Occurrence) -> Replacement | None:
+    tokens, (start, stop, _, convention, _) = occurrence.text.tokens, occurrence.variant
+    old, new = occurrence.typed, chosen.typed
+    if convention == GLOSSARY:
+        return Replacement(start, stop, new) if chosen.variant.form == "term" and old != new else None
+    if fold(old) == fold(new):
+        return None
+    source = chosen.text.tokens
+    first = source.words[chosen.variant.start]
+    if first == "a" == tokens.word(start - 1):  # "a 100" takes "a hundred"
+        start -= 1
+        old = tokens.typed(start, stop)
+    has_own_capital = first.partition("'")[0] in ("i", "mr", "mrs", "dr") or new in ("OK", "O.K")
+    if not has_own_capital and (source.opens_sentence(chosen.variant.start) or old[0].islower()):
+        new = new.lower()
+    if old[0].isupper():
+        new = new[0].upper() + new[1:]
+    if new.endswith(".") and tokens.word(stop) == ".":
+        stop += 1
+    opens = tokens.opens_sentence(start) and (old[0].isalpha() or not tokens.text.islower())
+    return Replacement(start, stop, cased_like(new, old, opens))
