@@ -3,82 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ls_consensus.kinds.text.style import english
 from ls_consensus.kinds.text.style.tokens import BREAKS, PhraseTable, Tokens
 
 _STOPS = ".!?…;:。！？"
 _TRAILING = re.compile(r"([,，、.!?…;:。！？—–-]*)([ \t\xa0]*)")
 _PAIRS = ("()", "[]", '""', "“”", "**")
-# English words that are not said twice on purpose, as "very" and "had" are.
-_STUTTERED = frozenset(
-    [
-        "i",
-        "i'm",
-        "i've",
-        "i'll",
-        "i'd",
-        "an",
-        "the",
-        "and",
-        "but",
-        "we",
-        "we're",
-        "they",
-        "they're",
-        "he",
-        "he's",
-        "she",
-        "she's",
-        "my",
-        "it's",
-    ]
-)
-# After these, "I, I" may be the end of one clause and the start of the next.
-_BEFORE_A_LAST_WORD = frozenset(
-    ["and", "or", "than", "as", "do", "does", "did", "am", "is", "was", "have", "has", "can", "will", "oh"]
-)
-# English words after which a comma can only have been there for the filler.
-_TAKE_NO_COMMA = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "and",
-        "but",
-        "or",
-        "because",
-        "if",
-        "of",
-        "to",
-        "in",
-        "on",
-        "at",
-        "for",
-        "with",
-        "from",
-        "about",
-        "my",
-        "your",
-        "our",
-        "their",
-        "i",
-        "i'm",
-        "we",
-        "they",
-        "he",
-        "she",
-        "is",
-        "was",
-        "are",
-        "were",
-        "it's",
-        "have",
-        "had",
-        "think",
-        "very",
-        "some",
-        "just",
-    ]
-)
 _ANSWERS = ("huh", "hum", "hm", "hmm", "oh")  # "uh huh" means yes, and "uh oh" is no hesitation
 
 
@@ -101,12 +31,12 @@ def stutter_ranges(tokens: Tokens) -> Iterator[tuple[int, int]]:
         mark = tokens.word(position + 1)
         if mark == "-" and word.isalpha() and tokens.spans[position][1] == tokens.spans[position + 1][0]:
             is_stutter = tokens.word(position + 2).startswith(word)
-        elif word in _STUTTERED and mark == ",":
+        elif word in english.STUTTERED and mark == ",":
             is_stutter = tokens.word(position + 2) == word and (
-                word[0] in "ta" or "'" in word or tokens.word(position - 1) not in _BEFORE_A_LAST_WORD
+                word[0] in "ta" or "'" in word or tokens.word(position - 1) not in english.BEFORE_A_LAST_WORD
             )
         else:
-            is_stutter = word in _STUTTERED and mark == word
+            is_stutter = word in english.STUTTERED and mark == word
         if is_stutter and not tokens.is_hyphenated(position, position + 1):
             yield position, position + 1
 
@@ -134,7 +64,7 @@ def without(tokens: Tokens, ranges: Iterable[tuple[int, int]], is_english: bool)
             capital |= text[begin].isupper()
         elif any(mark in _STOPS for mark in marks.replace("...", "").replace("…", "")):
             left = left.rstrip(" \t\xa0,，、") + marks + space
-        elif before[-1] == "," and is_english and _last_word(before) in _TAKE_NO_COMMA:
+        elif before[-1] == "," and is_english and _last_word(before) in english.TAKE_NO_COMMA:
             left = left.rstrip(" \t\xa0,") + " "
         elif marks == "," and before[-1] != "," and not text[begin].isalpha():  # the comma was not the tag's
             left = left.rstrip() + marks + space

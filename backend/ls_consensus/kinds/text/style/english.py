@@ -1,8 +1,23 @@
-"""English contractions, abbreviations and spelling variants."""
+"""English contractions, spelling variants, and the words that a clean read looks at."""
 
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+
+
+def _words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+# Words that are not said twice on purpose, as "very" and "had" are.
+STUTTERED = _words("i i'm i've i'll i'd an the and but we we're they they're he he's she she's my it's")
+# After these, "I, I" may be the end of one clause and the start of the next.
+BEFORE_A_LAST_WORD = _words("and or than as do does did am is was have has can will oh")
+# Words after which a comma can only have been there for a filler.
+TAKE_NO_COMMA = _words(
+    "a an the and but or because if of to in on at for with from about my your our their i i'm we they he "
+    "she is was are were it's have had think very some just"
+)
 
 _NEGATED = "is are was were has have had do does did could should would must need might"
 _SUBJECTS = {

@@ -157,5 +157,5 @@ def _rewritten(occurrence: _Occurrence, chosen: _Occurrence) -> Replacement | No
         new = new[0].upper() + new[1:]
     if new.endswith(".") and tokens.word(stop) == ".":
         stop += 1
-    opens = tokens.opens_sentence(start) and (old[0].isalpha() or not tokens.text.islower())
+    opens = tokens.opens_sentence(start) and (old[0].isalpha() or tokens.has_capitals)
     return Replacement(start, stop, cased_like(new, old, opens))

@@ -21,6 +21,7 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self.has_capitals = text != text.lower()
         found = list(_pattern().finditer(text))
         self.spans = [token.span() for token in found]
         self.words = [fold(token[0]) for token in found]
