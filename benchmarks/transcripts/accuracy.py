@@ -22,8 +22,8 @@ from ls_consensus.slots import AnswerSet
 BINS = 10
 
 
-def verdicts_for(answer_sets, weights, tasks=None, **options):
-    """With `tasks`, the sheets are cut into projects of that many."""
+def consensuses_for(answer_sets, weights, tasks=None, **options):
+    """With `tasks`, the answer sets are cut into projects of that many."""
     kind = TextKind(Control("answer", "textarea", "item"), Options(**options), weights)
     size = tasks or len(answer_sets)
     return [
@@ -48,7 +48,7 @@ def report_errors(name, weights, peer):
         "sam+, ten-task projects": {"tasks": 10},
     }
     golds = {
-        label: [consensus.gold for consensus in verdicts_for(answer_sets, weights, **run)]
+        label: [consensus.gold for consensus in consensuses_for(answer_sets, weights, **run)]
         for label, run in runs.items()
     }
     if peer:
@@ -67,7 +67,7 @@ def report_confidence(name, weights):
             AnswerSet(answer_set.task, dict(list(answer_set.answers.items())[:people]))
             for answer_set in answer_sets
         ]
-        consensuses = verdicts_for(first, weights)
+        consensuses = consensuses_for(first, weights)
         expected = np.array([consensus.expected_error for consensus in consensuses])
         rates = error_rates([consensus.gold for consensus in consensuses], references)
         misses = expected - np.minimum(rates, 1)

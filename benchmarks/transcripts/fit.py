@@ -36,17 +36,15 @@ def fit_weights(cases):
     features = [one.revised(part, option(part)) for one, part in zip(evidence, features, strict=True)]
     revision = train(features, right, units=32, epochs=6, decay=0.15, **rivals)
 
-    of_sheets, errors = [], []
+    of_sets, errors = [], []
     for case, matrix, part in zip(cases, matrices, features, strict=True):
         scores = samplus.credit_typos(case.evidence, revision(part))
         # The same network gives the confidence in plain SAM's gold.
         for chosen in (samplus.choose(case.evidence, scores)[0], sam.infer(matrix).chosen):
             gold = matrix.words_of(chosen)
-            of_sheets.append(
-                case.evidence.of_sheets(gold, samplus.gold_probability(case.evidence, scores, gold))
-            )
+            of_sets.append(case.evidence.of_sets(gold, samplus.gold_probability(case.evidence, scores, gold)))
             errors.append(np.minimum(1, word_errors(matrix, gold, case.references)))
-    return SamPlusWeights(vote, option, revision, train(of_sheets, errors, units=4, epochs=30, decay=0.1))
+    return SamPlusWeights(vote, option, revision, train(of_sets, errors, units=4, epochs=30, decay=0.1))
 
 
 def importance(evidence):
@@ -55,9 +53,7 @@ def importance(evidence):
     The references spell every number out. That is their convention, not a fault of people who
     agree on a numeral, so such slots teach nothing.
     """
-    return (
-        5 + evidence.matrix.widths[evidence.wording.answer_set]
-    ) ** -0.5 * ~evidence.wording.mostly_numerals
+    return (5 + evidence.matrix.widths[evidence.words.answer_set]) ** -0.5 * ~evidence.words.mostly_numerals
 
 
 def word_errors(matrix, gold, references):

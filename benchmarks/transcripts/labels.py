@@ -5,9 +5,11 @@ import numpy as np
 from ls_consensus.align.words import GAP
 
 
-def right_options(matrix, grids, references):
+def right_options(matrix, alignments, references):
     truth = [
-        word for grid, words in zip(grids, references, strict=True) for word in _best_path(grid.rows, words)
+        word
+        for alignment, words in zip(alignments, references, strict=True)
+        for word in _best_path(alignment.rows, words)
     ]
     options = zip(matrix.option_slot.tolist(), matrix.option_word.tolist(), strict=True)
     return np.array([truth[slot] == matrix.vocabulary[word] for slot, word in options], dtype=bool)

@@ -9,7 +9,7 @@ from ls_consensus.kinds.text.transcript import scoring_words
 
 
 def run_rover(answer_sets):
-    """Its text for each sheet, and the wall and CPU seconds of `fit_predict` alone."""
+    """Its text for each answer set, and the wall and CPU seconds of `fit_predict` alone."""
     rows = [
         (number, who, " ".join(scoring_words(answer)))
         for number, answer_set in enumerate(answer_sets)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from benchmarks.shared_sets import read_set
 from benchmarks.transcripts.labels import right_options
 from benchmarks.transcripts.typos import with_typos
-from ls_consensus.kinds.text.alignment import lay_out
+from ls_consensus.kinds.text.alignment import align_answers
 from ls_consensus.kinds.text.batch import Batch
 from ls_consensus.kinds.text.features import SlotFeatures
 from ls_consensus.kinds.text.kind import TextKind
@@ -53,7 +53,7 @@ class Example:
 
 @cache
 def transcripts(name):
-    """A set's sheets, with answers in order of arrival, and each one's reference transcript."""
+    """A set's answer sets, with answers in order of arrival, and each one's reference transcript."""
     project, reference = read_set(name)
     kind = TextKind(project.controls[0], Options())
 
@@ -86,10 +86,10 @@ def examples(name):
 
 
 def example(answer_sets, references, word_frequency):
-    grids = [lay_out(answer_set.answers, screen=True) for answer_set in answer_sets]
-    batch = Batch.of(answer_sets, grids)
+    alignments = [align_answers(answer_set.answers, screen=True) for answer_set in answer_sets]
+    batch = Batch.of(answer_sets, alignments)
     evidence = SlotFeatures(batch, learn([batch], word_frequency), word_frequency)
-    return Example(evidence, right_options(batch.matrix, grids, references), references)
+    return Example(evidence, right_options(batch.matrix, alignments, references), references)
 
 
 def _some_answers(answer_set, count, draw):

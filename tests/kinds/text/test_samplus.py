@@ -185,7 +185,7 @@ def test_nothing_here_needs_a_majority_and_gains_confidence():
     assert assemble([""]).confidence < assemble([""] * 3).confidence < 1
 
 
-def test_judging_a_sheet_alone_repeats_the_fit():
+def test_judging_an_answer_set_alone_repeats_the_fit():
     project = simulated({"a": 0.05, "b": 0.2, "c": 0.4}, truths=3)
     project += [
         answer_set(98, a="", b=""),
@@ -201,7 +201,7 @@ def test_judging_a_sheet_alone_repeats_the_fit():
         )
 
 
-def test_a_sheet_does_not_vouch_for_itself():
+def test_an_answer_set_does_not_vouch_for_itself():
     only = answer_set(1, a=HONEST[0], b=HONEST[1], c=HONEST[2])
     with_truth = answer_set(1, HONEST[1], a=HONEST[0], b=HONEST[1], c=HONEST[2])
     assert KIND.learn([only])[1][0].expected_error == KIND.learn([with_truth])[1][0].expected_error

@@ -8,22 +8,24 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ls_consensus.kinds.text.batch import Batch
-from ls_consensus.kinds.text.leave_one_out import hold_out
+from ls_consensus.kinds.text.leave_one_out import leave_one_out_errors
 from ls_consensus.stats.arrays import Floats, Ints, numbered, sums
 from ls_consensus.stats.leave_one_out import LeaveOneOutSums
 from ls_consensus.stats.shrinkage import shrink
 
 # A newcomer starts as an average member of the project, and a new project as a typical crowd.
-PRIOR_SHEETS = 3.0
+PRIOR_ANSWERS = 3.0
 _TYPICAL_ERROR, _TYPICAL_WORTH = 0.2, 10.0
-_FULL_LENGTH = 10  # words from which a sheet counts as one whole observation of ability
-_TRUTH_WORTH = 10.0  # in sheets that have only other people's votes to go by
+_FULL_LENGTH = 10  # words from which an answer set counts as one whole observation of ability
+_TRUTH_WORTH = 10.0  # in answer sets that have only other people's votes to go by
 
 
 class Ability(NamedTuple):
+    """How well the writers of some answers did on other tasks. Arrays run over those answers."""
+
     error: Floats  # word error rate, as far as it is known
-    relative: Floats  # log of that over the error of colleagues on the same sheets
-    evidence: Floats  # in sheets
+    relative: Floats  # log of that over the error of colleagues on the same answer sets
+    evidence: Floats  # in answer sets
 
     @property
     def weight(self) -> Floats:
@@ -33,6 +35,8 @@ class Ability(NamedTuple):
 
 @dataclass(frozen=True)
 class Abilities:
+    """Every annotator's word errors over a project, kept so that any one task can be left out."""
+
     people: dict[str, int]
     records: LeaveOneOutSums  # by person: evidence, their error and their colleagues' error
     crowd: LeaveOneOutSums  # under one key: evidence and error
@@ -41,16 +45,16 @@ class Abilities:
         return np.array([self.people.get(who, -1) for who in annotators], dtype=np.intp)
 
     def of(self, answer_set: Ints, person: Ints) -> Ability:
-        """What the other sheets show."""
+        """What the other answer sets show."""
         evidence, errors, colleagues = self.records.elsewhere(answer_set, person)
         all_evidence, all_errors = self.crowd.elsewhere(answer_set, np.zeros_like(answer_set))
         crowd = shrink(all_errors, all_evidence, _TYPICAL_ERROR, _TYPICAL_WORTH)
-        own, others = (shrink(total, evidence, crowd, PRIOR_SHEETS) for total in (errors, colleagues))
+        own, others = (shrink(total, evidence, crowd, PRIOR_ANSWERS) for total in (errors, colleagues))
         return Ability(own, np.log(own / others), evidence)
 
 
 def learn_abilities(batches: Sequence[Batch], places: Sequence[Ints]) -> Abilities:
-    """`places` numbers each batch's sheets within the project."""
+    """`places` numbers each batch's answer sets within the project."""
     abilities = _recorded([])
     # A second round lets what the truth showed about some people bear on those compared with them.
     for _ in range(
@@ -69,18 +73,18 @@ class _Observations(NamedTuple):
 
 def _observed(batch: Batch, places: Ints, so_far: Abilities) -> _Observations:
     matrix, annotators = batch.matrix, batch.annotators
-    errors, words, _ = hold_out(
-        matrix, so_far.of(places[matrix.row_sheet], so_far.numbers(annotators)).weight
+    errors, words, _ = leave_one_out_errors(
+        matrix, so_far.of(places[matrix.row_set], so_far.numbers(annotators)).weight
     )
     matrix.shed()
     evidence = np.minimum(1, np.maximum(words, errors) / _FULL_LENGTH)
     further: list[tuple[int, float, float]] = []
-    for number, (answer_set, grid) in enumerate(zip(batch.answer_sets, batch.grids, strict=True)):
+    for number, (answer_set, alignment) in enumerate(zip(batch.answer_sets, batch.alignments, strict=True)):
         if answer_set.truth is not None:
             evidence[matrix.first_row[number] : matrix.first_row[number + 1]] = 0
             answers, true, worth = answer_set.answers, answer_set.truth.words, _TRUTH_WORTH
-        elif grid.aside and not grid.contested:
-            answers, true, worth = grid.aside, grid.transcripts[0].words, 1.0
+        elif alignment.aside and not alignment.contested:
+            answers, true, worth = alignment.aside, alignment.transcripts[0].words, 1.0
         else:
             continue
         worth *= min(1, max(1, len(true)) / _FULL_LENGTH)
@@ -88,10 +92,10 @@ def _observed(batch: Batch, places: Ints, so_far: Abilities) -> _Observations:
         further += [
             (number, Levenshtein.normalized_distance(text.words, true), worth) for text in answers.values()
         ]
-    more_sheets, more_rates, more_evidence = np.array(further).reshape(-1, 3).T
+    more_sets, more_rates, more_evidence = np.array(further).reshape(-1, 3).T
     return _Observations(
         annotators,
-        places[np.concatenate([matrix.row_sheet, more_sheets.astype(np.intp)])],
+        places[np.concatenate([matrix.row_set, more_sets.astype(np.intp)])],
         np.concatenate([np.minimum(1, errors / np.maximum(words, 1)), more_rates]),
         np.concatenate([evidence, more_evidence]),
     )

@@ -46,9 +46,9 @@ def measure_agreement(answer_sets: Sequence[AnswerSet[Transcript]], seed: int) -
     in_characters = _likeness([_characters(text) for text in texts], one, other)
 
     couples = people * (people - 1) // 2
-    pair_sheet = np.repeat(np.arange(len(shared)), couples)
+    pair_set = np.repeat(np.arange(len(shared)), couples)
     by_word, by_character = (
-        sums(pair_sheet, alike, len(shared)) / couples for alike in (in_words, in_characters)
+        sums(pair_set, alike, len(shared)) / couples for alike in (in_words, in_characters)
     )
     chance, note = _chance_distance(words, seed)
     bootstrap = Bootstrap([answer_set.task.id for answer_set in shared], seed)
@@ -67,7 +67,7 @@ def measure_agreement(answer_sets: Sequence[AnswerSet[Transcript]], seed: int) -
     }
     return Agreement(
         figures,
-        pairs=_pair_figures(shared, names, (one, other, pair_sheet), (in_words, in_characters), seed),
+        pairs=_pair_figures(shared, names, (one, other, pair_set), (in_words, in_characters), seed),
         details={"by_task": _task_figures(shared, by_word, by_character, chance)},
     )
 
@@ -142,7 +142,7 @@ def _pair_figures(
     likeness: tuple[Floats, Floats],
     seed: int,
 ) -> dict[tuple[str, str], dict[str, Figure]]:
-    one, other, pair_sheet = pairs
+    one, other, pair_set = pairs
     people = sorted(set(names))
     places = {who: place for place, who in enumerate(people)}
     person = np.array([places[who] for who in names], dtype=np.intp)
@@ -153,7 +153,7 @@ def _pair_figures(
     for code in distinct[np.argsort(-shared, kind="stable")[:MAX_PAIRS]].tolist():
         rows = np.flatnonzero(couple == code)
         bootstrap = Bootstrap(
-            [answer_sets[answer_set].task.id for answer_set in pair_sheet[rows].tolist()], seed
+            [answer_sets[answer_set].task.id for answer_set in pair_set[rows].tolist()], seed
         )
         totals = bootstrap.totals(counts[rows])
         figures[people[code // len(people)], people[code % len(people)]] = {

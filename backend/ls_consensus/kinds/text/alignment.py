@@ -1,4 +1,4 @@
-"""One sheet's transcripts, put in an order that depends on their content alone, and aligned."""
+"""One answer set's transcripts, put in an order that depends on their content alone, and aligned."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ _SHORT = 2  # words: answers this short can be rival readings and still have not
 
 @dataclass(slots=True)
 class WordAlignment:
+    """One answer set's words in rows of equal length, with gaps, so that each column is a slot."""
+
     annotators: list[str]  # those with a row, the most central first
     transcripts: list[Transcript]
     rows: list[Row]
@@ -34,7 +36,7 @@ class WordAlignment:
         return len(self.rows[0])
 
 
-def lay_out(
+def align_answers(
     answers: Mapping[str, Transcript], screen: bool, standing: Mapping[str, float] | None = None
 ) -> WordAlignment:
     """With `screen`, answers that have nothing to do with the largest group are set aside."""
@@ -145,12 +147,12 @@ def _with_joins(transcripts: Sequence[Transcript]) -> tuple[list[Sequence[str]],
 def _joined(
     words: Sequence[str], pieces: Sequence[str], joins: set[str]
 ) -> tuple[Sequence[str], Sequence[str]]:
-    units, originals = [words[0]], [pieces[0]]
+    units, forms = [words[0]], [pieces[0]]
     for word, piece in zip(words[1:], pieces[1:], strict=True):
         if (units[-1] + word).casefold() in joins and piece.splitlines() == [piece]:
             units[-1] += " " + word
-            originals[-1] += piece
+            forms[-1] += piece
         else:
             units.append(word)
-            originals.append(piece)
-    return tuple(units), originals
+            forms.append(piece)
+    return tuple(units), forms

@@ -18,6 +18,8 @@ from ls_consensus.slots import AnswerSet, Slot
 
 
 class Word(NamedTuple):
+    """A word of the gold as it is written, and the probability that it is right."""
+
     text: str
     probability: float
 
@@ -41,6 +43,8 @@ class SamSteps:
 
 @dataclass(frozen=True)
 class Assembly:
+    """The gold transcript that `assemble` made, with the evidence for it."""
+
     entries: tuple[str, ...]
     words: tuple[Word, ...]
     confidence: float  # one minus the expected word error
@@ -57,10 +61,21 @@ class Assembly:
 def assemble(
     texts: Iterable[str | Sequence[str]], options: Options | None = None, **changes: Any
 ) -> Assembly:
-    """Combine transcripts of one thing. Each is a string, or a list of a TextArea's entries.
+    """Combine several people's transcripts of one recording or page.
 
-    >>> assemble(["a b c", "a x c", "a b c"], text_method="sam").text
-    'a b c'
+    Args:
+        texts: The transcripts, each a string or a list of a TextArea's entries.
+        options: The analysis options, of which those for transcripts apply.
+        **changes: Options to lay over those, such as `text_method="sam"`.
+
+    Raises:
+        InputError: There is no transcript, or an option is wrong.
+
+    >>> assembly = assemble(["The ship came in.", "The sheep came in.", "the ship come in"])
+    >>> assembly.text
+    'The ship came in.'
+    >>> assembly.slots[1].votes
+    {'0': 'ship', '1': 'sheep', '2': 'ship'}
     """
     options = (options or Options()).updated(changes)
     kind = TextKind(Control("text", "textarea", "item"), options)
@@ -70,9 +85,9 @@ def assemble(
     slots = kind.slots(consensus)
     steps = None
     if options.text_method == "sam":
-        grid = consensus.alignment.grid
-        matrix = WordMatrix([grid.rows], options.omissions == "vote")
-        steps = _steps(matrix, [int(who) for who in grid.annotators], len(answers))
+        alignment = consensus.alignment.alignment
+        matrix = WordMatrix([alignment.rows], options.omissions == "vote")
+        steps = _steps(matrix, [int(who) for who in alignment.annotators], len(answers))
     words = tuple(Word(slot.gold, slot.probability) for slot in slots if slot.gold)
     confidence = 1 - consensus.expected_error
     return Assembly(
@@ -81,7 +96,18 @@ def assemble(
 
 
 def assemble_matrix(rows: Sequence[Sequence[str | None]]) -> SamSteps:
-    """SAM on a ready output matrix, a row for each annotator. None abstains; "" votes for no word."""
+    """SAM's steps on words that are already aligned.
+
+    Args:
+        rows: The paper's output matrix, a row for each annotator. None abstains; "" votes for no word.
+
+    Raises:
+        InputError: There is no row, or the rows differ in length.
+
+    >>> steps = assemble_matrix([["a", "b"], ["a", None], ["x", "b"]])
+    >>> steps.text, steps.accuracies
+    ('a b', (1.0, 0.5, 0.5))
+    """
     if not rows or len(set(map(len, rows))) > 1:
         raise InputError("An output matrix needs at least one row, and rows of one length.")
     cells: list[Row] = [[UNREAD if value is None else value for value in row] for row in rows]
@@ -100,18 +126,18 @@ def _checked(texts: Iterable[str | Sequence[str]]) -> list[list[str]]:
 
 
 def _steps(matrix: WordMatrix, position_of_row: Sequence[int], given: int) -> SamSteps:
-    inference = sam.infer(matrix)
+    estimate = sam.infer(matrix)
     values = [matrix.vocabulary[word] for word in matrix.option_word]
     support: list[dict[str, float]] = [{} for _ in range(matrix.slots)]
-    for slot, value, share in zip(matrix.option_slot, values, inference.support.tolist(), strict=True):
+    for slot, value, share in zip(matrix.option_slot, values, estimate.support.tolist(), strict=True):
         support[slot][value] = share
-    accuracies = dict(zip(position_of_row, inference.accuracy.tolist(), strict=True))
+    accuracies = dict(zip(position_of_row, estimate.accuracy.tolist(), strict=True))
     return SamSteps(
         tuple(support),
         prod(max(1, len(shares)) for shares in support),
-        prod(max(1, int(tops)) for tops in matrix.per_slot(inference.maximal)),
-        {int(matrix.option_slot[option]): values[option] for option in np.flatnonzero(inference.training)},
+        prod(max(1, int(tops)) for tops in matrix.per_slot(estimate.maximal)),
+        {int(matrix.option_slot[option]): values[option] for option in np.flatnonzero(estimate.training)},
         tuple(map(accuracies.get, range(given))),
-        tuple(values[option] if option >= 0 else GAP for option in inference.chosen),
-        float(inference.score[inference.chosen[inference.chosen >= 0]].sum()),
+        tuple(values[option] if option >= 0 else GAP for option in estimate.chosen),
+        float(estimate.score[estimate.chosen[estimate.chosen >= 0]].sum()),
     )

@@ -1,4 +1,4 @@
-"""Sheets are worked on a few hundred at a time, which bounds memory and suits the processor's cache."""
+"""Answer sets are worked on a few hundred at a time, which bounds memory and suits the processor's cache."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -16,18 +16,22 @@ _WORDS = 100_000
 
 
 class Batch(NamedTuple):
+    """Some answer sets, the alignment of each, and all those alignments as one matrix."""
+
     answer_sets: AnswerSets
-    grids: Sequence[WordAlignment]
+    alignments: Sequence[WordAlignment]
     matrix: WordMatrix
 
     @classmethod
-    def of(cls, answer_sets: AnswerSets, grids: Sequence[WordAlignment], gaps_vote: bool = True) -> Self:
-        return cls(answer_sets, grids, WordMatrix([grid.rows for grid in grids], gaps_vote))
+    def of(cls, answer_sets: AnswerSets, alignments: Sequence[WordAlignment], gaps_vote: bool = True) -> Self:
+        return cls(
+            answer_sets, alignments, WordMatrix([alignment.rows for alignment in alignments], gaps_vote)
+        )
 
     @property
     def annotators(self) -> list[str]:
         """Of the matrix's rows."""
-        return [who for grid in self.grids for who in grid.annotators]
+        return [who for alignment in self.alignments for who in alignment.annotators]
 
 
 def portions(answer_sets: AnswerSets) -> Iterator[AnswerSets]:

@@ -30,43 +30,43 @@ class Detokenizer:
     def __init__(
         self,
         matrix: WordMatrix,
-        grids: Sequence[WordAlignment],
-        originals: SurfaceForms,
+        alignments: Sequence[WordAlignment],
+        forms: SurfaceForms,
         gold: Ints,
         tokenizer: Tokenizer,
     ) -> None:
-        self._matrix, self._grids, self._originals, self._tokenizer = matrix, grids, originals, tokenizer
+        self._matrix, self._grids, self._originals, self._tokenizer = matrix, alignments, forms, tokenizer
         filled = gold != NO_WORD
-        gold_before, gold_after = neighbours(filled, matrix.slot_sheet)
-        agrees = originals.typed & (matrix.cell_word == gold[matrix.cell_slot])
+        gold_before, gold_after = neighbours(filled, matrix.slot_set)
+        agrees = forms.typed & (matrix.cell_word == gold[matrix.cell_slot])
         cells = np.flatnonzero(agrees)
         slot = matrix.cell_slot[cells]
         before, after = (side[cells] for side in matrix.written_neighbours)
         same_slot = np.where(before < 0, -1, matrix.cell_slot[before]) == gold_before[slot]
         follows = same_slot & ((before < 0) | agrees[before])
 
-        first, form = distinct_in_slots(slot, originals.cell_piece[cells])
+        first, form = distinct_in_slots(slot, forms.cell_piece[cells])
         weight = sums(form, 1 + _SAME_SLOT_BEFORE * same_slot + _SAME_WORD_BEFORE * follows, len(first))
         best = first_best(slot[first], weight, matrix.slots)[0][filled]
         self._source = cells[first[best]]
         self._seams = np.flatnonzero(weight[best] < _SAME_WORD_BEFORE)
         self._opens = gold_before[filled] < 0
-        self._bounds = starts(np.bincount(matrix.slot_sheet[filled], minlength=matrix.answer_sets)).tolist()
+        self._bounds = starts(np.bincount(matrix.slot_set[filled], minlength=matrix.sets)).tolist()
         self._ends_alike = np.zeros(matrix.rows, dtype=bool)
         self._ends_alike[matrix.cell_row[cells[(after < 0) & (gold_after[slot] < 0)]]] = True
 
     def write(self) -> Iterator[tuple[list[str], tuple[str, ...]]]:
-        """For each sheet, the piece for each of the gold's words, and the gold's entries."""
+        """For each answer set, the piece for each of the gold's words, and the gold's entries."""
         pieces = self._pieces()
         ends_alike, first_row = self._ends_alike.tolist(), self._matrix.first_row.tolist()
-        for grid, (start, end), (top, bottom) in zip(
+        for alignment, (start, end), (top, bottom) in zip(
             self._grids, pairwise(self._bounds), pairwise(first_row), strict=True
         ):
-            tails = [text.tail.rstrip() for text in compress(grid.transcripts, ends_alike[top:bottom])]
+            tails = [text.tail.rstrip() for text in compress(alignment.transcripts, ends_alike[top:bottom])]
             tail = max(tails, key=tails.count, default="")
             if end > start and not tails:
                 tail = parts_between(self._what_followed(end - 1))[0].rstrip(",;:-，、")
-            yield pieces[start:end], _entries(grid, "".join(pieces[start:end]) + tail)
+            yield pieces[start:end], _entries(alignment, "".join(pieces[start:end]) + tail)
 
     def _pieces(self) -> list[str]:
         pieces = list(
@@ -87,13 +87,13 @@ class Detokenizer:
         if (following := matrix.written_neighbours[1][cell]) >= 0:
             return self._tokenizer.split(self._originals.pieces[self._originals.cell_piece[following]])[0]
         row = int(matrix.cell_row[cell])
-        answer_set = int(matrix.row_sheet[row])
+        answer_set = int(matrix.row_set[row])
         return self._grids[answer_set].transcripts[row - int(matrix.first_row[answer_set])].tail
 
 
-def _entries(grid: WordAlignment, text: str) -> tuple[str, ...]:
-    typed = grid.transcripts[0].entries
-    if all(transcript.entries == typed for transcript in grid.transcripts) and UNREACHED not in "".join(
+def _entries(alignment: WordAlignment, text: str) -> tuple[str, ...]:
+    typed = alignment.transcripts[0].entries
+    if all(transcript.entries == typed for transcript in alignment.transcripts) and UNREACHED not in "".join(
         typed
     ):
         return typed

@@ -1,4 +1,4 @@
-"""How common each option's word is in its sheet's language."""
+"""How common each option's word is in its answer set's language."""
 
 import string
 from collections.abc import Sequence
@@ -11,21 +11,21 @@ from ls_consensus.kinds.text import lexicon
 from ls_consensus.kinds.text.matrix import NO_WORD, WordMatrix
 from ls_consensus.stats.arrays import Bools, Floats, sums
 
-_LISTED_SHARE = 0.6  # a sheet with fewer of its votes in the word list is in another language
+_LISTED_SHARE = 0.6  # an answer set with fewer of its votes in the word list is in another language
 _PUNCTUATION = string.punctuation + "“”‘’«»„…–—¿¡"
 _NUMERAL_ZIPF = 4.0
 
 
 class Frequency(NamedTuple):
-    has_list: Bools  # of each sheet; the rest are of each option
+    has_list: Bools  # of each answer set; the rest are of each option
     zipf: Floats  # 0 for no word, an unlisted word or no list
     unlisted: Bools
     numeral: Bools
 
 
 def frequency_of(matrix: WordMatrix, languages: Sequence[str | None]) -> Frequency:
-    """`languages` has one for each sheet."""
-    answer_set, word = matrix.slot_sheet[matrix.option_slot], matrix.option_word
+    """`languages` has one for each answer set."""
+    answer_set, word = matrix.slot_set[matrix.option_slot], matrix.option_word
     zipf = np.zeros(matrix.options)
     for language in set(filter(None, languages)):
         listed = lexicon.frequencies(language)
@@ -39,8 +39,8 @@ def frequency_of(matrix: WordMatrix, languages: Sequence[str | None]) -> Frequen
         zipf[speaks] = of_word[word[speaks]]
     numeral = np.array([unit[:1].isdigit() for unit in matrix.vocabulary])[word]
     votes = matrix.option_count * ((word != NO_WORD) & ~numeral)
-    has_list = sums(answer_set, votes * (zipf > 0), matrix.answer_sets) > _LISTED_SHARE * sums(
-        answer_set, votes, matrix.answer_sets
+    has_list = sums(answer_set, votes * (zipf > 0), matrix.sets) > _LISTED_SHARE * sums(
+        answer_set, votes, matrix.sets
     )
     zipf = np.where(numeral, _NUMERAL_ZIPF, zipf) * has_list[answer_set]
     return Frequency(has_list, zipf, has_list[answer_set] & (word != NO_WORD) & (zipf == 0), numeral)

@@ -8,18 +8,18 @@ from itertools import chain, starmap
 import numpy as np
 
 from ls_consensus.agreement.summary import Agreement
-from ls_consensus.errors import BadAnswerError
 from ls_consensus.kinds.base import Kind, View
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.grouping import times_filled
 from ls_consensus.kinds.text.agreement import measure_agreement, word_error_rate
 from ls_consensus.kinds.text.batch import WordTable, portions
+from ls_consensus.kinds.text.codec import decode_entries
 from ls_consensus.kinds.text.features import SlotFeatures
 from ls_consensus.kinds.text.model import TextModel, learn
 from ls_consensus.kinds.text.network import SamPlusWeights, shipped_weights
 from ls_consensus.kinds.text.select import TextAggregator, WordSlots
 from ls_consensus.kinds.text.slots import doubtful_words, word_slots
-from ls_consensus.kinds.text.transcript import Tokenizer, Transcript, is_unspaced
+from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
 from ls_consensus.slots import AnswerSet, Consensus, Slot, TaskVotes
@@ -40,20 +40,11 @@ class TextKind(Kind[Transcript, WordTable, TextModel]):
     def __init__(self, control: Control, options: Options, weights: SamPlusWeights | None = None) -> None:
         super().__init__(control, options)
         self.tokenizer = Tokenizer(options.unreadable, options.normalize)
-        self._consolidator = TextAggregator(self.tokenizer, options, weights or shipped_weights())
+        self._aggregator = TextAggregator(self.tokenizer, options, weights or shipped_weights())
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> Transcript | None:
-        """A blank box or a wholly empty submission says "nothing here"; no box is no answer."""
-        own = [_entries(item) for item in items if item.control == self.control.name]
-        if not own and (items or self.control.per_region):
-            return None
-        entries: list[str] = []
-        for more in filter(None, own):
-            if entries and self.control.per_region:  # one line, drawn as several regions
-                left, right = entries.pop().rstrip(), more[0].lstrip()
-                more[0] = left + ("" if is_unspaced(left[-1]) and is_unspaced(right[0]) else " ") + right
-            entries += more
-        return self.tokenizer.read(entries)
+        entries = decode_entries(items, self.control)
+        return None if entries is None else self.tokenizer.read(entries)
 
     def encode(self, consensus: Consensus[Transcript]) -> list[Json]:
         if not consensus.gold.entries:
@@ -64,20 +55,20 @@ class TextKind(Kind[Transcript, WordTable, TextModel]):
         return [item]
 
     def align(self, answer_sets: Sequence[AnswerSet[Transcript]]) -> WordTable:
-        return WordTable(answer_sets, map(self._consolidator.aligned, portions(answer_sets)))
+        return WordTable(answer_sets, map(self._aggregator.aligned, portions(answer_sets)))
 
     def fit(self, table: WordTable) -> TextModel:
         return learn(table.held(), self.options.word_frequency)
 
     def predict(self, table: WordTable, model: TextModel) -> Iterator[tuple[SlotFeatures, Floats]]:
-        return (self._consolidator.scored(batch, model) for batch in table.batches)
+        return (self._aggregator.scored(batch, model) for batch in table.batches)
 
     def select(
         self, table: WordTable, probabilities: Iterator[tuple[SlotFeatures, Floats]], model: TextModel
     ) -> list[Consensus[Transcript]]:
         answer_sets = iter(table.answer_sets)
         return list(
-            chain.from_iterable(starmap(partial(self._consolidator.select, answer_sets), probabilities))
+            chain.from_iterable(starmap(partial(self._aggregator.select, answer_sets), probabilities))
         )
 
     def agreement(self, consensuses: Sequence[Consensus[Transcript]]) -> Agreement:
@@ -106,7 +97,7 @@ class TextKind(Kind[Transcript, WordTable, TextModel]):
     def leave_one_out(self, consensuses: Sequence[Consensus[Transcript]], model: TextModel) -> Floats:
         rates: list[float] = []
         for consensus in consensuses:
-            rate_of = _held_out_rates(consensus, self.options.normalize)
+            rate_of = _left_out_rates(consensus, self.options.normalize)
             rates += [rate_of.get(who, np.nan) for who in consensus.answer_set.answers]
         return _score_rows(np.array(rates))
 
@@ -117,27 +108,14 @@ def _score_rows(rate: Floats) -> Floats:
     return np.column_stack([counted - np.minimum(rate, 1), counted, rate, counted])
 
 
-def _entries(item: Item) -> list[str]:
-    text = item.value.get("text")
-    entries = text if isinstance(text, list) else [text]
-    if len(entries) == 1 and isinstance(entries[0], str):
-        return [entries[0]] if entries[0].strip() else []
-    # A spreadsheet may have turned a transcript into a number.
-    if "text" not in item.value or not all(
-        entry is None or type(entry) in (str, int, float) for entry in entries
-    ):
-        raise BadAnswerError("a TextArea's value needs `text`, holding a string or a list of strings")
-    return [str(entry) for entry in entries if entry is not None and str(entry).strip()]
-
-
-def _held_out_rates(consensus: Consensus[Transcript], normalize: bool) -> dict[str, float]:
-    working: WordSlots = consensus.alignment
-    grid = working.grid
-    rates = {who: word_error_rate(text, consensus.gold, normalize) for who, text in grid.aside.items()}
-    if len(grid.rows) > 1:
-        rates.update(zip(grid.annotators, working.held_out_error.tolist(), strict=True))
-    elif grid.aside:
-        rates[grid.annotators[0]] = word_error_rate(
-            grid.transcripts[0], next(iter(grid.aside.values())), normalize
+def _left_out_rates(consensus: Consensus[Transcript], normalize: bool) -> dict[str, float]:
+    columns: WordSlots = consensus.alignment
+    alignment = columns.alignment
+    rates = {who: word_error_rate(text, consensus.gold, normalize) for who, text in alignment.aside.items()}
+    if len(alignment.rows) > 1:
+        rates.update(zip(alignment.annotators, columns.left_out_error.tolist(), strict=True))
+    elif alignment.aside:
+        rates[alignment.annotators[0]] = word_error_rate(
+            alignment.transcripts[0], next(iter(alignment.aside.values())), normalize
         )
     return rates

@@ -16,7 +16,7 @@ class LeaveOneOutErrors(NamedTuple):
     skipped: Floats  # words of the gold on which it abstained
 
 
-def hold_out(matrix: WordMatrix, row_weight: Floats) -> LeaveOneOutErrors:
+def leave_one_out_errors(matrix: WordMatrix, row_weight: Floats) -> LeaveOneOutErrors:
     own_weight = row_weight[matrix.vote_row]
     weight = matrix.per_option(own_weight)
     best = matrix.choose(weight)[0]

@@ -1,4 +1,4 @@
-"""Many sheets' output matrices as flat arrays, so that all slots are scored at once."""
+"""Many answer sets' output matrices as flat arrays, so that all slots are scored at once."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,7 +15,7 @@ TIE = 1e-9
 
 
 class WordMatrix:
-    """Sheets have rows and slots; a cell is one row's entry in one slot, numbered row by row.
+    """Answer sets have rows and slots; a cell is one row's entry in one slot, numbered row by row.
 
     A vote is a cell that does not abstain. An option is a value that somebody voted for in a
     slot; a slot's options are adjacent, in the order of their first supporters.
@@ -25,15 +25,15 @@ class WordMatrix:
         self, answer_sets: Sequence[Sequence[Row]], gaps_vote: bool = True, spread: bool = True
     ) -> None:
         """With `spread`, a marker covers the gaps on either side of it."""
-        self.answer_sets = len(answer_sets)
+        self.sets = len(answer_sets)
         self.heights = np.array([len(rows) for rows in answer_sets], dtype=np.intp)
         self.widths = np.array([len(rows[0]) for rows in answer_sets], dtype=np.intp)
         self.first_row, self.first_slot = starts(self.heights), starts(self.widths)
-        self.row_sheet = np.repeat(np.arange(self.answer_sets), self.heights)
-        self.slot_sheet = np.repeat(np.arange(self.answer_sets), self.widths)
-        self.rows, self.slots = len(self.row_sheet), len(self.slot_sheet)
+        self.row_set = np.repeat(np.arange(self.sets), self.heights)
+        self.slot_set = np.repeat(np.arange(self.sets), self.widths)
+        self.rows, self.slots = len(self.row_set), len(self.slot_set)
 
-        self.first_cell = starts(self.widths[self.row_sheet])
+        self.first_cell = starts(self.widths[self.row_set])
         self.vocabulary, self.cell_word = numbered(chain.from_iterable(chain(*answer_sets)), (GAP, UNREAD))
 
         abstains = self.cell_word == MARKER
@@ -62,11 +62,11 @@ class WordMatrix:
 
     @cached_property
     def cell_row(self) -> Ints:
-        return np.repeat(np.arange(self.rows), self.widths[self.row_sheet])
+        return np.repeat(np.arange(self.rows), self.widths[self.row_set])
 
     @cached_property
     def cell_slot(self) -> Ints:
-        shift = self.first_slot[self.row_sheet] - self.first_cell[:-1]
+        shift = self.first_slot[self.row_set] - self.first_cell[:-1]
         return np.arange(len(self.cell_row)) + shift[self.cell_row]
 
     @cached_property
@@ -95,11 +95,11 @@ class WordMatrix:
     def per_slot(self, of_options: Floats | Bools | Ints) -> Floats:
         return sums(self.option_slot, of_options, self.slots)
 
-    def per_sheet(self, of_slots: Floats | Bools) -> Floats:
-        return sums(self.slot_sheet, of_slots, self.answer_sets)
+    def per_set(self, of_slots: Floats | Bools) -> Floats:
+        return sums(self.slot_set, of_slots, self.sets)
 
     def row_mean(self, of_rows: Floats) -> Floats:
-        return sums(self.row_sheet, of_rows, self.answer_sets) / self.heights
+        return sums(self.row_set, of_rows, self.sets) / self.heights
 
     def shares(self, of_options: Floats) -> Floats:
         return of_options / self.per_slot(of_options)[self.option_slot]

@@ -51,6 +51,8 @@ class Network:
 
 
 class SamPlusWeights(NamedTuple):
+    """The four networks, each of which reads the output of those before it."""
+
     vote: Network  # how far to trust one person in one slot
     option: Network  # which value is right
     revision: Network  # the same again, knowing how the neighbouring slots came out

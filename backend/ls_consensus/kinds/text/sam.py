@@ -16,6 +16,8 @@ from ls_consensus.stats.arrays import Bools, Floats, Ints, highest
 
 
 class SamEstimate(NamedTuple):
+    """The paper's quantities for every answer set of a matrix."""
+
     support: Floats  # of each option: the share of all annotators who gave it
     maximal: Bools  # the options of which maximal candidates are made
     training: Bools  # the options in the training set
@@ -28,10 +30,10 @@ class SamEstimate(NamedTuple):
 def infer(matrix: WordMatrix) -> SamEstimate:
     """A candidate's score is a sum over slots, so the best one is found slot by slot."""
     count, slot = matrix.option_count, matrix.option_slot
-    support = count / matrix.heights[matrix.slot_sheet[slot]]
+    support = count / matrix.heights[matrix.slot_set[slot]]
     maximal = count == highest(slot, count.astype(float), matrix.slots)[slot]
     training = maximal & (matrix.per_slot(maximal)[slot] == 1) & (count > 1) & (matrix.option_word != NO_WORD)
-    size = matrix.per_sheet(matrix.per_slot(training))[matrix.row_sheet]
+    size = matrix.per_set(matrix.per_slot(training))[matrix.row_set]
     accuracy = np.where(size > 0, matrix.per_row(training[matrix.vote_option]) / np.maximum(size, 1), 1.0)
     score = support * matrix.best_vote(accuracy[matrix.vote_row])
     return SamEstimate(

@@ -1,4 +1,4 @@
-"""A verdict's alignment as text to show."""
+"""A consensus's alignment as text to show."""
 
 from collections.abc import Iterable, Sequence
 
@@ -17,33 +17,35 @@ def word_slots(consensus: Consensus[Transcript], tokenizer: Tokenizer) -> list[S
 
     Votes for one word are one string; `detail["typed"]` has what a person typed where it differs.
     """
-    working: WordSlots = consensus.alignment
-    grid = working.grid
+    columns: WordSlots = consensus.alignment
+    alignment = columns.alignment
     typed = [
         _spread(_as_typed(pieces, transcript.tail, tokenizer), map(bool, row))
-        for row, pieces, transcript in zip(grid.rows, grid.pieces, grid.transcripts, strict=True)
+        for row, pieces, transcript in zip(
+            alignment.rows, alignment.pieces, alignment.transcripts, strict=True
+        )
     ]
-    gold = _spread(_as_typed(working.pieces, consensus.gold.tail, tokenizer), working.filled)
-    pieces = _spread(working.pieces, working.filled)
-    people = sorted((who, row) for row, who in enumerate(grid.annotators))
+    gold = _spread(_as_typed(columns.pieces, consensus.gold.tail, tokenizer), columns.filled)
+    pieces = _spread(columns.pieces, columns.filled)
+    people = sorted((who, row) for row, who in enumerate(alignment.annotators))
     slots: list[Slot] = []
-    for slot, voting in enumerate(working.voting.T.tolist()):
-        if not (gold[slot] or working.disputed[slot]):
+    for slot, voting in enumerate(columns.voting.T.tolist()):
+        if not (gold[slot] or columns.disputed[slot]):
             continue
-        shown = {words[slot]: row[slot] for words, row in zip(grid.rows[::-1], typed[::-1], strict=True)}
-        shown[working.words[slot]] = gold[slot]
-        votes = {who: shown[grid.rows[row][slot]] for who, row in people if voting[row]}
+        shown = {words[slot]: row[slot] for words, row in zip(alignment.rows[::-1], typed[::-1], strict=True)}
+        shown[columns.words[slot]] = gold[slot]
+        votes = {who: shown[alignment.rows[row][slot]] for who, row in people if voting[row]}
         detail: Json = {}
         own = {who: typed[row][slot] for who, row in people if UNREACHED not in (typed[row][slot] or "")}
         if differing := {who: word for who, word in own.items() if word != votes.get(who)}:
             detail["typed"] = differing
         if slots and len((pieces[slot] or "").splitlines()) > 1:
             detail["break"] = True
-        disputed, tied = bool(working.disputed[slot]), bool(working.tied[slot])
-        slots.append(Slot(votes, gold[slot], float(working.probability[slot]), disputed, tied, detail))
-    if grid.aside:
-        votes = dict.fromkeys(grid.annotators) | {
-            who: text.text.strip() or None for who, text in grid.aside.items()
+        disputed, tied = bool(columns.disputed[slot]), bool(columns.tied[slot])
+        slots.append(Slot(votes, gold[slot], float(columns.probability[slot]), disputed, tied, detail))
+    if alignment.aside:
+        votes = dict.fromkeys(alignment.annotators) | {
+            who: text.text.strip() or None for who, text in alignment.aside.items()
         }
         slots.append(
             Slot(
@@ -51,15 +53,15 @@ def word_slots(consensus: Consensus[Transcript], tokenizer: Tokenizer) -> list[S
                 None,
                 1 - consensus.expected_error,
                 True,
-                grid.contested,
-                {"set_aside": sorted(grid.aside)},
+                alignment.contested,
+                {"set_aside": sorted(alignment.aside)},
             )
         )
     return slots
 
 
-def doubtful_words(working: WordSlots, tokenizer: Tokenizer) -> list[str]:
-    words = zip(working.pieces, working.probability[working.filled].tolist(), strict=True)
+def doubtful_words(columns: WordSlots, tokenizer: Tokenizer) -> list[str]:
+    words = zip(columns.pieces, columns.probability[columns.filled].tolist(), strict=True)
     return [tokenizer.split(piece)[1] for piece, chance in words if chance < DOUBTFUL_BELOW][:_MOST_DOUBTFUL]
 
 

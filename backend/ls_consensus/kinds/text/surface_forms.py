@@ -12,11 +12,13 @@ from ls_consensus.stats.arrays import Bools, Ints, numbered
 
 
 class SurfaceForms:
-    def __init__(self, matrix: WordMatrix, grids: Sequence[WordAlignment]) -> None:
+    """Each cell's word as it was typed, with the spacing and punctuation before it."""
+
+    def __init__(self, matrix: WordMatrix, alignments: Sequence[WordAlignment]) -> None:
         self._matrix = matrix
         written = matrix.cell_word != NO_WORD
         self.pieces, numbers = numbered(
-            chain.from_iterable(row for grid in grids for row in grid.pieces), ("",)
+            chain.from_iterable(row for alignment in alignments for row in alignment.pieces), ("",)
         )
         self.cell_piece = np.zeros(len(written), dtype=np.intp)
         self.cell_piece[written] = numbers

@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from collections.abc import Sequence
+from functools import cache, cached_property, lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from ls_consensus import limits
 from ls_consensus.align.unspaced import UNSPACED
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 MARKERS = ("[?]", "[unclear]", "[inaudible]", "[illegible]", "[unintelligible]", "[unreadable]", "???")
 UNREACHED = "[\ufffc]"  # a marker that we put in ourselves: it abstains, and never enters the gold
 ENTRY_BREAK = "\x1e"  # parts a TextArea's entries while they are one text; it counts as white space
-
-T = TypeVar("T")
 
 _MAX_CHARACTERS = 10 * limits.MAX_WORDS
 _MAX_CACHED = 100_000
@@ -45,6 +43,8 @@ class Transcript(NamedTuple):
 
 
 class Tokenizer:
+    """Cuts text into words. `unreadable` are further markers for "could not make this out"."""
+
     def __init__(self, unreadable: Sequence[str] = (), normalize: bool = True) -> None:
         markers = sorted({*MARKERS, UNREACHED, *unreadable}, key=lambda marker: (-len(marker), marker))
         self.normalize = normalize
@@ -52,9 +52,9 @@ class Tokenizer:
         self._is_marker = re.compile(self._marker)
         self._marker_hint = re.compile("|".join(map(re.escape, map(str.lower, markers))))
         self._shared: dict[str, str] = {}  # one copy of each piece and word, however often it is typed
-        self._words = _Remembered(self._shared_word)
+        self._words = lru_cache(_MAX_CACHED)(self._shared_word)
         self._usual = normalize and not unreadable
-        self._splits = _Remembered(self._split)
+        self.split = lru_cache(_MAX_CACHED)(self._split)
         # Most text needs no Unicode classes, and `re` is several times faster than `regex`.
         word = r"[a-zA-Z0-9]+(?:(?:['’‘`]|(?<=[0-9])[.,:/](?=[0-9]))[a-zA-Z0-9]+)*|[&$+<=>]"
         self._plain = re.compile(self._piece(word, r"[^a-zA-Z0-9&$+<=>]", r"[^a-zA-Z0-9&$+<=>\s]"))
@@ -68,18 +68,15 @@ class Tokenizer:
         pieces = (self._plain if self._is_plain(text) else self._general).findall(text)
         # The pattern's last resort takes whatever has no word in it, and then the empty end.
         tail = ""
-        while pieces and not self._words[pieces[-1]]:
+        while pieces and not self._words(pieces[-1]):
             tail = pieces.pop() + tail
         if len(self._shared) >= _MAX_CACHED:
             self._shared.clear()
         shared = tuple(map(self._shared.setdefault, pieces, pieces))
-        return Transcript(tuple(entries), shared, tuple(map(self._words.__getitem__, shared)), tail)
-
-    def split(self, piece: str) -> tuple[str, str]:
-        """What comes before a piece's word, and the rest."""
-        return self._splits[piece]
+        return Transcript(tuple(entries), shared, tuple(map(self._words, shared)), tail)
 
     def _split(self, piece: str) -> tuple[str, str]:
+        """What comes before a piece's word, and the rest."""
         found = (self._plain_word if self._is_plain(piece) else self._general_word).search(piece)
         start = found.start() if found else len(piece)
         if not self.normalize:
@@ -139,19 +136,6 @@ class Tokenizer:
         return regex.compile(
             "(?V1)" + self._piece(word, f"(?:(?!{word})(?s:.))", rf"(?:(?!{word})[^\s\x1e])")
         )
-
-
-class _Remembered(dict[str, T]):
-    """A function of a piece, cached: a project repeats a few thousand pieces endlessly."""
-
-    def __init__(self, function: Callable[[str], T]) -> None:
-        self._function = function
-
-    def __missing__(self, piece: str) -> T:
-        if len(self) >= _MAX_CACHED:
-            self.clear()
-        value = self[piece] = self._function(piece)
-        return value
 
 
 def scoring_words(transcript: Transcript) -> Sequence[str]:

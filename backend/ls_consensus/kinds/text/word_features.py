@@ -20,11 +20,11 @@ _MOST_RIVALS = 16  # each option is compared with this many others, so that a cr
 
 
 class WordFeatures:
-    """Arrays run over options."""
+    """The features of the words that were voted for. Arrays run over a matrix's options."""
 
     def __init__(self, matrix: WordMatrix, model: TextModel, places: Ints, frequency: Frequency) -> None:
         self.matrix, self.model = matrix, model
-        self.answer_set = matrix.slot_sheet[matrix.option_slot]
+        self.answer_set = matrix.slot_set[matrix.option_slot]
         self.place = places[self.answer_set]
         self.is_word = matrix.option_word != NO_WORD
         vocabulary = matrix.vocabulary
@@ -63,7 +63,7 @@ class WordFeatures:
 
     def alone(self, share: Floats) -> Features:
         matrix = self.matrix
-        # The same word in another slot of the sheet: a name that recurs, or a word out of place.
+        # The same word in another slot of the answer set: a name that recurs, or a word out of place.
         _, twin = np.unique(
             self.answer_set * len(matrix.vocabulary) + matrix.option_word, return_inverse=True
         )
@@ -90,7 +90,7 @@ class WordFeatures:
         """How each option fits between the words that are chosen on either side of its slot."""
         matrix, model = self.matrix, self.model
         gold = np.append(matrix.option_word, NO_WORD)[chosen]
-        sides = neighbours(gold > MARKER, matrix.slot_sheet)
+        sides = neighbours(gold > MARKER, matrix.slot_set)
         left_option, right_option = (np.append(chosen, -1)[side][matrix.option_slot] for side in sides)
         word = matrix.option_word
         left, right = np.append(word, NO_WORD)[left_option], np.append(word, NO_WORD)[right_option]

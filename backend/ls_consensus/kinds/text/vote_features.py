@@ -16,18 +16,20 @@ _REACH = 3  # slots to either side
 
 
 class DisputedVotes:
+    """The votes in slots with more than one option. Arrays run over those votes."""
+
     def __init__(
-        self, matrix: WordMatrix, grids: Sequence[WordAlignment], ability: Ability, share: Floats
+        self, matrix: WordMatrix, alignments: Sequence[WordAlignment], ability: Ability, share: Floats
     ) -> None:
         """`share` is each option's share of the votes, weighed by ability."""
-        self._matrix, self._grids, self._ability, self._share = matrix, grids, ability, share
+        self._matrix, self._grids, self._ability, self._share = matrix, alignments, ability, share
         votes = np.flatnonzero(matrix.slot_options[matrix.vote_slot] > 1)
         self.row, self.option = matrix.vote_row[votes], matrix.vote_option[votes]
         self._cast = np.bincount(matrix.vote_row, minlength=matrix.rows)
         self.row_error = (sums(self.row, (1 - share)[self.option], matrix.rows) + 0.3) / (self._cast + 2)
-        self.sheet_error = matrix.row_mean(self.row_error)
+        self.set_error = matrix.row_mean(self.row_error)
         # People who paste one machine's output err together.
-        self.closest = np.array([alike for grid in grids for alike in grid.closest])
+        self.closest = np.array([alike for alignment in alignments for alike in alignment.closest])
 
         # All votes' options, with -1 for the space between rows.
         place = np.arange(len(matrix.vote_row)) + _REACH * (matrix.vote_row + 1)
@@ -37,17 +39,17 @@ class DisputedVotes:
         self._near = {step: padded[place + step] for step in range(-_REACH, _REACH + 1) if step}
 
     def features(self, frequency: Frequency, habits: Sequence[Floats]) -> Features:
-        """They leave out how the vote itself fared. `habits` are each row's, from other sheets."""
+        """They leave out how the vote itself fared. `habits` are each row's, from other answer sets."""
         matrix, row, ability = self._matrix, self.row, self._ability
         misspelt, omitted, added, commoner, _ = departures(matrix, self._share, frequency)
-        texts = [text.text for grid in self._grids for text in grid.transcripts]
+        texts = [text.text for alignment in self._grids for text in alignment.transcripts]
         of_rows: Features = {
             "error": np.log(ability.error),
             "relative_error": ability.relative,
             "evidence": np.log1p(ability.evidence),
-            "crowd_error_here": self.sheet_error[matrix.row_sheet],
+            "crowd_error_here": self.set_error[matrix.row_set],
             "length": np.log1p(self._cast),
-            "people": np.log(matrix.heights)[matrix.row_sheet],
+            "people": np.log(matrix.heights)[matrix.row_set],
             "closest_colleague": self.closest,
             "punctuates": np.array(["," in text for text in texts], dtype=bool),
             "capitalises": np.array([not text.islower() for text in texts], dtype=bool),
