@@ -1,4 +1,4 @@
-"""The span gold's exact micro F1 beside its peers: python -m benchmarks.spans.gold [--refit]
+"""The span gold's exact micro F1 beside its peers: python -m benchmarks.spans.select [--refit]
 
 The shipped weights were fitted on both public sets. With --refit, weights are also fitted without the
 truth of the tasks that they are scored on (two folds), and without the whole set.
@@ -16,7 +16,7 @@ from benchmarks.spans.corpus import SETS, Case, simulated, training_cases, whole
 from benchmarks.spans.train import Example, task_f1, train
 from ls_consensus.kinds.spans.answer import Span
 from ls_consensus.kinds.spans.kappas import Tokens
-from ls_consensus.kinds.spans.model import expected_errors, shipped_weights
+from ls_consensus.kinds.spans.model.scoring import expected_errors, shipped_weights
 
 Golds = list[set[Span]]
 # Not the seed that the weights were fitted with.

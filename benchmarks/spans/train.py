@@ -11,9 +11,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks.spans.corpus import SIMULATED, Case, training_cases
-from ls_consensus.kinds.spans import model as span_model
-from ls_consensus.kinds.spans.gold import by_model
-from ls_consensus.kinds.spans.model import WEIGHTS_FORMAT, SpanFeatures, SpanWeights
+from ls_consensus.kinds.spans.model import scoring
+from ls_consensus.kinds.spans.model.scoring import WEIGHTS_FORMAT, SpanFeatures, SpanWeights
+from ls_consensus.kinds.spans.select import by_model
 from ls_consensus.records import RecordId
 from ls_consensus.stats.arrays import sums
 
@@ -37,10 +37,10 @@ class Example:
         self.wanted = np.array([len(truth) for truth in truths], dtype=float)
 
     def outcome(self, weights: SpanWeights) -> tuple[dict, np.ndarray]:
-        """What predicts each sheet's F1, and each sheet's right, kept and true spans."""
+        """What predicts each task's F1, and each task's right, kept and true spans."""
         c, model = self.evidence.candidates, self.evidence.learn(weights)
         real = self.evidence.probabilities(model)
-        kept = by_model(c, real, model.usual_f1).kept.astype(float)
+        kept = by_model(c, real, model).kept.astype(float)
         counts = [sums(c.answer_set, amounts, len(c.answer_sets)) for amounts in (kept * self.true, kept)]
         return self.evidence.outlook(real, kept, model), np.array([*counts, self.wanted])
 
@@ -147,7 +147,7 @@ def store(weights: SpanWeights) -> None:
         "and simulated teams.",
         **weights._asdict(),
     }
-    path = Path(span_model.__file__).with_name("weights.json")
+    path = Path(scoring.__file__).with_name("weights.json")
     path.write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
     print(f"Wrote {sum(map(len, weights.rounds))} + {len(weights.f1)} weights to {path}")
 

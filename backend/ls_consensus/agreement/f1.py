@@ -9,7 +9,7 @@ import numpy as np
 
 from ls_consensus.agreement.summary import MAX_PAIRS
 from ls_consensus.records import Figure, Json, RecordId
-from ls_consensus.stats.arrays import Floats
+from ls_consensus.stats.arrays import Floats, Ints, sums
 from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
 Pair = tuple[str, str]
@@ -143,7 +143,24 @@ def _outcomes(rows: Iterable[list[int]]) -> dict[str, int]:
     return {outcome.name.lower(): sums[outcome] for outcome in MatchType}
 
 
-def f1_tally(agreed: float, given: float, wanted: float) -> tuple[float, ...]:
-    """`Kind.tally` for the scores accuracy, precision, recall and f1."""
+def f1_scores(agreed: float, given: float, wanted: float) -> tuple[float, ...]:
+    """The numerator and denominator of accuracy (this answer's own F1), precision, recall and F1."""
     f1 = 2 * agreed / (given + wanted) if given + wanted else 1.0
     return f1, 1, agreed, given, agreed, wanted, 2 * agreed, given + wanted
+
+
+def mean_f1(task: Ints, marks: Ints, first: Ints, second: Ints) -> list[float | None]:
+    """Each task's F1, averaged over pairs of its answers; None for one answer. Two empty answers agree.
+
+    Args:
+        task: The number of each answer's task.
+        marks: How many marks each answer has.
+        first: For each two marks that agree, the answer that has one,
+        second: and the answer that has the other.
+    """
+    answers, empty = np.bincount(task), np.bincount(task, marks == 0)
+    totals = sums(task[first], 2 / (marks[first] + marks[second]), len(answers)) + empty * (empty - 1) / 2
+    pairs = answers * (answers - 1) // 2
+    return [
+        round(total / n, 12) if n else None for total, n in zip(totals.tolist(), pairs.tolist(), strict=True)
+    ]

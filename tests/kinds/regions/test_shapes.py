@@ -7,7 +7,7 @@ import pytest
 import shapely
 
 from ls_consensus.align.outlines import mask_outline, rings
-from ls_consensus.kinds.regions.masks import decode_mask, encode_mask
+from ls_consensus.kinds.regions.codec.masks import decode_mask, encode_mask
 from tests.support.regions import BOXES, SEGMENTS, SIZE, analyzed, box, config, gold, region, segment
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from ls_consensus.kinds.regions.masks import decode_mask, encode_mask
+from ls_consensus.kinds.regions.codec.masks import decode_mask, encode_mask
 from ls_consensus.marks import MODEL_VERSION
 from ls_consensus.report.html import render_report
 from tests.support.browser import chromium, needs_browser, visit

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import ls_consensus
 from ls_consensus import limits
-from ls_consensus.kinds.spans.html_text import html_text
+from ls_consensus.kinds.spans.codec.html_text import html_text
 from tests.support.build import annotation, item, task
 from tests.support.shared import SHARED, needs_shared
 from tests.support.spans import TEXT, analyzed, config, marked, quotes, span

@@ -8,7 +8,7 @@ from ls_consensus.kinds.base import Parent
 from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.kinds.grouping import typed_text
 from ls_consensus.kinds.per_region import GOLD, TRUTH, Given, Sides, Tied
-from ls_consensus.kinds.region_text.words import Resegmenter
+from ls_consensus.kinds.region_text.alignment import Resegmenter
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.kinds.text.transcript import Transcript
 from ls_consensus.records import Control, Json, Problem, Task

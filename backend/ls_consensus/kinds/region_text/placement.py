@@ -10,9 +10,9 @@ import numpy as np
 from ls_consensus.align.outlines import box_outline, overlaps
 from ls_consensus.align.reading_order import is_level
 from ls_consensus.kinds.region_text.resegment import RegionOverlap
-from ls_consensus.kinds.regions.order import in_reading_order
+from ls_consensus.kinds.regions.alignment.order import in_reading_order
+from ls_consensus.kinds.regions.alignment.table import Answers
 from ls_consensus.kinds.regions.region import SEGMENT, Region
-from ls_consensus.kinds.regions.table import Answers
 
 # A region reaches into a gold region if it holds this much of it. Along a line less will do,
 # since there an overlap is a matter of where to cut, and not of a tall letter.
@@ -44,14 +44,16 @@ def place_regions(
     `fused_into` gives the place in `gold` for the `id()` of each region that is a member of one.
     """
     drawn = [region for answer in answers.values() for region in answer]
-    meetings, stacked = _meetings(gold, drawn)
+    intersections, stacked = _intersections(gold, drawn)
     strays = [
-        r for r in drawn if r.tiles and r.text and not _main(r, meetings[id(r)], gold, fused_into.get(id(r)))
+        r
+        for r in drawn
+        if r.tiles and r.text and not _main(r, intersections[id(r)], gold, fused_into.get(id(r)))
     ]
-    meetings.update(_near_misses(gold, strays))
+    intersections.update(_near_misses(gold, strays))
     reached: dict[int, list[_Intersection]] = {}
     for answer in answers.values():
-        mains = {id(r): _main(r, meetings[id(r)], gold, fused_into.get(id(r))) for r in answer}
+        mains = {id(r): _main(r, intersections[id(r)], gold, fused_into.get(id(r))) for r in answer}
         unclaimed: dict[int, float] = defaultdict(lambda: 1.0)
         for claim in filter(None, mains.values()):
             unclaimed[claim.gold] -= claim.of_gold
@@ -59,11 +61,11 @@ def place_regions(
             main = mains[id(region)]
             others = (
                 m
-                for m in meetings[id(region)]
+                for m in intersections[id(region)]
                 if m is not main and _reaches(region, gold[m.gold], min(m.of_gold, unclaimed[m.gold]))
             )
             reached[id(region)] = _side_by_side(main, others, stacked, gold) if main else []
-    order = _passages(gold, [[meeting.gold for meeting in met] for met in reached.values()])
+    order = _passages(gold, [[other_gold.gold for other_gold in met] for met in reached.values()])
     rank = {place: at for at, place in enumerate(order)}
     placed = {}
     for who, answer in answers.items():
@@ -80,7 +82,7 @@ def place_regions(
     return order, placed
 
 
-def _meetings(
+def _intersections(
     gold: Sequence[Region], drawn: Sequence[Region]
 ) -> tuple[dict[int, list[_Intersection]], set[tuple[int, int]]]:
     """Also the gold regions that lie one in another, as a remark does in somebody else's speech."""
@@ -88,13 +90,13 @@ def _meetings(
     layers: dict[tuple[int, int], int] = {}
     groups = np.array([layers.setdefault(region.layer, len(layers)) for region in regions], dtype=int)
     pairs = overlaps([region.outline for region in regions], groups, len(gold))
-    meetings, stacked = defaultdict(list), set()
+    intersections, stacked = defaultdict(list), set()
     for first, second, iou, of_first, of_second in zip(*(column.tolist() for column in pairs), strict=True):
         if second >= len(gold):
-            meetings[id(regions[second])].append(_Intersection(iou, first, of_first, of_second))
+            intersections[id(regions[second])].append(_Intersection(iou, first, of_first, of_second))
         elif max(of_first, of_second) >= _NESTED:
             stacked |= {(first, second), (second, first)}
-    return meetings, stacked
+    return intersections, stacked
 
 
 def _near_misses(gold: Sequence[Region], strays: Sequence[Region]) -> dict[int, list[_Intersection]]:
@@ -104,11 +106,11 @@ def _near_misses(gold: Sequence[Region], strays: Sequence[Region]) -> dict[int, 
         left, top, right, bottom = region.outline[:4]
         margin = _NEAR_SEGMENT if region.shape == SEGMENT else _NEAR_SHAPE
         widened.append(replace(region, outline=box_outline(left - margin, top, right + margin, bottom)))
-    meetings = _meetings(gold, widened)[0] if strays else {}
+    intersections = _intersections(gold, widened)[0] if strays else {}
     return {
         id(region): [
             _Intersection(m.iou, m.gold, 0, 1)
-            for m in meetings[id(wide)]
+            for m in intersections[id(wide)]
             if is_level(region.outline[:4], gold[m.gold].outline[:4])
         ]
         for region, wide in zip(strays, widened, strict=True)
@@ -138,9 +140,9 @@ def _side_by_side(
     gold: Sequence[Region],
 ) -> list[_Intersection]:
     reached = [main]
-    for meeting in sorted(others, reverse=True):
-        if not (stacked and any((m.gold, meeting.gold) in stacked for m in reached)):
-            reached.append(meeting)
+    for other_gold in sorted(others, reverse=True):
+        if not (stacked and any((m.gold, other_gold.gold) in stacked for m in reached)):
+            reached.append(other_gold)
     # Speech that runs across a noise has no words in it.
     return reached if gold[main.gold].text or len(reached) == 1 else reached[1:]
 

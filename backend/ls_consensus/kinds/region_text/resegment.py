@@ -29,8 +29,10 @@ _MOST_CELLS = 20_000_000  # Past this, words are dealt out by position alone.
 
 
 class RegionOverlap(NamedTuple):
+    """Where one person's region lies in one of the gold's."""
+
     region: int  # of the gold, numbered in reading order
-    area: float
+    area: float  # the share of the person's region
     covered: float  # the share of that gold region
 
 
@@ -78,14 +80,18 @@ class WordPosition(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Column:
-    spot: WordPosition  # of its most certain word
+    """Different people's readings of one word."""
+
+    where: WordPosition  # of its most certain word
     words: dict[int, str] = field(default_factory=dict)  # by person
     votes: dict[int, float] = field(default_factory=dict)  # for regions
     region: int = 0
 
 
 class Fragment(NamedTuple):
-    stretch: SourceRegion
+    """A run of the words in one person's region."""
+
+    drawn: SourceRegion
     start: int
     end: int
 
@@ -93,53 +99,53 @@ class Fragment(NamedTuple):
 Fragments = list[Fragment | None]  # None stands for words that the person's regions do not reach
 
 
-def recut(stretches: Sequence[SourceRegion]) -> dict[tuple[int, int], Fragments]:
-    """What each person read in each region. Each person's stretches come in reading order."""
+def resegment(drawn_regions: Sequence[SourceRegion]) -> dict[tuple[int, int], Fragments]:
+    """What each person read in each region. Each person's regions come in reading order."""
     readings: dict[tuple[int, int], Fragments] = {}
-    for run in _runs(stretches):
+    for run in _runs(drawn_regions):
         covered: dict[tuple[int, int], float] = defaultdict(float)
-        for stretch in run:
-            for share in stretch.shares:
-                covered[share.region, stretch.person] += share.covered
+        for drawn in run:
+            for share in drawn.shares:
+                covered[share.region, drawn.person] += share.covered
         regions = sorted({region for region, _ in covered})
         if len(regions) == 1 and (len(covered) == 1 or min(covered.values()) >= _WHOLE):
-            for stretch in run:
-                whole = Fragment(stretch, 0, len(stretch.words))
-                readings.setdefault((regions[0], stretch.person), []).append(whole)
+            for drawn in run:
+                whole = Fragment(drawn, 0, len(drawn.words))
+                readings.setdefault((regions[0], drawn.person), []).append(whole)
         else:
             readings.update(_read(run, _align(run), covered))
     return readings
 
 
-def _runs(stretches: Sequence[SourceRegion]) -> list[list[SourceRegion]]:
+def _runs(drawn_regions: Sequence[SourceRegion]) -> list[list[SourceRegion]]:
     """Split the work wherever no word could cross from one region to the next."""
     open_after: set[int] = set()
     heads, tails = defaultdict(list), defaultdict(list)
-    for stretch in stretches:
-        first, last = stretch.shares[0].region, stretch.shares[-1].region
+    for drawn in drawn_regions:
+        first, last = drawn.shares[0].region, drawn.shares[-1].region
         open_after.update(range(first, last))
-        heads[first].append(stretch)
-        tails[last].append(stretch)
+        heads[first].append(drawn)
+        tails[last].append(drawn)
     for region, ending in tails.items():
         starting = heads.get(region + 1, [])
         ends, starts = {s.words[-1] for s in ending}, {s.words[0] for s in starting}
         if len(ends) > 1 or len(starts) > 1 or len(ending) != len(starting):
-            last_words = {word for stretch in ending for word in stretch.words[-_EDGE:]}
-            shared = any(word in last_words for stretch in starting for word in stretch.words[:_EDGE])
-            if shared and any(stretch.edge for stretch in (*ending, *starting)):
+            last_words = {word for drawn in ending for word in drawn.words[-_EDGE:]}
+            shared = any(word in last_words for drawn in starting for word in drawn.words[:_EDGE])
+            if shared and any(drawn.edge for drawn in (*ending, *starting)):
                 open_after.add(region)
     borders = sorted(tails.keys() - open_after)
     runs = defaultdict(list)
-    for stretch in stretches:
-        runs[bisect_left(borders, stretch.shares[0].region)].append(stretch)
+    for drawn in drawn_regions:
+        runs[bisect_left(borders, drawn.shares[0].region)].append(drawn)
     return list(runs.values())
 
 
 def _align(run: Sequence[SourceRegion]) -> list[Column]:
     """People whose cuts fit the gold's go first."""
     rows: dict[int, list[SourceRegion]] = defaultdict(list)
-    for stretch in run:
-        rows[stretch.person].append(stretch)
+    for drawn in run:
+        rows[drawn.person].append(drawn)
     columns: list[Column] = []
     for row in sorted(rows.values(), key=lambda row: sum(len(s.words) for s in row if s.home is None)):
         columns = _add_row(columns, row)
@@ -147,61 +153,59 @@ def _align(run: Sequence[SourceRegion]) -> list[Column]:
     return columns
 
 
-def _spots(row: Sequence[SourceRegion]) -> list[list[WordPosition]]:
-    homes = [stretch.homes() for stretch in row]
+def _word_positions(row: Sequence[SourceRegion]) -> list[list[WordPosition]]:
+    homes = [drawn.homes() for drawn in row]
     words, before = Counter(chain.from_iterable(homes)), Counter[int]()
-    spots: list[list[WordPosition]] = [[] for _ in row]
-    for stretch, own, found in zip(row, homes, spots, strict=True):
-        first, last, edge = stretch.shares[0].region, stretch.shares[-1].region, stretch.edge
+    word_positions: list[list[WordPosition]] = [[] for _ in row]
+    for drawn, own, found in zip(row, homes, word_positions, strict=True):
+        first, last, edge = drawn.shares[0].region, drawn.shares[-1].region, drawn.edge
         for at, home in enumerate(own):
             position = home + (before[home] + 0.5) / words[home]
             found.append(
                 WordPosition(position, first, last, first - (at < edge), last + (at >= len(own) - edge))
             )
             before[home] += 1
-    return spots
+    return word_positions
 
 
 def _add_row(columns: list[Column], row: Sequence[SourceRegion]) -> list[Column]:
-    spots, added = _spots(row), defaultdict(list)
-    for stretch, own, places in zip(row, spots, _best_places(columns, row, spots), strict=True):
+    located, added = _word_positions(row), defaultdict(list)
+    for drawn, own, places in zip(row, located, _best_places(columns, row, located), strict=True):
         # The fewer words a region holds, the better it tells where each one is.
-        weight = _GUESS if stretch.home is None else 1 + 1 / len(stretch.words)
-        for word, spot, (place, joins) in zip(stretch.words, own, places, strict=True):
-            column = columns[place] if joins else Column(spot)
+        weight = _GUESS if drawn.home is None else 1 + 1 / len(drawn.words)
+        for word, where, (place, joins) in zip(drawn.words, own, places, strict=True):
+            column = columns[place] if joins else Column(where)
             if not joins:
                 added[place].append(column)
-            elif spot.last - spot.first < column.spot.last - column.spot.first:
-                column.spot = spot
-            column.words[stretch.person] = word
-            column.votes[int(spot.position)] = column.votes.get(int(spot.position), 0) + weight
-            stretch.columns.append(column)
+            elif where.last - where.first < column.where.last - column.where.first:
+                column.where = where
+            column.words[drawn.person] = word
+            column.votes[int(where.position)] = column.votes.get(int(where.position), 0) + weight
+            drawn.columns.append(column)
     merged = (each for place, column in enumerate(columns) for each in (*added.get(place, ()), column))
     return [*merged, *added[len(columns)]]
 
 
 def _best_places(
-    columns: list[Column], row: Sequence[SourceRegion], spots: list[list[WordPosition]]
+    columns: list[Column], row: Sequence[SourceRegion], located: list[list[WordPosition]]
 ) -> list[list[tuple[int, bool]]]:
     """For each word, the column that it joins or stands before, by dynamic programming in a band."""
     if not columns:
-        return [[(0, False)] * len(own) for own in spots]
-    known = np.array([column.spot for column in columns])
+        return [[(0, False)] * len(own) for own in located]
+    known = np.array([column.where for column in columns])
     positions = np.maximum.accumulate(known[:, 0])
     gaps = np.concatenate([[-np.inf], positions, [np.inf]])
-    starts = np.maximum.accumulate(known[:, 4]).searchsorted(
-        [stretch.shares[0].region - 1 for stretch in row]
-    )
+    starts = np.maximum.accumulate(known[:, 4]).searchsorted([drawn.shares[0].region - 1 for drawn in row])
     firsts = np.minimum.accumulate(known[::-1, 3])[::-1]
-    ends = firsts.searchsorted([stretch.shares[-1].region + 1 for stretch in row], side="right")
+    ends = firsts.searchsorted([drawn.shares[-1].region + 1 for drawn in row], side="right")
     starts = np.minimum.accumulate(starts[::-1])[::-1]
     ends = np.maximum.accumulate(np.maximum(ends, starts))
-    if (ends - starts) @ [len(own) for own in spots] > _MOST_CELLS:
-        return [[(int(positions.searchsorted(spot.position)), False) for spot in own] for own in spots]
+    if (ends - starts) @ [len(own) for own in located] > _MOST_CELLS:
+        return [[(int(positions.searchsorted(where.position)), False) for where in own] for own in located]
     tables, best, previous = [], np.zeros(1), 0
-    for stretch, own, start, end in zip(row, spots, starts.tolist(), ends.tolist(), strict=True):
+    for drawn, own, start, end in zip(row, located, starts.tolist(), ends.tolist(), strict=True):
         places = np.array(own)
-        gains = _likeness(stretch.words, columns[start:end]) - _moving(places, known[start:end])
+        gains = _likeness(drawn.words, columns[start:end]) - _moving(places, known[start:end])
         beyond = np.maximum(gaps[start : end + 1] - places[:, :1], places[:, :1] - gaps[start + 1 : end + 2])
         table = np.empty((len(own) + 1, end - start + 1))
         table[0] = best.take(np.arange(start, end + 1) - previous, mode="clip")
@@ -274,21 +278,21 @@ def _read(
     run: Sequence[SourceRegion], columns: Sequence[Column], covered: dict[tuple[int, int], float]
 ) -> dict[tuple[int, int], Fragments]:
     fragments: dict[tuple[int, int], list[Fragment]] = {key: [] for key in covered}
-    for stretch in run:
-        for region, fragment in _fragments(stretch, covered):
-            fragments[region, stretch.person].append(fragment)
+    for drawn in run:
+        for region, fragment in _fragments(drawn, covered):
+            fragments[region, drawn.person].append(fragment)
     place = {column: at for at, column in enumerate(columns)}
     regions = [column.region for column in columns]
-    homes = {(stretch.home, stretch.person) for stretch in run}
+    homes = {(drawn.home, drawn.person) for drawn in run}
     readings = {}
     for (region, person), own in fragments.items():
         reading: Fragments = []
         partial, reached = covered[region, person] < _WHOLE, bisect_left(regions, region)
         for fragment in own:
-            if partial and place[fragment.stretch.columns[fragment.start]] > reached:
+            if partial and place[fragment.drawn.columns[fragment.start]] > reached:
                 reading.append(None)
             reading.append(fragment)
-            reached = place[fragment.stretch.columns[fragment.end - 1]] + 1
+            reached = place[fragment.drawn.columns[fragment.end - 1]] + 1
         if own and partial and reached < bisect_right(regions, region):
             reading.append(None)
         if own or not partial or (region, person) in homes:
@@ -296,13 +300,11 @@ def _read(
     return readings
 
 
-def _fragments(
-    stretch: SourceRegion, covered: dict[tuple[int, int], float]
-) -> Iterator[tuple[int, Fragment]]:
+def _fragments(drawn: SourceRegion, covered: dict[tuple[int, int], float]) -> Iterator[tuple[int, Fragment]]:
     """A word that belongs to a region which its writer skipped is left to those who read that region."""
     regions: list[int | None] = []
-    for column, home in zip(stretch.columns, stretch.homes(), strict=True):
-        if (column.region, stretch.person) in covered:
+    for column, home in zip(drawn.columns, drawn.homes(), strict=True):
+        if (column.region, drawn.person) in covered:
             regions.append(column.region)
         else:
             regions.append(None if any((column.region, other) in covered for other in column.words) else home)
@@ -310,5 +312,5 @@ def _fragments(
     for region, words in groupby(regions):
         end = start + len(list(words))
         if region is not None:
-            yield region, Fragment(stretch, start, end)
+            yield region, Fragment(drawn, start, end)
         start = end

@@ -19,14 +19,14 @@ from ls_consensus.agreement.f1 import (
 )
 from ls_consensus.agreement.summary import Agreement
 from ls_consensus.agreement.unitizing import Continuum, Unit, unitizing_alpha
+from ls_consensus.kinds.regions.alignment.table import Answers, by_content, region_tables
 from ls_consensus.kinds.regions.region import SEGMENT
-from ls_consensus.kinds.regions.table import Answers, by_content, layouts
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, RecordId
 from ls_consensus.stats.arrays import Floats
 from ls_consensus.stats.bootstrap import Bootstrap
 
-Rows = dict[int, list[float]]  # by sheet
+Rows = dict[int, list[float]]  # by answer set
 
 # The columns of a row, each added up over pairs of people.
 IOU, OVERLAPPING, SAME_LABEL, IN_PLACE, DRAWN, UNMATCHED, _WIDTH = range(7)
@@ -41,7 +41,7 @@ def region_agreement(
     shared = [(task, answers) for task, answers in zip(tasks, answer_sets, strict=True) if len(answers) > 1]
     tasks, answer_sets = [task for task, _ in shared], [answers for _, answers in shared]
     counts, table = MatchCounts(options.seed), _AgreementCounts(answer_sets, options)
-    compared = (pairs for layout in layouts(answer_sets) for pairs in layout.comparisons(options.iou))
+    compared = (pairs for batch in region_tables(answer_sets) for pairs in batch.comparisons(options.iou))
     for answer_set, pairs in enumerate(compared):
         for pair, (matches, ious) in pairs.items():
             counts.add(tasks[answer_set], pair, matches)
@@ -58,7 +58,7 @@ def region_agreement(
     details = {
         "disagreements": counts.disagreements(),
         "by_task": [
-            {"task": task, **by_task[task], **table.of_sheet(answer_set)}
+            {"task": task, **by_task[task], **table.of_task(answer_set)}
             for answer_set, task in enumerate(tasks)
         ],
     }
@@ -107,7 +107,7 @@ class _AgreementCounts:
         rows = np.array(list(self.pairs[pair].values()))
         return {**self._means(rows), "alpha": self._alpha(rows, np.full(len(rows), 2.0), None)}
 
-    def of_sheet(self, answer_set: int) -> dict[str, Any]:
+    def of_task(self, answer_set: int) -> dict[str, Any]:
         row = self.answer_sets[answer_set]
         return {
             "iou": row[IOU] / row[OVERLAPPING] if row[OVERLAPPING] else None,
@@ -165,11 +165,11 @@ def _chance_matches(answer_sets: Sequence[Answers], options: Options) -> dict[st
         pairs = np.random.default_rng(options.seed).integers(len(answers), size=(wanted, 2)).tolist()
     unrelated = ({"a": answers[i][1], "b": answers[j][1]} for i, j in pairs if answers[i][0] != answers[j][0])
     counts: dict[str | None, list[int]] = defaultdict(lambda: [0, 0])
-    for layout in layouts(unrelated):
-        for region in layout.regions:
+    for batch in region_tables(unrelated):
+        for region in batch.regions:
             counts[region.name][0] += 1
-        for matched in layout.agreed(options.iou).first.tolist():
-            counts[layout.regions[matched].name][1] += 2
+        for matched in batch.agreed(options.iou).first.tolist():
+            counts[batch.regions[matched].name][1] += 2
     counts[None] = [sum(row[column] for row in counts.values()) for column in (0, 1)]
     return counts
 

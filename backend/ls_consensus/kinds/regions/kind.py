@@ -5,26 +5,28 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ls_consensus.agreement.f1 import f1_tally
+from ls_consensus.agreement.f1 import f1_scores
 from ls_consensus.agreement.summary import Agreement
 from ls_consensus.kinds.base import Kind, View
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.regions.agreement import region_agreement
-from ls_consensus.kinds.regions.alignment import RegionCluster, find_clusters
-from ls_consensus.kinds.regions.decode import decode_regions
-from ls_consensus.kinds.regions.encode import note_on, region_id, region_items, slot_of
+from ls_consensus.kinds.regions.alignment.clusters import RegionCluster, find_clusters
+from ls_consensus.kinds.regions.alignment.order import in_reading_order
+from ls_consensus.kinds.regions.alignment.speakers import in_common_names
+from ls_consensus.kinds.regions.alignment.table import Answers, RegionTable, by_content, region_tables
+from ls_consensus.kinds.regions.codec.decode import decode_regions
+from ls_consensus.kinds.regions.codec.encode import note_on, region_id, region_items
 from ls_consensus.kinds.regions.model import RegionModel, TrainingCluster, fit_model, marks_of
-from ls_consensus.kinds.regions.order import in_reading_order
 from ls_consensus.kinds.regions.region import Region, Regions
-from ls_consensus.kinds.regions.select import ClusterTable, RegionAggregator, RegionSlots
-from ls_consensus.kinds.regions.speakers import in_common_names
-from ls_consensus.kinds.regions.table import Answers, RegionTable, by_content, layouts
+from ls_consensus.kinds.regions.select.aggregator import ClusterTable, RegionAggregator, RegionSlots
+from ls_consensus.kinds.regions.slots import slot_of
 from ls_consensus.records import Item, Json, Task
 from ls_consensus.slots import AnswerSet, Consensus, GoldRegion, Slot
 from ls_consensus.stats.arrays import Floats
 
 # In a larger crowd, people are held out in this many groups, not one by one.
 MOST_FOLDS = 10
+_TRUTH = "\0truth"
 
 
 class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
@@ -44,12 +46,12 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
         return items
 
     def align(self, answer_sets: Sequence[AnswerSet[Regions]]) -> ClusterTable:
-        return ClusterTable(answer_sets, *self._align(answer_set.answers for answer_set in answer_sets))
+        return ClusterTable(answer_sets, self._clustered(each.answers for each in answer_sets))
 
     def fit(self, table: ClusterTable) -> RegionModel:
         labels = {label for part in (self.control, *self.control.companions) for label in part.labels}
         occupied = [any(answer_set.answers.values()) for answer_set in table.answer_sets]
-        return fit_model(list(self._lessons(table.answer_sets, table.slots)), len(labels), occupied)
+        return fit_model(list(self._training_clusters(table)), len(labels), occupied)
 
     def predict(self, table: ClusterTable, model: RegionModel) -> tuple[Floats, Floats]:
         return model.chances([marks_of(c, slots.answers) for slots in table.slots for c in slots.clusters])
@@ -64,91 +66,67 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
         return region_agreement([c.answer_set.task.id for c in consensuses], answers, self.options)
 
     def slots(self, consensus: Consensus[Regions]) -> list[Slot]:
-        working: RegionSlots = consensus.alignment
-        shown = {id(c.gold or c.central): c for c in working.clusters}
-        regions = in_reading_order([c.gold or c.central for c in working.clusters])
-        return [slot_of(shown[id(region)], working.answers) for region in regions]
+        slots: RegionSlots = consensus.alignment
+        shown = {id(c.gold or c.central): c for c in slots.clusters}
+        regions = in_reading_order([c.gold or c.central for c in slots.clusters])
+        return [slot_of(shown[id(region)], slots.answers) for region in regions]
 
     def describe(self, consensus: Consensus[Regions], slots: Sequence[Slot]) -> View:
         counts = Counter(slot.gold for slot in slots if slot.gold)
         return View(", ".join(f"{label} ×{times}" for label, times in counts.items()), slots)
 
     def score(self, pairs: Sequence[tuple[Regions, Regions]], model: RegionModel) -> Floats:
-        return np.array(self._tallies(pairs), dtype=float)
+        tables = region_tables(self._renamed({"answer": answer, "truth": truth}) for answer, truth in pairs)
+        agreed = (n for table in tables for n in table.agreed_counts(self.options.iou).tolist())
+        return np.array([f1_scores(n, *map(len, pair)) for n, pair in zip(agreed, pairs, strict=True)], float)
 
     def folds(self, answers: Answers) -> list[list[str]]:
         people = by_content(answers)
         return [people[fold::MOST_FOLDS] for fold in range(min(len(people), MOST_FOLDS))]
 
     def regions(self, consensus: Consensus[Regions], others: Answers) -> list[GoldRegion]:
-        working: RegionSlots = consensus.alignment
+        slots: RegionSlots = consensus.alignment
         added = {who: self._partners(consensus.gold, answer) for who, answer in others.items()}
         regions = []
-        for place, (gold, cluster) in enumerate(working.kept):
+        for place, (gold, cluster) in enumerate(slots.kept):
             members = _member_ids(cluster) | {who: (ids[gold],) for who, ids in added.items() if gold in ids}
-            regions.append(
-                GoldRegion(
-                    region_id(self.control, place),
-                    gold.geometry,
-                    members,
-                    gold.beside,
-                    gold.labels,
-                    place + 1,
-                )
-            )
+            id = region_id(self.control, place)
+            regions.append(GoldRegion(id, gold.geometry, members, gold.beside, gold.labels, place + 1))
         return regions
 
     def _partners(self, gold: Regions, answer: Regions) -> dict[Region, str]:
         [clusters] = find_clusters(RegionTable([{"gold": gold, "answer": answer}]), self.options.iou)
         return {c.members["gold"]: c.members["answer"].id for c in clusters if len(c.members) == 2}
 
-    def _align(self, answer_sets: Iterable[Answers]) -> tuple[list[RegionSlots], list[float | None]]:
-        workings, agreements = [], []
-        for layout in layouts(map(self._renamed, answer_sets)):
-            workings += list(map(RegionSlots, layout.answer_sets, find_clusters(layout, self.options.iou)))
-            agreements += layout.mean_f1(self.options.iou)
-        return workings, agreements
+    def _clustered(self, answer_sets: Iterable[Answers]) -> list[RegionSlots]:
+        slots: list[RegionSlots] = []
+        for table in region_tables(map(self._renamed, answer_sets)):
+            iou = self.options.iou
+            slots += map(RegionSlots, table.answer_sets, find_clusters(table, iou), table.mean_f1(iou))
+        return slots
 
-    def _renamed(self, answers: Answers, keep: str | None = None) -> Answers:
-        return in_common_names(answers, keep) if self.options.match_speakers else answers
+    def _renamed(self, answers: Answers) -> Answers:
+        return in_common_names(answers) if self.options.match_speakers else answers
 
-    def _tallies(self, pairs: Sequence[tuple[Regions, Regions]]) -> list[tuple[float, ...]]:
-        answer_sets = (
-            self._renamed({"answer": answer, "reference": reference}) for answer, reference in pairs
-        )
-        agreed = (
-            n for layout in layouts(answer_sets) for n in layout.agreed_by_sheet(self.options.iou).tolist()
-        )
-        return [
-            f1_tally(n, len(answer), len(truth)) for n, (answer, truth) in zip(agreed, pairs, strict=True)
-        ]
-
-    def _lessons(
-        self, answer_sets: Sequence[AnswerSet[Regions]], workings: Sequence[RegionSlots]
-    ) -> Iterator[TrainingCluster]:
+    def _training_clusters(self, table: ClusterTable) -> Iterator[TrainingCluster]:
         """A true answer is clustered with the votes, under a name that no annotator has."""
         with_truth = []
-        for answer_set, working in zip(answer_sets, workings, strict=True):
+        for answer_set, slots in zip(table.answer_sets, table.slots, strict=True):
             if answer_set.truth is None:
-                yield from (TrainingCluster(cluster, working.answers) for cluster in working.clusters)
+                yield from (TrainingCluster(cluster, slots.answers) for cluster in slots.clusters)
             else:
                 with_truth.append({**answer_set.answers, _TRUTH: answer_set.truth})
-        for working in self._align(with_truth)[0]:
-            answers = {who: answer for who, answer in working.answers.items() if who != _TRUTH}
-            for cluster in working.clusters:
+        for slots in self._clustered(with_truth):
+            answers = {who: answer for who, answer in slots.answers.items() if who != _TRUTH}
+            for cluster in slots.clusters:
                 real = _TRUTH in cluster.marked_by()
                 yield TrainingCluster(cluster, answers, real, cluster.members.get(_TRUTH))
-
-
-_TRUTH = "\0truth"
 
 
 def _member_ids(cluster: RegionCluster) -> dict[str, tuple[str, ...]]:
     """A person who cut the stretch otherwise is represented by the regions that cover it."""
     ids: dict[str, tuple[str, ...]] = {who: (region.id,) for who, region in cluster.members.items()}
     for who in cluster.supporters - ids.keys():
-        pieces = [
-            other.members[who] for other, share in cluster.covers[who].items() if other in cluster.rivals
-        ]
+        pieces = [other.members[who] for other in cluster.covers[who] if other in cluster.rivals]
         ids[who] = tuple(region.id for region in in_reading_order(pieces))
     return ids

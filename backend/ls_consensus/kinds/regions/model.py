@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.aggregation.detection import CAREFUL, DetectionModel, fit_detection
-from ls_consensus.kinds.regions.alignment import RegionCluster
+from ls_consensus.kinds.regions.alignment.clusters import RegionCluster
+from ls_consensus.kinds.regions.alignment.table import Answers
 from ls_consensus.kinds.regions.region import Region
-from ls_consensus.kinds.regions.table import Answers
 from ls_consensus.stats.arrays import Floats
 from ls_consensus.stats.shrinkage import shrink
 
@@ -48,12 +48,14 @@ class TrainingCluster(NamedTuple):
 
     cluster: RegionCluster
     answers: Answers
-    real: bool | None = None  # where the sheet has a true answer
+    real: bool | None = None  # where the answer set has a true answer
     truth: Region | None = None  # which is then a member too
 
 
 @dataclass(frozen=True)
 class RegionModel:
+    """Each annotator's rates of misses, false alarms and wrong labels, and how loosely they draw."""
+
     detection: DetectionModel = field(default_factory=DetectionModel)
     lone_odds: float = LONE_MARK * (CAREFUL.false_alarm - BY_CHANCE)
     accuracy: AnnotatorMeans = _USUAL_ACCURACY  # of labels
@@ -88,30 +90,32 @@ class RegionModel:
         return 1 / (1 + (off / max(1 - iou, 0.01)) ** 4)
 
 
-def fit_model(lessons: Sequence[TrainingCluster], labels: int, occupied: Sequence[bool]) -> RegionModel:
-    marks = [marks_of(lesson.cluster, lesson.answers) for lesson in lessons]
-    drawn = [lesson for lesson in lessons if len(lesson.cluster.members) > 1]
-    labels = max(labels, len({region.labels for each in lessons for region in each.cluster.members.values()}))
+def fit_model(examples: Sequence[TrainingCluster], labels: int, occupied: Sequence[bool]) -> RegionModel:
+    marks = [marks_of(example.cluster, example.answers) for example in examples]
+    drawn = [example for example in examples if len(example.cluster.members) > 1]
+    labels = max(
+        labels, len({region.labels for each in examples for region in each.cluster.members.values()})
+    )
     spreads = (
         (who, 1 - fit / (len(cluster.fit) - 1))
-        for cluster in (lesson.cluster for lesson in drawn if len(lesson.cluster.fit) > 1)
+        for cluster in (example.cluster for example in drawn if len(example.cluster.fit) > 1)
         for who, fit in cluster.fit.items()
     )
-    detection = fit_detection(marks, [lesson.real for lesson in lessons])
+    detection = fit_detection(marks, [example.real for example in examples])
     return RegionModel(
         detection,
-        _lone_odds(detection, lessons),
+        _lone_odds(detection, examples),
         _label_accuracy(drawn, labels),
-        _trait(spreads, SPREAD),
+        _annotator_means(spreads, SPREAD),
         labels,
         (sum(occupied) + 1) / (len(occupied) + 2),
     )
 
 
-def _lone_odds(detection: DetectionModel, lessons: Sequence[TrainingCluster]) -> float:
+def _lone_odds(detection: DetectionModel, examples: Sequence[TrainingCluster]) -> float:
     """Three people are too few to show how often decoys coincide, so there the usual rate stands."""
-    telling = sum(len(lesson.answers) > 3 or lesson.real is not None for lesson in lessons) / (
-        len(lessons) + 1
+    telling = sum(len(example.answers) > 3 or example.real is not None for example in examples) / (
+        len(examples) + 1
     )
     rate = telling * detection.team.false_alarm + (1 - telling) * CAREFUL.false_alarm
     return LONE_MARK * max(rate - BY_CHANCE, 0.005)
@@ -141,21 +145,21 @@ def _label_chances(
     return {label: math.exp(score - top) / total for label, score in scores.items()}
 
 
-def _label_accuracy(lessons: Sequence[TrainingCluster], labels: int) -> AnnotatorMeans:
+def _label_accuracy(examples: Sequence[TrainingCluster], labels: int) -> AnnotatorMeans:
     accuracy = AnnotatorMeans(LABEL_ACCURACY)
     for _ in range(_LABEL_ROUNDS if labels > 1 else 0):
         seen = []
-        for cluster, answers, _, truth in lessons:
+        for cluster, answers, _, truth in examples:
             chances = (
                 _label_chances(cluster.members, accuracy, labels) if truth is None else {truth.labels: 1.0}
             )
             labelled = ((who, region.labels) for who, region in cluster.members.items() if region.labels)
             seen += [(who, chances.get(label, 0.0)) for who, label in labelled if who in answers]
-        accuracy = _trait(seen, LABEL_ACCURACY)
+        accuracy = _annotator_means(seen, LABEL_ACCURACY)
     return accuracy
 
 
-def _trait(seen: Iterable[tuple[str, float]], prior: float) -> AnnotatorMeans:
+def _annotator_means(seen: Iterable[tuple[str, float]], prior: float) -> AnnotatorMeans:
     totals: dict[str, float] = defaultdict(float)
     counts: Counter[str] = Counter()
     for who, value in seen:

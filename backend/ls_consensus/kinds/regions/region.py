@@ -25,7 +25,7 @@ class Region:
     """Regions are equal if they have the same place and labels. Never change one."""
 
     layer: tuple[int, int]  # item_index and channel, -1 for none: only regions of one layer meet
-    shape: str  # one of the table's SHAPES, or SEGMENT
+    shape: str  # rectangle, ellipse, polygon, keypoint, brush, or SEGMENT
     numbers: tuple[float, ...]  # the geometry, in Label Studio's units
     labels: tuple[str, ...]  # sorted
     outline: Outline = field(compare=False)
@@ -39,6 +39,12 @@ class Region:
     @property
     def name(self) -> str:
         return ", ".join(self.labels) or UNLABELLED
+
+    @property
+    def is_audio(self) -> bool:
+        """Whether it is a segment that can be cut anywhere, as frames and a series' samples cannot."""
+        ends_anywhere = "instant" not in self.geometry and isinstance(self.geometry.get("end"), int | float)
+        return self.shape == SEGMENT and ends_anywhere
 
     @property
     def tiles(self) -> bool:

@@ -11,9 +11,9 @@ from ls_consensus.agreement.cohen import Pairs
 from ls_consensus.agreement.f1 import NO_SHARED_TASK, NOTHING_MARKED, Figures, MatchCounts
 from ls_consensus.agreement.summary import MAX_PAIRS, Agreement
 from ls_consensus.agreement.unitizing import Continuum, unitizing_alpha
-from ls_consensus.kinds.spans.alignment import cluster_spans
+from ls_consensus.kinds.spans.alignment.clusters import cluster_spans
+from ls_consensus.kinds.spans.alignment.matching import matches, partners
 from ls_consensus.kinds.spans.answer import Span, SpanAnswer, shown
-from ls_consensus.kinds.spans.compare import matches, partners
 from ls_consensus.kinds.spans.kappas import Markables, Tokens, pooled, unit_ratings
 from ls_consensus.kinds.spans.relations import relation_matches
 from ls_consensus.options import Options

@@ -1,10 +1,11 @@
 """One person's spans and relations on one task."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ls_consensus.kinds.spans.document import Document
+from ls_consensus.kinds.spans.codec.document import Document
+from ls_consensus.records import Json
 
 # A span that has no offsets gets a place beyond any text, which depends only on what it quotes.
 UNPLACED = 1 << 50
@@ -57,3 +58,32 @@ def relation(source: Span, target: Span, label: str, mutual: bool) -> Relation:
 
 def shown(label: str) -> str:
     return label or "(no label)"
+
+
+def document_text(answers: Mapping[str, SpanAnswer]) -> str | None:
+    """The text that one task's offsets index: HTML without its tags, or paragraphs joined by line breaks."""
+    return next(iter(answers.values())).document.text
+
+
+class Quotes:
+    """Writes one task's spans and relations with the words that they cover."""
+
+    def __init__(self, answers: Mapping[str, SpanAnswer]) -> None:
+        self._of = {span: found[0].quote for a in answers.values() for span, found in a.origins.items()}
+
+    def json(self, span: Span) -> Json:
+        start, end = span[:2] if span.placed else (None, None)
+        return {"start": start, "end": end, "label": shown(span.label), "text": self._of[span]}
+
+    def spans(self, spans: Iterable[Span]) -> str | None:
+        return " + ".join(f"{self._words(span)} [{shown(span.label)}]" for span in spans) or None
+
+    def relations(self, relations: Iterable[Relation]) -> str | None:
+        texts = (
+            f"{self._words(source)} {'↔' if mutual else '→'} {self._words(target)} [{shown(label)}]"
+            for source, target, label, mutual in relations
+        )
+        return " + ".join(texts) or None
+
+    def _words(self, span: Span) -> str:
+        return self._of[span] or (f"{span.start}-{span.end}" if span.placed else "a span")

@@ -1,27 +1,29 @@
 """Labels on Text, HyperTextLabels and ParagraphLabels."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ls_consensus.agreement.f1 import f1_tally
+from ls_consensus.agreement.f1 import f1_scores
 from ls_consensus.agreement.summary import Agreement
 from ls_consensus.kinds.base import Kind, View
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.spans.agreement import span_agreement
-from ls_consensus.kinds.spans.answer import Span, SpanAnswer, shown
-from ls_consensus.kinds.spans.compare import partners
-from ls_consensus.kinds.spans.decode import decode_marks
-from ls_consensus.kinds.spans.encode import SpanItem, gold_regions, relation_items
-from ls_consensus.kinds.spans.model import SpanFeatures, SpanModel, shipped_weights
-from ls_consensus.kinds.spans.select import AnswerSets, SpanTable, fit_spans, select_spans
+from ls_consensus.kinds.spans.alignment.matching import partners
+from ls_consensus.kinds.spans.answer import Span, SpanAnswer, document_text, shown
+from ls_consensus.kinds.spans.codec.decode import decode_spans
+from ls_consensus.kinds.spans.codec.encode import SpanItem, relation_items, span_items
+from ls_consensus.kinds.spans.model.scoring import SpanFeatures, SpanModel, shipped_weights
+from ls_consensus.kinds.spans.relations import fit_relations
+from ls_consensus.kinds.spans.select import select_spans
 from ls_consensus.kinds.spans.slots import by_label, span_slots
 from ls_consensus.records import Item, Json, Task
 from ls_consensus.slots import AnswerSet, Consensus, GoldRegion, Slot
 from ls_consensus.stats.arrays import Floats
 
 
-class SpansKind(Kind[SpanAnswer, SpanTable, SpanModel]):
+class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
     name = "spans"
     slot_name = "span"
     scores = ("accuracy", "precision", "recall", "f1")
@@ -35,33 +37,38 @@ class SpansKind(Kind[SpanAnswer, SpanTable, SpanModel]):
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> SpanAnswer:
         """An annotation without spans says that there are none."""
-        return decode_marks(items, task, self.control, note)
+        return decode_spans(items, task, self.control, note)
 
     def encode(self, consensus: Consensus[SpanAnswer]) -> list[Json]:
-        answer_set = consensus.answer_set
-        regions = gold_regions(self.control.name, consensus.gold.spans, answer_set.answers)
+        regions = span_items(self.control.name, consensus.gold.spans, consensus.answer_set.answers)
         items = [
             self.item(
                 {**region.geometry, self.control.tag: region.labels},
                 id=region.id,
                 score=round(min(consensus.alignment.probability[span] for span in region.spans), 4),
-                meta={"text": [_support(region, answer_set, consensus)]},
+                meta={"text": [_support(region, consensus)]},
             )
             for region in regions
         ]
         return items + relation_items(consensus.gold.relations, regions)
 
-    def align(self, answer_sets: AnswerSets) -> SpanTable:
-        return SpanTable(answer_sets, SpanFeatures(answer_sets))
+    def align(self, answer_sets: Sequence[AnswerSet[SpanAnswer]]) -> SpanFeatures:
+        return SpanFeatures(answer_sets)
 
-    def fit(self, table: SpanTable) -> SpanModel:
-        return fit_spans(table, shipped_weights(), self.options)
+    def fit(self, table: SpanFeatures) -> SpanModel:
+        """A true answer adds the spans that everybody missed. Relations are learnt between gold spans."""
+        sets = table.answer_sets
+        taught = SpanFeatures(sets, with_truths=True) if any(each.truth for each in sets) else table
+        model = taught.learn(shipped_weights())
+        if not any(answer.relations for each in sets for answer in each.answers.values()):
+            return model
+        return replace(model, relations=fit_relations(self.select(table, self.predict(table, model), model)))
 
-    def predict(self, table: SpanTable, model: SpanModel) -> Floats:
-        return table.features.probabilities(model)
+    def predict(self, table: SpanFeatures, model: SpanModel) -> Floats:
+        return table.probabilities(model)
 
     def select(
-        self, table: SpanTable, probabilities: Floats, model: SpanModel
+        self, table: SpanFeatures, probabilities: Floats, model: SpanModel
     ) -> list[Consensus[SpanAnswer]]:
         return select_spans(table, probabilities, model, self.options)
 
@@ -69,16 +76,15 @@ class SpansKind(Kind[SpanAnswer, SpanTable, SpanModel]):
         return span_agreement([consensus.answer_set for consensus in consensuses], self.options)
 
     def slots(self, consensus: Consensus[SpanAnswer]) -> list[Slot]:
-        return span_slots(consensus.answer_set, consensus)
+        return list(span_slots(consensus))
 
     def describe(self, consensus: Consensus[SpanAnswer], slots: Sequence[Slot]) -> View:
-        """The slots' offsets index `text`: HTML without its tags, or paragraphs joined by line breaks."""
-        text = next(iter(consensus.answer_set.answers.values())).document.text
+        text = document_text(consensus.answer_set.answers)
         return View(super().describe(consensus, slots).line, by_label(slots), slots, {"text": text})
 
     def score(self, pairs: Sequence[tuple[SpanAnswer, SpanAnswer]], model: SpanModel) -> Floats:
         rows = [
-            f1_tally(len(set(a.spans).intersection(b.spans)), len(a.spans), len(b.spans)) for a, b in pairs
+            f1_scores(len(set(a.spans).intersection(b.spans)), len(a.spans), len(b.spans)) for a, b in pairs
         ]
         return np.array(rows, dtype=float)
 
@@ -87,7 +93,7 @@ class SpansKind(Kind[SpanAnswer, SpanTable, SpanModel]):
         gold, answers = consensus.gold.spans, {**consensus.answer_set.answers, **others}
         matched = {who: partners(gold, answer.spans) for who, answer in answers.items()}
         regions = []
-        for region in gold_regions(self.control.name, gold, answers):
+        for region in span_items(self.control.name, gold, answers):
             ids = {who: _ids(answers[who], region, paired) for who, paired in matched.items()}
             members = {who: found for who, found in ids.items() if found}
             regions.append(GoldRegion(region.id, region.geometry, members, labels=tuple(region.labels)))
@@ -99,11 +105,11 @@ def _ids(answer: SpanAnswer, region: SpanItem, paired: dict[Span, Span]) -> tupl
     return tuple(dict.fromkeys(origin.id for origin in origins if origin.id is not None))
 
 
-def _support(region: SpanItem, answer_set: AnswerSet[SpanAnswer], consensus: Consensus[SpanAnswer]) -> str:
+def _support(region: SpanItem, consensus: Consensus[SpanAnswer]) -> str:
     """The note that the editor shows beside the span."""
-    notes = []
+    notes, answers = [], consensus.answer_set.answers
     for span in region.spans:
-        votes = sum(span in answer.origins for answer in answer_set.answers.values())
+        votes = sum(span in answer.origins for answer in answers.values())
         tie = ", and another reading is as likely" if span in consensus.alignment.tied else ""
-        notes.append(f"{votes} of {len(answer_set.answers)} marked exactly this as {shown(span.label)}{tie}")
+        notes.append(f"{votes} of {len(answers)} marked exactly this as {shown(span.label)}{tie}")
     return "; ".join(notes)

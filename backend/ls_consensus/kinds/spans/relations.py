@@ -4,9 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from ls_consensus.aggregation.detection import DetectionModel, fit_detection
+from ls_consensus.aggregation.majority import by_vote
 from ls_consensus.agreement.f1 import LabelPair, MatchType
-from ls_consensus.kinds.spans.answer import Relation, Span, SpanAnswer, relation, shown
-from ls_consensus.kinds.spans.compare import partners
+from ls_consensus.kinds.spans.alignment.matching import partners
+from ls_consensus.kinds.spans.answer import Quotes, Relation, Span, SpanAnswer, relation, shown
+from ls_consensus.options import Options
+from ls_consensus.slots import AnswerSet, Consensus
 
 Arrows = tuple[Relation, ...]  # all that one person drew between two spans
 
@@ -17,19 +23,23 @@ class RelationSlot(NamedTuple):
     ends: tuple[Span, Span]
     votes: Mapping[str, Arrows]
 
+    @property
+    def key(self) -> str:
+        return " ".join(f"{start}-{end}:{label}" for start, end, label in self.ends)
+
+    @property
+    def disputed(self) -> bool:
+        return len(set(self.votes.values())) > 1
+
     def marked(self) -> dict[str, bool]:
         return {who: bool(arrows) for who, arrows in self.votes.items()}
 
 
 class RelationConsensus(NamedTuple):
-    link: RelationSlot
+    slot: RelationSlot
     gold: Arrows
     probability: float  # that the gold is right here
     tied: bool
-
-    @property
-    def disputed(self) -> bool:
-        return len(set(self.link.votes.values())) > 1
 
 
 def carried_over(relations: Iterable[Relation], paired: Mapping[Span, Span]) -> set[Relation]:
@@ -62,7 +72,7 @@ def _missed(first: Iterable[Relation], second: Iterable[Relation]) -> list[Label
     ]
 
 
-def links(answers: Mapping[str, SpanAnswer], gold: Sequence[Span]) -> list[RelationSlot]:
+def relation_slots(answers: Mapping[str, SpanAnswer], gold: Sequence[Span]) -> list[RelationSlot]:
     if not any(answer.relations for answer in answers.values()):
         return []
     drawn: dict[tuple[Span, Span], dict[str, list[Relation]]] = defaultdict(lambda: defaultdict(list))
@@ -78,19 +88,46 @@ def links(answers: Mapping[str, SpanAnswer], gold: Sequence[Span]) -> list[Relat
     ]
 
 
-def rule_on(link: RelationSlot, real: float, keep: bool, even: bool) -> RelationConsensus:
+def fit_relations(consensuses: Sequence[Consensus[SpanAnswer]]) -> DetectionModel:
+    """How often each person misses or invents a relation between the spans of these golds."""
+    marks, known = [], []
+    for consensus in consensuses:
+        truth, gold = consensus.answer_set.truth, consensus.gold.spans
+        true = carried_over(truth.relations, partners(truth.spans, gold)) if truth else set()
+        related = {frozenset(arrow[:2]) for arrow in true}
+        for slot in relation_slots(consensus.answer_set.answers, gold):
+            marks.append(slot.marked())
+            known.append(frozenset(slot.ends) in related if truth else None)
+    return fit_detection(marks, known)
+
+
+def select_relations(
+    answer_set: AnswerSet[SpanAnswer], gold: Sequence[Span], detection: DetectionModel, options: Options
+) -> list[RelationConsensus]:
+    """What each pair of gold spans that somebody related comes to."""
+    if not (slots := relation_slots(answer_set.answers, gold)):
+        return []
+    marks = [slot.marked() for slot in slots]
+    support, people = np.array([(sum(marked.values()), len(marked)) for marked in marks]).T
+    real = np.round(detection.probabilities(marks), 9)
+    by_model = (support == people) | (real > 0.5), real == 0.5
+    kept, tied = by_vote(support, people, options.quorum) if options.by_vote else by_model
+    voted = map(_commonest, slots, real.tolist(), kept.tolist(), tied.tolist())
+    found = {link.slot.key: link for link in voted}
+    for key, value, _ in answer_set.choices:
+        for arrows in sorted(found[key].slot.votes.values()) if key in found else ():
+            if Quotes(answer_set.answers).relations(arrows) == value:
+                found[key] = RelationConsensus(found[key].slot, arrows, 1.0, False)
+    return list(found.values())
+
+
+def _commonest(slot: RelationSlot, real: float, keep: bool, even: bool) -> RelationConsensus:
     """The commonest labels and direction win; among equals, those that sort first."""
     if not keep:
-        return RelationConsensus(link, (), 1 - real, even)
-    counts = Counter(arrows for arrows in link.votes.values() if arrows)
+        return RelationConsensus(slot, (), 1 - real, even)
+    counts = Counter(arrows for arrows in slot.votes.values() if arrows)
     best, *others = sorted(counts, key=lambda arrows: (-counts[arrows], arrows))
     tied = even or (bool(others) and counts[others[0]] == counts[best])
     # Each further vote for a reading is taken to make it four times as likely.
-    return RelationConsensus(
-        link, best, real / sum(4.0 ** (count - counts[best]) for count in counts.values()), tied
-    )
-
-
-def relation_error(rulings: Sequence[RelationConsensus]) -> float:
-    """The share of links on which the gold is expected to be wrong."""
-    return sum(1 - ruling.probability for ruling in rulings) / len(rulings) if rulings else 0.0
+    odds = sum(4.0 ** (count - counts[best]) for count in counts.values())
+    return RelationConsensus(slot, best, real / odds, tied)

@@ -1,6 +1,6 @@
-"""Clusters and relations as slots to show.
+"""Clusters of spans, and then relations, as slots.
 
-A cluster's `detail` has, with offsets in code points of `SpansKind.text`, or None where spans have none:
+A cluster's `detail` has, with offsets in code points of the document's text, or None where spans have none:
 
 - `start`, `end`, `text`: all that anybody marked here;
 - `core`: [start, end] of what everybody who marked something covers, or None;
@@ -9,96 +9,71 @@ A cluster's `detail` has, with offsets in code points of `SpansKind.text`, or No
 - `differences`: which of "missed", "boundary" and "label" happen here;
 - `spans`: each annotator's, and `gold`: lists of {start, end, label, text}. The gold's add `probability`.
 
-A relation's `detail` is {"relation": [the two gold spans, as above]}. Relations come after the clusters.
+A relation's `detail` is {"relation": [the two gold spans, as above]}.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from math import prod
 
-from ls_consensus.kinds.spans.alignment import SpanCluster, cluster_spans
-from ls_consensus.kinds.spans.answer import Relation, Span, SpanAnswer, shown
-from ls_consensus.kinds.spans.relations import RelationConsensus
+from ls_consensus.kinds.spans.alignment.clusters import cluster_spans
+from ls_consensus.kinds.spans.answer import Quotes, SpanAnswer, document_text
 from ls_consensus.kinds.spans.select import SpanSlots
-from ls_consensus.records import Json
-from ls_consensus.slots import AnswerSet, Consensus, Slot
+from ls_consensus.records import NOTHING, Json
+from ls_consensus.slots import Consensus, Slot
 
-Quotes = Mapping[Span, str]
-
-
-def span_slots(answer_set: AnswerSet[SpanAnswer], consensus: Consensus[SpanAnswer]) -> list[Slot]:
-    quotes = {
-        span: found[0].quote
-        for answer in answer_set.answers.values()
-        for span, found in answer.origins.items()
-    }
-    gold, working = set(consensus.gold.spans), consensus.alignment
-    slots = [
-        _cluster_slot(cluster, answer_set, gold, working, quotes)
-        for cluster in cluster_spans(answer_set.answers)
-    ]
-    return slots + [_relation_slot(ruling, quotes) for ruling in working.rulings]
+_CONTEXT = 40  # characters on each side of a dispute
 
 
-def _cluster_slot(
-    cluster: SpanCluster,
-    answer_set: AnswerSet[SpanAnswer],
-    gold: set[Span],
-    working: SpanSlots,
-    quotes: Quotes,
-) -> Slot:
-    kept = [span for span in cluster.spans if span in gold]
-    chance = working.probability
-    right = prod(chance[span] for span in kept) if kept else 1 - max(chance[span] for span in cluster.spans)
-    marked = {who: cluster.marked.get(who, ()) for who in answer_set.answers}
-    detail = {
-        **cluster.to_json(answer_set.answers),
-        "spans": {who: [_span_json(span, quotes) for span in spans] for who, spans in marked.items()},
-        "gold": [{**_span_json(span, quotes), "probability": chance[span]} for span in kept],
-    }
-    votes = {who: _spans_text(spans, quotes) for who, spans in marked.items()}
-    tied = not working.tied.isdisjoint(cluster.spans)
-    return Slot(votes, _spans_text(kept, quotes), right, cluster.disputed, tied, detail)
+def span_slots(consensus: Consensus[SpanAnswer]) -> Iterator[Slot]:
+    answers, gold = consensus.answer_set.answers, set(consensus.gold.spans)
+    decided: SpanSlots = consensus.alignment
+    quotes, chance, text = Quotes(answers), decided.probability, document_text(answers)
+    for cluster in cluster_spans(answers):
+        kept = [span for span in cluster.spans if span in gold]
+        right = (
+            prod(map(chance.__getitem__, kept)) if kept else 1 - max(map(chance.__getitem__, cluster.spans))
+        )
+        marked = {who: cluster.marked.get(who, ()) for who in answers}
+        detail = {
+            **cluster.to_json(answers),
+            "spans": {who: list(map(quotes.json, spans)) for who, spans in marked.items()},
+            "gold": [{**quotes.json(span), "probability": chance[span]} for span in kept],
+        }
+        votes = {who: quotes.spans(spans) for who, spans in marked.items()}
+        tied = not decided.tied.isdisjoint(cluster.spans)
+        where = {"about": detail["differences"][-1], **_place(detail, text)} if cluster.disputed else {}
+        yield Slot(votes, quotes.spans(kept), right, cluster.disputed, tied, detail, cluster.key, where)
+    for slot, arrows, probability, tied in decided.relations:
+        votes = {who: quotes.relations(drawn) for who, drawn in slot.votes.items()}
+        first, last = ends = list(map(quotes.json, slot.ends))
+        reach = last["end"] and max(first["end"], last["end"])
+        where = {"about": "relation", **({"start": first["start"], "end": reach} if reach else {})}
+        yield Slot(
+            votes,
+            quotes.relations(arrows),
+            probability,
+            slot.disputed,
+            tied,
+            {"relation": ends},
+            slot.key,
+            where,
+        )
 
 
-def _relation_slot(ruling: RelationConsensus, quotes: Quotes) -> Slot:
-    votes = {who: _arrows_text(arrows, quotes) for who, arrows in ruling.link.votes.items()}
-    detail = {"relation": [_span_json(span, quotes) for span in ruling.link.ends]}
-    return Slot(
-        votes, _arrows_text(ruling.gold, quotes), ruling.probability, ruling.disputed, ruling.tied, detail
-    )
-
-
-def _span_json(span: Span, quotes: Quotes) -> Json:
-    start, end = span[:2] if span.placed else (None, None)
-    return {"start": start, "end": end, "label": shown(span.label), "text": quotes[span]}
-
-
-def _quote(span: Span, quotes: Quotes) -> str:
-    return quotes[span] or (f"{span.start}-{span.end}" if span.placed else "a span")
-
-
-def _spans_text(spans: Sequence[Span], quotes: Quotes) -> str | None:
-    return " + ".join(f"{_quote(span, quotes)} [{shown(span.label)}]" for span in spans) or None
-
-
-def _arrows_text(arrows: Iterable[Relation], quotes: Quotes) -> str | None:
-    texts = (
-        f"{_quote(source, quotes)} {'↔' if mutual else '→'} {_quote(target, quotes)} [{shown(label)}]"
-        for source, target, label, mutual in arrows
-    )
-    return " + ".join(texts) or None
+def _place(cluster: Json, text: str | None) -> Json:
+    start, end = cluster["start"], cluster["end"]
+    place = {key: cluster[key] for key in ("start", "end", "text") if cluster[key] is not None}
+    if text and start is not None:
+        place.update(before=text[max(start - _CONTEXT, 0) : start], after=text[end : end + _CONTEXT])
+    return place
 
 
 def by_label(slots: Iterable[Slot]) -> Iterator[Slot]:
-    """Disputed clusters of spans with bare labels for votes: a slot for people's first span, and so on."""
+    """Disputed clusters with bare labels for votes: a slot for people's first span there, and so on."""
     for slot in slots:
         if slot.disputed and "spans" in slot.detail:
-            spans, gold = slot.detail["spans"], slot.detail["gold"]
-            for place in range(max(map(len, spans.values()))):
-                votes = {who: _label_at(marked, place) for who, marked in spans.items()}
-                kept = _label_at(gold, place) if slot.gold else None
-                yield Slot(votes, kept, slot.probability, True, slot.tied)
-
-
-def _label_at(spans: Sequence[Json], place: int) -> str | None:
-    return str(spans[place]["label"]) if place < len(spans) else None
+            people, gold = slot.detail["spans"], iter(slot.detail["gold"] if slot.gold else ())
+            for spans in zip_longest(*people.values(), fillvalue=NOTHING):
+                votes = {who: span.get("label") for who, span in zip(people, spans, strict=True)}
+                yield Slot(votes, next(gold, NOTHING).get("label"), slot.probability, True, slot.tied)

@@ -6,17 +6,17 @@ from dataclasses import replace
 import lap
 import numpy as np
 
+from ls_consensus.kinds.regions.alignment.table import Answers, RegionTable, by_content
 from ls_consensus.kinds.regions.region import Regions, content
-from ls_consensus.kinds.regions.table import Answers, RegionTable, by_content
 from ls_consensus.stats.arrays import Floats, Ints
 
 Labels = tuple[str, ...]
 
 
-def in_common_names(answers: Answers, keep: str | None = None) -> Answers:
+def in_common_names(answers: Answers) -> Answers:
     """Rename each person's labels so that the same label overlaps the most.
 
-    The names are those of `keep`, or else those that most people used.
+    The names are those that most people used.
     """
     names = sorted({region.labels for answer in answers.values() for region in answer} - {()})
     if len(names) < 2 or len(answers) < 2:
@@ -33,9 +33,8 @@ def in_common_names(answers: Answers, keep: str | None = None) -> Answers:
         renaming[person] = _best_renaming(gain)
     used = np.zeros((len(names), len(names)))
     for person, who in enumerate(people):
-        if keep in (None, who):
-            own = sorted({names.index(region.labels) for region in answers[who] if region.labels})
-            used[renaming[person, own], own] += 1
+        own = sorted({names.index(region.labels) for region in answers[who] if region.labels})
+        used[renaming[person, own], own] += 1
     common = _best_renaming(used)[renaming].tolist()
     renamed = {
         who: _renamed(answers[who], {old: names[new] for old, new in zip(names, row, strict=True)})
@@ -46,14 +45,14 @@ def in_common_names(answers: Answers, keep: str | None = None) -> Answers:
 
 def _shared_area(answers: Answers, names: Sequence[Labels]) -> Floats:
     """By two people and a label of each."""
-    layout = RegionTable([answers])
+    table = RegionTable([answers])
     place = {name: number for number, name in enumerate(names)}
-    label = np.array([place.get(region.labels, -1) for region in layout.regions], dtype=int)
+    label = np.array([place.get(region.labels, -1) for region in table.regions], dtype=int)
     # An instant has no area of its own.
-    area = np.array([region.outline.area or 1 for region in layout.regions])
-    pairs = layout.between.where((label[layout.between.first] >= 0) & (label[layout.between.second] >= 0))
+    area = np.array([region.outline.area or 1 for region in table.regions])
+    pairs = table.between.where((label[table.between.first] >= 0) & (label[table.between.second] >= 0))
     shared = np.zeros((len(answers), len(answers), len(names), len(names)))
-    cell = layout.owner[pairs.first], layout.owner[pairs.second], label[pairs.first], label[pairs.second]
+    cell = table.owner[pairs.first], table.owner[pairs.second], label[pairs.first], label[pairs.second]
     np.add.at(shared, cell, pairs.of_first * area[pairs.first])
     return shared + shared.transpose(1, 0, 3, 2)
 

@@ -5,8 +5,9 @@ from enum import IntEnum
 
 import numpy as np
 
+from ls_consensus.agreement.f1 import mean_f1
 from ls_consensus.kinds.spans.answer import Span, SpanAnswer
-from ls_consensus.kinds.spans.groups import RowGroups
+from ls_consensus.kinds.spans.model.groups import RowGroups
 from ls_consensus.slots import AnswerSet
 from ls_consensus.stats.arrays import Floats, Ints, overlapping_pairs, ranges
 from ls_consensus.stats.leave_one_out import Keys, hash_keys
@@ -24,7 +25,7 @@ class SpanVote(IntEnum):
 
 
 class Candidates:
-    """A line is one annotator on one sheet, and a row is one line at one candidate.
+    """The spans of a batch of answer sets, and a vote for each answer of a set at each of its spans.
 
     Overlapping candidates are rivals unless somebody marked both, which shows that they nest or stack.
     """
@@ -35,10 +36,8 @@ class Candidates:
         self.quotes: list[str] = []
         self.task = hash_keys(repr(answer_set.task.id) for answer_set in answer_sets)
         self.people = np.array([len(answer_set.answers) for answer_set in answer_sets], dtype=np.int64)
-        self.annotator = hash_keys(
-            who for answer_set in answer_sets for who in answer_set.answers
-        )  # of each line
-        self.line_sheet = np.repeat(np.arange(len(answer_sets)), self.people)
+        self.annotator = hash_keys(who for each in answer_sets for who in each.answers)  # of each answer
+        self.set_of_answer = np.repeat(np.arange(len(answer_sets)), self.people)
         counts, marks, truths = self._collect(with_truths)
         self.count = len(self.spans)
         self.borders = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
@@ -47,7 +46,7 @@ class Candidates:
         self.label = hash_keys(span.label for span in self.spans)
         self.start, self.end = np.array([span[:2] for span in self.spans], dtype=np.int64).reshape(-1, 2).T
         self.team = self.people[self.answer_set]
-        self.row_candidate, self.row_line = ranges(
+        self.vote_candidate, self.vote_answer = ranges(
             (np.cumsum(self.people) - self.people)[self.answer_set], self.team
         )
         starts, ends = self._on_one_line()
@@ -62,8 +61,20 @@ class Candidates:
         """The candidates themselves, of which those that overlap say nothing about each other."""
         return RowGroups(keys, self.answer_set, self.task, self.cluster)
 
+    def mean_f1(self) -> list[float | None]:
+        """Each answer set's exact F1, averaged over pairs of its answers."""
+        exact = self.response == SpanVote.EXACT
+        span, answer = self.vote_candidate[exact], self.vote_answer[exact]
+        first, second = overlapping_pairs(span, span + 1)
+        return mean_f1(
+            self.set_of_answer,
+            np.bincount(answer, minlength=len(self.annotator)),
+            answer[first],
+            answer[second],
+        )
+
     def _collect(self, with_truths: bool) -> tuple[list[int], list[tuple[int, int]], list[bool | None]]:
-        """How many candidates each sheet has, who marked which, and which are known to be true."""
+        """How many candidates each answer set has, who marked which, and which are known to be true."""
         counts: list[int] = []
         marks: list[tuple[int, int]] = []
         truths: list[bool | None] = []
@@ -85,7 +96,7 @@ class Candidates:
     def _respond(self, overlaps: Ints, marked: Ints, seat: Ints) -> None:
         first_row = np.cumsum(self.team) - self.team
         self.support = np.bincount(marked, minlength=self.count)
-        self.response = np.full(len(self.row_candidate), int(SpanVote.NOTHING))
+        self.response = np.full(len(self.vote_candidate), int(SpanVote.NOTHING))
         self.response[first_row[marked] + seat] = SpanVote.EXACT
 
         one, other = np.hstack([overlaps, overlaps[::-1]])
@@ -97,16 +108,14 @@ class Candidates:
         pair, rows = pair[rivals[pair]], rows[rivals[pair]]
         responses, overlap = self._compare(one[pair], other[pair])
         np.minimum.at(self.response, rows, responses)
-        self.overlap = np.zeros(
-            len(self.response)
-        )  # of each row's closest rival, as shared over joint length
+        self.overlap = np.zeros(len(self.response))  # with the voter's closest rival, as a share
         np.maximum.at(self.overlap, rows, overlap)
         self.given_label = np.zeros(len(self.response), dtype=np.uint64)
         relabelled = responses == SpanVote.RELABELLED
         np.maximum.at(self.given_label, rows[relabelled], self.label[other[pair[relabelled]]])
 
     def _on_one_line(self) -> Ints:
-        """Starts and ends with all sheets laid end to end. Ranks stand in for offsets, which may be huge."""
+        """Starts and ends with all texts laid end to end. Ranks stand in for offsets, which may be huge."""
         positions, ranks = np.unique(np.concatenate([self.start, self.end]), return_inverse=True)
         return ranks.reshape(2, -1) + self.answer_set * len(positions)
 

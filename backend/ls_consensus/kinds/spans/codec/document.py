@@ -10,7 +10,7 @@ from typing import Any
 
 import regex
 
-from ls_consensus.kinds.spans.html_text import html_text
+from ls_consensus.kinds.spans.codec.html_text import html_text
 from ls_consensus.records import Control, Task
 
 _LINK = re.compile(r"([a-z][a-z0-9-]*://|/data/|/tasks/|/storage-data/)\S+")

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from ls_consensus.align.outlines import box_outline, mask_outline, painted
-from ls_consensus.kinds.regions.masks import encode_mask, mask_numbers
+from ls_consensus.kinds.regions.codec.masks import encode_mask, mask_numbers
 from ls_consensus.kinds.regions.region import SEGMENT, Region, Size, outline_of, turned
 
 _DIGITS = 8

@@ -1,21 +1,22 @@
 """Which clusters make the gold, with what geometry and label, and how sure that is."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ls_consensus.aggregation.majority import by_vote
-from ls_consensus.kinds.regions.alignment import RegionCluster
-from ls_consensus.kinds.regions.fusion import fuse
+from ls_consensus.kinds.regions.alignment.clusters import RegionCluster
+from ls_consensus.kinds.regions.alignment.order import in_reading_order
+from ls_consensus.kinds.regions.alignment.table import Answers
 from ls_consensus.kinds.regions.model import RegionModel
-from ls_consensus.kinds.regions.order import in_reading_order
 from ls_consensus.kinds.regions.region import Region, Regions, content
-from ls_consensus.kinds.regions.repair import drop_echoes, part_segments, writers_of_hole
-from ls_consensus.kinds.regions.table import Answers
+from ls_consensus.kinds.regions.select.fusion import fuse
+from ls_consensus.kinds.regions.select.repair import drop_echoes, part_segments, writers_of_hole
 from ls_consensus.options import Options
-from ls_consensus.slots import AnswerSet, Consensus, SlotTable
+from ls_consensus.slots import AnswerSet, Consensus, SlotChoice, SlotTable
 from ls_consensus.stats.arrays import Floats
 
 # A region raises the expected F1 once its chance is over half of that F1, and golds score about 0.8.
@@ -25,8 +26,11 @@ _DIGITS = 9  # Chances that agree this far are tied.
 
 @dataclass
 class RegionSlots:
+    """The clusters of one answer set."""
+
     answers: Answers  # with speakers renamed, if that was asked for
     clusters: list[RegionCluster]
+    agreement: float | None  # mean pairwise F1
 
     @cached_property
     def kept(self) -> list[tuple[Region, RegionCluster]]:
@@ -38,36 +42,36 @@ class RegionSlots:
 
 @dataclass(eq=False)
 class ClusterTable(SlotTable[Regions]):
-    slots: list[RegionSlots]
-    agreements: list[float | None]
+    slots: list[RegionSlots]  # of each answer set
 
 
 class RegionAggregator:
+    """Decides the clusters of a table, and writes each decision into its cluster."""
+
     def __init__(self, model: RegionModel, options: Options) -> None:
         self.model, self.options = model, options
-        self.by_votes = options.by_vote
 
     def consensuses(self, table: ClusterTable, chances: Floats, unseen: Floats) -> list[Consensus[Regions]]:
         clusters = (cluster for slots in table.slots for cluster in slots.clusters)
         for cluster, chance, others in zip(clusters, chances.tolist(), unseen.tolist(), strict=True):
-            cluster.exists, cluster.unseen = chance, others
-        return list(map(self._consensus, table.answer_sets, table.slots, table.agreements))
+            cluster.exists, cluster.unseen, cluster.gold, cluster.tied = chance, others, None, False
+        return list(map(self._consensus, table.answer_sets, table.slots))
 
-    def _consensus(
-        self, answer_set: AnswerSet[Regions], slots: RegionSlots, agreement: float | None
-    ) -> Consensus[Regions]:
+    def _consensus(self, answer_set: AnswerSet[Regions], slots: RegionSlots) -> Consensus[Regions]:
         answers, clusters = slots.answers, slots.clusters
         ranks = {c: self._rank(c, answers) for c in clusters if c.rivals or c.touching}
         ordered = sorted(clusters, key=lambda cluster: ranks.get(cluster, ()))
+        chosen = _apply_choices(answer_set.choices, slots)
         for cluster in ordered:
-            self._settle(cluster, answers, ranks)
+            if not cluster.chosen:
+                self._settle(cluster, answers, ranks)
         for cluster in sorted(ranks, key=lambda cluster: -cluster.characters):
             self._fill_hole(cluster, answers)
         drop_echoes(ordered[::-1], len(answers))
         for cluster in ranks:
             _share_chance(cluster)
         for cluster in clusters:
-            self._finish(cluster, answers)
+            self._finish(cluster, answers, chosen.get(cluster))
         part_segments(ranks)
         kept = [cluster for cluster in clusters if cluster.gold is not None]
         gold = tuple(sorted((cluster.gold for cluster in clusters if cluster.gold is not None), key=content))
@@ -75,7 +79,7 @@ class RegionAggregator:
             answer_set,
             gold,
             self._expected_error(clusters, kept, answers),
-            agreement,
+            slots.agreement,
             len(clusters),
             sum(cluster.disputed for cluster in clusters),
             any(cluster.tied for cluster in clusters),
@@ -85,7 +89,9 @@ class RegionAggregator:
     def _rank(self, cluster: RegionCluster, answers: Answers) -> tuple[float, ...]:
         """Of rivals, the one that more people drew is settled first; then the likelier, then the larger."""
         # Among cuts of one stretch, a better detector of regions is no better judge of where to cut.
-        rates = () if self.by_votes or cluster.tiles else map(self.model.detection.rates, cluster.members)
+        rates = (
+            () if self.options.by_vote or cluster.tiles else map(self.model.detection.rates, cluster.members)
+        )
         evidence = sum(math.log(rate.hit / rate.false_alarm) for rate in rates)
         return -len(cluster.members), -round(evidence, _DIGITS), -cluster.area
 
@@ -104,12 +110,15 @@ class RegionAggregator:
             cluster.gold = cluster.central
         elif not supporters:
             for rival in winners:
-                rival.tied |= ranks[rival][:-1] == ranks[cluster][:-1]
+                rival.tied |= not rival.chosen and ranks[rival][:-1] == ranks[cluster][:-1]
+                cluster.exists *= not rival.chosen
 
     def _fill_hole(self, whole: RegionCluster, answers: Answers) -> None:
         """A region takes the place of its pieces if they leave out words that enough people wrote."""
         pieces = [rival for rival in whole.rivals if rival.gold is not None]
         if whole.gold is not None or not pieces or any(piece.area > whole.area for piece in pieces):
+            return
+        if any(cluster.chosen for cluster in (whole, *pieces)):
             return
         wrote = writers_of_hole(whole, pieces)
         whole.supporters = frozenset(wrote)
@@ -123,14 +132,15 @@ class RegionAggregator:
 
     def _keeps(self, cluster: RegionCluster, chance: float, people: int) -> bool:
         votes = len(cluster.supporters)
-        if self.by_votes:
+        if self.options.by_vote:
             choice = by_vote(np.array([votes]), np.array([people]), self.options.quorum)
             cluster.tied = bool(choice.tied[0])
             return bool(choice.kept[0])
         # Nobody types words by accident, so half of the people are enough to keep them.
         return chance > KEEP_ABOVE or votes == people or (cluster.characters > 0 and 2 * votes >= people)
 
-    def _finish(self, cluster: RegionCluster, answers: Answers) -> None:
+    def _finish(self, cluster: RegionCluster, answers: Answers, chosen: str | None) -> None:
+        """Fuse the members of a kept cluster. If a reviewer chose a label, only those who gave it count."""
         members = cluster.members
         labels = {region.labels for region in members.values()}
         loose = min(cluster.fit.values()) < self.options.iou * (len(members) - 1) - 1e-9
@@ -138,20 +148,23 @@ class RegionAggregator:
         if cluster.gold is None:
             cluster.probability = 1 - cluster.exists
             return
+        members = {who: region for who, region in members.items() if chosen in (None, region.name)}
         central = sorted(members, key=lambda who: -round(cluster.fit[who], _DIGITS))
-        weights = [1.0 if self.by_votes else self.model.weight(who) for who in central]
+        weights = [1.0 if self.options.by_vote else self.model.weight(who) for who in central]
         fused = fuse([members[who] for who in central], weights)
-        label, chance = self._label(cluster)
+        label, chance = self._label(cluster) if chosen is None else (fused.labels, 1.0)
         text = max((region.text for region in members.values()), key=len)
         cluster.gold = replace(fused, labels=label, text=text)
-        cluster.probability = cluster.exists * chance * self.model.placed_well(cluster, self.options.iou)
+        placed = 1.0 if cluster.chosen else self.model.placed_well(cluster, self.options.iou)
+        cluster.probability = cluster.exists * chance * placed
 
     def _label(self, cluster: RegionCluster) -> tuple[tuple[str, ...], float]:
         """A tie goes to the first in alphabetical order."""
         chances = self.model.label_chances(cluster.members)
         given = [region.labels for region in cluster.members.values()]
         votes = {
-            label: given.count(label) if self.by_votes else round(p, _DIGITS) for label, p in chances.items()
+            label: given.count(label) if self.options.by_vote else round(p, _DIGITS)
+            for label, p in chances.items()
         }
         best = sorted(label for label in votes if votes[label] == max(votes.values()))
         cluster.tied |= len(best) > 1
@@ -169,11 +182,25 @@ class RegionAggregator:
         return 1 - 2 * sum(cluster.probability for cluster in kept) / (len(kept) + real)
 
 
+def _apply_choices(choices: Sequence[SlotChoice], slots: RegionSlots) -> dict[RegionCluster, str | None]:
+    """Keep or drop the clusters on which a reviewer chose somebody's vote. Gives the chosen labels."""
+    by_key = {cluster.key: cluster for cluster in slots.clusters} if choices else {}
+    chosen = {}
+    for key, value, _ in choices:
+        if (cluster := by_key.get(key)) and value in cluster.votes(slots.answers).values():
+            chosen[cluster], cluster.chosen, cluster.exists = value, True, float(value is not None)
+            cluster.gold = None if value is None else cluster.central
+            cluster.supporters = frozenset(cluster.marked_by())
+    return chosen
+
+
 def _share_chance(cluster: RegionCluster) -> None:
     """Rivals that nobody drew together cannot both be right."""
     own = len(cluster.members)
     against = [
-        len(rival.members) for rival in cluster.rivals if rival.members.keys().isdisjoint(cluster.members)
+        len(rival.members)
+        for rival in cluster.rivals
+        if not rival.chosen and rival.members.keys().isdisjoint(cluster.members)
     ]
-    if against:
+    if against and not cluster.chosen:
         cluster.exists *= own**2 / (own**2 + max(against) ** 2)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.kinds.spans.candidates import Candidates, SpanVote
-from ls_consensus.kinds.spans.groups import ProjectSums, RowGroups
+from ls_consensus.kinds.spans.alignment.candidates import Candidates, SpanVote
+from ls_consensus.kinds.spans.model.groups import ProjectSums, RowGroups
 from ls_consensus.stats.arrays import Floats, logit, sums
 from ls_consensus.stats.leave_one_out import Keys, combine_keys
 from ls_consensus.stats.shrinkage import shrink
@@ -35,35 +35,40 @@ class SpanErrorRates(NamedTuple):
 
 
 class AnnotatorFeatures:
+    """For each candidate span, what each person's vote on it is worth, given their record."""
+
     def __init__(self, candidates: Candidates) -> None:
         self.candidates = c = candidates
-        answer_set = c.answer_set[c.row_candidate]
+        answer_set = c.answer_set[c.vote_candidate]
         self._exact = c.response == SpanVote.EXACT
-        known = ~np.isnan(c.truth)[c.row_candidate]
+        known = ~np.isnan(c.truth)[c.vote_candidate]
         # Spans that nobody found are never seen, so a person is measured on those that others found.
-        self._found_by_others = known | (c.support[c.row_candidate] > self._exact)
+        self._found_by_others = known | (c.support[c.vote_candidate] > self._exact)
         self._checked = self._exact & (known | (c.people[answer_set] > 1))
-        person = c.annotator[c.row_line]
+        person = c.annotator[c.vote_answer]
         keys = {
             "team": person * np.uint64(0),
             "person": person,
-            "label": combine_keys(person, c.label[c.row_candidate]),
+            "label": combine_keys(person, c.label[c.vote_candidate]),
         }
         self._all = {level: c.groups(keys[level], answer_set) for level in LEVELS}
         self._same = {level: c.groups(combine_keys(keys[level], c.response), answer_set) for level in LEVELS}
         self._relabelled = np.flatnonzero(c.response == SpanVote.RELABELLED)
         self._confusions = self._confusion_groups(keys["label"])
-        self._lines = c.groups(c.annotator, c.line_sheet), c.groups(c.annotator * np.uint64(0), c.line_sheet)
+        self._answers = (
+            c.groups(c.annotator, c.set_of_answer),
+            c.groups(c.annotator * np.uint64(0), c.set_of_answer),
+        )
 
     def features(self, real: Floats, project: ProjectSums) -> Features:
         """`real` is each candidate's current probability."""
         c = self.candidates
-        real = real[c.row_candidate]
+        real = real[c.vote_candidate]
         seen = real * self._found_by_others
         # People's errors go together, so a vote counts for less the more of them there are.
         voices = np.minimum(c.team, MOST_VOICES)
         undamped, damped = voices / c.team, np.sqrt(voices) / c.team
-        cells = c.row_candidate * len(SpanVote) + c.response
+        cells = c.vote_candidate * len(SpanVote) + c.response
         features = {}
         for name, term in self._terms(real, seen, project).items():
             columns = sums(cells, term, c.count * len(SpanVote)).reshape(-1, len(SpanVote)).T
@@ -73,10 +78,10 @@ class AnnotatorFeatures:
                     features[f"{response.name.lower()}: {name}, undamped"] = column * undamped
         rows = self._relabelled
         features["confusion"] = damped * sums(
-            c.row_candidate[rows], self._confusion(seen[rows], project), c.count
+            c.vote_candidate[rows], self._confusion(seen[rows], project), c.count
         )
         features["overlap"] = damped * sums(
-            c.row_candidate, c.overlap * (c.response != SpanVote.RELABELLED), c.count
+            c.vote_candidate, c.overlap * (c.response != SpanVote.RELABELLED), c.count
         )
         # A lone mark stands or falls with who made it and who passed it by, so there habits count apart.
         lone = (c.support == 1) & (c.team > 1)
@@ -91,7 +96,7 @@ class AnnotatorFeatures:
         return features
 
     def _terms(self, real: Floats, seen: Floats, project: ProjectSums) -> Features:
-        """What each row's response is worth. Rates are set against the level above them."""
+        """What each vote is worth. Rates are set against the level above them."""
         careful, checked = CAREFUL[self.candidates.response], self._checked.astype(float)
         habit = self._rates("response", self._same, seen, seen, careful, project)
         precision = self._rates("precision", self._all, real * checked, checked, CAREFUL_PRECISION, project)
@@ -107,14 +112,17 @@ class AnnotatorFeatures:
         }
 
     def recalls(self, real: Floats, project: ProjectSums) -> Floats:
-        """How much of the truth each line's annotator gets exactly right."""
+        """How much of the truth each answer's annotator gets exactly right."""
         c = self.candidates
-        seen = real[c.row_candidate] * self._found_by_others
+        seen = real[c.vote_candidate] * self._found_by_others
         hits, chances = (
-            sums(c.row_line, amounts, len(c.annotator)) for amounts in (seen * self._exact, seen)
+            sums(c.vote_answer, amounts, len(c.annotator)) for amounts in (seen * self._exact, seen)
         )
         rate: Floats | float = CAREFUL[SpanVote.EXACT]
-        for level, groups, strength in (("team", self._lines[1], TEAM), ("person", self._lines[0], PERSON)):
+        for level, groups, strength in (
+            ("team", self._answers[1], TEAM),
+            ("person", self._answers[0], PERSON),
+        ):
             part = groups.sums(project, f"hits by {level}", hits).everywhere + hits
             whole = groups.sums(project, f"chances by {level}", chances).everywhere + chances
             rate = shrink(part, whole, rate, strength)
@@ -141,8 +149,8 @@ class AnnotatorFeatures:
 
     def _confusion_groups(self, person_and_label: Keys) -> dict[str, tuple[RowGroups, RowGroups]]:
         c, rows = self.candidates, self._relabelled
-        answer_set = c.answer_set[c.row_candidate[rows]]
-        keys = {"team": c.label[c.row_candidate[rows]], "person": person_and_label[rows]}
+        answer_set = c.answer_set[c.vote_candidate[rows]]
+        keys = {"team": c.label[c.vote_candidate[rows]], "person": person_and_label[rows]}
         return {
             level: (c.groups(combine_keys(key, c.given_label[rows]), answer_set), c.groups(key, answer_set))
             for level, key in keys.items()

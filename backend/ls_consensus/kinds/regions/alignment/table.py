@@ -1,4 +1,4 @@
-"""The regions of many sheets in one table, so that small tasks share each vectorised step."""
+"""The regions of many answer sets in one table, so that small tasks share each vectorised step."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.agreement.f1 import LabelPair, MatchType, Pair
+from ls_consensus.agreement.f1 import LabelPair, MatchType, Pair, mean_f1
 from ls_consensus.align.outlines import Overlaps, overlaps
 from ls_consensus.align.region_matching import match, unmatched
 from ls_consensus.kinds.regions.region import Region, Regions, content
@@ -25,7 +25,10 @@ class Comparison(NamedTuple):
 
 
 class RegionTable:
-    """An owner is one person on one sheet. Numbers follow content, so names cannot break a tie."""
+    """The regions of a batch of answer sets, and which of them overlap.
+
+    An owner is one answer. Owners and regions are numbered by content, so names cannot break a tie.
+    """
 
     def __init__(self, answer_sets: Sequence[Answers]) -> None:
         self.answer_sets = answer_sets
@@ -38,11 +41,11 @@ class RegionTable:
                 self.regions += answers[who]
                 sizes.append(len(answers[who]))
         self.sizes = np.array(sizes, dtype=int)
-        self.sheet_of_owner = np.repeat(
+        self.set_of_owner = np.repeat(
             np.arange(len(answer_sets)), [len(answers) for answers in answer_sets] or 0
         )
         self.owner = np.repeat(np.arange(len(sizes)), self.sizes)
-        self.answer_set = self.sheet_of_owner[self.owner]
+        self.answer_set = self.set_of_owner[self.owner]
         self.label = numbered(region.labels for region in self.regions)[1]
         _, groups = numbered(
             zip(self.answer_set.tolist(), (region.layer for region in self.regions), strict=True)
@@ -61,22 +64,16 @@ class RegionTable:
             self.between.where(self.same_label(self.between) & (self.between.iou >= iou)), self.owner
         )
 
-    def agreed_by_sheet(self, iou: float) -> Ints:
+    def agreed_counts(self, iou: float) -> Ints:
         return np.bincount(self.answer_set[self.agreed(iou).first], minlength=len(self.answer_sets))
 
     def mean_f1(self, iou: float) -> list[float | None]:
-        """Each sheet's, over pairs of people. Two who both drew nothing agree."""
-        agreed, count = self.agreed(iou), len(self.answer_sets)
-        drawn = self.sizes[self.owner[agreed.first]] + self.sizes[self.owner[agreed.second]]
-        empty = np.bincount(self.sheet_of_owner, self.sizes == 0, count)
-        totals = np.bincount(self.answer_set[agreed.first], 2 / drawn, count) + empty * (empty - 1) / 2
-        return [
-            round(2 * total / (len(answers) * (len(answers) - 1)), 12) if len(answers) > 1 else None
-            for total, answers in zip(totals.tolist(), self.answer_sets, strict=True)
-        ]
+        """Each answer set's, over pairs of people."""
+        first, second = self.agreed(iou)[:2]
+        return mean_f1(self.set_of_owner, self.sizes, self.owner[first], self.owner[second])
 
     def comparisons(self, iou: float) -> list[dict[Pair, Comparison]]:
-        """For each sheet, every sorted pair of its people."""
+        """For each answer set, every sorted pair of its people."""
         compared = [
             {(a, b): Comparison(Counter(), {}) for a in sorted(answers) for b in sorted(answers) if a < b}
             for answers in self.answer_sets
@@ -107,8 +104,8 @@ class RegionTable:
         yield MatchType.BOUNDARY, match(rest.where(self.same_label(rest)), self.owner)
 
 
-def layouts(answer_sets: Iterable[Answers]) -> Iterator[RegionTable]:
-    """The sheets in their order, in batches that bound the memory."""
+def region_tables(answer_sets: Iterable[Answers]) -> Iterator[RegionTable]:
+    """Tables of the answer sets in their order, in batches that bound the memory."""
     batch, regions = [], 0
     for answers in answer_sets:
         batch.append(answers)

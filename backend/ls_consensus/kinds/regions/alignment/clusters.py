@@ -1,5 +1,6 @@
 """Everybody's regions gathered into clusters, with the clusters that compete for one place."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -8,8 +9,9 @@ from rapidfuzz.distance import Indel
 
 from ls_consensus.align.outlines import Overlaps
 from ls_consensus.align.region_matching import cluster, without_splits
+from ls_consensus.kinds.base import stable_id
+from ls_consensus.kinds.regions.alignment.table import RegionTable
 from ls_consensus.kinds.regions.region import Region
-from ls_consensus.kinds.regions.table import RegionTable
 from ls_consensus.stats.arrays import Bools, Ints
 
 # Two attempts at one object often overlap by less than counts as agreement.
@@ -25,11 +27,12 @@ COVER = 0.5  # of a cluster's area lies in somebody's other regions
 
 @dataclass(slots=True, eq=False)
 class RegionCluster:
+    """Different people's regions for one object or stretch, and what their votes came to."""
+
     members: dict[str, Region] = field(default_factory=dict)  # at most one a person, in order of content
     fit: dict[str, float] = field(default_factory=dict)  # each member's IoU with the others, added up
-    rivals: dict["RegionCluster", float] = field(
-        default_factory=dict
-    )  # with the share of the smaller in the other
+    # The clusters that compete for this place, with the share of the smaller that lies in the other.
+    rivals: dict["RegionCluster", float] = field(default_factory=dict)
     # For people who cut this stretch otherwise: the share of it that each of their regions holds.
     covers: dict[str, dict["RegionCluster", float]] = field(default_factory=dict)
     # For each member, the share of their region that lies in each of their other regions.
@@ -43,6 +46,13 @@ class RegionCluster:
     supporters: frozenset[str] = frozenset()
     tied: bool = False
     disputed: bool = False
+    chosen: bool = False  # by a reviewer
+
+    @property
+    def key(self) -> str:
+        """Made from its most central region."""
+        region = self.central
+        return stable_id(repr((region.layer, region.shape, [*map(float, region.numbers)], region.labels)))
 
     @property
     def tiles(self) -> bool:
@@ -59,6 +69,9 @@ class RegionCluster:
     @property
     def area(self) -> float:
         return sum(region.outline.area for region in self.members.values()) / len(self.members)
+
+    def votes(self, sources: Iterable[str]) -> dict[str, str | None]:
+        return {who: self.members[who].name if who in self.members else None for who in sources}
 
     def marked_by(self, under: "RegionCluster | None" = None) -> set[str]:
         """Its members and whoever covers it; or those of them who did so on top of their own in `under`."""
@@ -80,31 +93,31 @@ class RegionCluster:
         return max(inside, under.lies_in.get(who, {}).get(self, 0))
 
 
-def find_clusters(layout: RegionTable, iou: float) -> list[list[RegionCluster]]:
-    """For each sheet of the layout."""
-    solid = np.array([region.shape != "keypoint" for region in layout.regions], dtype=bool)
-    areas = layout.overlaps.where(solid[layout.overlaps.first])
-    links = without_splits(layout.between.where(layout.between.iou >= LINK * iou / 2), areas, layout.owner)
-    links = links.where(_same_stretch(links, layout.regions))
-    groups = cluster(links, links.iou + SAME_LABEL_BONUS * layout.same_label(links), layout.owner, LINK * iou)
-    place = np.zeros(len(layout.regions), dtype=int)
+def find_clusters(table: RegionTable, iou: float) -> list[list[RegionCluster]]:
+    """For each answer set of the table."""
+    solid = np.array([region.shape != "keypoint" for region in table.regions], dtype=bool)
+    areas = table.overlaps.where(solid[table.overlaps.first])
+    links = without_splits(table.between.where(table.between.iou >= LINK * iou / 2), areas, table.owner)
+    links = links.where(_same_stretch(links, table.regions))
+    groups = cluster(links, links.iou + SAME_LABEL_BONUS * table.same_label(links), table.owner, LINK * iou)
+    place = np.zeros(len(table.regions), dtype=int)
     place[[region for group in groups for region in group]] = np.repeat(
         np.arange(len(groups)), [len(group) for group in groups] or 0
     )
     within = links.where(place[links.first] == place[links.second])
     fit = np.bincount(np.concatenate(within[:2]), np.tile(within.iou, 2), len(place)).tolist()
-    people = [layout.people[owner] for owner in layout.owner.tolist()]
+    people = [table.people[owner] for owner in table.owner.tolist()]
     clusters = [
-        RegionCluster({people[i]: layout.regions[i] for i in group}, {people[i]: fit[i] for i in group})
+        RegionCluster({people[i]: table.regions[i] for i in group}, {people[i]: fit[i] for i in group})
         for group in groups
     ]
     across = areas.where(place[areas.first] != place[areas.second])
     _find_rivals(clusters, place, across)
-    _find_covers(clusters, place, across, layout.regions, people)
-    by_sheet: list[list[RegionCluster]] = [[] for _ in layout.answer_sets]
+    _find_covers(clusters, place, across, table.regions, people)
+    by_set: list[list[RegionCluster]] = [[] for _ in table.answer_sets]
     for group, found in zip(groups, clusters, strict=True):
-        by_sheet[layout.answer_set[group[0]]].append(found)
-    return by_sheet
+        by_set[table.answer_set[group[0]]].append(found)
+    return by_set
 
 
 def _same_stretch(links: Overlaps, regions: list[Region]) -> Bools:

@@ -11,7 +11,7 @@ from ls_consensus.errors import BadAnswerError, LimitError
 from ls_consensus.kinds.dates import epoch_seconds, parse_date
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.grouping import typed_text
-from ls_consensus.kinds.regions.masks import decode_mask, mask_numbers
+from ls_consensus.kinds.regions.codec.masks import decode_mask, mask_numbers
 from ls_consensus.kinds.regions.region import (
     SEGMENT,
     SQUARE,

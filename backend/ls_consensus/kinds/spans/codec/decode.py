@@ -10,7 +10,7 @@ from ls_consensus import limits
 from ls_consensus.errors import BadAnswerError, LimitError
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.spans.answer import UNPLACED, Origin, Relation, Span, SpanAnswer, relation
-from ls_consensus.kinds.spans.document import Document, document_of, is_html, quote_in
+from ls_consensus.kinds.spans.codec.document import Document, document_of, is_html, quote_in
 from ls_consensus.records import Control, Item, Task
 
 LABEL_KEYS = ("labels", "hypertextlabels", "paragraphlabels")
@@ -26,7 +26,7 @@ _NOTES = {
 }
 
 
-def decode_marks(items: Sequence[Item], task: Task, control: Control, note: Note) -> SpanAnswer:
+def decode_spans(items: Sequence[Item], task: Task, control: Control, note: Note) -> SpanAnswer:
     own = [item for item in items if item.control == control.name]
     _refuse_past_limit(len(own), "spans")
     reader = _Reader(document_of(task, control))

@@ -1,8 +1,8 @@
 """Which candidates are true, and how good the gold is expected to be.
 
-The project supplies the evidence (habits.py and wording.py). Each round reads it in the light of the
-round before, starting from plain votes. Only how much each sort of evidence counts is fixed:
-benchmarks/spans/train.py fits weights.json.
+The project supplies the evidence: people's error rates, and how like words fared. Each round reads it in
+the light of the round before, starting from plain votes. Only how much each sort of evidence counts is
+fixed: benchmarks/spans/train.py fits weights.json.
 """
 
 import json
@@ -15,12 +15,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.aggregation.detection import DetectionModel
-from ls_consensus.kinds.spans.annotator_features import AnnotatorFeatures, Features
+from ls_consensus.kinds.spans.alignment.candidates import Candidates
 from ls_consensus.kinds.spans.answer import SpanAnswer
-from ls_consensus.kinds.spans.candidates import Candidates
-from ls_consensus.kinds.spans.context_features import ContextFeatures
-from ls_consensus.kinds.spans.groups import ProjectSums
-from ls_consensus.slots import AnswerSet
+from ls_consensus.kinds.spans.model.annotator_features import AnnotatorFeatures, Features
+from ls_consensus.kinds.spans.model.context_features import ContextFeatures
+from ls_consensus.kinds.spans.model.groups import ProjectSums
+from ls_consensus.slots import AnswerSet, SlotTable
 from ls_consensus.stats.arrays import Floats, logit, sums
 
 WEIGHTS_FORMAT = 1
@@ -29,14 +29,18 @@ INDEPENDENCE = 0.55
 
 
 class SpanWeights(NamedTuple):
+    """The weight of each feature: of a candidate in each round, and of a whole gold's F1."""
+
     rounds: Sequence[Mapping[str, float]]
     f1: Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class SpanModel:
+    """The shipped weights, and the sums over one project that its features are read from."""
+
     weights: SpanWeights
-    rounds: Sequence[ProjectSums]  # for each round
+    rounds: Sequence[ProjectSums]
     unseen: ProjectSums
     usual_f1: float  # roughly what the project's golds reach
     relations: DetectionModel = field(default_factory=DetectionModel)
@@ -50,10 +54,13 @@ def shipped_weights() -> SpanWeights:
     return SpanWeights(stored["rounds"], stored["f1"])
 
 
-class SpanFeatures:
+class SpanFeatures(SlotTable[SpanAnswer]):
+    """The candidate spans of a batch, with the evidence for each from its annotators and its words."""
+
     def __init__(self, answer_sets: Sequence[AnswerSet[SpanAnswer]], with_truths: bool = False) -> None:
+        super().__init__(answer_sets)
         self.candidates = Candidates(answer_sets, with_truths)
-        self._habits, self._wording = AnnotatorFeatures(self.candidates), ContextFeatures(self.candidates)
+        self._annotators, self._context = AnnotatorFeatures(self.candidates), ContextFeatures(self.candidates)
 
     def learn(self, weights: SpanWeights) -> SpanModel:
         """Where a true answer is known, it stands in for the estimate."""
@@ -71,7 +78,7 @@ class SpanFeatures:
         return SpanModel(weights, rounds, project, round(float(usual_f1), 6))
 
     def probabilities(self, model: SpanModel) -> Floats:
-        """A candidate's depends on the model and on its own sheet, not on the others judged with it."""
+        """A candidate's depends on the model and on its own answer set, not on the others judged with it."""
         real = self.by_votes()
         for stage, project in zip(model.weights.rounds, model.rounds, strict=True):
             real = self.weigh(self.features(real, project), stage)
@@ -86,7 +93,7 @@ class SpanFeatures:
         return real
 
     def outlook(self, real: Floats, kept: Floats, model: SpanModel) -> Features:
-        """What predicts each sheet's F1. A gold with no span is right only if the truth has none."""
+        """What predicts each answer set's F1. A gold with no span is right only if the truth has none."""
         c, count = self.candidates, len(self.candidates.answer_sets)
         missed, usual = self._unseen(real, model.unseen)
         size, seen, right = (sums(c.answer_set, amounts, count) for amounts in (kept, real, real * kept))
@@ -118,17 +125,17 @@ class SpanFeatures:
             "lone vote": (c.support == 1) * 1.0,
             "one of two": ((c.support == 1) & (c.team == 2)) * 1.0,
         }
-        return size | self._habits.features(real, project) | self._wording.features(real, project)
+        return size | self._annotators.features(real, project) | self._context.features(real, project)
 
     def _unseen(self, real: Floats, project: ProjectSums) -> tuple[Floats, Floats]:
-        """For each sheet, the chance that everybody misses a span, and how many such a text holds."""
+        """For each answer set, the chance that everybody misses a span, and how many such a text holds."""
         c = self.candidates
         if_independent = sums(
-            c.line_sheet, np.log1p(-self._habits.recalls(real, project)), len(c.answer_sets)
+            c.set_of_answer, np.log1p(-self._annotators.recalls(real, project)), len(c.answer_sets)
         )
         missed = np.exp(if_independent * c.people ** (INDEPENDENCE - 1))
         present = sums(c.answer_set, real, len(c.answer_sets)) / np.maximum(1 - missed, 0.3)
-        return missed, self._wording.usual_counts(present, project)
+        return missed, self._context.usual_counts(present, project)
 
 
 def expected_errors(outlook: Features, weights: SpanWeights) -> Floats:

@@ -5,11 +5,11 @@ from itertools import accumulate
 
 from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.kinds.region_text.placement import place_regions
-from ls_consensus.kinds.region_text.resegment import Fragment, Fragments, SourceRegion, recut
-from ls_consensus.kinds.regions.order import in_reading_order
+from ls_consensus.kinds.region_text.resegment import Fragment, Fragments, SourceRegion, resegment
+from ls_consensus.kinds.regions.alignment.order import in_reading_order
+from ls_consensus.kinds.regions.alignment.table import Answers, by_content
 from ls_consensus.kinds.regions.region import Region, Regions
-from ls_consensus.kinds.regions.select import RegionSlots
-from ls_consensus.kinds.regions.table import Answers, by_content
+from ls_consensus.kinds.regions.select.aggregator import RegionSlots
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.kinds.text.transcript import ENTRY_BREAK, UNREACHED, Transcript
 from ls_consensus.records import Item, Task
@@ -29,15 +29,15 @@ class Resegmenter:
     ) -> list[dict[str, list[Item]]]:
         """Each person's items, for each region of the gold in reading order."""
         answer_set = consensus.answer_set
-        working: RegionSlots = consensus.alignment
-        gold = [region for region, _ in working.kept]
+        slots: RegionSlots = consensus.alignment
+        gold = [region for region, _ in slots.kept]
         fused_into = {
-            id(r): at for at, (_, cluster) in enumerate(working.kept) for r in cluster.members.values()
+            id(r): at for at, (_, cluster) in enumerate(slots.kept) for r in cluster.members.values()
         }
-        dealt, _ = self._deal(answer_set.task, gold, working.answers, items, fused_into)
+        dealt, _ = self._deal(answer_set.task, gold, slots.answers, items, fused_into)
         # A true answer is dealt out apart, so that it cannot move the votes' words.
         for who in others:
-            everybody = {**working.answers, who: others[who]}
+            everybody = {**slots.answers, who: others[who]}
             for place, given in self._deal(answer_set.task, gold, everybody, items, fused_into)[0].items():
                 if who in given:
                     dealt[place][who] = given[who]
@@ -71,7 +71,7 @@ class Resegmenter:
         """Each person's items by place in `gold`, in reading order, and their items that lie in none."""
         people = by_content(answers)
         order, placed = place_regions(gold, {who: answers[who] for who in people}, fused_into)
-        stretches: dict[SourceRegion, tuple[Transcript, Sequence[Item]]] = {}
+        drawn_regions: dict[SourceRegion, tuple[Transcript, Sequence[Item]]] = {}
         homeless: dict[str, list[Item]] = {who: [] for who in people}
         for person, who in enumerate(people):
             unused = dict(items[who])
@@ -82,14 +82,14 @@ class Resegmenter:
                     continue
                 if shares:
                     # Punctuation alone is dealt out like one word.
-                    stretches[SourceRegion(person, text.words or (text.tail,), shares)] = text, own
+                    drawn_regions[SourceRegion(person, text.words or (text.tail,), shares)] = text, own
                 else:
                     homeless[who] += own
         dealt: dict[int, dict[str, list[Item]]] = {place: {} for place in order}
-        for (rank, person), reading in recut(list(stretches)).items():
+        for (rank, person), reading in resegment(list(drawn_regions)).items():
             # A box around a dash holds no word, so having no word for it is no vote against it.
             if reading or self.kind.tokenizer.read([gold[order[rank]].text], limited=False).words:
-                dealt[order[rank]][people[person]] = self._items(reading, stretches)
+                dealt[order[rank]][people[person]] = self._items(reading, drawn_regions)
         return dealt, homeless
 
     def _items(
@@ -99,10 +99,10 @@ class Resegmenter:
         for fragment in reading:
             if fragment is None:
                 items.append(self._unread)
-            elif fragment.end - fragment.start == len(fragment.stretch.words):
-                items += texts[fragment.stretch][1]
+            elif fragment.end - fragment.start == len(fragment.drawn.words):
+                items += texts[fragment.drawn][1]
             else:
-                items.append(self._item(self._cut(texts[fragment.stretch][0], fragment)))
+                items.append(self._item(self._cut(texts[fragment.drawn][0], fragment)))
         return items or [self._item([])]
 
     def _item(self, entries: list[str]) -> Item:

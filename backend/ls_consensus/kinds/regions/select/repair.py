@@ -8,8 +8,8 @@ from functools import cache
 import regex
 
 from ls_consensus.align.outlines import box_outline
-from ls_consensus.kinds.regions.alignment import RegionCluster
-from ls_consensus.kinds.regions.region import SEGMENT, Region
+from ls_consensus.kinds.regions.alignment.clusters import RegionCluster
+from ls_consensus.kinds.regions.region import Region
 
 
 def writers_of_hole(whole: RegionCluster, pieces: Sequence[RegionCluster]) -> set[str]:
@@ -38,7 +38,7 @@ def drop_echoes(clusters: Sequence[RegionCluster], people: int) -> None:
         return {word for word in own if held[word] > own[word]}
 
     for cluster in clusters:
-        if cluster.gold is None or not cluster.covers or 2 * len(cluster.members) > people:
+        if cluster.gold is None or cluster.chosen or not cluster.covers or 2 * len(cluster.members) > people:
             continue
         words, covering = set(_words(cluster.central)), cluster.marked_by() - cluster.members.keys()
         echoes = sum(words <= overdrawn(who, tuple(cluster.covers[who])) for who in covering)
@@ -52,7 +52,7 @@ def part_segments(clusters: Iterable[RegionCluster]) -> None:
     for cluster in clusters:
         for other in cluster.touching:
             one, two = cluster.gold, other.gold
-            if one is None or two is None or cluster.lies_in or other.lies_in or not _is_audio(one):
+            if one is None or two is None or cluster.lies_in or other.lies_in or not one.is_audio:
                 continue
             (start, end), (later_start, later_end) = one.numbers, two.numbers
             if start < later_start < end < later_end and (
@@ -60,14 +60,6 @@ def part_segments(clusters: Iterable[RegionCluster]) -> None:
             ):
                 middle = round((later_start + end) / 2, 8)
                 cluster.gold, other.gold = _moved(one, start, middle), _moved(two, middle, later_end)
-
-
-def _is_audio(region: Region) -> bool:
-    """Frames and a series' samples cannot be cut just anywhere."""
-    geometry = region.geometry
-    return (
-        region.shape == SEGMENT and "instant" not in geometry and isinstance(geometry.get("end"), int | float)
-    )
 
 
 def _moved(region: Region, start: float, end: float) -> Region:

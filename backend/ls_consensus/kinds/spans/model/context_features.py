@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ls_consensus.kinds.spans.annotator_features import Features
-from ls_consensus.kinds.spans.candidates import Candidates
-from ls_consensus.kinds.spans.groups import ProjectSums
+from ls_consensus.kinds.spans.alignment.candidates import Candidates
+from ls_consensus.kinds.spans.answer import document_text
+from ls_consensus.kinds.spans.model.annotator_features import Features
+from ls_consensus.kinds.spans.model.groups import ProjectSums
 from ls_consensus.kinds.spans.tokens import token_extents
 from ls_consensus.stats.arrays import Floats, Ints, logit, ranges, sums
 from ls_consensus.stats.leave_one_out import combine_keys, hash_keys
@@ -15,6 +16,8 @@ CONTEXT, TOKEN = 6.0, 3.0
 
 
 class ContextFeatures:
+    """For each candidate span, how spans with its words, length and surroundings fared in the project."""
+
     def __init__(self, candidates: Candidates) -> None:
         self.candidates = c = candidates
         tokens = _TokenArray(c)
@@ -59,7 +62,7 @@ class ContextFeatures:
         return features | self._strings(real, project) | self._coverage(real, project)
 
     def usual_counts(self, counts: Floats, project: ProjectSums) -> Floats:
-        """How many spans a text of each sheet's length holds elsewhere in the project."""
+        """How many spans a text of each answer set's length holds elsewhere in the project."""
         sizes = self._tokens.sizes
         found = self._answer_sets.sums(project, "spans", counts).elsewhere
         tokens = self._answer_sets.sums(project, "tokens", sizes).elsewhere
@@ -94,7 +97,7 @@ class ContextFeatures:
 
 
 class _TokenArray:
-    """All sheets' tokens in a row, with blanks around each text. A span with no text is on a blank."""
+    """All answer sets' tokens in a row, with blanks around each text. A span with no text is on a blank."""
 
     def __init__(self, candidates: Candidates) -> None:
         c = candidates
@@ -103,7 +106,7 @@ class _TokenArray:
         counts = []
         previous = None
         for number, answer_set in enumerate(c.answer_sets):
-            text = next(iter(answer_set.answers.values())).document.text or ""
+            text = document_text(answer_set.answers) or ""
             if text != previous:  # Leaving each annotator out in turn repeats a text.
                 extents = token_extents(text)
                 padded = ["", "", *(text[start:end] for start, end in extents), ""]

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from ls_consensus.kinds.spans.answer import Origin, Relation, Span, SpanAnswer
-from ls_consensus.kinds.spans.document import Document, is_html
+from ls_consensus.kinds.spans.codec.document import Document, is_html
 from ls_consensus.records import Json
 
 _PLACE_KEYS = ("start", "end", "startOffset", "endOffset")
@@ -25,7 +25,7 @@ class SpanItem(NamedTuple):
         return [span.label for span in self.spans if span.label]
 
 
-def gold_regions(control: str, gold: Sequence[Span], answers: Mapping[str, SpanAnswer]) -> list[SpanItem]:
+def span_items(control: str, gold: Sequence[Span], answers: Mapping[str, SpanAnswer]) -> list[SpanItem]:
     document = next(iter(answers.values())).document
     regions = []
     for _, stacked in groupby(gold, key=lambda span: span[:2]):

@@ -1,0 +1,1 @@
+"""Which regions of different people are the same thing."""

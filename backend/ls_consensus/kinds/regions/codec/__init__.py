@@ -1,0 +1,1 @@
+"""Result items as regions, and back."""

@@ -1,0 +1,1 @@
+"""From clusters of regions to the gold."""

@@ -1,0 +1,1 @@
+"""Which spans of different people compete for one place."""

@@ -1,0 +1,1 @@
+"""Result items as spans, and back."""
