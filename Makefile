@@ -12,7 +12,7 @@ SIDE_BY_SIDE := -j3 $(if $(filter output-sync,$(.FEATURES)),--output-sync)
 # Tests start Python hundreds of times, which is several times slower without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test quick lint install label-studio test-offline test-server test-faults test-ml lock clean
+.PHONY: help demo test quick lint install label-studio test-offline test-server test-editor test-faults test-ml lock clean
 
 help:
 	@echo "make demo     a real Label Studio, the backend and simulated annotators"
@@ -30,7 +30,7 @@ demo:
 test:
 	@$(MAKE) --no-print-directory -j2 label-studio .venv/dev .venv-ml/ready
 	@$(MAKE) --no-print-directory lint
-	@$(MAKE) --no-print-directory $(SIDE_BY_SIDE) test-server test-faults test-offline test-ml
+	@$(MAKE) --no-print-directory $(SIDE_BY_SIDE) test-server test-editor test-faults test-offline test-ml
 
 quick: .venv/dev
 	$(BIN)/pytest -q -m "not server and not browser and not slow" $(ARGS)
@@ -45,7 +45,10 @@ test-offline: .venv/dev
 	$(BIN)/pytest -q -m "not server" $(ARGS)
 
 test-server: .venv/dev label-studio
-	$(BIN)/pytest -q -m server --ignore tests/faults $(ARGS)
+	$(BIN)/pytest -q -m server --ignore tests/faults --ignore tests/editor $(ARGS)
+
+test-editor: .venv/dev label-studio
+	$(BIN)/pytest -q tests/editor $(ARGS)
 
 test-faults: .venv/dev label-studio
 	$(BIN)/pytest -q -m server tests/faults $(ARGS)

@@ -4,12 +4,13 @@ import os
 from contextlib import ExitStack
 from importlib.util import find_spec
 from itertools import count
+from pathlib import Path
 
 import pytest
 
 from examples.server import launcher
 from examples.server.processes import end_cleanly_on_signals
-from tests.support.server import Admin, Installation, need_own_server
+from tests.support.server import Installation, LoggedServer, need_own_server
 
 # `make test-ml` runs these, in the environment that has the [ml] extra.
 collect_ignore = [] if find_spec("label_studio_ml") else ["ml"]
@@ -30,11 +31,11 @@ def pytest_collection_modifyitems(items):
 def label_studio(tmp_path_factory):
     """The server, as its admin. `.url` and `.token` (a legacy token) are what the backend needs."""
     if url := os.environ.get("TEST_LS_URL"):
-        yield Admin(url)
+        yield LoggedServer(url, Path(os.environ["TEST_LS_LOG"]))
         return
     need_own_server()
     with launcher.label_studio(tmp_path_factory.mktemp("label-studio")) as server:
-        yield Admin(server.url)
+        yield LoggedServer(server.url, server.log)
 
 
 @pytest.fixture(scope="session")
@@ -91,3 +92,30 @@ def running():
 def backend(consensus, running):
     """`ls-consensus serve` at `.url`, sharing the store of `consensus`."""
     return running(consensus.backend())
+
+
+@pytest.fixture
+def no_settings_of_the_user(monkeypatch, tmp_path):
+    for name in list(os.environ):
+        if name.startswith(("LABEL_STUDIO_", "CONSENSUS_", "BASIC_AUTH_")) or name in ("PORT", "LOG_LEVEL"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("MODEL_DIR", str(tmp_path / "store"))
+
+
+@pytest.fixture
+def cli(label_studio, no_settings_of_the_user, monkeypatch, capsys):
+    """Runs a command on a project in this process, which is quicker, and gives its output."""
+    from ls_consensus.cli.app import main
+
+    monkeypatch.setenv("LABEL_STUDIO_URL", label_studio.url)
+    monkeypatch.setenv("LABEL_STUDIO_API_KEY", label_studio.token)
+
+    def run(command, project, *flags, status=0):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as exit:
+            main([command, "--project", str(project.id), *map(str, flags)])
+        printed = capsys.readouterr()
+        assert exit.value.code == status, printed.out + printed.err
+        return printed.err if status else printed.out
+
+    return run

@@ -110,7 +110,8 @@ def main() -> None:
     settings = dict(setting.split("=", 1) for setting in arguments.settings)
     end_cleanly_on_signals()
     with suppress(KeyboardInterrupt), label_studio(arguments.folder, settings=settings) as server:
-        print(f"export TEST_LS_URL={server.url}  # login: {ADMIN_EMAIL} / {PASSWORD}", flush=True)
+        variables = f"TEST_LS_URL={server.url} TEST_LS_LOG={server.log}"
+        print(f"export {variables}  # login: {ADMIN_EMAIL} / {PASSWORD}", flush=True)
         signal.pause()
 
 

@@ -26,8 +26,8 @@ def test_each_common_failure_names_its_remedy_and_changes_nothing(
 ):
     monkeypatch.setattr(client, "_PAUSES", (0,))
     project, _ = text_project(new_project, [])
-    before = snapshot(project)
     ranking = new_project('<View><List name="l" value="$items"/><Ranker name="r" toName="l"/></View>')
+    before = snapshot(project)
 
     assert "No control that we support" in cli("connect", ranking, status=2)
     assert "There is no project" in cli("connect", no_project, status=3)
@@ -55,7 +55,7 @@ def test_another_models_prefill_is_left_alone_and_a_lone_annotator_is_noticed(la
         True,
         "whisper",
     )
-    assert project.backends() == project.webhooks() == []
+    assert (project.backends(), [hook["is_active"] for hook in project.webhooks()]) == ([], [False])
     tabs = project.tabs()
     assert all("tasks:annotations_results" in tab["data"]["hiddenColumns"]["explore"] for tab in tabs)
     cli("connect", project, "--no-backend")
@@ -138,10 +138,12 @@ def test_an_interrupted_disconnect_stops_other_writers_and_resumes(
     assert snapshot(project) == before
 
 
-def test_a_record_of_a_newer_format_is_refused(label_studio, new_project, cli):
+def test_connect_warns_of_people_whom_the_server_does_not_know(label_studio, new_project, cli):
+    (anna,) = label_studio.annotators(1)
     project, _ = text_project(new_project, [])
-    cli("connect", project, "--no-backend")
-    (link,) = label_studio.call("GET", "/api/label_links/", project=project.id)["results"]
-    label_studio.call("PATCH", f"/api/labels/{link['label']}/", {"description": '{"format": 2}'})
+    people = f"{anna.email.upper()},{anna.id},rita@example.com"
 
-    assert "newer ls-consensus" in cli("sync", project, status=2)
+    told = cli("connect", project, "--no-backend", "--reviewers", people, "--exclude-annotator", "nobody")
+
+    warned = [line.split("'")[1] for line in told.splitlines() if "nobody on the server" in line]
+    assert warned == ["rita@example.com", "nobody"]

@@ -27,7 +27,7 @@ def test_behind_a_password_with_and_without_connect(label_studio, new_project, n
         backend.url, auth_method="BASIC_AUTH", basic_auth_user=LOGIN[0], basic_auth_pass=LOGIN[1]
     )
 
-    (webhook,) = connected.webhooks()
+    (webhook,) = (hook for hook in connected.webhooks() if hook["is_active"])
     event = {"action": "START_TRAINING", "project": {"id": connected.id}}
     assert httpx.post(webhook["url"], json=event, headers=webhook["headers"]).status_code == 200
     assert httpx.get(f"{backend.url}/projects/", headers=webhook["headers"]).status_code == 401

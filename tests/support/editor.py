@@ -1,32 +1,119 @@
-"""Label Studio's own editor, showing our prediction on a task."""
+"""A person's steps in Label Studio's own pages.
 
+Without us these steps cause no dialog, no failed request and no traceback on the server, as
+tests/editor/test_whole_loop.py shows. So any of those fails the test.
+"""
+
+import re
 from contextlib import contextmanager
+
+from playwright.sync_api import expect
 
 from examples.server.launcher import ADMIN_EMAIL, PASSWORD
 from ls_consensus.marks import MODEL_VERSION
-from tests.support.browser import chromium, visit
+from tests.support.browser import chromium
 
 _PATIENCE = 120_000  # milliseconds
 # The editor shows a task, loads it again behind a spinner, and forgets whatever was done before that.
-_NOTE_THE_RELOAD = """new MutationObserver(() => { window.reloaded ||= window.Htx?.isLoading })
-    .observe(document, { childList: true, subtree: true })"""
+_WATCH_THE_PAGE = """new MutationObserver(() => {
+    window.reloaded ||= window.Htx?.isLoading
+    const dialog = document.querySelector(".lsf-error-message, .lsf-error")
+    if (dialog && !dialog.noted) window.noteDialog(dialog.noted = dialog.textContent || "empty")
+}).observe(document, { childList: true, subtree: true })"""
+_TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)+(.*)", re.MULTILINE)
+# Leaving a page cancels its requests, and we block the tips, which the server would fetch from the internet.
+_NOT_THE_SERVERS_FAULT = ("net::ERR_ABORTED", "inspector")
 
 
 class Editor:
-    def __init__(self, page, url):
-        self.page, self._url = page, url
+    def __init__(self, context, label_studio):
+        self.page, self._url = context.new_page(), label_studio.url
+        self._log, self._log_start = label_studio.log, label_studio.log.stat().st_size
+        self._faults = []
+        self._watch()
+        self.log_in(ADMIN_EMAIL)
+
+    def log_in(self, email):
+        page, form = self.page, f"{self._url}/user/login/"
+        page.goto("about:blank")
+        page.context.clear_cookies()
+        page.request.get(form)
+        token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
+        fields = {"email": email, "password": PASSWORD, "csrfmiddlewaretoken": token}
+        assert page.request.post(form, form=fields, max_redirects=0).status == 302
+
+    def go(self, project, path):
+        self.page.goto(f"{self._url}/projects/{project.id}/{path}")
+
+    def label_all_tasks(self, project):
+        """Enter the labeling stream. Gives the id of the task that it serves."""
+        self.go(project, "data")
+        self.page.get_by_role("button", name="Label All Tasks").click()
+        return self.next_task()
+
+    def next_task(self, after=None):
+        shown = "(last) => window.Htx?.task && !Htx.isLoading && Htx.task.id !== last && Htx.task.id"
+        return self.page.wait_for_function(shown, arg=after).json_value()
+
+    def open_task(self, project, task_id):
+        """As from the Data Manager, where the newest annotation is selected."""
+        self.go(project, f"data?task={task_id}")
+        self.page.wait_for_function("window.reloaded && !window.Htx.isLoading")
 
     def open(self, project, task_id):
         """Open the task, and select our prediction's tab."""
-        self._load(project, task_id)
+        self.open_task(project, task_id)
         self.page.get_by_text(MODEL_VERSION, exact=True).first.click()
         self.page.wait_for_function("window.Htx?.annotationStore.selected?.type === 'prediction'")
 
+    def copy_prediction(self, project, task_id):
+        self.open_task(project, task_id)
+        tab = self.page.locator(".lsf-annotation-button", has_text=MODEL_VERSION)
+        tab.hover()
+        tab.locator(".lsf-annotation-button__trigger").click()
+        self.page.get_by_text("Duplicate Annotation").click()
+        self.page.wait_for_function("window.Htx.annotationStore.selected.userGenerate")
+        expect(self.page.get_by_text("Duplicate Annotation")).to_be_hidden()
+
     def submit_prefilled(self, project, task_id):
         """Open a task that nobody has annotated, and submit the form as its prediction fills it."""
-        self._load(project, task_id)
+        self.open_task(project, task_id)
         self.page.wait_for_function("window.Htx.annotationStore.selected?.results.length")
-        self.page.get_by_role("button", name="Submit").first.click()
+        return self.submit()
+
+    def type(self, text):
+        box = self.page.get_by_test_id("textarea-input")
+        box.fill(text)
+        box.press("Enter")
+        expect(self.page.get_by_test_id("htx-textbox-content")).to_have_text(text)
+
+    def correct(self, text):
+        """Change the transcript in place, which needs editable="true" in the config."""
+        self.page.get_by_test_id("htx-textbox-edit-button").click()
+        self.page.get_by_test_id("htx-textbox-input").fill(text)
+        self.page.get_by_test_id("htx-textbox-save").click()
+        expect(self.page.get_by_test_id("htx-textbox-content")).to_have_text(text)
+
+    def retype(self, text):
+        """Delete the transcript and type another, which is all that the default config allows."""
+        self.page.get_by_test_id("htx-textbox-view").hover()
+        self.page.get_by_test_id("htx-textbox-delete-button").click()
+        self.type(text)
+
+    def submit(self):
+        """Press Submit or Update. Gives the annotation as the server saved it."""
+        return self.save(self.page.get_by_role("button", name="Submit").first, r"/annotations(/\d+)?(\?|$)")
+
+    def save(self, button, path):
+        """Press a button that writes to this path. Gives the server's reply."""
+
+        def is_the_write(response):
+            return response.request.method != "GET" and re.search(path, response.url)
+
+        with self.page.expect_response(is_the_write) as reply:
+            button.click()
+        self.assert_no_faults()
+        return None if reply.value.status == 204 else reply.value.json()
 
     def regions(self):
         """Each line of the Regions panel, as the text that it shows."""
@@ -35,26 +122,43 @@ class Editor:
         return [" ".join(text.split()) for text in rows.all_inner_texts()]
 
     def result(self):
-        """The prediction as the editor holds it, and would save a copy of it."""
+        """The selected annotation or prediction as the editor holds it, and would save it."""
         return self.page.evaluate("window.Htx.annotationStore.selected.serializeAnnotation()")
 
-    def _load(self, project, task_id):
-        self.page.goto(f"{self._url}/projects/{project.id}/data?task={task_id}")
-        self.page.wait_for_function("window.reloaded && !window.Htx.isLoading")
+    def faults(self):
+        with self._log.open(errors="replace") as log:
+            log.seek(self._log_start)
+            return self._faults + [f"traceback: {error}" for error in _TRACEBACK.findall(log.read())]
+
+    def assert_no_faults(self):
+        assert not self.faults(), self.faults()
+
+    def _watch(self):
+        page, note = self.page, self._faults.append
+        page.set_default_timeout(_PATIENCE)
+        page.expose_function("noteDialog", lambda text: note(f"dialog: {text[:200]}"))
+        page.add_init_script(_WATCH_THE_PAGE)
+        page.on("dialog", self._on_dialog)
+        page.on("response", lambda reply: reply.status < 400 or note(f"{reply.status}: {reply.url}"))
+        page.on("requestfailed", self._on_failure)
+        # Playwright's own routing would turn the cache off, and each page loads megabytes of script.
+        session = page.context.new_cdp_session(page)
+        session.send("Network.enable")
+        session.send("Network.setBlockedURLs", {"urls": ["*/heidi-tips*"]})
+
+    def _on_dialog(self, dialog):
+        self._faults.append(f"dialog: {dialog.type} {dialog.message}")
+        dialog.accept()
+
+    def _on_failure(self, request):
+        if request.url.startswith(self._url) and request.failure not in _NOT_THE_SERVERS_FAULT:
+            self._faults.append(f"{request.failure}: {request.url}")
 
 
 @contextmanager
 def editor(label_studio):
     """A browser in which the admin has logged in."""
-    url = label_studio.url
-    with chromium() as browser, visit(browser, url, viewport={"width": 1600, "height": 1000}) as seen:
-        page = seen.page
-        page.set_default_timeout(_PATIENCE)
-        page.add_init_script(_NOTE_THE_RELOAD)
-        # Asking for these tips would make the server fetch them from the internet.
-        page.route("**/heidi-tips*", lambda route: route.abort())
-        page.request.get(f"{url}/user/login/")
-        token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
-        form = {"email": ADMIN_EMAIL, "password": PASSWORD, "csrfmiddlewaretoken": token}
-        page.request.post(f"{url}/user/login/", form=form, max_redirects=0)
-        yield Editor(page, url)
+    with chromium() as browser:
+        opened = Editor(browser.new_context(viewport={"width": 1600, "height": 1000}), label_studio)
+        yield opened
+        opened.assert_no_faults()

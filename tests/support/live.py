@@ -93,6 +93,29 @@ def snapshot(project):
         "tabs": project.tabs(),
         "webhooks": project.webhooks(),
         "backends": [backend["id"] for backend in project.backends()],
-        "labels": project.admin.call("GET", "/api/label_links/", project=project.id)["results"],
+        "labels": labels_of_ours(project),
+        "projects": [
+            each["id"] for each in project.admin.call("GET", "/api/projects/", include="id")["results"]
+        ],
         "columns": sorted(column["id"] for column in columns),
     }
+
+
+def set_up_of(project):
+    """The snapshot without what people change by annotating, or by looking at a tab."""
+    whole = snapshot(project)
+    counts = "number", "num_", "queue_", "state"
+    return {
+        **whole,
+        "settings": {k: v for k, v in whole["settings"].items() if not any(word in k for word in counts)},
+        "tasks": [
+            [task[name] for name in ("data", "meta", "overlap", "predictions")] for task in whole["tasks"]
+        ],
+        "tabs": [(tab["id"], tab["data"]["title"]) for tab in whole["tabs"]],
+    }
+
+
+def labels_of_ours(project):
+    """What the registry holds for this project, linked to it or not."""
+    labels = project.admin.call("GET", "/api/labels/")["results"]
+    return [label for label in labels if f"ls-consensus settings of project {project.id}," in label["title"]]

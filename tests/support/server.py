@@ -14,12 +14,21 @@ __all__ = [
     "Annotator",
     "Installation",
     "LiveProject",
+    "LoggedServer",
     "ServerProcess",
     "free_port",
     "need_own_server",
     "unavailable",
     "wait_until",
 ]
+
+
+class LoggedServer(Admin):
+    """Label Studio as its admin, with the file that it logs to."""
+
+    def __init__(self, url, log):
+        super().__init__(url)
+        self.log = log
 
 
 def unavailable(reason):

@@ -45,11 +45,11 @@ def resolve(
 ) -> None:
     """Make an annotation its task's ground truth, and so its gold."""
     from ls_consensus.labelstudio import resolve as resolving
-    from ls_consensus.labelstudio.state import read_state
+    from ls_consensus.labelstudio.state import migrated, read_state
     from ls_consensus.labelstudio.writeback.sync import sync_task
 
     with live.client() as client:
-        state = read_state(client, project)
+        state = migrated(client, read_state(client, project))
         resolving.resolve(client, state, task, annotation)
         live.say(f"Annotation {annotation} is now the gold of task {task}.")
         _raise_for(sync_task(client, state, task))

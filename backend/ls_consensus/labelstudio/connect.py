@@ -14,6 +14,7 @@ from ls_consensus.labelstudio.backends import attach_backend, detach_backend, ve
 from ls_consensus.labelstudio.client import Client, RefusedError
 from ls_consensus.labelstudio.disconnect import restore_prefill
 from ls_consensus.labelstudio.own_items import overlap_mark
+from ls_consensus.labelstudio.people import read_people
 from ls_consensus.labelstudio.state import (
     COHORT,
     OVERLAP,
@@ -21,13 +22,15 @@ from ls_consensus.labelstudio.state import (
     SHOWN_VERSION,
     ProjectState,
     change_settings,
+    migrated,
     read_state,
 )
-from ls_consensus.labelstudio.stored_settings import delete_record, save_record
+from ls_consensus.labelstudio.stored_settings import delete_settings, save_settings
 from ls_consensus.labelstudio.sync_options import SyncOptions, parse_policy, stored_values
 from ls_consensus.labelstudio.tabs import TABS, add_tabs
 from ls_consensus.labelstudio.tasks import scan
 from ls_consensus.labelstudio.writeback.requeue import original_overlap
+from ls_consensus.options import flag
 from ls_consensus.readers.config import parse_config
 from ls_consensus.records import Json
 
@@ -55,6 +58,7 @@ def connect(client: Client, project: int, wishes: ConnectRequest, say: Say) -> N
     controls = supported_controls(parse_config(state.config), policy.options)
     found = ", ".join(f"{control.name} ({control.tag})" for control in controls)
     say(f"Project {project}, {state.settings['title']!r}, has these controls for us: {found}.")
+    state = migrated(client, state)
     setup = _Setup(client, state)
     try:
         setup.note(stage="connecting")
@@ -67,10 +71,13 @@ def connect(client: Client, project: int, wishes: ConnectRequest, say: Say) -> N
         say(line)
     setup.note(options=options, in_extra_params=not wishes.no_backend)
     say(f"Options: {json.dumps(options, ensure_ascii=False)}." if options else "Options: the defaults.")
+    for warning in _unknown_people(client, policy):
+        say(warning)
     setup.set_overlap(wishes.overlap)
     say(_overlap_advice(setup.state, policy))
     for tab in add_tabs(client, setup.state):
         setup.note(tabs=[*setup.state.record.tabs, tab])
+    say(_storage_advice(setup.state))
     say(f"The Data Manager has the tabs {' and '.join(map(repr, TABS))}.")
     setup.note(stage="ready")
     setup.announce()
@@ -84,11 +91,8 @@ class _Setup:
         self.state = state
 
     def note(self, **entries: Any) -> None:
-        state = self.state
-        record = save_record(
-            self.client, state.id, state.settings["created_at"], replace(state.record, **entries)
-        )
-        self.state = replace(state, record=record)
+        record = save_settings(self.client, self.state.id, replace(self.state.record, **entries))
+        self.state = replace(self.state, record=record)
 
     def reread(self) -> None:
         self.state = read_state(self.client, self.state.id, self.state)
@@ -172,11 +176,11 @@ class _Setup:
             change_settings(self.client, self.state.id, **({SHOWN_VERSION: backend.title} if named else {}))
 
     def undo(self, before: ProjectState) -> None:
-        if before.record.label is None or not before.record.changed:
+        if before.record.location is None or not before.record.changed:
             self.reread()
             restore_prefill(self.client, self.state)
-        if before.record.label is None:
-            delete_record(self.client, self.state.record)
+        if before.record.location is None:
+            delete_settings(self.client, self.state.id)
         else:
             self.note(stage=before.record.stage)
 
@@ -199,6 +203,28 @@ def _options(state: ProjectState, wishes: ConnectRequest) -> Json:
         raise InputError(f"{error} Use --reset-options to start again from the defaults.") from None
     parsed = parse_policy({**state.record.defaults, **values}).options.to_json()
     return {name: parsed.get(name, value) for name, value in values.items() if value is not None}
+
+
+def _unknown_people(client: Client, policy: SyncOptions) -> list[str]:
+    """A warning for each person whom an option names and who has no account on the server."""
+    named = {"reviewers": policy.options.reviewers, "exclude_annotator": policy.options.exclude_annotator}
+    if not any(named.values()) or (people := read_people(client)) is None:
+        return []
+    known = {called.casefold() for names in people for pair in names.items() for called in pair}
+    return [
+        f"Warning: {flag(option)} names {name!r}, but nobody on the server has that id, name or address."
+        for option, names in named.items()
+        for name in names
+        if name.casefold() not in known
+    ]
+
+
+def _storage_advice(state: ProjectState) -> str:
+    location = state.record.location
+    place = "a webhook that is switched off, under Settings > Webhooks"
+    if location is not None and location.sort == "project":
+        place = f"an empty project, number {location.id}, since the server refuses a webhook to hold them"
+    return f"Options and original settings are kept in {place}. `disconnect` removes it."
 
 
 def _overlap_advice(state: ProjectState, policy: SyncOptions) -> str:

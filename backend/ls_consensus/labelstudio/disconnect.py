@@ -1,14 +1,17 @@
 """Removing what we wrote and restoring the settings. It needs no store, and can be run again to resume."""
 
-from collections.abc import Callable
+import json
+import shlex
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from http import HTTPStatus
 from itertools import chain
 
 from ls_consensus import marks
-from ls_consensus.errors import ServerError
+from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.backends import detach_backend
 from ls_consensus.labelstudio.client import Client, RefusedError
+from ls_consensus.labelstudio.label_registry import delete_labels
 from ls_consensus.labelstudio.mirror import CachedTask
 from ls_consensus.labelstudio.own_items import meta_with, our_columns, our_predictions, own_data
 from ls_consensus.labelstudio.pull import Puller
@@ -18,9 +21,11 @@ from ls_consensus.labelstudio.state import (
     SHOWN_VERSION,
     ProjectState,
     change_settings,
+    migrated,
     read_state,
 )
-from ls_consensus.labelstudio.stored_settings import delete_record, save_record
+from ls_consensus.labelstudio.stored_settings import delete_settings, save_settings
+from ls_consensus.labelstudio.sync_options import parse_policy, stored_values
 from ls_consensus.labelstudio.tabs import listed_columns, recount_columns, remove_tabs
 from ls_consensus.labelstudio.tasks import patch_task
 from ls_consensus.labelstudio.writeback import requeue
@@ -44,10 +49,13 @@ def disconnect(
 ) -> bool:
     """False if there was nothing to undo."""
     state = read_state(client, project)
-    connected = state.record.label is not None or state.our_backend is not None
+    connected = state.record.location is not None or state.our_backend is not None
+    for line in _forgotten_options(state):
+        say(line)
+    state = migrated(client, state)
     # Other writers stop when they see this.
     leaving = replace(state.record, stage="disconnecting")
-    state = replace(state, record=save_record(client, project, state.settings["created_at"], leaving))
+    state = replace(state, record=save_settings(client, project, leaving))
     for backend in state.backends:
         if backend.looks_ours:
             detach_backend(client, project, backend)
@@ -77,8 +85,26 @@ def disconnect(
     sweep.run("Removing predictions", _has_prediction, sweep.withdraw)
     if not keep_columns and listed_columns(client, project):
         recount_columns(client, project)
-    delete_record(client, state.record)
+    delete_labels(client, project)  # an editor that was open meanwhile may have saved a copy
+    delete_settings(client, project)
     return connected or any((tabs, withdrawn, removed, kept, restored))
+
+
+def _forgotten_options(state: ProjectState) -> Iterator[str]:
+    """What is lost with the project's options, to be said before anything is changed."""
+    try:
+        values = {**state.record.defaults, **stored_values(state)}
+        reviewers = parse_policy(values).options.reviewers
+    except InputError:  # options that cannot be used are no loss
+        return
+    if reviewers:
+        yield (
+            f"Warning: this forgets the reviewers {', '.join(reviewers)}. Their annotations stay, but will "
+            "count as votes, or as nothing where they began as a copy. For those to be the gold, give "
+            f"--reviewers {shlex.quote(','.join(reviewers))} to any later `analyze`, `sync` or `connect`."
+        )
+    if values:
+        yield f"Forgetting the options {json.dumps(values, ensure_ascii=False)}."
 
 
 def restore_prefill(client: Client, state: ProjectState) -> bool:

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from http import HTTPStatus
 
 from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.client import Client, RefusedError
 from ls_consensus.labelstudio.mirror import Mirror, ProjectInfo, stamp
+from ls_consensus.labelstudio.people import read_people
 from ls_consensus.labelstudio.state import ProjectState, read_fields, read_state
 from ls_consensus.labelstudio.sync_options import project_values
 from ls_consensus.labelstudio.tasks import read_next, read_tasks, scan, timestamp
@@ -134,16 +134,8 @@ class Puller:
         self.unreadable.pop(id, None)
 
     def read_people(self) -> None:
-        try:
-            users = self.client.get("api/users/")
-        except RefusedError as error:
-            if error.status != HTTPStatus.FORBIDDEN:
-                raise
-            return
-        emails = {str(user["id"]): user.get("email") or "" for user in users}
-        names = {str(user["id"]): _name(user) for user in users}
-        if (names, emails) != (self.names, self.emails):
-            self.names, self.emails = names, emails
+        if (people := read_people(self.client)) and people != (self.names, self.emails):
+            self.names, self.emails = people
             self.mirror.revision += 1
 
     def _read_in_order(self, missing: set[int]) -> Generator[None, None, int | None]:
@@ -227,8 +219,3 @@ def page_size() -> int:
     if not text.isdecimal() or not 1 <= int(text) <= 500:
         raise InputError(f"CONSENSUS_PAGE_SIZE takes a whole number from 1 to 500, not {text!r}.")
     return int(text)
-
-
-def _name(user: Json) -> str:
-    full = f"{user.get('first_name') or ''} {user.get('last_name') or ''}".strip()
-    return str(full or user.get("email") or user.get("username") or user["id"])

@@ -1,14 +1,14 @@
 """A project's settings, backends and record, as they stand on the server."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from ls_consensus import marks
 from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.client import Client, RefusedError
-from ls_consensus.labelstudio.stored_settings import StoredSettings, read_record
+from ls_consensus.labelstudio.stored_settings import StoredSettings, migrate_settings, read_settings
 
 PREFILL, SHOWN_VERSION, OVERLAP = "show_collab_predictions", "model_version", "maximum_annotations"
 COHORT = "overlap_cohort_percentage"
@@ -100,8 +100,13 @@ class ProjectState:
 def read_state(client: Client, project: int, known: ProjectState | None = None) -> ProjectState:
     reply = read_fields(client, project, *_SETTINGS)
     settings = {name: reply.get(name) for name in _SETTINGS}
-    record = read_record(client, project, known.record if known else None)
+    record = read_settings(client, project, known.record if known else None)
     return ProjectState(settings, read_backends(client, project), record)
+
+
+def migrated(client: Client, state: ProjectState) -> ProjectState:
+    """The state once its stored settings are in today's format. Every writer starts with this."""
+    return replace(state, record=migrate_settings(client, state.id, state.record))
 
 
 def read_fields(client: Client, project: int, *names: str) -> Mapping[str, Any]:

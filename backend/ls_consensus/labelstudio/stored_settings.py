@@ -1,24 +1,25 @@
-"""What we keep on the server about a project, since `connect`, cron and the service may share no disk.
-
-It lives in a label of Label Studio's label registry, linked to the project under a name that no control
-has. Unlike extra params or a tab, that needs no backend, and no settings page shows or overwrites it.
-"""
+"""What we keep on the server about a project, since `connect`, cron and the service may share no disk."""
 
 import json
 from dataclasses import asdict, dataclass, field, replace
-from http import HTTPStatus
-from itertools import count
 from typing import Literal
 
-from ls_consensus import marks
 from ls_consensus.errors import InputError
-from ls_consensus.labelstudio.client import Client, RefusedError
+from ls_consensus.labelstudio import settings_storage
+from ls_consensus.labelstudio.client import Client
+from ls_consensus.labelstudio.label_registry import delete_labels, our_labels
+from ls_consensus.labelstudio.settings_storage import Location
 from ls_consensus.records import Json
+
+# Format 1 has the same fields, and was kept in the label registry.
+FORMAT = 2
 
 
 @dataclass(frozen=True)
 class StoredSettings:
-    label: int | None = None  # the id of the label that holds it; None until it is saved
+    """A project's options, and what `disconnect` has to restore. All but `location` is stored as JSON."""
+
+    location: Location | None = None  # None until it is saved
     stage: Literal["connecting", "ready", "disconnecting"] = "ready"
     options: Json = field(default_factory=dict)
     in_extra_params: bool = False  # the options were handed to a backend, where an admin may edit them
@@ -29,53 +30,49 @@ class StoredSettings:
     tabs: list[int] = field(default_factory=list)
 
 
-def read_record(client: Client, project: int, known: StoredSettings | None = None) -> StoredSettings:
-    """The project's record, or an empty one. Finding it scans all annotations, so pass a known one."""
+def read_settings(client: Client, project: int, known: StoredSettings | None = None) -> StoredSettings:
+    """The project's settings, or empty ones. Writes nothing. Given those last read, it asks for less."""
+    in_registry = known is None or (known.location is not None and known.location.sort == "label")
+    # The registry first: another writer's migration empties it only after saving the settings elsewhere.
+    labels = our_labels(client, project) if in_registry else []
+    old = [(Location("label", label["id"]), label["description"]) for label in labels if label["description"]]
+    found = settings_storage.find(client, project) or old
+    return _parse(*found[0]) if found else StoredSettings()
+
+
+def save_settings(client: Client, project: int, settings: StoredSettings) -> StoredSettings:
+    content = {name: value for name, value in asdict(settings).items() if name != "location"}
+    text = json.dumps({"format": FORMAT, **content})
+    return replace(settings, location=settings_storage.write(client, project, settings.location, text))
+
+
+def delete_settings(client: Client, project: int) -> None:
+    for location, _ in settings_storage.find(client, project):
+        client.delete(location.path)
+
+
+def migrate_settings(client: Client, project: int, settings: StoredSettings) -> StoredSettings:
+    """Move settings of format 1 out of the label registry, and delete the editor's copies of them."""
+    if settings.location is not None and settings.location.sort == "label":
+        moved = read_settings(client, project, StoredSettings())  # by another writer, meanwhile
+        settings = (
+            moved if moved.location else save_settings(client, project, replace(settings, location=None))
+        )
+    delete_labels(client, project)
+    return settings
+
+
+def _parse(location: Location, text: str) -> StoredSettings:
     try:
-        if known is not None and known.label is not None:
-            return _parse(client.get(f"api/labels/{known.label}/"))
-    except RefusedError as error:
-        if error.status != HTTPStatus.NOT_FOUND:
-            raise
-    for page in count(1):
-        reply = client.get("api/label_links/", project=project, expand="label", page=page)
-        for link in reply["results"]:
-            if link["from_name"] == marks.META_KEY:
-                return _parse(link["label"])
-        if not reply.get("next"):
-            break
-    return StoredSettings()
-
-
-def save_record(client: Client, project: int, created_at: str, record: StoredSettings) -> StoredSettings:
-    content = {name: value for name, value in asdict(record).items() if name != "label"}
-    body = {"description": json.dumps({"format": marks.FORMAT, **content})}
-    label = record.label
-    if label is None:
-        title = f"{marks.MODEL_VERSION} settings of project {project}, created {created_at}"
-        new = {**body, "title": title, "value": [title], "project": project, "from_name": marks.META_KEY}
-        # The server reuses a label with the same title, so a repeat makes no second one.
-        label = client.request("POST", "api/labels/", [new])[0]["id"]
-    client.request("PATCH", f"api/labels/{label}/", body)
-    return replace(record, label=label)
-
-
-def delete_record(client: Client, record: StoredSettings) -> None:
-    if record.label is not None:
-        client.delete(f"api/labels/{record.label}/")
-
-
-def _parse(label: Json) -> StoredSettings:
-    try:
-        content = json.loads(label["description"])
-        if (version := content.pop("format")) <= marks.FORMAT:
-            return StoredSettings(label["id"], **content)
+        content = json.loads(text)
+        if (version := content.pop("format")) <= FORMAT:
+            return StoredSettings(location, **content)
     except (ValueError, TypeError, KeyError, AttributeError):
         raise InputError(
-            f"Our settings for this project are damaged. Delete them with DELETE /api/labels/{label['id']}/ "
+            f"Our settings for this project are damaged. Delete them with DELETE /{location.path} "
             "on Label Studio, and run `ls-consensus connect` again."
         ) from None
     raise InputError(
-        f"This project was set up by a newer ls-consensus (format {version}; this one reads "
-        f"{marks.FORMAT}). Upgrade this installation."
+        f"This project was set up by a newer ls-consensus (format {version}; this one reads {FORMAT}). "
+        "Upgrade this installation."
     )

@@ -11,7 +11,7 @@ from ls_consensus import marks
 from ls_consensus.analysis.controls import supported_controls
 from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.client import Client, UnavailableError
-from ls_consensus.labelstudio.state import ProjectState, read_state
+from ls_consensus.labelstudio.state import ProjectState, migrated, read_state
 from ls_consensus.labelstudio.sync_options import parse_policy, project_values
 from ls_consensus.labelstudio.writeback import visibility
 from ls_consensus.labelstudio.writeback.changes import Change
@@ -45,7 +45,8 @@ def sync(
     dry_run: bool = False,
     progress: Progress = lambda *_: None,
 ) -> SyncSummary:
-    reconciler = Reconciler(client, read_state(client, project), given=given, accept=accept)
+    state = read_state(client, project)
+    reconciler = Reconciler(client, state if dry_run else migrated(client, state), given=given, accept=accept)
     if not reconciler.state.leaks:  # otherwise there is something to withdraw, whatever else is wrong
         supported_controls(parse_config(reconciler.state.config), reconciler.policy.options)
     planned = []

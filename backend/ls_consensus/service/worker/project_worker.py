@@ -9,8 +9,8 @@ from concurrent.futures import Future, wait
 from dataclasses import replace
 
 from ls_consensus.labelstudio.client import Client
-from ls_consensus.labelstudio.state import ProjectGoneError, ProjectState
-from ls_consensus.labelstudio.stored_settings import save_record
+from ls_consensus.labelstudio.state import ProjectGoneError, ProjectState, migrated
+from ls_consensus.labelstudio.stored_settings import migrate_settings, read_settings, save_settings
 from ls_consensus.labelstudio.writeback import visibility
 from ls_consensus.labelstudio.writeback.planner import ProjectFit
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
@@ -46,7 +46,7 @@ class ProjectWorker:
         self._client, self._settings = client, settings
         self._reconciler = Reconciler(
             client,
-            state,
+            migrated(client, state),
             defaults=settings.consensus_defaults,
             guard=lambda new: attachment.check(new.backends),
         )
@@ -59,7 +59,7 @@ class ProjectWorker:
         self._unfit: object = None  # the state under which the last fit failed
         self._surplus, self._surplus_seen = (0, 0), 0
         self._pulled = False
-        self._columns_checked = 0  # at this revision of the mirror
+        self._tidied = 0  # at this revision of the mirror
 
     def run(self, stop: threading.Event) -> None:
         """Until told to stop, or the project is deleted or disconnected."""
@@ -158,15 +158,17 @@ class ProjectWorker:
         reconciler.puller.audit()
         reconciler.take_over(reconciler.failures.keys())
         visibility.restore_scores(reconciler)
-        if self._columns_checked != reconciler.mirror.revision:
+        if self._tidied != reconciler.mirror.revision:
             visibility.restore_columns(reconciler)
-            self._columns_checked = reconciler.mirror.revision
+            # An editor that was opened before the settings were migrated saves a copy at each submit.
+            migrate_settings(self._client, state.id, read_settings(self._client, state.id))
+            self._tidied = reconciler.mirror.revision
         # So that `sync` from cron, which has an environment of its own, uses the same options.
         defaults = self._settings.consensus_defaults
         if state.record.defaults != defaults and state.record.stage == "ready":
             reconciler.check_settings()
             record = replace(reconciler.state.record, defaults=defaults)
-            save_record(self._client, state.id, state.settings["created_at"], record)
+            save_settings(self._client, state.id, record)
 
     def _behind(self) -> bool:
         reconciler = self._reconciler
