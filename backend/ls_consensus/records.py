@@ -109,6 +109,9 @@ class Problem:
     message: str
     task: RecordId | None = None
 
+    def to_json(self) -> Json:
+        return {"code": self.code, "task": self.task, "message": self.message}
+
 
 @dataclass(frozen=True, slots=True)
 class Project:
@@ -136,3 +139,9 @@ class Figure:
         interval = None if self.interval is None else list(self.interval)
         figure = {"value": self.value, "interval": interval, "n": self.n, "reason": self.reason}
         return figure if self.note is None else {**figure, "note": self.note}
+
+
+def display_name(names: Mapping[str, str], who: str) -> str:
+    """A person's name. Where a file has only their id, it is worded as one."""
+    name = names.get(who, who)
+    return f"Annotator {name}" if name.isdigit() else name

@@ -8,26 +8,29 @@ from typing import Any, Literal
 
 from ls_consensus import marks
 from ls_consensus.agreement.summary import Agreement
+from ls_consensus.errors import InputError
 from ls_consensus.kinds.base import AnyKind
 from ls_consensus.kinds.per_region import pass_on_doubts
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, Json, Problem, Project, RecordId
-from ls_consensus.slots import AnswerSet, Consensus, Slot, TaskVotes
+from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldOrigin, GoldRegion, Slot, TaskVotes
 from ls_consensus.version import __version__
 
 SCHEMA = 1
 _EXAMPLES = 20  # tasks that a warning lists
-
-
-# Nobody is warned about, or ranked, on fewer tasks.
-MIN_TASKS = 20
-
+MIN_TASKS = 20  # nobody is warned about, or ranked, on fewer
 
 Decision = Literal["done", "more", "review"]
-
-
 # By what they are compared with ("gold", "ground_truth" or "reference"), then by score.
 Scores = dict[str, dict[str, Figure]]
+# Of a DataFrame with no rows to take them from.
+_COLUMNS = {
+    "tasks": "id annotators agreement confidence decision needs_more_annotators reason wanted source tied "
+    "gold disputes methods",
+    "annotators": "id name tasks skips seconds judged warnings",
+    "models": "model_version tasks prefilled unreadable",
+    "problems": "code task message",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,8 +60,10 @@ class ControlResult:
         return found
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, repr=False)
 class TaskResult:
+    """One task's gold, how sure it is, and whether it needs more people or a review."""
+
     task_votes: TaskVotes
     # For each control that somebody answered: one, or one a region. Per-region controls come last.
     consensuses: Mapping[AnyKind, Sequence[Consensus[Any]]]
@@ -69,6 +74,14 @@ class TaskResult:
     reason: str
     wanted: int = 0  # how many more people to ask at once
     gain: float = 0.0  # the error that each of them is expected to remove
+
+    def __repr__(self) -> str:
+        sure = self.confidence and round(self.confidence, 3)
+        return f"<TaskResult {self.id!r}: {self.decision}, annotators={self.annotators}, confidence={sure}>"
+
+    @property
+    def source(self) -> GoldOrigin:
+        return self.task_votes.source
 
     @property
     def id(self) -> RecordId:
@@ -88,6 +101,24 @@ class TaskResult:
         if self.task_votes.truth is None:
             return self._voted_gold()
         return [_unmarked(item.to_json()) for item in self.task_votes.truth.items]
+
+    @property
+    def disputes(self) -> list[Json]:
+        """Where people differ, the most expected error first. Empty once a person has chosen the gold."""
+        found = [
+            (dispute.weight, _dispute_json(kind.control.name, dispute, consensus.answer_set.region))
+            for kind, own in self.consensuses.items()
+            for consensus in (own if self.task_votes.truth is None else ())
+            for dispute in kind.disputes(consensus)
+        ]
+        return [entry for _, entry in sorted(found, key=lambda each: -round(each[0], 9))]
+
+    @property
+    def methods(self) -> dict[str, str]:
+        """By control, the method that made the gold, where it is not the usual one."""
+        return {
+            kind.control.name: c.method for kind, own in self.consensuses.items() for c in own if c.method
+        }
 
     def _voted_gold(self) -> list[Json]:
         items: list[Json] = []
@@ -113,9 +144,6 @@ class TaskResult:
         return [{**item, "meta": {**item.get("meta", {}), **mark}} for item in self.gold]
 
     def to_json(self) -> Json:
-        methods = {
-            kind.control.name: c.method for kind, own in self.consensuses.items() for c in own if c.method
-        }
         return {
             "id": self.id,
             "annotators": self.annotators,
@@ -125,11 +153,25 @@ class TaskResult:
             "needs_more_annotators": self.needs_more_annotators,
             "reason": self.reason,
             "wanted": self.wanted,
-            "source": self.task_votes.source,
+            "source": self.source,
             "tied": self.tied,
             "gold": self.gold,
-            **({"methods": methods} if methods else {}),
+            "disputes": self.disputes,
+            "methods": self.methods,
         }
+
+
+def _dispute_json(control: str, dispute: Dispute, region: GoldRegion | None) -> Json:
+    return {
+        "control": control,
+        "gold": dispute.gold,
+        "probability": round(dispute.probability, 4),
+        "alternatives": [
+            {"value": value, "sources": list(who)} for value, who in dispute.alternatives.items()
+        ],
+        **({"region": region.id, **region.where} if region else {}),
+        **dispute.where,
+    }
 
 
 def _unmarked(item: Json) -> Json:
@@ -144,6 +186,8 @@ def _unmarked(item: Json) -> Json:
 
 @dataclass(frozen=True, slots=True)
 class AnnotatorWarning:
+    """A reason to look at a person's work, with its evidence."""
+
     annotator: str
     code: str  # near_chance, constant_answer, too_fast or shared_mistakes
     message: str
@@ -156,8 +200,10 @@ class AnnotatorWarning:
         return {"code": self.code, "control": self.control, "message": self.message, "evidence": evidence}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class AnnotatorResult:
+    """One person's counts, scores by control, and warnings."""
+
     id: str
     name: str
     tasks: int
@@ -165,6 +211,9 @@ class AnnotatorResult:
     seconds: float | None  # the median on a task
     controls: Mapping[str, Scores]
     warnings: tuple[AnnotatorWarning, ...]
+
+    def __repr__(self) -> str:
+        return f"<AnnotatorResult {self.name!r}: tasks={self.tasks}, warnings={len(self.warnings)}>"
 
     @property
     def judged(self) -> bool:
@@ -184,21 +233,39 @@ class AnnotatorResult:
         }
 
 
+def score_columns(controls: Mapping[str, Scores]) -> dict[str, float | None]:
+    """Scores as the cells of a table."""
+    cells: dict[str, float | None] = {}
+    for control, scores in controls.items():
+        for basis, figures in scores.items():
+            for score, figure in figures.items():
+                name = f"{control}.{basis}.{score}"
+                cells[name] = figure.value
+                cells[f"{name}.low"], cells[f"{name}.high"] = figure.interval or (None, None)
+    return cells
+
+
 def scores_json(scores: Scores) -> Json:
-    return {
-        basis: {score: figure.to_json() for score, figure in figures.items()}
-        for basis, figures in scores.items()
-    }
+    return {basis: figures_json(figures) for basis, figures in scores.items()}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class ModelResult:
+    """One model's predictions, scored by control."""
+
     version: str
     tasks: int  # that it predicted, annotated or not
     controls: Mapping[str, Scores]
     prefilled: int  # votes that began as its prediction, and so flatter it
     unreadable: int  # answers that were left out
     wrong: tuple[RecordId, ...]  # tasks on which it differs from the gold
+
+    def __repr__(self) -> str:
+        return f"<ModelResult {self.version!r}: tasks={self.tasks}>"
+
+    @property
+    def model_version(self) -> str:
+        return self.version
 
     def to_json(self) -> Json:
         return {
@@ -211,6 +278,21 @@ class ModelResult:
 
 
 class Result:
+    """What `analyze` found. Figures over the whole project are computed on first use.
+
+    Attributes:
+        tasks: A `TaskResult` for each task, in the project's order.
+        controls: A `ControlResult` for each control that counts, by name.
+        problems: Whatever was left out, corrected or assumed.
+
+    >>> from ls_consensus import analyze, read
+    >>> result = analyze(read([{"task": 1, "worker": who, "label": "cat"} for who in "abc"]))
+    >>> result
+    <Result: tasks=1, controls=['label']>
+    >>> result.to_frame("tasks")[["id", "annotators", "decision"]].to_dict("records")
+    [{'id': 1, 'annotators': 3, 'decision': 'done'}]
+    """
+
     def __init__(
         self,
         project: Project,
@@ -234,6 +316,9 @@ class Result:
         self.references = references  # its answers to each whole-task control
         self._annotators, self._models, self._reference_scores = annotators, models, reference_scores
 
+    def __repr__(self) -> str:
+        return f"<Result: tasks={len(self.tasks)}, controls={list(self.controls)}>"
+
     @property
     def signature(self) -> str:
         """The version and every setting that shaped the figures."""
@@ -255,10 +340,19 @@ class Result:
         return self._reference_scores()
 
     def headline(self, control: str) -> tuple[str, Figure]:
+        """The name and the figure of a control's main measure of agreement.
+
+        Args:
+            control: The control's name in the labeling config.
+        """
         return next(iter(self.controls[control].agreement.figures.items()))
 
     def to_json(self, with_tasks: bool = True) -> Json:
-        """The result document. Without tasks, their list is left empty for a writer to stream."""
+        """The result document.
+
+        Args:
+            with_tasks: If false, the list of tasks is left empty, for a writer to stream.
+        """
         return {
             "schema": SCHEMA,
             "signature": self.signature,
@@ -266,8 +360,26 @@ class Result:
             "tasks": [task.to_json() for task in self.tasks] if with_tasks else [],
             "annotators": [annotator.to_json() for annotator in self.annotators],
             "models": [model.to_json() for model in self.models],
-            "problems": [{"code": p.code, "task": p.task, "message": p.message} for p in self.problems],
+            "problems": [problem.to_json() for problem in self.problems],
         }
+
+    def to_frame(self, table: Literal["tasks", "annotators", "models", "problems"] = "tasks") -> Any:
+        """One of the result document's lists as a pandas DataFrame, with its keys as columns.
+
+        A score gets a column `control.basis.score`, with its interval in `….low` and `….high`.
+
+        Args:
+            table: Which list.
+        """
+        import pandas
+
+        if table not in _COLUMNS:
+            raise InputError(f"There is no table {table!r}. Choose from: {', '.join(_COLUMNS)}.")
+        rows = [entry.to_json() for entry in getattr(self, table)]
+        for row, entry in zip(rows, getattr(self, table), strict=True):
+            if row.pop("controls", None):
+                row |= score_columns(entry.controls)
+        return pandas.DataFrame(rows, columns=None if rows else _COLUMNS[table].split())
 
     def _control_json(self, name: str) -> Json:
         control_result = self.controls[name]

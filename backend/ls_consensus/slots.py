@@ -128,6 +128,7 @@ class GoldRegion(NamedTuple):
     extra: Mapping[str, Any] = NOTHING  # the keys that it repeats beside its value
     labels: tuple[str, ...] = ()
     number: int | None = None  # where the report's drawing numbers the regions
+    where: Mapping[str, Any] = NOTHING  # as in a slot
 
     def tie(self, item: Json) -> Json:
         """The editor expects a per-region item to share its region's id and repeat its geometry."""

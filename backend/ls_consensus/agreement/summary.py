@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ls_consensus.records import Figure
 
@@ -19,3 +19,35 @@ class Agreement:
     confusion: Mapping[tuple[str | None, str | None], int] = field(default_factory=dict)
     details: Mapping[str, Any] = field(default_factory=dict)  # JSON, merged into the control's entry
     notes: tuple[str, ...] = ()
+
+
+class Metric(NamedTuple):
+    """How a figure is shown to people."""
+
+    title: str
+    meaning: str = ""
+    bands: tuple[float, float] = (0.6, 0.8)  # where "moderate" and "high" begin
+    reading: str | None = None  # a sentence with {percent} and {slot}; None for agreement beyond chance
+
+
+# Those that several kinds report. Alpha's bands are Krippendorff's; all others are rules of thumb.
+COMMON_METRICS = {
+    "alpha": Metric(
+        "Krippendorff’s alpha", "Agreement beyond chance: 1 is perfect and 0 is chance.", bands=(0.667, 0.8)
+    ),
+    "percent": Metric("Percent agreement", "How often two people answer alike, luck included."),
+    "cohen_kappa": Metric("Cohen’s kappa", "Beyond chance, given each person’s own habits."),
+    "fleiss_kappa": Metric("Fleiss’ kappa", "Beyond chance, given everybody’s habits together."),
+    "gwet_ac": Metric("Gwet’s AC", "Beyond chance, and steady where one label dominates."),
+    "weighted_kappa": Metric("Weighted kappa", "Kappa with credit for a near miss on the scale."),
+    "f1": Metric(
+        "F1",
+        "How often what one person marks is marked by another.",
+        reading="When one person marks a {slot}, another marks the same one {percent}% of the time.",
+    ),
+    "weighted_kappa_linear": Metric(
+        "Weighted kappa, linear", "The same, with credit falling evenly with distance."
+    ),
+    "gwet_ac1": Metric("Gwet’s AC1", "Gwet’s coefficient with no credit for a near miss."),
+    "gwet_ac2_linear": Metric("Gwet’s AC2, linear", "Gwet’s coefficient with linear credit for a near miss."),
+}

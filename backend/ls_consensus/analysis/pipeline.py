@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import repeat
 from typing import Any
 
 from ls_consensus.analysis.annotators import assess_annotators
 from ls_consensus.analysis.controls import counted_kinds
 from ls_consensus.analysis.models import assess_models
-from ls_consensus.analysis.scoring import reference_side, score
+from ls_consensus.analysis.scoring import ScoredPairs, reference_side, score
 from ls_consensus.analysis.votes import VoteRules, prefill_warning, vote_rules
 from ls_consensus.kinds.base import AnyKind, Parent
 from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.kinds.registry import parents_of
 from ls_consensus.options import Options
 from ls_consensus.records import Problem, Project, Task
-from ls_consensus.results import ControlResult, Result, TaskResult
+from ls_consensus.results import ControlResult, Result, Scores, TaskResult
 from ls_consensus.slots import TaskVotes
 from ls_consensus.stopping.decision import decide
 from ls_consensus.stopping.rule import StoppingRule
@@ -29,20 +30,29 @@ class ProjectModel:
 
     options: Options
     rules: VoteRules
+    names: Mapping[str, str]  # of the annotators, for messages
     kinds: Sequence[AnyKind]
     models: Mapping[str, Any]  # by control
     stopping: Mapping[str, StoppingRule]
+    problems: Sequence[Problem]  # with the options and the controls
 
     def assess(self, tasks: Iterable[Task], problems: list[Problem] | None = None) -> list[TaskResult]:
         """Results for tasks with distinct ids, in their order."""
         problems = [] if problems is None else problems
-        project_votes = [self.rules.task_votes(task, problems) for task in tasks]
-        return decide(
-            project_votes,
-            _control_results(self.kinds, _by_id(project_votes), self.models, problems),
-            self.stopping,
-            self.options,
-        )
+        return self._assess([self.rules.task_votes(task, problems) for task in tasks], problems)[1]
+
+    def analyze(self, project: Project) -> Result:
+        """The whole result of a project with the same controls, without fitting again."""
+        problems = [*project.problems, *self.problems]
+        project_votes = [self.rules.task_votes(task, problems) for task in project.tasks]
+        problems += prefill_warning(project_votes)
+        return _result(project, self.options, *self._assess(project_votes, problems), problems, None)
+
+    def _assess(
+        self, project_votes: Sequence[TaskVotes], problems: list[Problem]
+    ) -> tuple[dict[str, ControlResult], list[TaskResult]]:
+        controls = _control_results(self.kinds, _by_id(project_votes), self.models, problems, self.names)
+        return controls, decide(project_votes, controls, self.stopping, self.options)
 
 
 def analyze(
@@ -66,44 +76,55 @@ def fit(
     """Analyze, and keep what was learnt. The result's project-wide figures are computed on first use."""
     options = options or Options()
     problems = [*project.problems, *(reference.problems if reference else ())]
-    rules = vote_rules(project, options, problems)
+    of_options: list[Problem] = []
+    of_controls: list[Problem] = []
+    rules = vote_rules(project, options, of_options)
+    problems += of_options
     project_votes = [rules.task_votes(task, problems) for task in project.tasks]
-    problems += prefill_warning(project_votes)
-    kinds = counted_kinds(project.controls, project_votes, options, problems)
+    kinds = counted_kinds(project.controls, project_votes, options, of_controls)
+    problems += prefill_warning(project_votes) + of_controls
     by_id = _by_id(project_votes)
-    control_results = _control_results(kinds, by_id, None, problems, progress)
-    stopping = {name: StoppingRule(control_result, by_id) for name, control_result in control_results.items()}
-    fitted = ProjectModel(
-        options,
-        rules,
-        kinds,
-        {name: control_result.model for name, control_result in control_results.items()},
-        stopping,
-    )
-    tasks = decide(project_votes, control_results, stopping, options)
+    controls = _control_results(kinds, by_id, None, problems, project.names, progress)
+    models = {name: control.model for name, control in controls.items()}
+    stopping = {name: StoppingRule(control, by_id) for name, control in controls.items()}
+    fitted = ProjectModel(options, rules, project.names, kinds, models, stopping, of_options + of_controls)
+    tasks = decide(project_votes, controls, stopping, options)
+    return fitted, _result(project, options, controls, tasks, problems, reference)
+
+
+def _result(
+    project: Project,
+    options: Options,
+    controls: Mapping[str, ControlResult],
+    tasks: Sequence[TaskResult],
+    problems: list[Problem],
+    reference: Project | None,
+) -> Result:
     truth = reference_side(reference, problems) if reference else None
     references = {
         name: truth.answers(control.kind)
-        for name, control in control_results.items()
+        for name, control in controls.items()
         if truth and not control.kind.control.per_region
     }
     # Scored now, as that may find problems in the reference.
     voted = [task for task in tasks if task.consensuses] if truth else []
-    scored = {name: score(control, voted, None, truth) for name, control in control_results.items() if truth}
-    return fitted, Result(
+    scored = {name: score(control, voted, None, truth) for name, control in controls.items() if truth}
+    return Result(
         project,
         options,
-        control_results,
+        controls,
         tasks,
         problems,
         reference=reference,
         references=references,
-        annotators=lambda: assess_annotators(project, control_results, tasks, references),
-        models=lambda: assess_models(control_results, tasks, truth),
-        reference_scores=lambda: {
-            name: pairs.figures(control_results[name].kind) for name, pairs in scored.items()
-        },
+        annotators=partial(assess_annotators, project, controls, tasks, references),
+        models=partial(assess_models, controls, tasks, truth),
+        reference_scores=partial(_reference_scores, controls, scored),
     )
+
+
+def _reference_scores(controls: Mapping[str, ControlResult], scored: Mapping[str, ScoredPairs]) -> Scores:
+    return {name: pairs.figures(controls[name].kind) for name, pairs in scored.items()}
 
 
 def _by_id(project_votes: Sequence[TaskVotes]) -> list[TaskVotes]:
@@ -118,25 +139,26 @@ def _control_results(
     project_votes: Sequence[TaskVotes],
     models: Mapping[str, Any] | None,
     problems: list[Problem],
+    names: Mapping[str, str],
     progress: Progress | None = None,
 ) -> dict[str, ControlResult]:
-    control_results: dict[str, ControlResult] = {}
+    controls: dict[str, ControlResult] = {}
     for kind in sorted(kinds, key=lambda kind: kind.control.per_region):
         control = kind.control
         if progress:
             progress(f"Consolidating {control.name}")
-        decoder = Decoder(kind, problems)
+        decoder = Decoder(kind, problems, names)
         answer_sets = [
             answer_set
-            for votes, parent in _places(kind, project_votes, control_results)
+            for votes, parent in _places(kind, project_votes, controls)
             for answer_set in kind.collect(votes, parent, decoder)
         ]
         if models is None:
             model, consensuses = kind.learn(answer_sets)
         else:
             model, consensuses = models[control.name], kind.consolidate(answer_sets, models[control.name])
-        control_results[control.name] = ControlResult(kind, model, consensuses)
-    return control_results
+        controls[control.name] = ControlResult(kind, model, consensuses)
+    return controls
 
 
 def _places(

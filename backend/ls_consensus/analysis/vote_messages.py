@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ls_consensus.records import Annotation
+from ls_consensus.records import Annotation, display_name
 
 OUR_CONSENSUS = "our consensus"
 
@@ -61,9 +61,3 @@ class VoteMessages:
 
     def _person(self, who: str | None) -> str:
         return display_name(self.names, who or "")
-
-
-def display_name(names: Mapping[str, str], who: str) -> str:
-    """A person's name. Where a file has only their id, it is worded as one."""
-    name = names.get(who, who)
-    return f"Annotator {name}" if name.isdigit() else name

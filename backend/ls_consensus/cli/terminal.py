@@ -84,7 +84,9 @@ class _Screen:
             return
         for name, control_result in controls.items():
             measure, figure = self.result.headline(name)
-            level, reading = formatting.reading(measure, figure, control_result.kind.slot_name)
+            level, reading = formatting.reading(
+                control_result.kind.metric(measure), figure, control_result.kind.slot_name
+            )
             parts = (
                 (name, "bold"),
                 (f"({control_result.kind.name})  {measure}", ""),
@@ -107,8 +109,10 @@ class _Screen:
         rows: list[list[Cell]] = []
         for name, control_result in self.result.controls.items():
             measure, figure = self.result.headline(name)
-            level, reading = formatting.reading(measure, figure, control_result.kind.slot_name)
-            doubt = ", uncertain" * formatting.is_uncertain(measure, figure)
+            level, reading = formatting.reading(
+                control_result.kind.metric(measure), figure, control_result.kind.slot_name
+            )
+            doubt = ", uncertain" * formatting.is_uncertain(control_result.kind.metric(measure), figure)
             consensus = self._text(level + doubt, _COLOURS[level]) if level else reading
             value = self._text(number(figure.value), "bold")
             rows.append([name, measure, value, formatting.interval(figure), f"{figure.n:,}", consensus])

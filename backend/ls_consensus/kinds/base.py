@@ -1,13 +1,13 @@
 """The interface that every kind of control implements, and its defaults."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from hashlib import blake2s
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ls_consensus.agreement.summary import Agreement
+from ls_consensus.agreement.summary import COMMON_METRICS, Agreement, Metric
 from ls_consensus.kinds import per_region
 from ls_consensus.kinds.decoding import Decoder, Note
 from ls_consensus.options import Options
@@ -59,6 +59,9 @@ class Kind(ABC, Generic[A, T, M]):
     name: ClassVar[str]  # as the result document reports it
     slot_name: ClassVar[str]  # in the singular: "word"
     scores: ClassVar[tuple[str, ...]] = ("accuracy",)  # what `score` measures; the first is always this
+    metrics: ClassVar[Mapping[str, Metric]] = {}  # its own figures and scores, by key
+    # Delivery formats by file suffix. Each takes the project's consensuses, and gives "" if it has nothing.
+    formats: ClassVar[Mapping[str, Callable[[Sequence[Consensus[Any]]], str]]] = {}
     # The title and help of two tables in the report: values against each other, and against nothing.
     phrase_tables: ClassVar[tuple[tuple[str, str], ...]] = ()
 
@@ -285,6 +288,10 @@ class Kind(ABC, Generic[A, T, M]):
     def errors(self, pairs: Sequence[tuple[A, A]], model: M) -> Floats:
         """One minus the accuracy of each answer against its truth."""
         return 1 - self.score(pairs, model)[:, 0] if pairs else np.zeros(0)
+
+    def metric(self, key: str) -> Metric:
+        """How to show one of this kind's figures or scores."""
+        return self.metrics.get(key) or COMMON_METRICS.get(key) or Metric(key.replace("_", " ").capitalize())
 
     def item(self, value: Json, **beside: Any) -> Json:
         """A result item of this control, with further keys beside its value."""

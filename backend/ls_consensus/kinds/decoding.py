@@ -1,11 +1,11 @@
 """Annotations decoded into one control's answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, Protocol
 
 from ls_consensus.errors import BadAnswerError, LimitError
-from ls_consensus.records import Control, Item, Problem, Task
+from ls_consensus.records import NOTHING, Control, Item, Problem, Task, display_name
 from ls_consensus.slots import AnswerSet, TaskVotes
 
 Note = Callable[[str, str], None]  # takes a problem's code and message
@@ -20,9 +20,10 @@ class _Codec(Protocol):
 class Decoder:
     """Decodes answers, and turns what cannot be decoded into problems."""
 
-    def __init__(self, kind: _Codec, problems: list[Problem]) -> None:
+    def __init__(self, kind: _Codec, problems: list[Problem], names: Mapping[str, str] = NOTHING) -> None:
         self.kind = kind
         self.problems = problems
+        self._names = names
         self._at: tuple[Task, str]
 
     def answer(self, items: Sequence[Item], task: Task, annotator: str) -> Any:
@@ -46,7 +47,11 @@ class Decoder:
             return []
         return [AnswerSet(task, answers, truth and self.answer(truth.items, task, truth.annotator))]
 
+    def person(self, who: str) -> str:
+        """What a message calls a source."""
+        return display_name(self._names, who) if who in self._names else f"Annotator {who}"
+
     def _note(self, code: str, message: str) -> None:
         task, annotator = self._at
-        where = f"Annotator {annotator}, control {self.kind.control.name!r}"
+        where = f"{self.person(annotator)}, control {self.kind.control.name!r}"
         self.problems.append(Problem(code, f"{where}: {message}", task.id))

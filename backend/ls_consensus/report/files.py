@@ -59,22 +59,24 @@ def _writers(result: Result) -> dict[str, Writer]:
         "tasks.csv": write_tasks,
         "annotators.csv": write_annotators,
     }
-    if any(control_result.kind.name == "spans" for control_result in result.controls.values()):
-        from ls_consensus.report.conll import conll_text
-
-        texts = conll_text(result)
-        for control, text in texts.items():
-            name = "gold.conll" if len(texts) == 1 else _conll_name(control, writers)
-            writers[name] = partial(_write_text, text)
+    texts: dict[str, dict[str, str]] = {}  # by suffix and control
+    for name, control in result.controls.items():
+        for suffix, export in control.kind.formats.items():
+            if text := export([c for task in result.tasks for c in task.consensuses.get(control.kind, ())]):
+                texts.setdefault(suffix, {})[name] = text
+    for suffix, by_control in texts.items():
+        for name, text in by_control.items():
+            file = f"gold.{suffix}" if len(by_control) == 1 else _file_name(name, suffix, writers)
+            writers[file] = partial(_write_text, text)
     return writers
 
 
-def _conll_name(control: str, taken: Collection[str]) -> str:
+def _file_name(control: str, suffix: str, taken: Collection[str]) -> str:
     """A control's name may hold slashes, or differ from another's only in case."""
     stem = "gold." + regex.sub(r"[^\w-]+", "_", control)[:50]
-    while f"{stem}.conll".casefold() in map(str.casefold, taken):
+    while f"{stem}.{suffix}".casefold() in map(str.casefold, taken):
         stem += "_"
-    return f"{stem}.conll"
+    return f"{stem}.{suffix}"
 
 
 def _write_text(text: str, result: Result, stream: TextIO) -> None:

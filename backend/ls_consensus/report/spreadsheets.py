@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 from ls_consensus import marks
 from ls_consensus.records import Json, value_key
-from ls_consensus.results import AnnotatorResult, Result, TaskResult
+from ls_consensus.results import AnnotatorResult, Result, TaskResult, score_columns
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 # Excel spills a longer cell into the next row.
@@ -46,14 +46,8 @@ def _annotator_row(annotator: AnnotatorResult) -> Json:
         _rounded(annotator.seconds),
         warnings,
     )
-    row: Json = dict(zip(_ANNOTATOR_COLUMNS, cells, strict=True))
-    for control, scores in annotator.controls.items():
-        for basis, figures in scores.items():
-            for score, figure in figures.items():
-                name = f"{control}.{basis}.{score}"
-                row[name] = _rounded(figure.value)
-                row[f"{name}.low"], row[f"{name}.high"] = map(_rounded, figure.interval or (None, None))
-    return row
+    scores = {name: _rounded(value) for name, value in score_columns(annotator.controls).items()}
+    return dict(zip(_ANNOTATOR_COLUMNS, cells, strict=True)) | scores
 
 
 def _task_row(task: TaskResult, result: Result, fields: Sequence[str]) -> list[Any]:

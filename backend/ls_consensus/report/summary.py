@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ls_consensus.analysis import vote_messages
+from ls_consensus import records
 from ls_consensus.records import Figure, Problem
 from ls_consensus.results import AnnotatorResult, ControlResult, Result, TaskResult
 from ls_consensus.review.disputes import Pair, pair_of
@@ -78,7 +78,7 @@ def accuracy(annotator: AnnotatorResult, control: str, basis: str = "gold") -> F
 
 
 def display_name(result: Result, who: str) -> str:
-    return vote_messages.display_name(result.project.names, who)
+    return records.display_name(result.project.names, who)
 
 
 def _badness(task: TaskResult) -> tuple[int, float, float]:

@@ -16,7 +16,7 @@ from ls_consensus.slots import Consensus, Slot
 # How a vote is written, besides its text and null for "nothing here". static/store.js reads them.
 _AS_GOLD, _ABSTAINS = 0, False
 _DISPUTED, _TIED = 1, 2
-_MOST_DESCRIBED, _MOST_PROBLEMS = 400, 20
+_MOST_DESCRIBED, _MOST_PROBLEMS, _MOST_DISPUTES = 400, 20, 500
 
 
 class Shown(NamedTuple):
@@ -49,12 +49,16 @@ class TaskData:
     def to_json(self, task: TaskResult, slotted: Slotted) -> Json:
         source, chosen = task.task_votes.task, task.task_votes.truth
         parts = [self._part(shown, chosen) for shown in slotted]
+        # A task that is one slot shows its dispute in that slot's own table.
+        disputes = task.disputes if sum(len(shown.slots) for shown in slotted) > 1 else []
         drawn = [part["text"] for part in parts if "text" in part]
         return {
             "id": str(task.id),
             "reason": task.reason,
             "fields": self.content.fields(source, without=drawn),
             "parts": parts,
+            "disputes": disputes[:_MOST_DISPUTES],
+            "disputeCount": len(disputes),
             "answers": list(map(_answer, task.task_votes.votes)),
             "uncounted": list(map(_answer, task.task_votes.uncounted)),
             "problems": self._problems.get(task.id, [])[:_MOST_PROBLEMS],
@@ -78,6 +82,7 @@ class TaskData:
             name = (
                 f"Region {answer_set.region.number}:" if answer_set.region.number and chosen is None else "On"
             )
+            entry["regionId"] = answer_set.region.id
             entry["region"] = " ".join([name, *answer_set.region.labels, *quoted]).rstrip(":")
         return entry
 

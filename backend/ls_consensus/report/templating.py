@@ -10,17 +10,14 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from ls_consensus.kinds.registry import KINDS, resource
 from ls_consensus.report import charts, formatting
 from ls_consensus.results import MIN_TASKS
 from ls_consensus.version import __version__
 
 _STYLES = ("theme", "layout", "components", "tables", "charts", "task")
-# One module in the page, in this order. Each file under kinds/ adds its view to `views`.
-_SCRIPTS = (
-    *("dom", "store", "tables", "task-list", "media", "task-page", "slots"),
-    *("kinds/choices", "kinds/numbers", "kinds/text", "kinds/spans", "kinds/regions"),
-    "main",
-)
+# One module in the page, in this order. Each kind's view.js, which adds to `views`, comes before the last.
+_SCRIPTS = ("dom", "store", "tables", "task-list", "media", "task-page", "slots", "disputes", "main")
 
 
 def render(template: str, **context: Any) -> str:
@@ -81,7 +78,8 @@ def _style() -> str:
 
 @cache
 def _script() -> str:
-    return "\n".join(_static(f"{name}.js") for name in _SCRIPTS)
+    *shared, main = (_static(f"{name}.js") for name in _SCRIPTS)
+    return "\n".join([*shared, *(resource(kind, "view.js") or "" for kind in KINDS), main])
 
 
 def _static(name: str) -> str:

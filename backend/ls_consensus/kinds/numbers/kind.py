@@ -14,7 +14,7 @@ from ls_consensus.agreement.categorical import (
     with_labels,
     with_skew_note,
 )
-from ls_consensus.agreement.summary import Agreement
+from ls_consensus.agreement.summary import Agreement, Metric
 from ls_consensus.errors import BadAnswerError, InputError
 from ls_consensus.kinds.base import Kind
 from ls_consensus.kinds.decoding import Note
@@ -41,6 +41,9 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
     name = "numbers"
     slot_name = "value"
     scores = ("accuracy", "mae")
+    metrics = {
+        "mae": Metric("Mean absolute error", ""),
+    }
 
     def __init__(self, control: Control, options: Options) -> None:
         super().__init__(control, options)

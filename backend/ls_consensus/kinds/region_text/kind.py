@@ -11,7 +11,7 @@ from ls_consensus.kinds.per_region import GOLD, TRUTH, Given, Sides, Tied
 from ls_consensus.kinds.region_text.alignment import Resegmenter
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.kinds.text.transcript import Transcript
-from ls_consensus.records import Control, Json, Problem, Task
+from ls_consensus.records import Json, Problem, Task
 from ls_consensus.slots import AnswerSet, Consensus, GoldRegion, TaskVotes
 
 
@@ -24,7 +24,7 @@ class RegionTextKind(TextKind):
         regions = parent.kind.regions(parent.consensus, tied.true_regions)
         given = Resegmenter(decoder).by_region(parent.consensus, tied.true_regions, tied.items)
         wanted = tied.applicable(regions, given)
-        decoder.problems += _without_text(self.control, votes.task, wanted, tied.items)
+        decoder.problems += _without_text(decoder, votes.task, wanted, tied.items)
         return per_region.answer_sets(decoder, votes.task, wanted)
 
     def prune(self, items: list[Json], consensuses: Sequence[Consensus[Transcript]]) -> list[Json]:
@@ -46,9 +46,10 @@ class RegionTextKind(TextKind):
 
 
 def _without_text(
-    control: Control, task: Task, regions: Sequence[tuple[GoldRegion, Given]], items: Tied
+    decoder: Decoder, task: Task, regions: Sequence[tuple[GoldRegion, Given]], items: Tied
 ) -> list[Problem]:
     """Regions that lack text although it is required, or although somebody else gave some."""
+    control = decoder.kind.control
     required = control.is_on("required")
     expected = {
         (who, id)
@@ -58,10 +59,8 @@ def _without_text(
         for id in ids
     }
     blank = Counter(who for who, id in expected if who != TRUTH and not typed_text(items[who].get(id, ())))
-    message = (
-        "Annotator {}, control {!r}: no text in {} of their regions, which is no vote on the words there."
-    )
+    message = "{}, control {!r}: no text in {} of their regions, which is no vote on the words there."
     return [
-        Problem("region_without_text", message.format(who, control.name, count), task.id)
+        Problem("region_without_text", message.format(decoder.person(who), control.name, count), task.id)
         for who, count in sorted(blank.items())
     ]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from ls_consensus.agreement.f1 import f1_scores
-from ls_consensus.agreement.summary import Agreement
+from ls_consensus.agreement.summary import Agreement, Metric
 from ls_consensus.kinds.base import Kind, View
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.regions.agreement import region_agreement
@@ -33,6 +33,10 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
     name = "regions"
     slot_name = "region"
     scores = ("accuracy", "precision", "recall", "f1")
+    metrics = {
+        "iou": Metric("IoU", "How closely matched regions overlap."),
+        "label_agreement": Metric("Label agreement", "How often two matched regions have the same label."),
+    }
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> Regions:
         return decode_regions(self.control, items, task, note)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ls_consensus.agreement.f1 import f1_scores
-from ls_consensus.agreement.summary import Agreement
+from ls_consensus.agreement.summary import Agreement, Metric
 from ls_consensus.kinds.base import Kind, View
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.spans.agreement import span_agreement
@@ -14,6 +14,7 @@ from ls_consensus.kinds.spans.alignment.matching import partners
 from ls_consensus.kinds.spans.answer import Span, SpanAnswer, document_text, shown
 from ls_consensus.kinds.spans.codec.decode import decode_spans
 from ls_consensus.kinds.spans.codec.encode import SpanItem, relation_items, span_items
+from ls_consensus.kinds.spans.export import conll_text
 from ls_consensus.kinds.spans.model.scoring import SpanFeatures, SpanModel, shipped_weights
 from ls_consensus.kinds.spans.relations import fit_relations
 from ls_consensus.kinds.spans.select import select_spans
@@ -27,6 +28,21 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
     name = "spans"
     slot_name = "span"
     scores = ("accuracy", "precision", "recall", "f1")
+    metrics = {
+        "f1_overlap": Metric("F1 by overlap", "The same, where any overlap counts."),
+        "alpha_u": Metric("Unitizing alpha", "Beyond chance, with credit for partial overlap."),
+        "token_kappa": Metric("Token kappa", "Kappa over tokens. Unmarked text lifts it."),
+        "pooled_kappa": Metric("Pooled kappa", "Kappa over what anyone marked. It runs low."),
+        "ngram_kappa": Metric("N-gram kappa", "Kappa over n-grams."),
+        "f1_untrimmed": Metric("F1, untrimmed", "F1 before spaces at a span’s ends are trimmed."),
+        "relation_f1": Metric(
+            "Relation F1", "How often a relation that one person draws is drawn by another."
+        ),
+        "relation_f1_shared_ends": Metric(
+            "Relation F1 on shared spans", "The same, where both marked its two ends."
+        ),
+    }
+    formats = {"conll": conll_text}
     phrase_tables = (
         (
             "Disputed phrases",

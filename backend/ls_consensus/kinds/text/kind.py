@@ -7,7 +7,7 @@ from itertools import chain, starmap
 
 import numpy as np
 
-from ls_consensus.agreement.summary import Agreement
+from ls_consensus.agreement.summary import Agreement, Metric
 from ls_consensus.kinds.base import Kind, View
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.grouping import times_filled
@@ -32,6 +32,16 @@ class TextKind(Kind[Transcript, WordTable, TextModel]):
     name = "text"
     slot_name = "word"
     scores = ("accuracy", "wer")
+    metrics = {
+        "word_agreement": Metric(
+            "Word agreement",
+            "The share of words on which two transcripts agree.",
+            bands=(0.75, 0.9),
+            reading="Two people agree on about {percent} words in 100.",
+        ),
+        "char_agreement": Metric("Character agreement", "The same by character, so a typo costs little."),
+        "wer": Metric("WER", "Word error rate."),
+    }
     phrase_tables = (
         ("Word disputes", "Where people wrote different words. A frequent one may need a spelling rule."),
         ("Words left out or added", "Where some people wrote a word and others wrote none."),

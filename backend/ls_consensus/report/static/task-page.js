@@ -31,6 +31,7 @@ const card = (title, ...content) => html("div", { class: "card" }, html("h2", {}
 
 function drawTask(page, id, task) {
   if (task.fields.length) page.append(card("Content", html("dl", { class: "fields" }, task.fields.map(field))));
+  if (task.disputes.length) page.append(disputesCard(task));
   const parts = html("div");
   page.append(parts);
   appendInBatches(parts, task.parts.map(readPart), 30, (part) => {

@@ -4,29 +4,25 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from ls_consensus.kinds.spans.answer import Span, SpanAnswer
+from ls_consensus.kinds.spans.answer import Span, SpanAnswer, document_text
 from ls_consensus.kinds.spans.tokens import token_extents
-from ls_consensus.results import Result
+from ls_consensus.slots import Consensus
 
 _LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
 Document = tuple[str, Sequence[Span]]
 
 
-def conll_text(result: Result) -> dict[str, str]:
-    """A file's text for each span control. Tasks are in the result's order.
+def conll_text(consensuses: Sequence[Consensus[SpanAnswer]]) -> str:
+    """Spans that overlap go into further tag columns, outermost first, and all lines have as many.
 
-    Spans that overlap go into further tag columns, outermost first, and all lines have the same
-    number of columns. A task is left out if its text, or the place of a gold span in it, is unknown.
+    A task is left out if its text, or the place of a gold span in it, is unknown.
     """
-    documents: dict[str, list[Document]] = {}
-    for task in result.tasks:
-        for kind, (consensus, *_) in task.consensuses.items():
-            if isinstance(consensus.gold, SpanAnswer):
-                text = next(iter(consensus.answer_set.answers.values())).document.text
-                spans = consensus.final.spans
-                if text and all(span.end <= len(text) for span in spans):
-                    documents.setdefault(kind.control.name, []).append((text, spans))
-    return {name: "".join(f"{line}\n" for line in _lines(found)) for name, found in documents.items()}
+    documents: list[Document] = []
+    for consensus in consensuses:
+        text, spans = document_text(consensus.answer_set.answers), consensus.final.spans
+        if text and all(span.end <= len(text) for span in spans):
+            documents.append((text, spans))
+    return "".join(f"{line}\n" for line in _lines(documents)) if documents else ""
 
 
 def _lines(documents: Sequence[Document]) -> Iterator[str]:

@@ -1,12 +1,15 @@
-from ls_consensus import analyze
-from ls_consensus.report.conll import conll_text
-from tests.support.build import annotation, item, project, transcribed
+from ls_consensus.kinds.spans.export import conll_text
+from tests.support.build import annotation, item
 from tests.support.spans import analyzed, marked, span
+
+
+def exported(result):
+    return conll_text(result.controls["answer"].consensuses)
 
 
 def conll(text, *spans):
     items = [span(quote, label, text=text) for quote, label in spans]
-    return conll_text(analyzed(marked(1, items, items, text=text)))["answer"].replace("\t", " ").split("\n")
+    return exported(analyzed(marked(1, items, items, text=text))).replace("\t", " ").split("\n")
 
 
 def test_tokens_have_iob2_tags_and_lines_are_sentences():
@@ -37,9 +40,9 @@ def test_nested_spans_go_into_further_columns():
 def test_a_reviewers_answer_is_the_gold():
     reviewed = marked(1, [span("Warsaw", "ORG")], [span("Warsaw", "ORG")])
     reviewed["annotations"].append(annotation("lead", span("Warsaw", "LOC")))
-    assert "Warsaw\tB-LOC\n" in conll_text(analyzed(reviewed, reviewers=["lead"]))["answer"]
+    assert "Warsaw\tB-LOC\n" in exported(analyzed(reviewed, reviewers=["lead"]))
 
 
 def test_without_spans_or_their_text_there_is_no_file():
     linked = marked(1, [item("labels", {"start": 0, "end": 2, "labels": ["PER"]})], text="s3://bucket/1.txt")
-    assert conll_text(analyzed(linked)) == conll_text(analyze(project(transcribed(1, "a")))) == {}
+    assert exported(analyzed(linked)) == ""
