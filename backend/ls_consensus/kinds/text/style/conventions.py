@@ -18,7 +18,8 @@ Entries = tuple[str, ...]  # of one TextArea
 
 _ENTRY_BREAK = "\x1e"
 _LETTERS = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
-_KNOWN, _COMMON = 3.0, 4.0  # Zipf frequencies: once in a million words, and once in 100,000
+# Zipf frequencies: once in a million words, in 100,000 and in 3,000.
+_KNOWN, _COMMON, _EVERYDAY = 3.0, 4.0, 5.5
 _NEAR_SPELLING = 0.7
 
 
@@ -148,7 +149,8 @@ def _language_of(text: str) -> str:
     """English, unless the text has other words and another language explains them better."""
     counts = Counter(_LETTERS.findall(text[:20_000].lower().replace("’", "'")))
     english_words = lexicon.frequencies("en")
-    if all(english_words.get(word, 0) >= _KNOWN for word in counts):
+    zipfs = [english_words.get(word, 0) for word in counts]
+    if min(zipfs, default=_KNOWN) >= _KNOWN or sum(zipf >= _EVERYDAY for zipf in zipfs) > 3 + len(zipfs) / 5:
         return "en"
     return lexicon.recognise(counts) or "en"
 

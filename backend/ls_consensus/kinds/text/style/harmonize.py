@@ -36,6 +36,16 @@ class MarkedText:
                 continue
             self.keys.append(word)
             self.starts.append(position)
+        self._spellings: dict[str, set[str]] = {}
+        for variant in variants:
+            self._spellings.setdefault(variant.key, set()).add(fold(tokens.typed(variant.start, variant.stop)))
+        self._has_terms = any(variant.convention == GLOSSARY for variant in variants)
+
+    def is_written_like(self, other: "MarkedText") -> bool:
+        """Whether the two have one spelling for all that they share, and so need no alignment."""
+        shared = self._spellings.keys() & other._spellings.keys()
+        differ = any(len(self._spellings[key] | other._spellings[key]) > 1 for key in shared)
+        return not (differ or self._has_terms or other._has_terms)
 
 
 class _Occurrence(NamedTuple):
@@ -80,6 +90,8 @@ def _places(texts: Sequence[MarkedText], misspells: Callable[[str, str], bool]) 
     groups: dict[_Occurrence, list[_Occurrence]] = {}
     for number, pivot in enumerate(texts[:_PIVOTS]):
         for other in texts[number + 1 :]:
+            if pivot.is_written_like(other):
+                continue
             for pair in _aligned_variants(pivot, other, misspells):
                 first, second = (groups.setdefault(occurrence, [occurrence]) for occurrence in pair)
                 if first is not second:
@@ -91,15 +103,12 @@ def _places(texts: Sequence[MarkedText], misspells: Callable[[str, str], bool]) 
 def _aligned_variants(
     one: MarkedText, other: MarkedText, misspells: Callable[[str, str], bool]
 ) -> Iterator[tuple[_Occurrence, _Occurrence]]:
-    if not (one.variants or other.variants):
-        return
-    numbers: dict[str, int] = {}
-    rows = [[numbers.setdefault(key, len(numbers)) for key in text.keys] for text in (one, other)]
-    for block in Levenshtein.opcodes(*rows, score_hint=len(one.keys) // 8):
-        left, right = range(block.src_start, block.src_end), range(block.dest_start, block.dest_end)
-        for i, j in zip(left, right, strict=False):
+    for tag, start, stop, other_start, other_stop in Levenshtein.opcodes(
+        one.keys, other.keys, score_hint=len(one.keys) // 8
+    ).as_list():
+        for i, j in zip(range(start, stop), range(other_start, other_stop), strict=False):
             a, b = one.variants.get(i), other.variants.get(j)
-            if block.tag == "equal" and a and b:
+            if a and b and tag == "equal":
                 yield _Occurrence(one, a), _Occurrence(other, b)
             elif a and not b and a.convention == GLOSSARY and misspells(other.keys[j], a.key):
                 yield _Occurrence(one, a), _misspelling(other, j, a)
