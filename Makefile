@@ -6,19 +6,23 @@ INSTALL := -m pip install -qq
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command "make lock" pyproject.toml
 
+# The modules of the reference, beside the package itself: what it returns, and what a new kind implements.
+DOCUMENTED := results records slots kinds.base kinds.text.assemble analysis.replay agreement.summary report.html
+
 # Server tests mostly wait, so suites run side by side, each with a server of its own.
 SIDE_BY_SIDE := -j3 $(if $(filter output-sync,$(.FEATURES)),--output-sync)
 
 # Tests start Python hundreds of times, which is several times slower without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test quick lint install label-studio test-offline test-server test-editor test-faults test-ml lock clean
+.PHONY: help demo test quick lint docs install label-studio test-offline test-server test-editor test-faults test-ml lock clean
 
 help:
 	@echo "make demo     a real Label Studio, the backend and simulated annotators"
 	@echo "make test     lint, types and all tests"
 	@echo "make quick    the tests that need no server or browser and are not slow"
 	@echo "make lint     format, lint, types and import layers"
+	@echo "make docs     the library's reference, as build/reference/index.html"
 	@echo "make install  only the command, as $(BIN)/ls-consensus"
 	@echo "make lock     pin the requirements files again after a change to pyproject.toml"
 	@echo "make clean    remove all that these install"
@@ -29,7 +33,7 @@ demo:
 
 test:
 	@$(MAKE) --no-print-directory -j2 label-studio .venv/dev .venv-ml/ready
-	@$(MAKE) --no-print-directory lint
+	@$(MAKE) --no-print-directory lint docs
 	@$(MAKE) --no-print-directory $(SIDE_BY_SIDE) test-server test-editor test-faults test-offline test-ml
 
 quick: .venv/dev
@@ -40,6 +44,12 @@ lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# pdoc sees the package's lazy names only once they are loaded.
+docs: .venv/dev
+	$(BIN)/python -c 'from ls_consensus import *; from pdoc.__main__ import cli; cli()' \
+		--docformat google --no-show-source -o build/reference \
+		ls_consensus $(addprefix ls_consensus.,$(DOCUMENTED))
 
 test-offline: .venv/dev
 	$(BIN)/pytest -q -m "not server" $(ARGS)

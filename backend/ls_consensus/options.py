@@ -1,6 +1,7 @@
 """The analysis options. Each has one name as a flag, a CONSENSUS_* variable and an extra param."""
 
 import difflib
+import inspect
 import json
 import math
 from collections.abc import Mapping, Sequence
@@ -40,7 +41,15 @@ MOST_ANNOTATORS = 1000
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Values may also be given as people type them: "3", "no", "anna,ben"."""
+    """The settings of an analysis, under the names of the command's flags.
+
+    Values may also be given as people type them. One that cannot be used raises `InputError`.
+
+    >>> Options(max_annotators="3", reviewers="anna,ben").reviewers
+    ('anna', 'ben')
+
+    Attributes:
+    """
 
     controls: Sequence[str] = _option(
         (), COUNTS, "Count only these controls. By default, all but comment boxes.", "names"
@@ -173,6 +182,10 @@ class Options:
 
 
 SPECS: Mapping[str, Spec] = {option.name: option.metadata["spec"] for option in fields(Options)}
+Options.__doc__ = inspect.cleandoc(Options.__doc__ or "") + "".join(
+    f"\n    {name}: {spec.help}" + (f" One of {', '.join(spec.choices)}." if spec.choices else "")
+    for name, spec in SPECS.items()
+)
 
 _SWITCH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 

@@ -115,6 +115,8 @@ class Problem:
 
 @dataclass(frozen=True, slots=True)
 class Project:
+    """A project's tasks with their annotations, and its controls. `ls_consensus.read` makes one."""
+
     tasks: tuple[Task, ...]  # ids are unique
     controls: tuple[Control, ...]
     names: Mapping[str, str] = field(default_factory=dict)  # annotator id to the name to show
@@ -123,6 +125,10 @@ class Project:
     title: str = ""
     id: int | None = None  # on the server
     url: str | None = None  # of the server, for links to tasks
+
+    def __repr__(self) -> str:
+        controls = ", ".join(control.name for control in self.controls)
+        return f"<Project {self.title!r}: {len(self.tasks):,} tasks; controls: {controls or 'none'}>"
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+from pathlib import Path
 
 import pytest
 
@@ -14,9 +15,9 @@ from tests.support.exports import CHOICE_CONFIG, TEXTS, choice, messages, said, 
 
 TASKS = [
     task(id, annotation(1, choice("pos")), annotation(2, choice(label)), data={"text": text})
-    for id, text, label in zip((4, 9, 12), TEXTS, ("pos", "neg", "très négatif"), strict=False)
+    for id, text, label in zip((4, 9, 12), TEXTS, ("pos", "neg", "très négatif, même fâché"), strict=False)
 ]
-SAID = [{"1": "pos", "2": "pos"}, {"1": "pos", "2": "neg"}, {"1": "pos", "2": "très négatif"}]
+SAID = [{"1": "pos", "2": "pos"}, {"1": "pos", "2": "neg"}, {"1": "pos", "2": "très négatif, même fâché"}]
 TEXT = json.dumps(TASKS, ensure_ascii=False, indent=1)
 
 
@@ -37,6 +38,32 @@ def test_containers_and_encodings_are_told_by_content(tmp_path, content):
     project = read(save(tmp_path / "export", content))
     assert said(project) == SAID
     assert [entry.id for entry in project.tasks] == [4, 9, 12]
+
+
+@pytest.mark.parametrize("name", ["export.csv", "long.csv"])
+def test_french_saved_as_windows_1252(name):
+    project = read(Path(__file__).parent / "cases" / "windows-1252-french" / name)
+    assert "crème brûlée" in project.controls[0].labels
+    assert "Windows-1252" in messages(project, "guessed_encoding")[0]
+
+
+@pytest.mark.parametrize(
+    ("answer", "encoding"),
+    [
+        ("don’t pay 5 €", "cp1252"),
+        ("zażółć gęślą jaźń", "cp1250"),
+        ("очень хорошая кошка", "cp1251"),
+        ("crème brûlée", "mac_roman"),
+        ("+AGEAYgBj- ~{<:Ky2;S{#,NpJ)l6HK!#~}", "ascii"),
+    ],
+)
+def test_code_pages_are_guessed_and_named(tmp_path, answer, encoding):
+    # A first accent may come late in a large file.
+    plain = "plain " * (40_000 if encoding == "cp1252" else 1)
+    rows = "task\tannotator\ttext\n1\tanna\t" + plain + f"\n1\tben\t{answer}\n\x1a"
+    project = read(save(tmp_path / "long.tsv", rows.encode(encoding)))
+    assert project.tasks[0].annotations[1].items[0].value == {"text": [answer]}
+    assert bool(messages(project, "guessed_encoding")) == (encoding != "ascii")
 
 
 def test_standard_input_open_files_and_lists_are_read(monkeypatch):
@@ -90,7 +117,7 @@ def test_another_projects_config_is_refused():
         ("task,worker,label\n1,2,a\n1,", "cut short in line 3"),
         ("task,worker,label\n1,2,3,5\n", "line 2 has 4 cells"),
         (b"", "empty"),
-        (b"%PDF-1.7\n", "PDF"),
+        (b"%PDF-1.7\n", "not a text file .*pdf"),
         (b"\1\0\0\0\7\0\0\0" * 50 + b"\xff", "cut short|not a text"),
         ("<!DOCTYPE html><html>Log in</html>", "HTML"),
         (CHOICE_CONFIG, "--config"),

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import os
 import sys
 import zipfile
@@ -12,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Any
 
+from ls_consensus.charsets import NotTextError, decode_text
 from ls_consensus.errors import InputError, LimitError
 from ls_consensus.readers import limits
 from ls_consensus.records import Problem
@@ -22,20 +22,6 @@ EXPECTED = "Give a JSON, JSON-MIN, CSV or TSV export, or a table of task, annota
 # In a folder, only these are opened. Storage sync has written files with no suffix.
 _SUFFIXES = ("", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xml", ".gz", ".zip")
 _OUR_OUTPUTS = frozenset(("report.html", "result.json", "gold.json", "tasks.csv", "annotators.csv"))
-_OTHER_SORTS = {
-    b"%PDF": "a PDF document",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-    b"GIF8": "an image",
-    b"RIFF": "a media file",
-    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file (save it as xlsx or CSV)",
-    b"SQLite format": "a database",
-    b"PAR1": "a Parquet file (save it as CSV)",
-    b"7z\xbc\xaf": "a 7z archive (unpack it)",
-    b"Rar!": "a RAR archive (unpack it)",
-    b"BZh9": "a bzip2 archive (unpack it)",
-    b"\xfd7zXZ": "an xz archive (unpack it)",
-}
 _DAMAGED = (EOFError, zlib.error, zipfile.BadZipFile, OSError, ValueError)
 
 
@@ -45,6 +31,8 @@ class NotAnExportError(InputError):
 
 @dataclass
 class File:
+    """The bytes of one file, unpacked from any archive."""
+
     path: PurePath  # through any archive: exports.zip/anna.json
     content: bytes
     named: bool  # by the user, rather than found in a folder or an archive
@@ -52,44 +40,18 @@ class File:
 
     def take_text(self, problems: list[Problem]) -> str:
         """The text, after which the bytes are let go."""
-        content, self.content = self.content, b""
-        sort = next((sort for start, sort in _OTHER_SORTS.items() if content.startswith(start)), None)
-        encoding = json.detect_encoding(content)
-        if sort or (encoding == "utf-8" and b"\0\0" in content[:1024]):
-            raise NotAnExportError(f"{self.path} is {sort or 'not a text file'}. {EXPECTED}")
+        # Some Windows tools end a file with Ctrl-Z.
+        content, self.content = self.content.removesuffix(b"\x1a"), b""
         try:
-            return content.decode(encoding)
-        except UnicodeDecodeError as error:
-            if encoding != "utf-8" or error.reason == "unexpected end of data":
-                raise InputError(
-                    f"{self.path} is cut short or damaged at byte {error.start}. Export or copy it again."
-                ) from None
-        return self._in_code_page(content, problems)
-
-    def _in_code_page(self, content: bytes, problems: list[Problem]) -> str:
-        from charset_normalizer import from_bytes
-
-        match = from_bytes(content, cp_isolation=list(_CODE_PAGES)).best()
-        if match is None:
-            raise NotAnExportError(f"{self.path} is not text in a known encoding. Save it as UTF-8.")
-        message = f"{self.path.name} was read as {match.encoding}. If its text looks wrong, save it as UTF-8."
-        problems.append(Problem("guessed_encoding", message))
-        return str(match)
-
-
-_CODE_PAGES = (
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "cp1255",
-    "cp1256",
-    "cp932",
-    "gb18030",
-    "cp949",
-    "cp950",
-)
+            decoded = decode_text(content, str(self.path))
+        except NotTextError as error:
+            raise NotAnExportError(f"{error} {EXPECTED}") from None
+        if decoded.is_guessed:
+            message = (
+                f"{self.path.name} was read as {decoded.encoding}. If its text looks wrong, save it as UTF-8."
+            )
+            problems.append(Problem("guessed_encoding", message))
+        return decoded.text
 
 
 def files_at(source: str | os.PathLike[str] | IO[Any]) -> Iterator[File]:
@@ -176,17 +138,17 @@ class _UnpackLimit:
             )
 
 
-def _unpacked(file: File, allowance: _UnpackLimit | None = None, depth: int = 0) -> Iterator[File]:
+def _unpacked(file: File, limit: _UnpackLimit | None = None, depth: int = 0) -> Iterator[File]:
     zipped = file.content.startswith((b"PK\x03\x04", b"PK\x05\x06"))
     if not zipped and not file.content.startswith(b"\x1f\x8b"):
         yield file
         return
     if depth == limits.MAX_ARCHIVE_DEPTH:
         raise LimitError(f"{file.path} nests archives deeper than the limit of {depth}. Unpack it first.")
-    allowance = allowance or _UnpackLimit(file)
+    limit = limit or _UnpackLimit(file)
     try:
-        for inner in _unzipped(file, allowance) if zipped else [_gunzipped(file, allowance)]:
-            yield from [inner] if inner.workbook else _unpacked(inner, allowance, depth + 1)
+        for inner in _unzipped(file, limit) if zipped else [_gunzipped(file, limit)]:
+            yield from [inner] if inner.workbook else _unpacked(inner, limit, depth + 1)
     except InputError:
         raise
     except RuntimeError:
@@ -197,24 +159,24 @@ def _unpacked(file: File, allowance: _UnpackLimit | None = None, depth: int = 0)
         ) from None
 
 
-def _gunzipped(file: File, allowance: _UnpackLimit) -> File:
+def _gunzipped(file: File, limit: _UnpackLimit) -> File:
     buffer = io.BytesIO()
     with gzip.open(io.BytesIO(file.content)) as stream:
         while chunk := stream.read(limits.MIB):
-            allowance.spend(buffer.write(chunk))
+            limit.spend(buffer.write(chunk))
     return File(file.path, buffer.getvalue(), file.named)
 
 
-def _unzipped(file: File, allowance: _UnpackLimit) -> Iterator[File]:
+def _unzipped(file: File, limit: _UnpackLimit) -> Iterator[File]:
     with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
         entries = sorted((e for e in archive.infolist() if not e.is_dir()), key=lambda entry: entry.filename)
         _check_count(file.path, len(entries))
         if any(entry.filename == "xl/workbook.xml" for entry in entries):
-            allowance.spend(sum(entry.file_size for entry in entries))
+            limit.spend(sum(entry.file_size for entry in entries))
             yield File(file.path, file.content, file.named, workbook=True)
             return
         entries = [entry for entry in entries if _is_wanted(PurePath(entry.filename))]
-        allowance.spend(sum(entry.file_size for entry in entries))
+        limit.spend(sum(entry.file_size for entry in entries))
         for entry in entries:
             with archive.open(entry) as stream:
                 path = file.path if len(entries) == 1 else file.path / entry.filename.lstrip("/")

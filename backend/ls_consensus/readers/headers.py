@@ -41,6 +41,8 @@ class Columns:
 
 def parse_columns(given: ColumnsGiven) -> Columns:
     """From "item,rater,label", "task=item,annotator=rater,text=typed", or the same as a list or a dict."""
+    if not isinstance(given, Iterable):
+        raise InputError(f"columns takes names, as text, a list or a dict, not {given!r}.")
     if isinstance(given, Mapping):
         pairs = [(str(role), str(name)) for role, name in given.items()]
     else:

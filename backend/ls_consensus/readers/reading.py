@@ -1,4 +1,4 @@
-"""Whatever people bring, as one project."""
+"""Reads files, folders, records and DataFrames as one project, or as its reference."""
 
 import gc
 import os
@@ -32,24 +32,43 @@ def read(
     files_are: str = "auto",
     progress: Progress | None = None,
 ) -> Project:
-    """Read exports or long tables.
+    """Read Label Studio exports, or tables of task, annotator and answer, as one project.
 
-    A source is the path of a file or folder, "-", an open file, a list of tasks or of rows, a DataFrame,
-    or a list of any of these. `config` is the labeling config, as a path or as XML. `key` is the field that
-    identifies a task across sources, `columns` names a long table's columns, and `files_are` is "parts" or
-    "annotators" to overrule what is worked out. Raises InputError.
+    >>> project = read("examples/sample/export.json", config="examples/sample/config.xml")
+    >>> len(project.tasks)
+    60
+    >>> [control.name for control in read([(1, "anna", "cat"), (1, "ben", "dog")]).controls]
+    ['answer']
+
+    Args:
+        source: The path of a file, an archive or a folder; "-" for standard input; an open file; a list of
+            tasks, of rows or of `(task, annotator, answer)` tuples; a pandas DataFrame; or a list of any
+            of these. docs/files.md lists the formats.
+        *more: Further sources, such as one file for each annotator.
+        config: The labeling config, as a path or as XML. Without it, controls are inferred from the results.
+        key: The field of a task's data that identifies it across sources. By default, all fields do.
+        columns: A table's columns, where their headers do not tell: "doc,initials,verdict", a list in that
+            order, or a mapping such as `{"annotator": "initials"}`.
+        files_are: "parts" of one project or "annotators", one to a source. "auto" works it out.
+        progress: Called with a file's name and the share of it that has been read.
+
+    Returns:
+        The project. Its `problems` list whatever was inferred, skipped or left unmatched.
+
+    Raises:
+        InputError: A source cannot be used. The message names it, the place and the remedy.
     """
     controls = None if config is None else read_config(config)
     with _collector_paused():
-        gatherer = _gathered([source, *more], columns, controls, progress)
-        if controls is None and len(gatherer.configs) == 1:
-            [(xml, path)] = gatherer.configs.items()
+        loader = _loaded([source, *more], columns, controls, progress)
+        if controls is None and len(loader.configs) == 1:
+            [(xml, path)] = loader.configs.items()
             controls = _parsed_config(xml, path)
-            gatherer.problems.append(Problem("found_config", f"{path.name} is the labeling config."))
-        sources = _annotated(gatherer, controls)
+            loader.problems.append(Problem("found_config", f"{path.name} is the labeling config."))
+        sources = _annotated(loader, controls)
         project = merge(sources, controls, key, files_are)
         title = " + ".join(dict.fromkeys(short_name(source.path.name) for source in sources[:4]))
-        project = replace(project, problems=(*gatherer.problems, *project.problems), title=title)
+        project = replace(project, problems=(*loader.problems, *project.problems), title=title)
         project = with_controls(project, controls)
     if controls is not None and any(problem.code == "removed_control" for problem in project.problems):
         _check_fit(project, sources, "Give this project's own config, or leave out --config.")
@@ -62,8 +81,8 @@ def read_reference(
     """True answers, under the ids of the project's tasks. Tasks that it lacks are listed in `problems`."""
     with _collector_paused():
         try:
-            gatherer = _gathered([source], columns, project.controls, None)
-            sources = _annotated(gatherer, project.controls)
+            loader = _loaded([source], columns, project.controls, None)
+            sources = _annotated(loader, project.controls)
         except InputError:
             if columns is None or str(source) == "-":
                 raise
@@ -104,6 +123,9 @@ def _under_own_ids(reference: Project, path: PurePath, project: Project, found: 
 
 
 def read_config(config: str | os.PathLike[str]) -> tuple[Control, ...]:
+    """The controls of a labeling config, given as XML or as a path."""
+    if not isinstance(config, str | os.PathLike):
+        raise InputError(f"config takes a path or XML text, not {type(config).__name__}.")
     if isinstance(config, str) and config.lstrip("\ufeff \t\r\n").startswith("<"):
         return parse_config(config)
     return _parsed_config(from_path(Path(config)).take_text([]), Path(config))
@@ -128,26 +150,26 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _gathered(
+def _loaded(
     sources: Sequence[Any],
     columns: ColumnsGiven | None,
     controls: Sequence[Control] | None,
     progress: Progress | None,
 ) -> InputLoader:
-    gatherer = InputLoader(None if columns is None else parse_columns(columns), controls, progress)
+    loader = InputLoader(None if columns is None else parse_columns(columns), controls, progress)
     numbers = count(1)
     for source in _each(sources):
         if isinstance(source, list):
-            gatherer.add_records(PurePath(f"records {next(numbers)}"), source)
+            loader.add_records(PurePath(f"records {next(numbers)}"), source)
             continue
-        gatherer.given.append(str(source))
+        loader.given.append(str(source))
         empty = True
         for file in files_at(source):
-            gatherer.add_file(file)
+            loader.add_file(file)
             empty = False
         if empty:
             raise InputError(f"{source} holds no JSON, CSV, TSV or xlsx file. {EXPECTED}")
-    return gatherer
+    return loader
 
 
 def _each(sources: Iterable[Any], nested: bool = False) -> Iterator[Any]:
@@ -180,31 +202,31 @@ def _frame_records(frame: Any) -> list[Any]:
     return list(frame.astype(object).where(frame.notna(), None).to_dict("records"))
 
 
-def _annotated(gatherer: InputLoader, controls: Sequence[Control] | None) -> list[ParsedInput]:
+def _annotated(loader: InputLoader, controls: Sequence[Control] | None) -> list[ParsedInput]:
     """The sources that hold annotations. The others are noted as skipped."""
-    sources = gatherer.sources(controls)
+    sources = loader.sources(controls)
     annotated = [source for source in sources if any(task.annotations for task in source.project.tasks)]
     if not sources:
-        if len(gatherer.skipped) == 1:
-            raise InputError(*gatherer.skipped.values())
-        if not gatherer.skipped:
-            path = next(iter(gatherer.configs.values()))
+        if len(loader.skipped) == 1:
+            raise InputError(*loader.skipped.values())
+        if not loader.skipped:
+            path = next(iter(loader.configs.values()))
             raise InputError(f"{path} is a labeling config, which goes after --config. {EXPECTED}")
-        raise InputError(f"{', '.join(gatherer.given[:5])}: no file there holds annotations. {EXPECTED}")
+        raise InputError(f"{', '.join(loader.given[:5])}: no file there holds annotations. {EXPECTED}")
     if len(annotated) > MAX_SOURCES:
         raise LimitError(
-            f"{', '.join(gatherer.given[:5])}: {len(annotated):,} separate exports are over the limit of "
+            f"{', '.join(loader.given[:5])}: {len(annotated):,} separate exports are over the limit of "
             f"{MAX_SOURCES}. Export each project as one file."
         )
     if not annotated:
         return sources[:1]
     kept = {source.path for source in annotated}
-    skipped = [*gatherer.skipped, *(source.path for source in sources if source.path not in kept)]
+    skipped = [*loader.skipped, *(source.path for source in sources if source.path not in kept)]
     if skipped:
         names = ", ".join(path.name for path in skipped[:8]) + (
             f" and {len(skipped) - 8} more" if len(skipped) > 8 else ""
         )
-        gatherer.problems.append(
+        loader.problems.append(
             Problem("skipped_file", f"Skipped, as no annotations were found there: {names}.")
         )
     return annotated

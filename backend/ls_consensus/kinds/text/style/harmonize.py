@@ -38,7 +38,9 @@ class MarkedText:
             self.starts.append(position)
         self._spellings: dict[str, set[str]] = {}
         for variant in variants:
-            self._spellings.setdefault(variant.key, set()).add(fold(tokens.typed(variant.start, variant.stop)))
+            self._spellings.setdefault(variant.key, set()).add(
+                fold(tokens.typed(variant.start, variant.stop))
+            )
         self._has_terms = any(variant.convention == GLOSSARY for variant in variants)
 
     def is_written_like(self, other: "MarkedText") -> bool:
