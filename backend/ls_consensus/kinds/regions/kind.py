@@ -19,9 +19,9 @@ from ls_consensus.kinds.regions.codec.encode import note_on, region_id, region_i
 from ls_consensus.kinds.regions.model import RegionModel, TrainingCluster, fit_model, marks_of
 from ls_consensus.kinds.regions.region import Region, Regions
 from ls_consensus.kinds.regions.select.aggregator import ClusterTable, RegionAggregator, RegionSlots
-from ls_consensus.kinds.regions.slots import slot_of
+from ls_consensus.kinds.regions.slots import disputes_of, place_of, slot_of
 from ls_consensus.records import Item, Json, Task
-from ls_consensus.slots import AnswerSet, Consensus, GoldRegion, Slot
+from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldRegion, Slot
 from ls_consensus.stats.arrays import Floats
 
 # In a larger crowd, people are held out in this many groups, not one by one.
@@ -75,6 +75,9 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
         regions = in_reading_order([c.gold or c.central for c in slots.clusters])
         return [slot_of(shown[id(region)], slots.answers) for region in regions]
 
+    def disputes(self, consensus: Consensus[Regions]) -> list[Dispute]:
+        return list(disputes_of(consensus.alignment.clusters, consensus.alignment.answers))
+
     def describe(self, consensus: Consensus[Regions], slots: Sequence[Slot]) -> View:
         counts = Counter(slot.gold for slot in slots if slot.gold)
         return View(", ".join(f"{label} ×{times}" for label, times in counts.items()), slots)
@@ -94,8 +97,8 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
         regions = []
         for place, (gold, cluster) in enumerate(slots.kept):
             members = _member_ids(cluster) | {who: (ids[gold],) for who, ids in added.items() if gold in ids}
-            id = region_id(self.control, place)
-            regions.append(GoldRegion(id, gold.geometry, members, gold.beside, gold.labels, place + 1))
+            id, where = region_id(self.control, place), place_of(gold)
+            regions.append(GoldRegion(id, gold.geometry, members, gold.beside, gold.labels, place + 1, where))
         return regions
 
     def _partners(self, gold: Regions, answer: Regions) -> dict[Region, str]:

@@ -1,11 +1,15 @@
-"""Clusters of regions as slots."""
+"""Clusters of regions as slots and as disputes."""
+
+from collections.abc import Iterable, Iterator
 
 from ls_consensus.align.outlines import rings
 from ls_consensus.kinds.regions.alignment.clusters import RegionCluster
 from ls_consensus.kinds.regions.alignment.table import Answers
 from ls_consensus.kinds.regions.region import SEGMENT, Region
 from ls_consensus.records import Json
-from ls_consensus.slots import Slot
+from ls_consensus.slots import Dispute, Slot
+
+_CUT_WEIGHT = 0.1  # Where a transcript is cut matters less than its words.
 
 
 def slot_of(cluster: RegionCluster, answers: Answers) -> Slot:
@@ -29,16 +33,43 @@ def slot_of(cluster: RegionCluster, answers: Answers) -> Slot:
         "drawn": {who: _form(members[who]) for who in answers if who in members},
     }
     votes, name = cluster.votes(answers), gold.name if gold else None
-    where = _dispute(cluster, answers, shown) if cluster.disputed else {}
+    where = place_of(shown) if cluster.disputed else {}
     return Slot(votes, name, cluster.probability, cluster.disputed, cluster.tied, detail, cluster.key, where)
 
 
-def _dispute(cluster: RegionCluster, answers: Answers, shown: Region) -> Json:
-    """Somebody who covers the stretch with other regions has not missed it."""
-    labels = {region.labels for region in cluster.members.values()}
-    missed = len(cluster.marked_by()) < len(answers)
-    about = "label" if len(labels) > 1 else "missed" if missed else "boundary"
-    return {"about": about, **place_of(shown), **({"text": shown.text} if shown.text else {})}
+def disputes_of(clusters: Iterable[RegionCluster], answers: Answers) -> Iterator[Dispute]:
+    """Labels are the values, and where only edges or cuts differ, labels with their extents."""
+    for cluster in clusters:
+        if not cluster.disputed:
+            continue
+        drawn, shown = cluster.drawn(), cluster.gold or cluster.central
+        labels = {region.labels for region in cluster.members.values()}
+        about = "label" if len(labels) > 1 else "missed" if len(drawn) < len(answers) else "boundary"
+        if about == "boundary" and not cluster.gold and any(r.gold and r.disputed for r in cluster.rivals):
+            continue  # The cut that won lists this one.
+        alternatives: dict[str | None, list[str]] = {}
+        for who in answers:
+            exact = about == "boundary" or who not in cluster.members
+            value = " + ".join(_with_extent(r) if exact else r.name for r in drawn.get(who, ()))
+            alternatives.setdefault(value or None, []).append(who)
+        gold = None if cluster.gold is None else _with_extent(shown) if about == "boundary" else shown.name
+        where = {"about": about, **place_of(shown), **({"text": shown.text} if shown.text else {})}
+        # Words that the gold leaves out are at stake here and nowhere else.
+        words = len(shown.text.split()) if about == "missed" and not cluster.gold else 0
+        stake = _CUT_WEIGHT if about == "boundary" and shown.text else max(words, 1)
+        yield Dispute(gold, cluster.probability, alternatives, where, stake * (1 - cluster.probability))
+
+
+def _with_extent(region: Region) -> str:
+    place = place_of(region)
+    if "box" in place:
+        return "{} at {:.1f}, {:.1f} ({:.1f} × {:.1f})".format(region.name, *place["box"])
+    ends = (
+        (f"{place[key]:.2f}" for key in ("time", "end_time"))
+        if region.is_audio
+        else (place["start"], place["end"])
+    )
+    return "{} from {} to {}".format(region.name, *ends)
 
 
 def _form(region: Region) -> Json:

@@ -11,7 +11,7 @@ from ls_consensus.kinds.base import Kind, View
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.spans.agreement import span_agreement
 from ls_consensus.kinds.spans.alignment.matching import partners
-from ls_consensus.kinds.spans.answer import Span, SpanAnswer, document_text, shown
+from ls_consensus.kinds.spans.answer import Quotes, Span, SpanAnswer, document_text, shown
 from ls_consensus.kinds.spans.codec.decode import decode_spans
 from ls_consensus.kinds.spans.codec.encode import SpanItem, relation_items, span_items
 from ls_consensus.kinds.spans.export import conll_text
@@ -108,11 +108,18 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
         """A person's span belongs to the gold's that it is matched with, though its edges or label differ."""
         gold, answers = consensus.gold.spans, {**consensus.answer_set.answers, **others}
         matched = {who: partners(gold, answer.spans) for who, answer in answers.items()}
-        regions = []
+        regions, quotes = [], Quotes(answers)
         for region in span_items(self.control.name, gold, answers):
             ids = {who: _ids(answers[who], region, paired) for who, paired in matched.items()}
             members = {who: found for who, found in ids.items() if found}
-            regions.append(GoldRegion(region.id, region.geometry, members, labels=tuple(region.labels)))
+            where = {
+                key: at
+                for key, at in quotes.json(region.spans[0]).items()
+                if key != "label" and at is not None
+            }
+            regions.append(
+                GoldRegion(region.id, region.geometry, members, labels=tuple(region.labels), where=where)
+            )
         return regions
 
 

@@ -10,6 +10,7 @@ from rapidfuzz.distance import Indel
 from ls_consensus.align.outlines import Overlaps
 from ls_consensus.align.region_matching import cluster, without_splits
 from ls_consensus.kinds.base import stable_id
+from ls_consensus.kinds.regions.alignment.order import in_reading_order
 from ls_consensus.kinds.regions.alignment.table import RegionTable
 from ls_consensus.kinds.regions.region import Region
 from ls_consensus.stats.arrays import Bools, Ints
@@ -72,6 +73,14 @@ class RegionCluster:
 
     def votes(self, sources: Iterable[str]) -> dict[str, str | None]:
         return {who: self.members[who].name if who in self.members else None for who in sources}
+
+    def drawn(self) -> dict[str, list[Region]]:
+        """Each member's region, and the regions of those who cover this stretch with other cuts."""
+        covering = {who: self.covers[who] for who in self.marked_by() - self.members.keys()}
+        pieces = {who: [other.members[who] for other in others] for who, others in covering.items()}
+        return {who: [region] for who, region in self.members.items()} | {
+            who: in_reading_order(regions) for who, regions in pieces.items()
+        }
 
     def marked_by(self, under: "RegionCluster | None" = None) -> set[str]:
         """Its members and whoever covers it; or those of them who did so on top of their own in `under`."""
