@@ -24,7 +24,7 @@ def dead_url():
 def test_each_common_failure_names_its_remedy_and_changes_nothing(
     label_studio, new_project, cli, no_project, dead_url, monkeypatch
 ):
-    monkeypatch.setattr(client, "_PAUSES", (0,))
+    monkeypatch.setattr(client, "_ATTEMPTS", 1)
     project, _ = text_project(new_project, [])
     ranking = new_project('<View><List name="l" value="$items"/><Ranker name="r" toName="l"/></View>')
     before = snapshot(project)

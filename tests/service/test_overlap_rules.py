@@ -15,17 +15,17 @@ CLAIMS = st.builds(requeue.BudgetRequest, *[st.integers(0, 3)] * 3, st.floats(0,
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.dictionaries(st.integers(1, 9), CLAIMS), st.integers(0, 25))
-def test_the_budget_is_used_but_never_passed_and_new_seats_go_by_gain(claims, budget):
-    grants = requeue.allocate(claims, budget)
+def test_the_budget_is_used_but_never_passed_and_new_grants_go_by_gain(requests, budget):
+    grants = requeue.allocate(requests, budget)
 
-    left = max(0, budget - sum(claim.spent for claim in claims.values()))
-    assert sum(grants.values()) == min(left, sum(claim.asked for claim in claims.values()))
+    left = max(0, budget - sum(claim.spent for claim in requests.values()))
+    assert sum(grants.values()) == min(left, sum(claim.asked for claim in requests.values()))
     for id, granted in grants.items():
-        assert granted <= claims[id].asked
-        if granted > claims[id].held:
-            others = [other for other in grants if grants[other] < claims[other].asked]
-            assert all(claims[other].gain <= claims[id].gain for other in others)
-            assert all(grants[other] >= claims[other].held for other in others)
+        assert granted <= requests[id].asked
+        if granted > requests[id].held:
+            others = [other for other in grants if grants[other] < requests[other].asked]
+            assert all(requests[other].gain <= requests[id].gain for other in others)
+            assert all(grants[other] >= requests[other].held for other in others)
 
 
 def mark(original, set, project, before=2):
@@ -33,7 +33,7 @@ def mark(original, set, project, before=2):
 
 
 @pytest.mark.parametrize(
-    ("seats", "decision", "project", "expected"),
+    ("task_overlap", "decision", "project", "expected"),
     [
         (TaskOverlap(2, True, (1, 2), (), None), "more", {}, 4),
         (TaskOverlap(2, True, (1, 2), (3,), None), "more", {}, 4),
@@ -48,9 +48,9 @@ def mark(original, set, project, before=2):
     ],
     ids=[
         "asks two at once",
-        "a skip takes no seat",
+        "a skip does not count",
         "unless the project says so",
-        "seats on offer stay open",
+        "the project overlap stays open",
         "but not past the cap",
         "closes early",
         "a closed task is left alone",
@@ -59,14 +59,14 @@ def mark(original, set, project, before=2):
         "the server passed over a task at 1",
     ],
 )
-def test_a_tasks_overlap(seats, decision, project, expected):
+def test_a_tasks_overlap(task_overlap, decision, project, expected):
     state = ProjectState({"maximum_annotations": 2, "skip_queue": "REQUEUE_FOR_OTHERS", **project})
     want = DesiredState(
         decision, None, None, 0.5, votes=2 if decision else 0, people=2, gain=0.1, by_votes=True
     )
 
     overlap = requeue.target_overlap(
-        requeue.standing(seats, state), want, Options(max_annotators=6), granted=2
+        requeue.overlap_status(task_overlap, state), want, Options(max_annotators=6), granted=2
     )
 
     assert overlap == expected

@@ -4,7 +4,7 @@ from tests.support.build import transcript
 from tests.support.live import DISCORD, FOX, answer_next, connect, shown, text_project, wait_for
 
 
-def seats(project):
+def overlaps(project):
     return [(task["overlap"], task["is_labeled"]) for task in project.tasks()]
 
 
@@ -36,15 +36,15 @@ def test_the_budget_goes_where_it_gains_most_and_is_never_passed(label_studio, n
     cli("connect", project, "--no-backend", "--requeue", "--budget", 1, "--cost", 0, "--max-annotators", 4)
 
     assert "budget of extra annotations is used up" in cli("sync", project)
-    assert seats(project) == [(2, True), (3, False), (2, True)]
+    assert overlaps(project) == [(2, True), (3, False), (2, True)]
     assert answer_next(cleo, project, DISCORD[0])["task"] == ids[1]
     cli("sync", project)
-    assert seats(project) == [(2, True), (3, True), (2, True)]
+    assert overlaps(project) == [(2, True), (3, True), (2, True)]
     assert dana.next_task(project) is None
 
     cli("connect", project, "--no-backend", "--budget", 3)
     cli("sync", project)
-    assert sum(overlap - 2 for overlap, _ in seats(project)) == 3
+    assert sum(overlap - 2 for overlap, _ in overlaps(project)) == 3
 
 
 def test_requeueing_is_opt_in_pauses_under_prefill_and_repairs_lost_updates(label_studio, new_project, cli):
@@ -52,7 +52,7 @@ def test_requeueing_is_opt_in_pauses_under_prefill_and_repairs_lost_updates(labe
     project, (task_id,) = text_project(new_project, [(anna, FOX)])
     cli("connect", project, "--no-backend", "--max-annotators", 2)
     cli("sync", project)
-    assert seats(project) == [(1, True)]
+    assert overlaps(project) == [(1, True)]
 
     cli("connect", project, "--no-backend", "--requeue")
     label_studio.call(
@@ -60,25 +60,25 @@ def test_requeueing_is_opt_in_pauses_under_prefill_and_repairs_lost_updates(labe
     )
     project.update(show_collab_predictions=True, model_version="ls-consensus")
     assert "requeueing is paused" in cli("sync", project)
-    assert seats(project) == [(1, True)]
+    assert overlaps(project) == [(1, True)]
     project.update(show_collab_predictions=False)
     cli("sync", project)
-    assert seats(project) == [(2, False)]
+    assert overlaps(project) == [(2, False)]
 
     # What an edit at the moment of our write leaves: a task that nobody is offered.
     label_studio.call("PATCH", f"/api/tasks/{task_id}/", {"is_labeled": True})
     cli("sync", project)
-    assert seats(project) == [(2, False)]
+    assert overlaps(project) == [(2, False)]
 
-    # A second annotation by one person takes a seat in the stream, yet adds no annotator.
+    # A second annotation by one person counts in the stream, yet adds no annotator.
     anna.submit(task_id, [transcript(FOX)])
     cli("sync", project)
     answer_next(ben, project, FOX)
     cli("sync", project)
-    assert seats(project) == [(2, True)]
+    assert overlaps(project) == [(2, True)]
 
     project.update(maximum_annotations=4)
     cli("sync", project)
-    assert seats(project) == [(2, True)]
+    assert overlaps(project) == [(2, True)]
     cli("disconnect", project)
-    assert seats(project) == [(4, False)]
+    assert overlaps(project) == [(4, False)]

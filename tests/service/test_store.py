@@ -24,7 +24,7 @@ def test_work_is_queued_once_taken_once_and_bounded(tmp_path, monkeypatch):
     for task in (1, 1, 2, 3, 4):
         Store(tmp_path).enqueue(Job(7, "task", task))
 
-    assert sorted(work.task for work in Store(tmp_path).take()) == [1, 2, 3]
+    assert sorted(job.task for job in Store(tmp_path).take()) == [1, 2, 3]
     assert Store(tmp_path).take() == []
 
 

@@ -29,19 +29,19 @@ def test_a_submit_overtakes_a_bulk_write_with_no_refit_and_no_duplicate(label_st
     anna, ben = label_studio.annotators(2)
     project, ids = text_project(new_project, *[[(anna, FOX), (ben, FOX)]] * 2)
     reconciler = fitted_reconciler(server, project)
-    survey, bulk = reconciler.planner.survey, reconciler.push()
+    fit, bulk = reconciler.planner.fit, reconciler.push()
     next(bulk)
     assert list(reconciler.pending) == ids
 
     for who in (anna, ben):
         who.submit(ids[0], [transcript("second thoughts")])
-    reconciler.take_over([ids[0]])
+    reconciler.invalidate([ids[0]])
     finish(reconciler.push([ids[0]]))
     assert [gold(task) for task in project.tasks()] == ["second thoughts", None]
 
     finish(bulk)
     assert [gold(task) for task in project.tasks()] == ["second thoughts", FOX]
-    assert reconciler.planner.survey is survey
+    assert reconciler.planner.fit is fit
     assert {what for what in reconciler.sender.written if "predictions" in what} == {"predictions added"}
 
 
@@ -58,7 +58,7 @@ def test_a_task_on_which_the_analysis_fails_holds_up_no_other(label_studio, new_
     monkeypatch.setattr(ProjectModel, "assess", faulty)
     for id in ids:
         ben.submit(id, [transcript(FOX)])
-    reconciler.take_over(ids)
+    reconciler.invalidate(ids)
     finish(reconciler.push())
 
     assert [gold(task) for task in project.tasks()] == [None, FOX]
@@ -93,7 +93,7 @@ def test_a_task_that_the_server_cannot_serve_stops_no_first_pull(
     monkeypatch.setattr(server, "get", faulty)
     reconciler = fitted_reconciler(server, project)
 
-    assert sorted(reconciler.mirror.copies) == ids[:3] + ids[4:]
+    assert sorted(reconciler.mirror.cached) == ids[:3] + ids[4:]
     assert reconciler.failures == {ids[3]: "It broke."}
 
 

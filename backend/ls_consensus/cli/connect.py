@@ -56,7 +56,7 @@ def connect(
     settings = load_settings(basic_auth_user=basic_auth_user, basic_auth_pass=basic_auth_pass)
     url = backend_url or settings.consensus_backend_url
     acting = {name: value for name, value in (("requeue", requeue), ("budget", budget)) if value is not None}
-    wishes = setting_up.ConnectRequest(
+    request = setting_up.ConnectRequest(
         backend_url=checked_url(url, "--backend-url") if url else None,
         default_url=f"http://127.0.0.1:{settings.port}",
         no_backend=no_backend,
@@ -67,7 +67,7 @@ def connect(
         reset_options=reset_options,
     )
     with live.resumable(), live.client() as client:
-        setting_up.connect(client, project, wishes, live.say)
+        setting_up.connect(client, project, request, live.say)
 
 
 def disconnect(

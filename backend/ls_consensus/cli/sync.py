@@ -31,9 +31,9 @@ def sync(
     from ls_consensus.labelstudio.writeback import sync as syncing
 
     with live.client() as client, counted_steps() as progress:
-        outcome = syncing.sync(client, project, given, accept=accept, dry_run=dry_run, progress=progress)
-    _report(project, outcome)
-    _raise_for(outcome.failures)
+        summary = syncing.sync(client, project, given, accept=accept, dry_run=dry_run, progress=progress)
+    _report(project, summary)
+    _raise_for(summary.failures)
 
 
 def resolve(
@@ -55,25 +55,25 @@ def resolve(
         _raise_for(sync_task(client, state, task))
 
 
-def _report(project: int, outcome: "SyncSummary") -> None:
-    decisions = ", ".join(f"{outcome.decisions[name]} {name}" for name in ("done", "more", "review"))
-    live.say(f"Project {project}: {count(outcome.tasks, 'task')}; {decisions}.")
-    examples = {problem.code: problem for problem in reversed(outcome.problems)}
-    for code, number in Counter(problem.code for problem in outcome.problems).items():
+def _report(project: int, summary: "SyncSummary") -> None:
+    decisions = ", ".join(f"{summary.decisions[name]} {name}" for name in ("done", "more", "review"))
+    live.say(f"Project {project}: {count(summary.tasks, 'task')}; {decisions}.")
+    examples = {problem.code: problem for problem in reversed(summary.problems)}
+    for code, number in Counter(problem.code for problem in summary.problems).items():
         problem = examples[code]
         where = "" if problem.task is None else f"Task {problem.task}: "
         live.say(f"Note: {where}{problem.message}" + (f" ({number - 1} more like it)" if number > 1 else ""))
-    for warning in outcome.warnings:
+    for warning in summary.warnings:
         live.say(f"Warning: {warning}")
-    for line in outcome.planned:
+    for line in summary.planned:
         live.say(line)
-    if outcome.planned:
+    if summary.planned:
         live.say("This was a dry run, so nothing was written.")
-    elif outcome.written:
+    elif summary.written:
         live.say(
-            ", ".join(f"{what}: {number}" for what, number in outcome.written.items()).capitalize() + "."
+            ", ".join(f"{what}: {number}" for what, number in summary.written.items()).capitalize() + "."
         )
-    elif not outcome.failures:
+    elif not summary.failures:
         live.say("Nothing to change.")
 
 

@@ -58,7 +58,7 @@ def detach_backend(client: Client, project: int, backend: Backend) -> None:
 
 def versions_of(client: Client, backend: Backend) -> list[str]:
     """What the backend tells the server of itself, which shows where the entry really leads."""
-    return list(client.get(f"api/ml/{backend.id}/versions").get("versions") or ())
+    return list(client.get(f"api/ml/{backend.id}/versions", relays=True).get("versions") or ())
 
 
 def _ensure_webhook(client: Client, project: int, url: str, login: Login | None) -> None:

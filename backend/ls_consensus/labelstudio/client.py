@@ -8,18 +8,20 @@ import os
 import re
 import time
 from email.utils import parsedate_to_datetime
+from functools import partial
 from http import HTTPStatus
 from typing import Any, Self
 
 import httpx
 from label_studio_sdk.base_client import LabelStudioBase
 from label_studio_sdk.core.api_error import ApiError
+from tenacity import RetryCallState, Retrying, stop_after_attempt, wait_exponential
 
 from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.addresses import checked_url, redact, without_login
 
 _CONNECT_SECONDS, _REPLY_SECONDS = 5, 60
-_PAUSES = (0.2, 0.6, 2.0)  # before each further attempt
+_ATTEMPTS, _BACKOFF = 4, wait_exponential(multiplier=0.2, exp_base=3)
 _LONGEST_PAUSE = 30.0
 _GATEWAY_FAULTS = (408, 502, 503, 504)
 _TOKEN_REMEDY = (
@@ -53,6 +55,8 @@ class RefusedError(ServerError):
 
 
 class Client:
+    """JSON requests to one Label Studio. Its errors are ours, and hold no secret."""
+
     def __init__(self, url: str, api_key: str) -> None:
         self._url, self._api_key = checked_url(url, "LABEL_STUDIO_URL"), api_key.strip()
         if not re.fullmatch(r"[!-~]+", self._api_key):
@@ -87,30 +91,34 @@ class Client:
             if error.status != HTTPStatus.NOT_FOUND:
                 raise
 
-    def request(self, method: str, path: str, body: Any = None, *, patience: float = 0, **query: Any) -> Any:
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        patience: float = 0,
+        relays: bool = False,
+        **query: Any,
+    ) -> Any:
         """The JSON reply. A write is repeated only if it is known to have had no effect.
 
-        `patience` is how many seconds longer than usual the reply may take.
+        `patience` is how many seconds longer than usual the reply may take. `relays` says that this route
+        passes a backend's error on under the backend's own status, even 401.
         """
         timeout = httpx.Timeout(_REPLY_SECONDS + patience, connect=_CONNECT_SECONDS)
-        for pause in _PAUSES:
-            try:
-                return self._attempt(method, path, body, query, timeout)
-            except UnavailableError as error:
-                if method != "GET" and not error.harmless:
-                    raise
-                time.sleep(max(pause, error.pause))
-            except RefusedError as error:
-                if method != "GET" or not error.is_fault or pause > 1:
-                    raise
-                time.sleep(pause)
-        return self._attempt(method, path, body, query, timeout)
+        attempts = Retrying(
+            retry=partial(_may_repeat, method),
+            stop=stop_after_attempt(_ATTEMPTS),
+            wait=_pause,
+            reraise=True,
+        )
+        return attempts(
+            lambda: self._parse(method, path, self._send(method, path, body, query, timeout), relays)
+        )
 
-    def _attempt(
-        self, method: str, path: str, body: Any, query: dict[str, Any], timeout: httpx.Timeout
-    ) -> Any:
-        reply = self._send(method, path, body, query, timeout)
-        if not _is_relayed(path, reply):
+    def _parse(self, method: str, path: str, reply: httpx.Response, relays: bool) -> Any:
+        if not (relays and reply.content.startswith(b'{"error"')):
             self._raise_for_server(reply.status_code, reply.headers)
         try:
             content = reply.json() if reply.status_code != HTTPStatus.NO_CONTENT else None
@@ -180,9 +188,18 @@ class Client:
         return " ".join(redact(text, [self._api_key]).split())
 
 
-def _is_relayed(path: str, reply: httpx.Response) -> bool:
-    """The server passes a backend's error on under the backend's own status, even 401."""
-    return path.endswith("/versions") and reply.content.startswith(b'{"error"')
+def _may_repeat(method: str, attempt: RetryCallState) -> bool:
+    error = attempt.outcome and attempt.outcome.exception()
+    if isinstance(error, UnavailableError):
+        return method == "GET" or error.harmless
+    # A fault is more often one task's, and finding that task takes many requests.
+    is_fault = isinstance(error, RefusedError) and error.is_fault
+    return method == "GET" and is_fault and attempt.attempt_number < _ATTEMPTS - 1
+
+
+def _pause(attempt: RetryCallState) -> float:
+    error = attempt.outcome and attempt.outcome.exception()
+    return max(_BACKOFF(attempt), error.pause if isinstance(error, UnavailableError) else 0)
 
 
 def _detail(content: Any) -> str:

@@ -26,7 +26,7 @@ from ls_consensus.labelstudio.state import (
     read_state,
 )
 from ls_consensus.labelstudio.stored_settings import delete_settings, save_settings
-from ls_consensus.labelstudio.sync_options import SyncOptions, parse_policy, stored_values
+from ls_consensus.labelstudio.sync_options import SyncOptions, parse_sync_options, stored_values
 from ls_consensus.labelstudio.tabs import TABS, add_tabs
 from ls_consensus.labelstudio.tasks import scan
 from ls_consensus.labelstudio.writeback.requeue import original_overlap
@@ -39,6 +39,8 @@ Say = Callable[[str], None]
 
 @dataclass(frozen=True)
 class ConnectRequest:
+    """What the user asked of `connect`."""
+
     default_url: str
     backend_url: str | None = None  # otherwise the one that the project has, or the default
     no_backend: bool = False
@@ -49,32 +51,32 @@ class ConnectRequest:
     reset_options: bool = False
 
 
-def connect(client: Client, project: int, wishes: ConnectRequest, say: Say) -> None:
+def connect(client: Client, project: int, request: ConnectRequest, say: Say) -> None:
     state = read_state(client, project)
-    options = _options(state, wishes)
-    policy = parse_policy(options)
-    if wishes.options.get("budget") is not None and not policy.requeue:
+    options = _options(state, request)
+    sync_options = parse_sync_options(options)
+    if request.options.get("budget") is not None and not sync_options.requeue:
         raise InputError("--budget limits what --requeue spends, so it needs --requeue too.")
-    controls = supported_controls(parse_config(state.config), policy.options)
+    controls = supported_controls(parse_config(state.config), sync_options.options)
     found = ", ".join(f"{control.name} ({control.tag})" for control in controls)
     say(f"Project {project}, {state.settings['title']!r}, has these controls for us: {found}.")
     state = migrated(client, state)
     setup = _Setup(client, state)
     try:
         setup.note(stage="connecting")
-        told = [setup.stop_prefill(), *setup.attach(wishes, options)]
+        told = [setup.stop_prefill(), *setup.attach(request, options)]
     except ServerError:
         with suppress(ServerError):
             setup.undo(state)
         raise
     for line in told:
         say(line)
-    setup.note(options=options, in_extra_params=not wishes.no_backend)
+    setup.note(options=options, in_extra_params=not request.no_backend)
     say(f"Options: {json.dumps(options, ensure_ascii=False)}." if options else "Options: the defaults.")
-    for warning in _unknown_people(client, policy):
+    for warning in _unknown_people(client, sync_options):
         say(warning)
-    setup.set_overlap(wishes.overlap)
-    say(_overlap_advice(setup.state, policy))
+    setup.set_overlap(request.overlap)
+    say(_overlap_advice(setup.state, sync_options))
     for tab in add_tabs(client, setup.state):
         setup.note(tabs=[*setup.state.record.tabs, tab])
     say(_storage_advice(setup.state))
@@ -119,17 +121,17 @@ class _Setup:
             self.remember(**{SHOWN_VERSION: marks.MODEL_VERSION})
         return "Pre-fill is off, so annotators do not see our prediction in the labeling stream."
 
-    def attach(self, wishes: ConnectRequest, options: Json) -> list[str]:
+    def attach(self, request: ConnectRequest, options: Json) -> list[str]:
         old = self.state.our_backend
-        url = wishes.backend_url or (old.url.rstrip("/") if old else wishes.default_url)
-        if wishes.no_backend:
+        url = request.backend_url or (old.url.rstrip("/") if old else request.default_url)
+        if request.no_backend:
             told = [f"No backend: run `ls-consensus sync --project {self.state.id}` from cron."]
             if old:
                 detach_backend(self.client, self.state.id, old)
                 told.insert(0, f"Removed our backend at {old.url}, and its webhook.")
             self.reread()
             return told
-        has_webhook = attach_backend(self.client, self.state, url, wishes.login, options)
+        has_webhook = attach_backend(self.client, self.state, url, request.login, options)
         self.reread()
         told = [f"Connected the backend at {url}{', with its webhook' if has_webhook else ''}."]
         if not has_webhook:
@@ -191,23 +193,26 @@ class _Setup:
         return {t["id"]: original_overlap(t["overlap"], overlap_mark(t), self.state) for t in tasks}
 
 
-def _options(state: ProjectState, wishes: ConnectRequest) -> Json:
+def _options(state: ProjectState, request: ConnectRequest) -> Json:
     """What was given, over what the project has. Values are kept in their parsed form."""
     try:
         values = {
-            **wishes.defaults,
-            **({} if wishes.reset_options else stored_values(state)),
-            **wishes.options,
+            **request.defaults,
+            **({} if request.reset_options else stored_values(state)),
+            **request.options,
         }
     except InputError as error:
         raise InputError(f"{error} Use --reset-options to start again from the defaults.") from None
-    parsed = parse_policy({**state.record.defaults, **values}).options.to_json()
+    parsed = parse_sync_options({**state.record.defaults, **values}).options.to_json()
     return {name: parsed.get(name, value) for name, value in values.items() if value is not None}
 
 
-def _unknown_people(client: Client, policy: SyncOptions) -> list[str]:
+def _unknown_people(client: Client, sync_options: SyncOptions) -> list[str]:
     """A warning for each person whom an option names and who has no account on the server."""
-    named = {"reviewers": policy.options.reviewers, "exclude_annotator": policy.options.exclude_annotator}
+    named = {
+        "reviewers": sync_options.options.reviewers,
+        "exclude_annotator": sync_options.options.exclude_annotator,
+    }
     if not any(named.values()) or (people := read_people(client)) is None:
         return []
     known = {called.casefold() for names in people for pair in names.items() for called in pair}
@@ -227,19 +232,23 @@ def _storage_advice(state: ProjectState) -> str:
     return f"Options and original settings are kept in {place}. `disconnect` removes it."
 
 
-def _overlap_advice(state: ProjectState, policy: SyncOptions) -> str:
-    overlap, least = state.settings[OVERLAP], policy.options.min_annotators
+def _overlap_advice(state: ProjectState, sync_options: SyncOptions) -> str:
+    overlap, least = state.settings[OVERLAP], sync_options.options.min_annotators
     told = f"Overlap: each task goes to {'one person' if overlap == 1 else f'{overlap} people'}"
     if state.settings[COHORT] < 100:
         told += f" (on {state.settings[COHORT]}% of tasks)"
-    if policy.requeue:
-        limit = "" if policy.budget is None else f", within a budget of {policy.budget} extra annotations"
+    if sync_options.requeue:
+        limit = (
+            ""
+            if sync_options.budget is None
+            else f", within a budget of {sync_options.budget} extra annotations"
+        )
         return f"{told} at first. One that needs more is requeued{limit}, and a settled one closes early."
     if overlap < least:
         return (
             f"{told}, too few for a consensus, and the settings page cannot change that. "
             f"Run this again with --overlap {max(least, 3)}, or with --requeue."
         )
-    if overlap > (most := policy.options.max_annotators):
+    if overlap > (most := sync_options.options.max_annotators):
         return f"{told}, although no task is flagged for more than {most} (--max-annotators)."
     return f"{told}."

@@ -25,7 +25,7 @@ from ls_consensus.labelstudio.state import (
     read_state,
 )
 from ls_consensus.labelstudio.stored_settings import delete_settings, save_settings
-from ls_consensus.labelstudio.sync_options import parse_policy, stored_values
+from ls_consensus.labelstudio.sync_options import parse_sync_options, stored_values
 from ls_consensus.labelstudio.tabs import listed_columns, recount_columns, remove_tabs
 from ls_consensus.labelstudio.tasks import patch_task
 from ls_consensus.labelstudio.writeback import requeue
@@ -64,25 +64,25 @@ def disconnect(
         say(f"Removed {count(tabs, 'tab')}.")
     if _restore_overlap(client, state):
         say(f"Set the project's overlap back to {state.record.original[OVERLAP]}.")
-    sweep = _Cleanup(client, read_state(client, project, state), progress)
+    cleanup = _Cleanup(client, read_state(client, project, state), progress)
     # Until our predictions are gone, pre-fill might show them.
-    if withdrawn := sweep.run("Removing predictions", _has_prediction, sweep.withdraw):
+    if withdrawn := cleanup.run("Removing predictions", _has_prediction, cleanup.withdraw):
         say(f"Removed our predictions from {count(withdrawn, 'task')}.")
     if restore_prefill(client, read_state(client, project, state)):
         say("Turned pre-fill back on.")
     removed = kept = 0
     if remove_accepted:
-        removed = sweep.run("Removing accepted annotations", _has_accepted, sweep.unaccept)
+        removed = cleanup.run("Removing accepted annotations", _has_accepted, cleanup.unaccept)
         say(f"Removed {count(removed, 'accepted annotation')}.")
     elif kept := sum(
-        accepted_annotation(copy.task) is not None for copy in sweep.puller.mirror.copies.values()
+        accepted_annotation(entry.task) is not None for entry in cleanup.puller.mirror.cached.values()
     ):
         say(f"Kept {count(kept, 'annotation')} written by `sync --accept`. --remove-accepted removes them.")
-    sweep.keep_columns = keep_columns
+    cleanup.keep_columns = keep_columns
     what = "overlap" if keep_columns else "columns and overlap"
-    if restored := sweep.run("Restoring tasks", sweep.fields, sweep.restore):
+    if restored := cleanup.run("Restoring tasks", cleanup.fields, cleanup.restore):
         say(f"Restored the {what} of {count(restored, 'task')}.")
-    sweep.run("Removing predictions", _has_prediction, sweep.withdraw)
+    cleanup.run("Removing predictions", _has_prediction, cleanup.withdraw)
     if not keep_columns and listed_columns(client, project):
         recount_columns(client, project)
     delete_labels(client, project)  # an editor that was open meanwhile may have saved a copy
@@ -94,7 +94,7 @@ def _forgotten_options(state: ProjectState) -> Iterator[str]:
     """What is lost with the project's options, to be said before anything is changed."""
     try:
         values = {**state.record.defaults, **stored_values(state)}
-        reviewers = parse_policy(values).options.reviewers
+        reviewers = parse_sync_options(values).options.reviewers
     except InputError:  # options that cannot be used are no loss
         return
     if reviewers:
@@ -134,12 +134,12 @@ def _restore_overlap(client: Client, state: ProjectState) -> bool:
     return True
 
 
-def _has_prediction(copy: CachedTask) -> bool:
-    return bool(copy.predictions and our_predictions(copy.task))
+def _has_prediction(entry: CachedTask) -> bool:
+    return bool(entry.predictions and our_predictions(entry.task))
 
 
-def _has_accepted(copy: CachedTask) -> bool:
-    return compare_acceptance(copy.task, None) is not None
+def _has_accepted(entry: CachedTask) -> bool:
+    return compare_acceptance(entry.task, None) is not None
 
 
 class _Cleanup:
@@ -155,7 +155,7 @@ class _Cleanup:
         errors: dict[int, str] = {}
         for _ in range(_ROUNDS):
             self._pull()
-            ids = [id for id, copy in self.puller.mirror.copies.items() if needs(copy)]
+            ids = [id for id, entry in self.puller.mirror.cached.items() if needs(entry)]
             if not ids and not self.puller.unreadable:
                 return len(mended)
             for done, id in enumerate(ids):
@@ -171,29 +171,29 @@ class _Cleanup:
 
     def withdraw(self, id: int) -> None:
         self.puller.stale.add(id)
-        for prediction in our_predictions(self.puller.mirror.copies[id].task):
+        for prediction in our_predictions(self.puller.mirror.cached[id].task):
             self.client.delete(f"api/predictions/{prediction['id']}/")
 
     def unaccept(self, id: int) -> None:
-        if (copy := self._fresh(id)) and (acceptance := compare_acceptance(copy.task, None)):
+        if (entry := self._fresh(id)) and (acceptance := compare_acceptance(entry.task, None)):
             self.puller.stale.add(id)
-            send_acceptance(self.client, self.state, copy.task, acceptance)
+            send_acceptance(self.client, self.state, entry.task, acceptance)
 
     def restore(self, id: int) -> None:
-        if (copy := self._fresh(id)) and (fields := self.fields(copy)):
+        if (entry := self._fresh(id)) and (fields := self.fields(entry)):
             self.puller.stale.add(id)
-            self.puller.keep(id, patch_task(self.client, self.state, copy.task, fields))
+            self.puller.keep(id, patch_task(self.client, self.state, entry.task, fields))
 
-    def fields(self, copy: CachedTask) -> Json:
-        task, record = copy.task, self.state.record
+    def fields(self, entry: CachedTask) -> Json:
+        task, record = entry.task, self.state.record
         fields: Json = {}
         if not self.keep_columns and our_columns(task):
             fields["data"] = own_data(task)
-        now = requeue.standing(copy.seats, self.state)
+        now = requeue.overlap_status(entry.task_overlap, self.state)
         overlap = now.original
         if record.original.get(OVERLAP) == self.state.settings[OVERLAP]:
             overlap = record.odd_overlaps.get(str(task["id"]), int(record.original[OVERLAP]))
-        if copy.seats.mark or overlap != task["overlap"]:
+        if entry.task_overlap.mark or overlap != task["overlap"]:
             meta = meta_with(task, overlap=None)
             fields |= {"overlap": overlap, "is_labeled": now.people >= overlap, "meta": meta}
         # Deleting a prediction can leave the task's count of them as it was.
@@ -203,7 +203,7 @@ class _Cleanup:
 
     def _fresh(self, id: int) -> CachedTask | None:
         self.puller.read([id])
-        return None if id in self.puller.unreadable else self.puller.mirror.copies.get(id)
+        return None if id in self.puller.unreadable else self.puller.mirror.cached.get(id)
 
     def _pull(self) -> None:
         self.puller.stale.update(self.puller.unreadable)

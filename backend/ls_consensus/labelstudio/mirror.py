@@ -27,11 +27,13 @@ class TaskOverlap(NamedTuple):
 
 
 class CachedTask(NamedTuple):
+    """A task's compressed JSON, beside the parts that are needed without unpacking it."""
+
     packed: bytes
     stamp: tuple[Any, ...]  # what a scan can compare
     digest: bytes  # of everything that the analysis reads
     predictions: int
-    seats: TaskOverlap
+    task_overlap: TaskOverlap
 
     @property
     def task(self) -> Json:
@@ -51,30 +53,32 @@ class ProjectInfo:
 
     def project(self, tasks: Iterable[Json], with_models: bool = True) -> Project:
         """Other models' results are needed only to score those models."""
-        project = parse_project((_lean(task, with_models) for task in tasks), self.config)
+        project = parse_project((_for_analysis(task, with_models) for task in tasks), self.config)
         return replace(
             project, names=self.names, emails=self.emails, title=self.title, id=self.id, url=self.url
         )
 
 
 class Mirror:
+    """A project's tasks as last read from the server, by id."""
+
     def __init__(self) -> None:
-        self.copies: dict[int, CachedTask] = {}
+        self.cached: dict[int, CachedTask] = {}
         self.revision = 0  # moves when the analysis might
         self.due: set[int] = set()  # not yet compared with what we want there
         self.unsaved: set[int] = set()
 
     def put(self, task: Json) -> None:
-        id, copy = task["id"], _copy(task)
-        old = self.copies.get(id)
-        if old is None or old.packed != copy.packed:
-            self.copies[id] = copy
-            self.revision += old is None or old.digest != copy.digest
+        id, entry = task["id"], _cached(task)
+        old = self.cached.get(id)
+        if old is None or old.packed != entry.packed:
+            self.cached[id] = entry
+            self.revision += old is None or old.digest != entry.digest
             self.due.add(id)
             self.unsaved.add(id)
 
     def drop(self, id: int) -> None:
-        if self.copies.pop(id, None) is not None:
+        if self.cached.pop(id, None) is not None:
             self.revision += 1
             self.unsaved.add(id)
         self.due.discard(id)
@@ -89,7 +93,7 @@ def unpack(packed: bytes) -> Json:
     return task
 
 
-def _lean(task: Json, with_models: bool) -> Json:
+def _for_analysis(task: Json, with_models: bool) -> Json:
     """Of a prediction, the votes need only the id and version, and a large project is short of memory."""
     predictions = [
         p if with_models and p["model_version"] != marks.MODEL_VERSION else {**p, "result": []}
@@ -98,11 +102,11 @@ def _lean(task: Json, with_models: bool) -> Json:
     return {**task, "data": own_data(task), "predictions": predictions}
 
 
-def _copy(task: Json) -> CachedTask:
+def _cached(task: Json) -> CachedTask:
     mark, annotations = our_mark(task), task["annotations"]
     others = [p for p in task["predictions"] if p["model_version"] != marks.MODEL_VERSION]
     analyzed = [annotations, own_data(task), others, *map(mark.get, _ANALYZED_MARKS)]
-    seats = TaskOverlap(
+    task_overlap = TaskOverlap(
         task["overlap"],
         task["is_labeled"],
         tuple(annotation["completed_by"] for annotation in annotations if not annotation["was_cancelled"]),
@@ -114,5 +118,5 @@ def _copy(task: Json) -> CachedTask:
         stamp(task),
         hashlib.blake2b(json.dumps(analyzed).encode(), digest_size=8).digest(),
         len(task["predictions"]),
-        seats,
+        task_overlap,
     )

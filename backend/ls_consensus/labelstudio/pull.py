@@ -14,13 +14,15 @@ from ls_consensus.labelstudio.tasks import read_next, read_tasks, scan, timestam
 from ls_consensus.options import SPECS
 from ls_consensus.records import Json, Project
 
-# A change is stamped before it is committed, so each look reaches this many seconds further back.
+# A change is stamped before it is committed, so each scan reaches this many seconds further back.
 _MARGIN = 30
 _AUDIT_SIZE = 25
 _READ_BACK_FROM = 10  # tasks; for fewer, a second request would cost more than it saves
 
 
 class Puller:
+    """Reads a project's tasks into a mirror, and tracks which of them must be read again."""
+
     def __init__(self, client: Client, project: int) -> None:
         self.client = client
         self.project = project
@@ -35,16 +37,16 @@ class Puller:
         self.emails: dict[str, str] = {}
         self._page_size = page_size()
         self._imported: dict[int, Json] = {}  # by task, until it is read back
-        self._met: set[int] = set()
+        self._known_people: set[int] = set()
         self._audited = 0
 
-    def heading(self, state: ProjectState) -> ProjectInfo:
+    def info(self, state: ProjectState) -> ProjectInfo:
         url = os.environ.get("LABEL_STUDIO_PUBLIC_URL", "").strip().rstrip("/") or self.client.url
         return ProjectInfo(
             self.project, state.settings["title"] or "", state.config, url, self.names, self.emails
         )
 
-    def distrust(self, ids: Collection[int]) -> None:
+    def mark_stale(self, ids: Collection[int]) -> None:
         """Have these tasks read again in full."""
         self.stale.update(ids)
         self.bulk_written.difference_update(ids)
@@ -57,12 +59,12 @@ class Puller:
     @property
     def progress(self) -> tuple[int, int]:
         """How many tasks are read, and of how many."""
-        done = len(self.mirror.copies.keys() - self.stale)
+        done = len(self.mirror.cached.keys() - self.stale)
         return done, done + len(self.stale) + self.unseen
 
     def scan_all(self) -> Iterator[None]:
         """Find every task that is new, changed or deleted."""
-        started, missing = self.client.clock, set(self.mirror.copies)
+        started, missing = self.client.clock, set(self.mirror.cached)
         # Listing tasks costs the server a quarter of reading them, and tells nothing while all are new.
         first = self.seen_until is None and not self.unverified and len(missing) < self._page_size
         reached = (yield from self._read_in_order(missing)) if first else 0
@@ -76,7 +78,7 @@ class Puller:
         self.seen_until = started
 
     def recent_changes(self) -> set[int]:
-        """Tasks that were changed since the last look, and are now stale."""
+        """Tasks that were changed since the last scan, and are now stale."""
         if self.seen_until is None:
             return set()
         started = self.client.clock
@@ -87,17 +89,17 @@ class Puller:
         return changed
 
     def surplus(self) -> tuple[int, int]:
-        """How many more tasks and predictions the server has. A look at changes shows no deletions."""
+        """How many more tasks and predictions the server has. A scan for changes shows no deletions."""
         counts = read_fields(self.client, self.project, "task_number", "total_predictions_number")
-        copies = self.mirror.copies
+        cached = self.mirror.cached
         return (
-            counts["task_number"] - len(copies),
-            counts["total_predictions_number"] - sum(copy.predictions for copy in copies.values()),
+            counts["task_number"] - len(cached),
+            counts["total_predictions_number"] - sum(entry.predictions for entry in cached.values()),
         )
 
     def audit(self) -> None:
         """Read the next few tasks in turn, since some bulk changes leave no trace on a task."""
-        ids = sorted(self.mirror.copies, key=lambda id: (id <= self._audited, id))[:_AUDIT_SIZE]
+        ids = sorted(self.mirror.cached, key=lambda id: (id <= self._audited, id))[:_AUDIT_SIZE]
         if ids:
             self._audited = ids[-1]
             self.read([id for id in ids if id not in self.stale and id not in self.unreadable])
@@ -119,7 +121,7 @@ class Puller:
             return
         for id in ids:
             self.keep(id, tasks.get(id))
-        self._meet(tasks.values())
+        self._read_new_people(tasks.values())
 
     def keep(self, id: int, task: Json | None) -> None:
         """Take a task that was just read, or its absence."""
@@ -147,7 +149,7 @@ class Puller:
                 for task in tasks:
                     self.keep(last := task["id"], task)
                     missing.discard(last)
-                self._meet(tasks)
+                self._read_new_people(tasks)
                 if not (tasks and self.unseen):
                     return None
                 yield
@@ -156,18 +158,18 @@ class Puller:
         finally:
             self.unseen = 0
 
-    def _meet(self, tasks: Iterable[Json]) -> None:
+    def _read_new_people(self, tasks: Iterable[Json]) -> None:
         people = {annotation["completed_by"] for task in tasks for annotation in task["annotations"]}
-        if people - self._met:
+        if people - self._known_people:
             self.read_people()
-            self._met |= people
+            self._known_people |= people
 
     def _read_back(self, ids: Sequence[int]) -> None:
         """Bulk writes leave updated_at as it was. Where it moved, or a count is off, the task stays stale."""
         with suppress(RefusedError):  # reading them in full finds the task at fault
             for task in read_tasks(self.client, self.project, ids, bare=True):
                 id = task["id"]
-                known = self.mirror.copies[id].task if id in self.mirror.copies else None
+                known = self.mirror.cached[id].task if id in self.mirror.cached else None
                 if known is None or known["updated_at"] != task["updated_at"]:
                     continue
                 predictions = known["predictions"] + ([self._imported[id]] if id in self._imported else [])
@@ -189,8 +191,8 @@ class Puller:
             self.read(ids[len(ids) // 2 :])
 
     def _differing(self, page: list[Json]) -> set[int]:
-        copies = self.mirror.copies
-        return {t["id"] for t in page if t["id"] not in copies or copies[t["id"]].stamp != stamp(t)}
+        cached = self.mirror.cached
+        return {t["id"] for t in page if t["id"] not in cached or cached[t["id"]].stamp != stamp(t)}
 
 
 def pull_all(client: Client, project: int) -> Puller:
@@ -210,8 +212,8 @@ def read_project(project_id: int, url: str | None = None, api_key: str | None = 
         state = read_state(client, project_id)
         options = {name: value for name, value in project_values(state).items() if name in SPECS}
         puller = pull_all(client, project_id)
-    tasks = (copy.task for _, copy in sorted(puller.mirror.copies.items()))
-    return puller.heading(state).project(tasks), options
+    tasks = (entry.task for _, entry in sorted(puller.mirror.cached.items()))
+    return puller.info(state).project(tasks), options
 
 
 def page_size() -> int:

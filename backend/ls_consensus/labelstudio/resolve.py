@@ -9,7 +9,7 @@ from ls_consensus.labelstudio.mirror import ProjectInfo
 from ls_consensus.labelstudio.own_items import meta_with, our_mark
 from ls_consensus.labelstudio.pull import Puller
 from ls_consensus.labelstudio.state import ProjectState
-from ls_consensus.labelstudio.sync_options import parse_policy, project_values
+from ls_consensus.labelstudio.sync_options import parse_sync_options, project_values
 from ls_consensus.labelstudio.tasks import patch_task, read_task
 from ls_consensus.labelstudio.writeback.accept import accepted_annotation
 from ls_consensus.records import Json
@@ -25,9 +25,9 @@ def resolve(client: Client, state: ProjectState, task_id: int, annotation_id: in
     puller.read([task_id])
     if task_id in puller.unreadable:
         raise ServerError(puller.unreadable[task_id])
-    if task_id not in puller.mirror.copies:
+    if task_id not in puller.mirror.cached:
         raise InputError(f"Project {state.id} has no task {task_id}.")
-    task: Json | None = puller.mirror.copies[task_id].task
+    task: Json | None = puller.mirror.cached[task_id].task
     entries, editor = _approve(puller, state, task_id, annotation_id)
     # An annotator's edit at the same moment can overwrite the note.
     for _ in range(_ATTEMPTS):
@@ -53,7 +53,7 @@ def missing_approval(task: Json, info: ProjectInfo) -> Json | None:
 
 def _approve(puller: Puller, state: ProjectState, task_id: int, annotation_id: int) -> tuple[Json, Json]:
     """The entries for our mark, and the last editor. Refuses an annotation that would not become the gold."""
-    task = puller.mirror.copies[task_id].task
+    task = puller.mirror.cached[task_id].task
     chosen = next((a for a in task["annotations"] if a["id"] == annotation_id), None)
     if chosen is None:
         ids = ", ".join(str(annotation["id"]) for annotation in task["annotations"]) or "none"
@@ -63,12 +63,12 @@ def _approve(puller: Puller, state: ProjectState, task_id: int, annotation_id: i
     accepted = chosen == accepted_annotation(task)
     if accepted and not marks.was_edited(chosen["result"]):
         raise InputError(f"Annotation {annotation_id} was written by `sync --accept`. Pick a person's.")
-    project = puller.heading(state).project([task])
+    project = puller.info(state).project([task])
     annotations = project.tasks[0].annotations
     pick = next((annotation for annotation in annotations if annotation.id == annotation_id), None)
     if pick is None:
         raise InputError(f"Annotation {annotation_id} cannot be read, so it cannot be the gold.")
-    rules = vote_rules(project, parse_policy(project_values(state)).options, [])
+    rules = vote_rules(project, parse_sync_options(project_values(state)).options, [])
     if (pick.updated_by if accepted else pick.annotator) in rules.excluded:
         raise InputError(f"Annotation {annotation_id} is by an annotator whom this project excludes.")
     # Later than every review so far, by the server's own stamps.

@@ -31,6 +31,8 @@ class ProjectGoneError(ServerError):
 
 
 class Backend(NamedTuple):
+    """An ML backend in a project's settings."""
+
     id: int
     title: str
     url: str

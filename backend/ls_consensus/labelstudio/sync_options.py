@@ -19,12 +19,14 @@ NAMES = (*SPECS, "requeue", "budget")
 
 @dataclass(frozen=True)
 class SyncOptions:
+    """The analysis options, and those that only a writer has."""
+
     options: Options
     requeue: bool = False
     budget: int | None = None  # of annotations beyond the tasks' original overlap
 
 
-def parse_policy(values: Mapping[str, Any]) -> SyncOptions:
+def parse_sync_options(values: Mapping[str, Any]) -> SyncOptions:
     values = dict(values)
     requeue, budget = values.pop("requeue", None), values.pop("budget", None)
     if requeue not in (None, True, False, "true", "false"):

@@ -45,7 +45,7 @@ def scan(
 def read_next(client: Client, project: int, after: int, size: int) -> tuple[list[Json], int]:
     """The tasks that follow this id, in full, and how many more there are."""
     reply = _list(client, project, _after(after), page_size=size, fields="all", include=",".join(_FIELDS))
-    return [_tidy(task) for task in reply["tasks"]], reply["total"] - len(reply["tasks"])
+    return [_normalized(task) for task in reply["tasks"]], reply["total"] - len(reply["tasks"])
 
 
 def read_tasks(client: Client, project: int, ids: Sequence[int], bare: bool = False) -> list[Json]:
@@ -59,7 +59,7 @@ def read_tasks(client: Client, project: int, ids: Sequence[int], bare: bool = Fa
         query = {"selectedItems": {"all": False, "included": list(ids)}}
         reply = _list(client, project, query, page_size=len(ids), fields="all", include=fields)
         page = reply["tasks"]
-        tasks += map(_tidy, page)
+        tasks += map(_normalized, page)
         # The server may cap the size of a page.
         ids = [id for id in ids if id > page[-1]["id"]] if 0 < len(page) < reply["total"] else []
     return tasks
@@ -107,7 +107,7 @@ def _greater(field: str, type: str, value: Any) -> Json:
     return {"filter": f"filter:tasks:{field}", "operator": "greater", "type": type, "value": value}
 
 
-def _tidy(task: Json) -> Json:
+def _normalized(task: Json) -> Json:
     """Without what differs between two reads of an unchanged task."""
     predictions = ({name: p.get(name) for name in _PREDICTION_FIELDS} for p in task.get("predictions", ()))
     return {

@@ -25,10 +25,10 @@ def create_app(settings: Settings | None = None, *, with_worker: bool = True) ->
     start_logging(settings)
     check_store(settings.folder, needed=settings.has_server)
     app = Flask(__name__, static_folder=None)
-    gate = AccessControl(settings)
-    app.config["MAX_CONTENT_LENGTH"] = 2 * gate.limit  # for bodies that the gate does not read itself
-    app.before_request(gate.admit)
-    app.register_blueprint(routes.blueprint(settings, gate))
+    access = AccessControl(settings)
+    app.config["MAX_CONTENT_LENGTH"] = 2 * access.limit  # for bodies that `access` does not read itself
+    app.before_request(access.admit)
+    app.register_blueprint(routes.blueprint(settings, access))
     app.register_blueprint(dashboard.blueprint(DashboardData(settings)))
     app.register_error_handler(Exception, lambda error: _error_reply(error, settings))
     if not settings.has_server:

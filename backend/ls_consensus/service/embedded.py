@@ -9,7 +9,7 @@ from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.client import Client
 from ls_consensus.labelstudio.state import read_state
 from ls_consensus.records import Json
-from ls_consensus.service.events import named_work
+from ls_consensus.service.events import named_job
 from ls_consensus.service.predict import Predictor
 from ls_consensus.service.settings import load_settings
 from ls_consensus.service.store import Store
@@ -29,10 +29,10 @@ def handle_event(action: str, data: Mapping[str, Any]) -> Json:
     """Bring the project that the event names up to date, if it has a backend of ours."""
     settings = load_settings()
     try:
-        work = named_work({**data, "action": action})
+        job = named_job({**data, "action": action})
     except InputError as error:
         return {"status": "ignored", "reason": str(error)}
-    if work is None or not settings.has_server:
+    if job is None or not settings.has_server:
         return {"status": "ignored"}
     # Events take turns. `serve` on the same store never lets go, and does the work itself.
     lock = acquire(settings.folder, _PATIENCE_SECONDS)
@@ -40,10 +40,10 @@ def handle_event(action: str, data: Mapping[str, Any]) -> Json:
         return {"status": "busy"}
     try:
         with closing(Client(settings.url, settings.api_key)) as client:
-            state, attachment = read_state(client, work.project), ConnectionCheck(client, instance=None)
-            attachment.check(state.backends)
-            worker = ProjectWorker(client, state, attachment, Store(settings.folder), settings)
-            worker.inbox.put(work)
+            state, connection = read_state(client, job.project), ConnectionCheck(client, instance=None)
+            connection.check(state.backends)
+            worker = ProjectWorker(client, state, connection, Store(settings.folder), settings)
+            worker.inbox.put(job)
             worker.run_once()
     except NotConnectedError as error:
         return {"status": "ignored", "reason": str(error)}

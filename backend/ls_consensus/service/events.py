@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ls_consensus.errors import InputError
-from ls_consensus.service.store import Job, Kind
+from ls_consensus.service.store import Job, JobKind
 
 _LARGEST_ID = 2**63 - 1
-_KINDS: Mapping[str, Kind] = {
+_KINDS: Mapping[str, JobKind] = {
     "ANNOTATION_CREATED": "task",
     "ANNOTATION_UPDATED": "task",
     "ANNOTATIONS_CREATED": "changes",
@@ -21,7 +21,7 @@ _KINDS: Mapping[str, Kind] = {
 }
 
 
-def named_work(event: Mapping[str, Any]) -> Job | None:
+def named_job(event: Mapping[str, Any]) -> Job | None:
     """None for an event that does not concern us."""
     action = event.get("action")
     if not isinstance(action, str):

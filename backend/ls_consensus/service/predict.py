@@ -7,8 +7,8 @@ from typing import Any
 
 from ls_consensus.analysis.pipeline import analyze
 from ls_consensus.errors import InputError
-from ls_consensus.labelstudio.sync_options import parse_extra_params, parse_policy
-from ls_consensus.labelstudio.writeback.desired_state import control_names, want
+from ls_consensus.labelstudio.sync_options import parse_extra_params, parse_sync_options
+from ls_consensus.labelstudio.writeback.desired_state import control_names, desired_state
 from ls_consensus.options import Options
 from ls_consensus.readers.tasks import parse_project
 from ls_consensus.records import Json, Problem
@@ -27,7 +27,7 @@ class Predictor:
         self._settings, self._store = settings, store
 
     def options(self, values: Mapping[str, Any]) -> Options:
-        return parse_policy({**self._settings.consensus_defaults, **values}).options
+        return parse_sync_options({**self._settings.consensus_defaults, **values}).options
 
     def predict(
         self, tasks: Any, config: Any, project: Any = None, extra_params: Any = None
@@ -46,7 +46,8 @@ class Predictor:
         result, controls = analyze(records, options), control_names(records)
         may_show = self._prefill_is_off(status)
         predictions = [
-            (may_show or task.get("is_labeled") is not False) and want(found, options, controls).prediction
+            (may_show or task.get("is_labeled") is not False)
+            and desired_state(found, options, controls).prediction
             for task, found in zip(tasks, result.tasks, strict=True)
         ]
         return [prediction or [] for prediction in predictions], result.problems

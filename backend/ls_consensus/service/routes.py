@@ -16,7 +16,7 @@ from ls_consensus.options import Options
 from ls_consensus.readers.config import parse_config
 from ls_consensus.service.access import AccessControl
 from ls_consensus.service.database import StoreError
-from ls_consensus.service.events import named_work, project_id
+from ls_consensus.service.events import named_job, project_id
 from ls_consensus.service.metrics import render_metrics
 from ls_consensus.service.predict import Predictor
 from ls_consensus.service.settings import Settings
@@ -29,18 +29,18 @@ log = logging.getLogger(__name__)
 _PATIENCE_SECONDS = 0.4
 
 
-def blueprint(settings: Settings, gate: AccessControl) -> Blueprint:
+def blueprint(settings: Settings, access: AccessControl) -> Blueprint:
     routes = Blueprint("backend", __name__)
     store = Store(settings.folder, _PATIENCE_SECONDS)
     predictor = Predictor(settings, store)
 
-    def enqueue(work: Job | None, doubt_settings: bool = False) -> bool:
-        if work is None or not settings.has_server:
+    def enqueue(job: Job | None, doubt_settings: bool = False) -> bool:
+        if job is None or not settings.has_server:
             return False
         try:
-            store.enqueue(work, doubt_settings)
+            store.enqueue(job, doubt_settings)
         except StoreError as error:
-            log.warning("project %d: %s The next catch-up makes up for it.", work.project, error)
+            log.warning("project %d: %s The next catch-up makes up for it.", job.project, error)
             return False
         return True
 
@@ -61,7 +61,7 @@ def blueprint(settings: Settings, gate: AccessControl) -> Blueprint:
     @routes.route("/setup", methods=["POST"])
     def setup() -> Response:
         """Its body also holds a token and a host name, which are neither used nor kept."""
-        body = gate.json_body()
+        body = access.json_body()
         project, config = project_id(body.get("project")), body.get("schema")
         if project is None or not isinstance(config, str):
             raise InputError("/setup needs a `project`, and the labeling config as `schema`.")
@@ -78,7 +78,7 @@ def blueprint(settings: Settings, gate: AccessControl) -> Blueprint:
 
     @routes.route("/predict", methods=["POST"])
     def predict() -> Response:
-        body = gate.json_body()
+        body = access.json_body()
         results, problems = predictor.predict(
             body.get("tasks"), body.get("label_config"), body.get("project")
         )
@@ -87,8 +87,8 @@ def blueprint(settings: Settings, gate: AccessControl) -> Blueprint:
 
     @routes.route("/webhook", methods=["POST"])
     def webhook() -> Response:
-        work = named_work(gate.json_body())
-        return jsonify(status="ok", queued=enqueue(work, work is not None and work.kind == "settings"))
+        job = named_job(access.json_body())
+        return jsonify(status="ok", queued=enqueue(job, job is not None and job.kind == "settings"))
 
     @routes.route("/metrics")
     def metrics() -> Response:

@@ -12,7 +12,7 @@ from ls_consensus.records import Json
 from ls_consensus.service.database import ROWS_AT_ONCE, Database
 from ls_consensus.service.status import Status
 
-Kind = Literal["task", "changes", "settings", "resync", "pages"]
+JobKind = Literal["task", "changes", "settings", "resync", "pages"]
 
 # Requests can name any project and task, so what they leave here is bounded.
 _LONGEST_QUEUE = 50_000
@@ -20,10 +20,10 @@ _MOST_SETUPS = 1000
 
 
 class Job(NamedTuple):
-    """Something to look at on the server, or a wish for the dashboard's pages. It carries no content."""
+    """Something to read from the server, or a request for the dashboard's pages. It carries no content."""
 
     project: int
-    kind: Kind
+    kind: JobKind
     task: int = 0
     since: float = 0.0
 
@@ -35,15 +35,15 @@ class Store:
         self._database = Database(folder, patience)
         self._transaction = self._database.transaction
 
-    def enqueue(self, work: Job, doubt_settings: bool = False) -> None:
+    def enqueue(self, job: Job, doubt_settings: bool = False) -> None:
         now = time.time()
         with self._transaction() as db:
             db.execute(
                 "INSERT OR IGNORE INTO queue SELECT ?, ?, ?, ? WHERE (SELECT count(*) FROM queue) < ?",
-                (work.project, work.kind, work.task, now, _LONGEST_QUEUE),
+                (job.project, job.kind, job.task, now, _LONGEST_QUEUE),
             )
             if doubt_settings:
-                db.execute("UPDATE projects SET doubted_at = ? WHERE id = ?", (now, work.project))
+                db.execute("UPDATE projects SET doubted_at = ? WHERE id = ?", (now, job.project))
 
     def take(self) -> list[Job]:
         """Empty the queue. Should the worker then die, its next start looks at everything."""
@@ -121,11 +121,11 @@ class Store:
             for table in ("tasks", "snapshots", "task_pages"):
                 db.execute(f"DELETE FROM {table} WHERE project = ?", (project,))
 
-    def save_status(self, project: int, status: Status, heading: ProjectInfo | None = None) -> None:
+    def save_status(self, project: int, status: Status, info: ProjectInfo | None = None) -> None:
         with self._transaction() as db:
             db.execute(
                 "UPDATE projects SET status = ?, heading = coalesce(?, heading) WHERE id = ?",
-                (json.dumps(asdict(status)), heading and json.dumps(asdict(heading)), project),
+                (json.dumps(asdict(status)), info and json.dumps(asdict(info)), project),
             )
 
     def save_tasks(self, project: int, tasks: Iterable[tuple[int, bytes | None]]) -> None:
@@ -139,7 +139,7 @@ class Store:
             if len(rows) > ROWS_AT_ONCE:
                 time.sleep(0.01)  # whoever waits for the file polls, and needs a gap to get it
 
-    def heading(self, project: int) -> ProjectInfo | None:
+    def info(self, project: int) -> ProjectInfo | None:
         with self._transaction() as db:
             row = db.execute("SELECT heading FROM projects WHERE id = ?", (project,)).fetchone()
         with self._database.decoding():

@@ -14,6 +14,8 @@ from ls_consensus.records import Json
 
 
 class Acceptance(NamedTuple):
+    """A write to a task's accepted annotation."""
+
     annotation: int | None  # ours, if the task has one
     result: list[Json] | None  # None removes it
 
@@ -25,9 +27,9 @@ class Acceptance(NamedTuple):
         )
 
 
-def compare_acceptance(task: Json, want: DesiredState | None) -> Acceptance | None:
-    """What to do about the task's accepted annotation. Without a want, it is removed."""
-    prediction = want.prediction if want and want.decision == "done" and want.by_votes else None
+def compare_acceptance(task: Json, desired: DesiredState | None) -> Acceptance | None:
+    """What to do about the task's accepted annotation. Without a desired state, it is removed."""
+    prediction = desired.prediction if desired and desired.decision == "done" and desired.by_votes else None
     result = None if prediction is None else marks.signed(prediction["result"])
     ours = accepted_annotation(task)
     if ours is None:

@@ -16,6 +16,8 @@ _ROUNDING = 1e-9
 
 @dataclass(slots=True)
 class Change:
+    """The writes that one task needs. It is false if there are none."""
+
     delete: list[int] = field(default_factory=list)  # predictions of ours
     prediction: Json | None = None  # to write
     replaces: int | None = None  # the prediction that it overwrites

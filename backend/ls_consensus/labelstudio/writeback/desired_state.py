@@ -13,6 +13,8 @@ _AGREEMENT_STEPS = 20
 
 
 class DesiredState(NamedTuple):
+    """The little of a task's result that is written to the server."""
+
     decision: Decision | None
     agreement: float | None  # as the column shows it
     gold: str | None  # a result list as JSON, which is compact; None if there are too few answers
@@ -40,7 +42,7 @@ class DesiredState(NamedTuple):
         return {"result": json.loads(self.gold), "score": self.score, "model_version": marks.MODEL_VERSION}
 
 
-def want(result: TaskResult, options: Options, controls: Collection[str]) -> DesiredState:
+def desired_state(result: TaskResult, options: Options, controls: Collection[str]) -> DesiredState:
     least = min(options.min_annotators, options.team_size or options.min_annotators)
     by_votes = result.task_votes.truth is None
     gold = None

@@ -17,7 +17,7 @@ from ls_consensus.labelstudio.sync_options import SyncOptions
 from ls_consensus.labelstudio.writeback import requeue
 from ls_consensus.labelstudio.writeback.accept import compare_acceptance
 from ls_consensus.labelstudio.writeback.changes import Change, compare_columns, compare_prediction
-from ls_consensus.labelstudio.writeback.desired_state import DesiredState, control_names, want
+from ls_consensus.labelstudio.writeback.desired_state import DesiredState, control_names, desired_state
 from ls_consensus.records import Problem
 
 log = logging.getLogger(__name__)
@@ -25,133 +25,142 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ProjectFit:
-    """A fit of the whole project, and what it wants on each task as that task then was."""
+    """A model of the whole project, and each task's desired state as that task then was."""
 
-    heading: ProjectInfo
-    policy: SyncOptions
+    info: ProjectInfo
+    sync_options: SyncOptions
     revision: int
-    fitted: ProjectModel
-    wants: dict[int, tuple[bytes, DesiredState]]  # with the digest of the task
+    model: ProjectModel
+    desired: dict[int, tuple[bytes, DesiredState]]  # with the digest of the task
     problems: list[Problem]
     seconds: float  # of CPU time
 
 
-def survey(
-    heading: ProjectInfo, policy: SyncOptions, copies: Mapping[int, CachedTask], revision: int
+def fit_project(
+    info: ProjectInfo, sync_options: SyncOptions, cached: Mapping[int, CachedTask], revision: int
 ) -> ProjectFit:
     """Touches nothing shared, so it can run in a thread of its own."""
     started = time.thread_time()
-    project = heading.project((copies[id].task for id in sorted(copies)), with_models=False)
-    fitted, result = fit_around_faults(project, policy.options)
+    project = info.project((cached[id].task for id in sorted(cached)), with_models=False)
+    model, result = fit_around_faults(project, sync_options.options)
     names = control_names(project)
-    wants = {}
+    desired = {}
     for task in result.tasks:
-        # A task that gets no want here is judged again by itself, and reported if that fails too.
+        # A task that gets nothing here is assessed again by itself, and reported if that fails too.
         with suppress(Exception):
-            wants[int(task.id)] = copies[int(task.id)].digest, want(task, policy.options, names)
-    return ProjectFit(heading, policy, revision, fitted, wants, result.problems, time.thread_time() - started)
+            desired[int(task.id)] = (
+                cached[int(task.id)].digest,
+                desired_state(task, sync_options.options, names),
+            )
+    return ProjectFit(
+        info, sync_options, revision, model, desired, result.problems, time.thread_time() - started
+    )
 
 
 class ChangePlanner:
+    """Compares tasks in the mirror with their desired state under the latest fit."""
+
     def __init__(self, mirror: Mirror, accept: bool = False) -> None:
-        self.survey: ProjectFit | None = None
+        self.fit: ProjectFit | None = None
         self.failed: dict[int, str] = {}
         self.unfunded = 0  # tasks that the budget keeps closed
         self._mirror = mirror
         self._accept = accept
 
     def adopt(self, new: ProjectFit) -> None:
-        old, self.survey = self.survey, new
-        if old is None or old.policy != new.policy or new.policy.budget is not None:
-            self._mirror.due.update(self._mirror.copies)
+        old, self.fit = self.fit, new
+        if old is None or old.sync_options != new.sync_options or new.sync_options.budget is not None:
+            self._mirror.due.update(self._mirror.cached)
         else:
-            moved = {id for id, wanted in new.wants.items() if old.wants.get(id) != wanted}
-            self._mirror.due |= moved & self._mirror.copies.keys()
+            moved = {id for id, wanted in new.desired.items() if old.desired.get(id) != wanted}
+            self._mirror.due |= moved & self._mirror.cached.keys()
 
     def plan(self, ids: Iterable[int], state: ProjectState) -> dict[int, Change]:
-        """The changes that these tasks need. Without a survey, only what would leak is taken back."""
-        copies = {id: self._mirror.copies[id] for id in sorted(ids) if id in self._mirror.copies}
-        if self.survey is None:
-            return {id: change for id, copy in copies.items() if (change := _withdrawal(copy, state))}
-        self._assess(self.survey, copies)
+        """The changes that these tasks need. Without a fit, only what would leak is taken back."""
+        cached = {id: self._mirror.cached[id] for id in sorted(ids) if id in self._mirror.cached}
+        if self.fit is None:
+            return {id: change for id, entry in cached.items() if (change := _withdrawal(entry, state))}
+        self._assess(self.fit, cached)
         # While `connect` runs, it may be changing the project's overlap.
-        acting = self.survey.policy.requeue and not state.leaks and state.record.stage == "ready"
-        grants = self._grants(self.survey, state) if acting else None
+        acting = self.fit.sync_options.requeue and not state.leaks and state.record.stage == "ready"
+        grants = self._grants(self.fit, state) if acting else None
         changes = {}
-        for id, copy in copies.items():
+        for id, entry in cached.items():
             if id in self.failed:
-                change = _withdrawal(copy, state)
+                change = _withdrawal(entry, state)
             else:
-                change = self._change(self.survey, id, copy, state, grants)
+                change = self._change(self.fit, id, entry, state, grants)
             if change:
                 changes[id] = change
         return changes
 
     def _change(
         self,
-        survey: ProjectFit,
+        fit: ProjectFit,
         id: int,
-        copy: CachedTask,
+        entry: CachedTask,
         state: ProjectState,
         grants: Mapping[int, int] | None,
     ) -> Change:
-        task, wanted, change = copy.task, survey.wants[id][1], Change()
-        compare_prediction(change, task, None if _exposed(copy, state) else wanted.prediction)
+        task, wanted, change = entry.task, fit.desired[id][1], Change()
+        compare_prediction(change, task, None if _exposed(entry, state) else wanted.prediction)
         compare_columns(change, task, wanted.columns)
-        if approval := missing_approval(task, survey.heading):
+        if approval := missing_approval(task, fit.info):
             change.row["meta"] = task["meta"] = meta_with(task, **{marks.APPROVED: approval})
         if grants is not None:
-            now = requeue.standing(copy.seats, state)
-            granted = wanted.people if survey.policy.budget is None else grants.get(id, 0)
-            overlap = requeue.target_overlap(now, wanted, survey.policy.options, granted)
+            now = requeue.overlap_status(entry.task_overlap, state)
+            granted = wanted.people if fit.sync_options.budget is None else grants.get(id, 0)
+            overlap = requeue.target_overlap(now, wanted, fit.sync_options.options, granted)
             change.row |= requeue.overlap_fields(task, now, overlap, state)
         if self._accept:
             change.acceptance = compare_acceptance(task, wanted)
         return change
 
-    def _grants(self, survey: ProjectFit, state: ProjectState) -> dict[int, int]:
-        if survey.policy.budget is None:
+    def _grants(self, fit: ProjectFit, state: ProjectState) -> dict[int, int]:
+        if fit.sync_options.budget is None:
             self.unfunded = 0
             return {}
-        self._assess(survey, self._mirror.copies)
-        claims = {
-            id: requeue.claim(requeue.standing(copy.seats, state), survey.wants[id][1])
-            for id, copy in self._mirror.copies.items()
-            if id in survey.wants
+        self._assess(fit, self._mirror.cached)
+        requests = {
+            id: requeue.budget_request(requeue.overlap_status(entry.task_overlap, state), fit.desired[id][1])
+            for id, entry in self._mirror.cached.items()
+            if id in fit.desired
         }
-        grants = requeue.allocate(claims, survey.policy.budget)
+        grants = requeue.allocate(requests, fit.sync_options.budget)
         self.unfunded = sum(not granted for granted in grants.values())
         return grants
 
-    def _assess(self, survey: ProjectFit, copies: Mapping[int, CachedTask]) -> None:
-        """Judge tasks that changed since the survey, by the abilities that it found."""
-        for id in copies:
+    def _assess(self, fit: ProjectFit, cached: Mapping[int, CachedTask]) -> None:
+        """Assess tasks that changed since the fit, with the model that it learnt."""
+        for id in cached:
             self.failed.pop(id, None)
-        new = {id: c for id, c in copies.items() if id not in survey.wants or survey.wants[id][0] != c.digest}
+        new = {id: c for id, c in cached.items() if id not in fit.desired or fit.desired[id][0] != c.digest}
         if not new:
             return
         try:
-            project = survey.heading.project(copy.task for copy in new.values())
+            project = fit.info.project(entry.task for entry in new.values())
             names = control_names(project)
-            for (id, copy), result in zip(new.items(), survey.fitted.assess(project.tasks), strict=True):
-                survey.wants[id] = copy.digest, want(result, survey.policy.options, names)
+            for (id, entry), result in zip(new.items(), fit.model.assess(project.tasks), strict=True):
+                fit.desired[id] = entry.digest, desired_state(result, fit.sync_options.options, names)
         except Exception as error:  # a fault of ours on one task must not stop the others
             if len(new) > 1:
-                for id, copy in new.items():
-                    self._assess(survey, {id: copy})
+                for id, entry in new.items():
+                    self._assess(fit, {id: entry})
             else:
                 log.debug("analysis failed", exc_info=True)
                 self.failed[next(iter(new))] = failure_message(error)
 
 
-def _exposed(copy: CachedTask, state: ProjectState) -> bool:
+def _exposed(entry: CachedTask, state: ProjectState) -> bool:
     """Whether the stream could still offer the task, pre-filled with our prediction."""
-    seats = copy.seats
-    return state.leaks and not (seats.is_labeled and requeue.standing(seats, state).people >= seats.overlap)
+    task_overlap = entry.task_overlap
+    return state.leaks and not (
+        task_overlap.is_labeled and requeue.overlap_status(task_overlap, state).people >= task_overlap.overlap
+    )
 
 
-def _withdrawal(copy: CachedTask, state: ProjectState) -> Change:
+def _withdrawal(entry: CachedTask, state: ProjectState) -> Change:
     change = Change()
-    if _exposed(copy, state):
-        compare_prediction(change, copy.task, None)
+    if _exposed(entry, state):
+        compare_prediction(change, entry.task, None)
     return change

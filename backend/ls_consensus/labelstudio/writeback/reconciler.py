@@ -10,9 +10,9 @@ from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.client import Client
 from ls_consensus.labelstudio.pull import Puller
 from ls_consensus.labelstudio.state import COHORT, OVERLAP, ProjectState, read_state
-from ls_consensus.labelstudio.sync_options import SyncOptions, parse_policy, project_values
+from ls_consensus.labelstudio.sync_options import SyncOptions, parse_sync_options, project_values
 from ls_consensus.labelstudio.writeback.changes import Change
-from ls_consensus.labelstudio.writeback.planner import ChangePlanner, ProjectFit, survey
+from ls_consensus.labelstudio.writeback.planner import ChangePlanner, ProjectFit, fit_project
 from ls_consensus.labelstudio.writeback.sender import Pending, Sender
 
 # Settings older than this are read again before a write, in case pre-fill was turned on.
@@ -36,6 +36,8 @@ _BUDGET_WARNING = (
 
 
 class Reconciler:
+    """Reads a project into its mirror, and writes to the server until every task is as desired."""
+
     def __init__(
         self,
         client: Client,
@@ -61,17 +63,17 @@ class Reconciler:
         state.refuse_if_leaving()
 
     @property
-    def policy(self) -> SyncOptions:
-        return parse_policy({**project_values(self.state, self._defaults), **self._given})
+    def sync_options(self) -> SyncOptions:
+        return parse_sync_options({**project_values(self.state, self._defaults), **self._given})
 
     @property
     def failures(self) -> dict[int, str]:
         """Why each task that is not as wanted is not."""
         unkept = "The server does not keep what we write."
         deferred = {
-            id: self.sender.errors.get(id, unkept) for id in self.deferred if id in self.mirror.copies
+            id: self.sender.errors.get(id, unkept) for id in self.deferred if id in self.mirror.cached
         }
-        failed = {id: reason for id, reason in self.planner.failed.items() if id in self.mirror.copies}
+        failed = {id: reason for id, reason in self.planner.failed.items() if id in self.mirror.cached}
         return {**deferred, **failed, **self.puller.unreadable}
 
     @property
@@ -96,15 +98,15 @@ class Reconciler:
         self.needs_scan |= rearranged
         if rearranged or (old.leaks, old.record.stage) != (new.leaks, new.record.stage):
             self.pending.clear()
-            self.mirror.due.update(self.mirror.copies)
-        if (current := self.planner.survey) and not self.applies(current):
+            self.mirror.due.update(self.mirror.cached)
+        if (current := self.planner.fit) and not self.applies(current):
             self.pending.clear()
-            self.planner.survey = None
+            self.planner.fit = None
 
-    def applies(self, survey: ProjectFit) -> bool:
+    def applies(self, fit: ProjectFit) -> bool:
         """Whether it was made with the config and options that the project has now."""
         try:
-            return (survey.heading.config, survey.policy) == (self.state.config, self.policy)
+            return (fit.info.config, fit.sync_options) == (self.state.config, self.sync_options)
         except InputError:
             return False
 
@@ -118,13 +120,13 @@ class Reconciler:
                 raise
         yield from self.puller.read_stale()
 
-    def surveyor(self) -> Callable[[], ProjectFit]:
+    def prepare_fit(self) -> Callable[[], ProjectFit]:
         """The project-wide fit of the mirror as it is now, to be run here or in another thread."""
-        heading = self.puller.heading(self.state)
-        return partial(survey, heading, self.policy, dict(self.mirror.copies), self.mirror.revision)
+        info = self.puller.info(self.state)
+        return partial(fit_project, info, self.sync_options, dict(self.mirror.cached), self.mirror.revision)
 
     def refit(self) -> None:
-        self.planner.adopt(self.surveyor()())
+        self.planner.adopt(self.prepare_fit()())
 
     def preview(self) -> dict[int, Change]:
         return self.planner.plan(self.mirror.due, self.state)
@@ -150,10 +152,10 @@ class Reconciler:
             self._attempts.update(pending.keys())
             pending.clear()
 
-    def take_over(self, ids: Collection[int]) -> None:
+    def invalidate(self, ids: Collection[int]) -> None:
         """Have these tasks read and compared anew, and left out of a push that is under way."""
-        self.puller.distrust(ids)
-        self.mirror.due.update(id for id in ids if id in self.mirror.copies)
+        self.puller.mark_stale(ids)
+        self.mirror.due.update(id for id in ids if id in self.mirror.cached)
         for id in ids:
             self.pending.pop(id, None)
 
@@ -180,13 +182,13 @@ class Reconciler:
 
     def _reaches_one_person(self) -> bool:
         """Whether tasks will close after one answer, although a consensus needs more."""
-        survey = self.planner.survey
-        if self.state.settings[OVERLAP] > 1 or survey is None or survey.policy.options.min_annotators < 2:
+        fit = self.planner.fit
+        if self.state.settings[OVERLAP] > 1 or fit is None or fit.sync_options.options.min_annotators < 2:
             return False
-        if survey.policy.requeue and not self.state.leaks:
+        if fit.sync_options.requeue and not self.state.leaks:
             return False
-        overlaps = (copy.seats for copy in self.mirror.copies.values())
-        return not self.mirror.copies or any(max(task.overlap, len(task.submitted)) < 2 for task in overlaps)
+        overlaps = (entry.task_overlap for entry in self.mirror.cached.values())
+        return not self.mirror.cached or any(max(task.overlap, len(task.submitted)) < 2 for task in overlaps)
 
     def _check_if_old(self) -> None:
         if time.time() - self.checked_at > _SETTINGS_SECONDS:

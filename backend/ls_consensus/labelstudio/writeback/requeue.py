@@ -15,7 +15,7 @@ from ls_consensus.records import Json
 
 
 class BudgetRequest(NamedTuple):
-    """One task's call on the budget, in annotations beyond those that it was due anyway."""
+    """What one task needs of the budget, in annotations beyond those that it was due anyway."""
 
     spent: int
     held: int  # granted earlier, and not yet made
@@ -24,11 +24,13 @@ class BudgetRequest(NamedTuple):
 
 
 class OverlapStatus(NamedTuple):
-    seats: TaskOverlap
+    """A task's overlap, against the annotations that the server counts towards it."""
+
+    task_overlap: TaskOverlap
     people: int  # as the server counts them for is_labeled
-    taken: int  # as it counts them for the stream, where one person's second annotation takes a seat too
+    taken: int  # as it counts them for the stream, where one person's second annotation counts too
     original: int  # the overlap that the task would have without us
-    before: int  # seats taken when we first changed it
+    before: int  # what `taken` was when we first changed the overlap
 
     @property
     def free(self) -> int:
@@ -36,11 +38,11 @@ class OverlapStatus(NamedTuple):
         return max(self.original, self.before, self.taken)
 
 
-def standing(seats: TaskOverlap, state: ProjectState) -> OverlapStatus:
-    counted = seats.submitted + seats.skipped if state.skips_count else seats.submitted
-    before = seats.mark["before"] if seats.mark else len(counted)
-    original = original_overlap(seats.overlap, seats.mark, state)
-    return OverlapStatus(seats, len(set(counted)), len(counted), original, before)
+def overlap_status(task_overlap: TaskOverlap, state: ProjectState) -> OverlapStatus:
+    counted = task_overlap.submitted + task_overlap.skipped if state.skips_count else task_overlap.submitted
+    before = task_overlap.mark["before"] if task_overlap.mark else len(counted)
+    original = original_overlap(task_overlap.overlap, task_overlap.mark, state)
+    return OverlapStatus(task_overlap, len(set(counted)), len(counted), original, before)
 
 
 def original_overlap(overlap: int, mark: Json | None, state: ProjectState) -> int:
@@ -50,44 +52,46 @@ def original_overlap(overlap: int, mark: Json | None, state: ProjectState) -> in
     return int(mark["original"] if mark["project"] == state.settings[OVERLAP] else state.settings[OVERLAP])
 
 
-def claim(task: OverlapStatus, want: DesiredState) -> BudgetRequest:
+def budget_request(task: OverlapStatus, desired: DesiredState) -> BudgetRequest:
     return BudgetRequest(
         spent=max(0, task.taken - max(task.original, task.before)),
-        held=max(0, task.seats.overlap - task.free),
-        asked=max(0, task.taken + want.people - task.free) if _needs_people(task, want) else 0,
-        gain=want.gain,
+        held=max(0, task.task_overlap.overlap - task.free),
+        asked=max(0, task.taken + desired.people - task.free) if _needs_people(task, desired) else 0,
+        gain=desired.gain,
     )
 
 
-def allocate(claims: Mapping[int, BudgetRequest], budget: int) -> dict[int, int]:
+def allocate(requests: Mapping[int, BudgetRequest], budget: int) -> dict[int, int]:
     """Extra annotations by task. Earlier grants stand, since someone may be at work on them."""
-    left = budget - sum(claim.spent for claim in claims.values())
-    ranked = sorted((id for id in claims if claims[id].asked), key=lambda id: (-claims[id].gain, id))
+    left = budget - sum(request.spent for request in requests.values())
+    ranked = sorted((id for id in requests if requests[id].asked), key=lambda id: (-requests[id].gain, id))
     grants = dict.fromkeys(ranked, 0)
     for only_held in (True, False):
         for id in ranked:
-            asked, held = claims[id].asked, claims[id].held
+            asked, held = requests[id].asked, requests[id].held
             more = max(0, min(left, (min(held, asked) if only_held else asked) - grants[id]))
             grants[id] += more
             left -= more
     return grants
 
 
-def target_overlap(task: OverlapStatus, want: DesiredState, options: Options, granted: int) -> int:
-    if not _needs_people(task, want):
-        return task.original if want.decision is None else min(task.seats.overlap, max(task.people, 1))
+def target_overlap(task: OverlapStatus, desired: DesiredState, options: Options, granted: int) -> int:
+    if not _needs_people(task, desired):
+        return (
+            task.original if desired.decision is None else min(task.task_overlap.overlap, max(task.people, 1))
+        )
     cap = min(options.max_annotators, options.team_size or options.max_annotators)
-    # Seats that the project offers anyway stay open: the task closes early once it settles.
-    offered = min(task.original, task.taken + cap - want.votes)
-    target = max(offered, min(task.taken + want.people, task.free + granted))
-    return target if target > task.taken else min(task.seats.overlap, max(task.people, 1))
+    # The project's own overlap stays open: the task closes early once it settles.
+    offered = min(task.original, task.taken + cap - desired.votes)
+    target = max(offered, min(task.taken + desired.people, task.free + granted))
+    return target if target > task.taken else min(task.task_overlap.overlap, max(task.people, 1))
 
 
 def overlap_fields(task: Json, now: OverlapStatus, overlap: int, state: ProjectState) -> Json:
     """The fields to patch, if any, so that the stream offers the task to that many people."""
     closed = now.people >= overlap
-    if overlap == now.seats.overlap:
-        return {} if closed == now.seats.is_labeled else {"is_labeled": closed}
+    if overlap == now.task_overlap.overlap:
+        return {} if closed == now.task_overlap.is_labeled else {"is_labeled": closed}
     mark = {
         "original": now.original,
         "set": overlap,
@@ -102,6 +106,6 @@ def overlap_fields(task: Json, now: OverlapStatus, overlap: int, state: ProjectS
     }
 
 
-def _needs_people(task: OverlapStatus, want: DesiredState) -> bool:
+def _needs_people(task: OverlapStatus, desired: DesiredState) -> bool:
     """Copies and excluded annotators can close a task that has no vote yet."""
-    return want.decision == "more" or (want.decision is None and task.taken >= task.original)
+    return desired.decision == "more" or (desired.decision is None and task.taken >= task.original)

@@ -35,7 +35,7 @@ class Sender:
         self._puller = puller
         self._client = puller.client
         self._plan_one = plan_one
-        self._strikes: defaultdict[str, Counter[int]] = defaultdict(Counter)  # by kind of write
+        self._failures: defaultdict[str, Counter[int]] = defaultdict(Counter)  # by kind of write
         self._failures_in_a_row = 0
         self._bulk_columns = True
 
@@ -49,8 +49,8 @@ class Sender:
         yield from self._accept(pending, state)
 
     def settled(self, id: int) -> None:
-        for strikes in self._strikes.values():
-            strikes.pop(id, None)
+        for failures in self._failures.values():
+            failures.pop(id, None)
         self.errors.pop(id, None)
 
     def _delete_predictions(self, pending: Pending) -> Iterator[None]:
@@ -64,7 +64,7 @@ class Sender:
     def _add_predictions(self, pending: Pending, state: ProjectState) -> Iterator[None]:
         new = [id for id, change in pending.items() if change.prediction and change.replaces is None]
         for ids in self._batches(pending, new, _ADDED):
-            if len(ids) > max(1, len(self._puller.mirror.copies) // _RECOUNTS_PER_CREATE):
+            if len(ids) > max(1, len(self._puller.mirror.cached) // _RECOUNTS_PER_CREATE):
                 self._import({id: pending[id].prediction or {} for id in ids}, state)
                 yield
                 continue
@@ -77,14 +77,14 @@ class Sender:
 
     def _import(self, predictions: Mapping[int, Json], state: ProjectState) -> None:
         ids, body = list(predictions), [{**prediction, "task": id} for id, prediction in predictions.items()]
-        patience = len(self._puller.mirror.copies) / _RECOUNTS_PER_SECOND
+        patience = len(self._puller.mirror.cached) / _RECOUNTS_PER_SECOND
         with self._writing(ids, _ADDED):
             path = f"api/projects/{state.id}/import/predictions"
             created = self._client.request("POST", path, body, patience=patience)["created"]
             # An import silently drops what the SDK's validator does not know, such as nested choices.
             if created < len(ids):
                 self.written[_ADDED] -= len(ids) - created
-                self._strikes[_ADDED].update(dict.fromkeys(ids, len(_BATCHES[_ADDED])))
+                self._failures[_ADDED].update(dict.fromkeys(ids, len(_BATCHES[_ADDED])))
             else:
                 self._puller.note_import(predictions)
 
@@ -109,7 +109,7 @@ class Sender:
                     groups[change.columns[name]].append(id)
             for value, group in groups.items():
                 for ids in self._batches(pending, group, _SET):
-                    if self._bulk_columns and self._strikes[_SET][ids[0]] < len(_BATCHES[_SET]) - 1:
+                    if self._bulk_columns and self._failures[_SET][ids[0]] < len(_BATCHES[_SET]) - 1:
                         self._set_column(ids, name, value, state)
                         yield
                         if self._bulk_columns:
@@ -141,7 +141,7 @@ class Sender:
             if change and change.acceptance:
                 with self._writing([id], "accepted annotations written"):
                     send_acceptance(
-                        self._client, state, self._puller.mirror.copies[id].task, change.acceptance
+                        self._client, state, self._puller.mirror.cached[id].task, change.acceptance
                     )
             yield
 
@@ -149,7 +149,7 @@ class Sender:
         change = self._fresh(id)
         if change is None:
             return
-        task, fields = self._puller.mirror.copies[id].task, dict(change.row)
+        task, fields = self._puller.mirror.cached[id].task, dict(change.row)
         if with_columns and change.columns:
             fields["data"] = {**(fields.get("data") or task["data"]), **change.columns}
         if fields:
@@ -170,9 +170,9 @@ class Sender:
         """Never an empty one, which the server would take for every task."""
         sizes, by_size = _BATCHES[what], defaultdict(list)
         if what == _ADDED:
-            sizes = max(sizes[0], math.ceil(len(self._puller.mirror.copies) / _MOST_IMPORTS)), *sizes[1:]
+            sizes = max(sizes[0], math.ceil(len(self._puller.mirror.cached) / _MOST_IMPORTS)), *sizes[1:]
         for id in ids:
-            by_size[sizes[min(self._strikes[what][id], len(sizes) - 1)]].append(id)
+            by_size[sizes[min(self._failures[what][id], len(sizes) - 1)]].append(id)
         for size, group in sorted(by_size.items(), reverse=True):
             for start in range(0, len(group), size):
                 if batch := [id for id in group[start : start + size] if id in pending]:
@@ -186,7 +186,7 @@ class Sender:
         try:
             yield
         except RefusedError as error:
-            self._strikes[what].update(ids)
+            self._failures[what].update(ids)
             self.errors.update(dict.fromkeys(ids, str(error)))
             self._failures_in_a_row += 1
             if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:

@@ -1,18 +1,19 @@
 """One pull and write-back, with no disk and no service."""
 
 import os
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from ls_consensus import marks
 from ls_consensus.analysis.controls import supported_controls
 from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.client import Client, UnavailableError
 from ls_consensus.labelstudio.state import ProjectState, migrated, read_state
-from ls_consensus.labelstudio.sync_options import parse_policy, project_values
+from ls_consensus.labelstudio.sync_options import parse_sync_options, project_values
 from ls_consensus.labelstudio.writeback import visibility
 from ls_consensus.labelstudio.writeback.changes import Change
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
@@ -22,7 +23,13 @@ from ls_consensus.records import Problem
 
 Progress = Callable[[str, int, int], None]  # a step's name, how much of it is done, and of how much
 
-_PAUSES = (1, 3)  # before carrying on after the server fell silent
+# After the server has fallen silent, the work carries on from what was read.
+_persisting = retry(
+    retry=retry_if_exception_type(UnavailableError),
+    stop=stop_after_attempt(3),
+    wait=wait_exponential(exp_base=3),
+    reraise=True,
+)
 
 
 @dataclass
@@ -48,7 +55,7 @@ def sync(
     state = read_state(client, project)
     reconciler = Reconciler(client, state if dry_run else migrated(client, state), given=given, accept=accept)
     if not reconciler.state.leaks:  # otherwise there is something to withdraw, whatever else is wrong
-        supported_controls(parse_config(reconciler.state.config), reconciler.policy.options)
+        supported_controls(parse_config(reconciler.state.config), reconciler.sync_options.options)
     planned = []
     if dry_run:
         _pull(reconciler, progress)
@@ -59,8 +66,8 @@ def sync(
         if visibility.lacks_columns(reconciler):
             planned.append("Project: list our columns in the Data Manager again")
     else:
-        _persist(lambda: _converge(reconciler, progress))
-    return _outcome(reconciler, planned)
+        _converge(reconciler, progress)
+    return _summarize(reconciler, planned)
 
 
 def sync_task(client: Client, state: ProjectState, task: int) -> dict[int, str]:
@@ -68,7 +75,7 @@ def sync_task(client: Client, state: ProjectState, task: int) -> dict[int, str]:
     reconciler = Reconciler(client, state)
     reconciler.puller.read([task])
     reconciler.refit()
-    _persist(lambda: finish(reconciler.push([task])))
+    _persisting(lambda: finish(reconciler.push([task])))()
     return reconciler.failures
 
 
@@ -77,26 +84,18 @@ def finish(steps: Iterator[None]) -> None:
         pass
 
 
-def _persist(work: Callable[[], None]) -> None:
-    for pause in _PAUSES:
-        try:
-            return work()
-        except UnavailableError:
-            time.sleep(pause)
-    return work()
-
-
 def _pull(reconciler: Reconciler, progress: Progress) -> None:
     for _ in reconciler.pull():
         progress("Reading tasks", *reconciler.puller.progress)
 
 
+@_persisting
 def _converge(reconciler: Reconciler, progress: Progress) -> None:
     """Goes round again only if the settings change meanwhile."""
-    while reconciler.needs_scan or reconciler.planner.survey is None or reconciler.mirror.due:
+    while reconciler.needs_scan or reconciler.planner.fit is None or reconciler.mirror.due:
         _pull(reconciler, progress)
         try:
-            if reconciler.planner.survey is None:
+            if reconciler.planner.fit is None:
                 progress("Analyzing", 0, 0)
                 reconciler.refit()
         except InputError:
@@ -113,22 +112,22 @@ def _describe(changes: Mapping[int, Change]) -> list[str]:
     return [f"Task {id}: {'; '.join(change.describe())}" for id, change in changes.items()]
 
 
-def _outcome(reconciler: Reconciler, planned: list[str]) -> SyncSummary:
-    state, survey = reconciler.state, reconciler.planner.survey
-    outcome = SyncSummary(len(reconciler.mirror.copies), written=reconciler.sender.written, planned=planned)
-    outcome.failures = reconciler.failures
-    if survey is not None:
-        outcome.decisions.update(want.decision for _, want in survey.wants.values() if want.decision)
-        outcome.problems = survey.problems
-    outcome.warnings = reconciler.warnings
-    if state.our_backend and reconciler.policy != parse_policy(project_values(state)):
-        outcome.warnings.append(
+def _summarize(reconciler: Reconciler, planned: list[str]) -> SyncSummary:
+    state, fit = reconciler.state, reconciler.planner.fit
+    summary = SyncSummary(len(reconciler.mirror.cached), written=reconciler.sender.written, planned=planned)
+    summary.failures = reconciler.failures
+    if fit is not None:
+        summary.decisions.update(desired.decision for _, desired in fit.desired.values() if desired.decision)
+        summary.problems = fit.problems
+    summary.warnings = reconciler.warnings
+    if state.our_backend and reconciler.sync_options != parse_sync_options(project_values(state)):
+        summary.warnings.append(
             "These flags differ from the project's options, which the service will go on using. "
             "Give them to `ls-consensus connect` to change them for every writer."
         )
     if state.our_backend and (unused := given_in(os.environ).keys() - project_values(state).keys()):
         names = ", ".join(f"CONSENSUS_{name.upper()}" for name in sorted(unused))
-        outcome.warnings.append(
+        summary.warnings.append(
             f"Ignored {names}: a project with a backend takes its defaults from the service."
         )
-    return outcome
+    return summary

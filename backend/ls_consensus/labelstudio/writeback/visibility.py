@@ -13,8 +13,8 @@ def lacks_scores(reconciler: Reconciler) -> bool:
     state = reconciler.state
     if not state.lacks_our_version or state.record.stage != "ready":
         return False
-    copies = (copy for copy in reconciler.mirror.copies.values() if copy.predictions)
-    return any(our_predictions(copy.task) for copy in copies)
+    cached = (entry for entry in reconciler.mirror.cached.values() if entry.predictions)
+    return any(our_predictions(entry.task) for entry in cached)
 
 
 def restore_scores(reconciler: Reconciler) -> None:
@@ -34,8 +34,8 @@ def restore_scores(reconciler: Reconciler) -> None:
 def lacks_columns(reconciler: Reconciler) -> bool:
     """Bulk writes are undercounted, so deleting a few tasks can unlist a column that others still have."""
     unlisted = set(marks.COLUMNS) - listed_columns(reconciler.puller.client, reconciler.state.id)
-    copies = reconciler.mirror.copies.values()
-    return bool(unlisted) and any(unlisted & our_columns(copy.task).keys() for copy in copies)
+    cached = reconciler.mirror.cached.values()
+    return bool(unlisted) and any(unlisted & our_columns(entry.task).keys() for entry in cached)
 
 
 def restore_columns(reconciler: Reconciler) -> None:

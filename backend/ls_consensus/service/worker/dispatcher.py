@@ -23,13 +23,13 @@ log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.05
 _SHUTDOWN_SECONDS = 8.0
-_MOST_LOOKS_AT_ONCE = 8
+_MOST_CHECKS_AT_ONCE = 8
 # The server calls /setup before it has saved a new backend, so "not connected" is not final at once.
-_SECOND_THOUGHTS = 3
+_CHECKS_BEFORE_GIVING_UP = 3
 
 
 class _PendingCheck(NamedTuple):
-    """A project that has no keeper, and is to be checked for a connection."""
+    """A project that has no worker, and is to be checked for a connection."""
 
     at: float = 0.0
     failures: int = 0
@@ -44,7 +44,7 @@ class Dispatcher:
         self._page_builder = PageBuilder(settings)
         self._threads: dict[int, threading.Thread] = {}
         self._workers: dict[int, ProjectWorker] = {}
-        self._looks: dict[int, _PendingCheck] = {}
+        self._checks: dict[int, _PendingCheck] = {}
         self._lock = threading.Lock()
 
     def run(self, parent: int, lock: int) -> None:
@@ -60,9 +60,9 @@ class Dispatcher:
                 log.warning("The store's folder was deleted, so the worker starts again.")
                 break
             with suppress(StoreError):  # each project's catch-up goes on without it
-                for work in self._store.take():
-                    self._hand_over(work)
-            self._start_looks()
+                for job in self._store.take():
+                    self._route(job)
+            self._start_checks()
         self.stop.set()
         deadline = time.monotonic() + (_SHUTDOWN_SECONDS if os.getppid() == parent else 0)
         for thread in self._threads.values():
@@ -70,45 +70,45 @@ class Dispatcher:
 
     def _found(self, project: int) -> None:
         with self._lock:
-            self._looks.setdefault(project, _PendingCheck())
+            self._checks.setdefault(project, _PendingCheck())
 
-    def _hand_over(self, work: Job) -> None:
+    def _route(self, job: Job) -> None:
         with self._lock:
-            if work.kind == "pages":
-                self._page_builder.ask(work.project)
-            elif worker := self._workers.get(work.project):
-                worker.inbox.put(work)
+            if job.kind == "pages":
+                self._page_builder.ask(job.project)
+            elif worker := self._workers.get(job.project):
+                worker.inbox.put(job)
             else:
-                self._looks[work.project] = _PendingCheck()
+                self._checks[job.project] = _PendingCheck()
 
-    def _start_looks(self) -> None:
+    def _start_checks(self) -> None:
         self._threads = {id: thread for id, thread in self._threads.items() if thread.is_alive()}
         now = time.monotonic()
         with self._lock:
-            for project, look in list(self._looks.items()):
-                room = len(self._threads) - len(self._workers) < _MOST_LOOKS_AT_ONCE
+            for project, check in list(self._checks.items()):
+                room = len(self._threads) - len(self._workers) < _MOST_CHECKS_AT_ONCE
                 if worker := self._workers.get(project):
-                    # It was named while its keeper was starting.
+                    # It was named while its worker was starting.
                     worker.inbox.put(Job(project, "changes", since=time.time()))
-                    del self._looks[project]
-                elif room and look.at <= now and project not in self._threads:
+                    del self._checks[project]
+                elif room and check.at <= now and project not in self._threads:
                     self._threads[project] = threading.Thread(
-                        target=self._serve, args=(project, look), daemon=True
+                        target=self._serve, args=(project, check), daemon=True
                     )
                     self._threads[project].start()
-                    del self._looks[project]
+                    del self._checks[project]
 
-    def _serve(self, project: int, look: _PendingCheck) -> None:
+    def _serve(self, project: int, check: _PendingCheck) -> None:
         with closing(Client(self._settings.url, self._settings.api_key)) as client:
             try:
-                state, attachment = (
+                state, connection = (
                     read_state(client, project),
                     ConnectionCheck(client, self._settings.instance),
                 )
-                attachment.check(state.backends)
-                worker = ProjectWorker(client, state, attachment, self._store, self._settings)
+                connection.check(state.backends)
+                worker = ProjectWorker(client, state, connection, self._store, self._settings)
             except Exception as error:
-                self._not_started(project, look, error)
+                self._not_started(project, check, error)
                 return
             log.info("project %d: connected", project)
             with self._lock:
@@ -119,10 +119,10 @@ class Dispatcher:
                 with self._lock:
                     del self._workers[project]
 
-    def _not_started(self, project: int, look: _PendingCheck, error: Exception) -> None:
-        message, failures = describe(error, self._settings), look.failures + 1
+    def _not_started(self, project: int, check: _PendingCheck, error: Exception) -> None:
+        message, failures = describe(error, self._settings), check.failures + 1
         absent = isinstance(error, NotConnectedError)
-        final = isinstance(error, ProjectGoneError) or (absent and failures >= _SECOND_THOUGHTS)
+        final = isinstance(error, ProjectGoneError) or (absent and failures >= _CHECKS_BEFORE_GIVING_UP)
         with suppress(StoreError):
             if final:
                 self._store.forget(project)
@@ -133,8 +133,8 @@ class Dispatcher:
         if final:
             log.info("project %d: left alone: %s", project, message)
             return
-        if failures == _SECOND_THOUGHTS:
+        if failures == _CHECKS_BEFORE_GIVING_UP:
             log.error("project %d: %s", project, message)
-        backoff = float(failures) if absent else self._settings.longer(look.backoff)
+        backoff = float(failures) if absent else self._settings.longer(check.backoff)
         with self._lock:
-            self._looks.setdefault(project, _PendingCheck(time.monotonic() + backoff, failures, backoff))
+            self._checks.setdefault(project, _PendingCheck(time.monotonic() + backoff, failures, backoff))

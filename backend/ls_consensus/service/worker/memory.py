@@ -7,23 +7,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _LARGE = 2000  # tasks
-_turn = threading.Lock()
+_large_analysis = threading.Lock()
 
 
 @contextmanager
-def room_for(tasks: int) -> Iterator[None]:
+def one_large_at_a_time(tasks: int) -> Iterator[None]:
     """A small project never waits, since a submit may be waiting for its fit."""
     if tasks < _LARGE:
         yield
         return
-    with _turn:
+    with _large_analysis:
         try:
             yield
         finally:
-            _give_back()
+            _release_memory()
 
 
-def _give_back() -> None:
+def _release_memory() -> None:
     gc.collect()  # a rendered template keeps its whole context in a cycle
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # only glibc has it
         trim(0)

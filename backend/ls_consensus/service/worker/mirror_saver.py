@@ -35,23 +35,23 @@ class MirrorSaver:
                     puller.mirror.put(task)
         except StoreError as error:
             log.warning("project %d: %s", self._project, error)
-        puller.unverified.update(puller.mirror.copies)
+        puller.unverified.update(puller.mirror.cached)
         puller.mirror.unsaved.clear()
 
     def save(self, status: Status, complete: bool) -> None:
         """`complete` says that the mirror has had every task, so that the dashboard may show it."""
         mirror, now = self._reconciler.mirror, time.monotonic()
-        heading = self._reconciler.puller.heading(self._reconciler.state)
-        basis = mirror.revision, heading, status.options
+        info = self._reconciler.puller.info(self._reconciler.state)
+        basis = mirror.revision, info, status.options
         if complete and basis != self._basis:
             self._basis, self._revision = basis, time.time_ns()
         status = replace(status, revision=self._revision)
-        unchanged = (status, heading) == self._saved and not mirror.unsaved
+        unchanged = (status, info) == self._saved and not mirror.unsaved
         if (unchanged or self.error) and now - self._looked_at < _RETRY_SECONDS:
             return
         self._looked_at = now
         try:
-            self._write(status, heading)
+            self._write(status, info)
         except StoreError as error:
             if self.error is None:
                 log.warning("project %d: %s Carrying on from memory.", self._project, error)
@@ -65,16 +65,16 @@ class MirrorSaver:
         except StoreError as error:
             log.warning("project %d: %s", self._project, error)
 
-    def _write(self, status: Status, heading: ProjectInfo) -> None:
+    def _write(self, status: Status, info: ProjectInfo) -> None:
         store, mirror = self._store, self._reconciler.mirror
         if not store.holds(self._project, self._identity):
             store.begin(self._project, self._identity)
-            mirror.unsaved.update(mirror.copies)
+            mirror.unsaved.update(mirror.cached)
             self._saved = self._basis = None  # a new revision follows, for pages built from the empty store
-        copies = ((id, mirror.copies.get(id)) for id in sorted(mirror.unsaved))
-        store.save_tasks(self._project, ((id, copy.packed if copy else None) for id, copy in copies))
+        cached = ((id, mirror.cached.get(id)) for id in sorted(mirror.unsaved))
+        store.save_tasks(self._project, ((id, entry.packed if entry else None) for id, entry in cached))
         mirror.unsaved.clear()
-        if (status, heading) != self._saved:
-            known = self._saved is not None and self._saved[1] == heading
-            store.save_status(self._project, status, None if known else heading)
-            self._saved = status, heading
+        if (status, info) != self._saved:
+            known = self._saved is not None and self._saved[1] == info
+            store.save_status(self._project, status, None if known else info)
+            self._saved = status, info

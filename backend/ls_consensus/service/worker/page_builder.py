@@ -18,7 +18,7 @@ from ls_consensus.service.settings import Settings
 from ls_consensus.service.snapshots import Snapshot, Snapshots
 from ls_consensus.service.status import Status
 from ls_consensus.service.store import Store
-from ls_consensus.service.worker.memory import room_for
+from ls_consensus.service.worker.memory import one_large_at_a_time
 
 log = logging.getLogger(__name__)
 
@@ -37,17 +37,17 @@ class PageBuilder:
             with suppress(queue.Empty):
                 project, at = self._asked.get(timeout=0.25)
                 try:
-                    self._publish(project, at)
+                    self._refresh(project, at)
                 except ConsensusError as error:
                     log.warning("project %d: no new pages for the dashboard: %s", project, error)
 
-    def _publish(self, project: int, asked_at: float) -> None:
+    def _refresh(self, project: int, asked_at: float) -> None:
         started, last = time.time(), self._snapshots.latest(project)
         status = self._store.statuses().get(project)
         if not status or not status.revision or last.shows(status.revision) or last.tried > asked_at:
             return
         try:
-            with room_for(status.tasks):
+            with one_large_at_a_time(status.tasks):
                 pages = self._build(project, status, started)
         except StoreError:
             raise
@@ -61,16 +61,16 @@ class PageBuilder:
             self._snapshots.save(project, Snapshot(status.revision, started, started), pages)
 
     def _build(self, project: int, status: Status, started: float) -> Pages:
-        heading = self._store.heading(project)
-        if heading is None:
+        info = self._store.info(project)
+        if info is None:
             raise StoreError("The store is being rebuilt.")
         if status.options is None:
             raise InputError(status.last_error or "The project's options cannot be used.")
-        records = heading.project(self._store.tasks(project))
+        records = info.project(self._store.tasks(project))
         result = fit_around_faults(records, Options().updated(status.options))[1]
-        shelf = _StorePageBuffer(self._snapshots, project, started)
-        pages = build_pages(result, shelf)
-        shelf.flush()
+        buffer = _StorePageBuffer(self._snapshots, project, started)
+        pages = build_pages(result, buffer)
+        buffer.flush()
         return pages
 
 

@@ -1,4 +1,4 @@
-"""Looking after one project: named tasks first, and the long jobs a request at a time in between."""
+"""Keeping one project up to date: named tasks first, and the long jobs a request at a time in between."""
 
 import logging
 import queue
@@ -18,7 +18,7 @@ from ls_consensus.labelstudio.writeback.sync import finish
 from ls_consensus.service.settings import Settings
 from ls_consensus.service.store import Job, Store
 from ls_consensus.service.worker.connection_check import ConnectionCheck, NotConnectedError
-from ls_consensus.service.worker.memory import room_for
+from ls_consensus.service.worker.memory import one_large_at_a_time
 from ls_consensus.service.worker.mirror_saver import MirrorSaver
 from ls_consensus.service.worker.status_log import StatusLog
 
@@ -38,7 +38,7 @@ class ProjectWorker:
         self,
         client: Client,
         state: ProjectState,
-        attachment: ConnectionCheck,
+        connection: ConnectionCheck,
         store: Store,
         settings: Settings,
     ) -> None:
@@ -48,7 +48,7 @@ class ProjectWorker:
             client,
             migrated(client, state),
             defaults=settings.consensus_defaults,
-            guard=lambda new: attachment.check(new.backends),
+            guard=lambda new: connection.check(new.backends),
         )
         self._mirror_saver = MirrorSaver(store, self._reconciler)
         self._status_log = StatusLog(self._reconciler, settings)
@@ -79,7 +79,7 @@ class ProjectWorker:
                 self._job = None
                 self._status_log.failed(error)
                 self._save()
-                self._rest(backoff, stop)
+                self._back_off(backoff, stop)
             self._save()
 
     def run_once(self) -> None:
@@ -96,7 +96,7 @@ class ProjectWorker:
         self._receive(0)
         passing = time.monotonic() >= self._next_pass
         if self._work or passing:
-            self._attend(passing)
+            self._handle_events(passing)
         if self._job is None and self._behind():
             self._job = self._converge()
         if self._job is None:
@@ -106,7 +106,7 @@ class ProjectWorker:
             self._job = None
         return True
 
-    def _attend(self, passing: bool) -> None:
+    def _handle_events(self, passing: bool) -> None:
         reconciler, puller = self._reconciler, self._reconciler.puller
         kinds = {work.kind for work in self._work}
         ids = {work.task for work in self._work if work.kind == "task"}
@@ -114,12 +114,12 @@ class ProjectWorker:
         if "resync" in kinds:
             log.info("project %d: reading every task again", reconciler.state.id)
             self._job, reconciler.needs_scan = None, True
-            puller.distrust(reconciler.mirror.copies)
+            puller.mark_stale(reconciler.mirror.cached)
             puller.read_people()
         looking = passing or "changes" in kinds
         if looking:
             ids |= puller.recent_changes()
-        reconciler.take_over(ids)
+        reconciler.invalidate(ids)
         self._work.clear()
         if 0 < len(ids) <= _FEW_TASKS:
             self._update(ids)
@@ -136,8 +136,8 @@ class ProjectWorker:
         """Write these tasks at once, by the current abilities."""
         reconciler = self._reconciler
         finish(reconciler.puller.read_stale(ids))
-        survey = reconciler.planner.survey
-        if survey and survey.seconds < _QUICK_FIT_SECONDS and self._job is None and self._outdated():
+        fit = reconciler.planner.fit
+        if fit and fit.seconds < _QUICK_FIT_SECONDS and self._job is None and self._outdated():
             finish(self._refit())
         finish(reconciler.push(ids))
         self._status_log.report_writes(ids)
@@ -151,12 +151,12 @@ class ProjectWorker:
         if any(surplus) and self._surplus_seen == 1:
             reconciler.needs_scan = True
         elif any(surplus) and self._surplus_seen == 2:
-            reconciler.puller.distrust(reconciler.mirror.copies)
+            reconciler.puller.mark_stale(reconciler.mirror.cached)
 
     def _routine(self) -> None:
         reconciler, state = self._reconciler, self._reconciler.state
         reconciler.puller.audit()
-        reconciler.take_over(reconciler.failures.keys())
+        reconciler.invalidate(reconciler.failures.keys())
         visibility.restore_scores(reconciler)
         if self._tidied != reconciler.mirror.revision:
             visibility.restore_columns(reconciler)
@@ -177,14 +177,14 @@ class ProjectWorker:
         )
 
     def _outdated(self) -> bool:
-        survey = self._reconciler.planner.survey
-        return survey is None or survey.revision != self._reconciler.mirror.revision
+        fit = self._reconciler.planner.fit
+        return fit is None or fit.revision != self._reconciler.mirror.revision
 
     def _fit_due(self) -> bool:
         reconciler = self._reconciler
         if not self._outdated() or self._unfit == reconciler.state:
             return False
-        pressing = reconciler.planner.survey is None or len(reconciler.mirror.due) > _FEW_TASKS
+        pressing = reconciler.planner.fit is None or len(reconciler.mirror.due) > _FEW_TASKS
         return pressing or time.monotonic() >= self._next_fit
 
     def _converge(self) -> Iterator[None]:
@@ -194,7 +194,7 @@ class ProjectWorker:
             reconciler.puller.read_people()
             self._pulled, self._next_pass = True, min(self._next_pass, self._first_pass())
         if self._fit_due():
-            if reconciler.state.leaks and reconciler.planner.survey is None:
+            if reconciler.state.leaks and reconciler.planner.fit is None:
                 yield from reconciler.push()  # withdrawals need no fit, and cannot wait for one
             yield from self._refit()
         yield from reconciler.push()
@@ -209,17 +209,17 @@ class ProjectWorker:
         reconciler, state = self._reconciler, self._reconciler.state
         try:
             with self._status_log.step("fit"):
-                fitting = _in_thread(reconciler.surveyor(), len(reconciler.mirror.copies))
+                fitting = _in_thread(reconciler.prepare_fit(), len(reconciler.mirror.cached))
                 while not wait([fitting], _TICK).done:
                     yield
-                survey = fitting.result()
+                fit = fitting.result()
         except Exception as error:  # what can be done without a new fit goes on
             self._unfit = state
             self._status_log.failed(error)
             return
-        self._next_fit = time.monotonic() + max(1.0, _REST_PER_FIT_SECOND * survey.seconds)
-        if reconciler.applies(survey):
-            reconciler.planner.adopt(survey)
+        self._next_fit = time.monotonic() + max(1.0, _REST_PER_FIT_SECOND * fit.seconds)
+        if reconciler.applies(fit):
+            reconciler.planner.adopt(fit)
 
     def _receive(self, timeout: float) -> None:
         try:
@@ -229,7 +229,7 @@ class ProjectWorker:
         except queue.Empty:
             self._status_log.waiting(self._work)
 
-    def _rest(self, seconds: float, stop: threading.Event) -> None:
+    def _back_off(self, seconds: float, stop: threading.Event) -> None:
         """A webhook shows that the server is back, and cuts a long wait short."""
         started = time.monotonic()
         while not stop.wait(_TICK) and (rested := time.monotonic() - started) < seconds:
@@ -240,14 +240,14 @@ class ProjectWorker:
         self._mirror_saver.save(self._status_log.status(self._work), complete=self._pulled)
 
 
-def _in_thread(surveyor: Callable[[], ProjectFit], tasks: int) -> Future[ProjectFit]:
+def _in_thread(prepare_fit: Callable[[], ProjectFit], tasks: int) -> Future[ProjectFit]:
     """An executor would hold up shutdown until the fit ends."""
     future: Future[ProjectFit] = Future()
 
     def run() -> None:
         try:
-            with room_for(tasks):
-                future.set_result(surveyor())
+            with one_large_at_a_time(tasks):
+                future.set_result(prepare_fit())
         except Exception as error:
             future.set_exception(error)
 

@@ -66,7 +66,7 @@ class StatusLog:
             task, reason = min(failures.items())
             others = f" {len(failures) - 1} other tasks are failing too." if len(failures) > 1 else ""
             self._error(f"Task {task}: {reason}{others}", repeat=False)
-        elif reconciler.planner.survey is None or self._failed_steps:
+        elif reconciler.planner.fit is None or self._failed_steps:
             return
         elif status.failing:
             log.info("project %d: working again", self._project)
@@ -80,7 +80,7 @@ class StatusLog:
                 log.warning("project %d: %s", self._project, warning)
         self._warned = warnings
         try:
-            options = reconciler.policy.options.to_json()
+            options = reconciler.sync_options.options.to_json()
         except InputError:
             options = None
         waiting = len(work) + reconciler.puller.unseen + len(reconciler.puller.stale | reconciler.mirror.due)
@@ -95,7 +95,7 @@ class StatusLog:
             warnings=self._warned,
             checked_at=reconciler.checked_at,
             check_seconds=max(settings.consensus_catch_up_seconds, settings.consensus_max_backoff_seconds),
-            tasks=len(reconciler.mirror.copies),
+            tasks=len(reconciler.mirror.cached),
             waiting=waiting,
             written=dict(reconciler.sender.written),
         )
