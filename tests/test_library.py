@@ -66,3 +66,31 @@ def test_dir_lists_the_public_names_and_no_helpers():
 
 def test_a_project_has_a_short_repr():
     assert repr(read(EXPORT)) == "<Project 'audio-export': 3 tasks; controls: turns>"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "remark,clip,said\nchecked,2,dog\n,1,dog\n",
+        "Checked in May\nclip,remark,label\n1,,dog\n2,7,dog\n",
+        "task,said\n1.00E+00,dog\n2.000000000000000000e+00,dog\n",
+    ],
+)
+def test_a_reference_table_is_matched_by_its_values(tmp_path, table):
+    (tmp_path / "truth.csv").write_text(table)
+    result = analyze(read(VOTES, columns="doc,who,said"), reference=tmp_path / "truth.csv")
+    accuracy = result.to_json()["controls"]["said"]["reference"]["accuracy"]
+    assert (accuracy["value"], accuracy["n"]) == (0.5, 2)
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("task,said\n1.23E+11,dog\n", "rounded ids such as 1.23E"),
+        ("a,b,said\n1,2,dog\n2,1,dog\n", "--columns"),
+    ],
+)
+def test_a_reference_that_leaves_doubt_is_refused(tmp_path, table, message):
+    (tmp_path / "truth.csv").write_text(table)
+    with pytest.raises(InputError, match=message):
+        analyze(read(VOTES, columns="doc,who,said"), reference=tmp_path / "truth.csv")

@@ -1,4 +1,4 @@
-"""`ls-consensus analyze`."""
+"""`ls-consensus analyze`: reads a project, and prints or writes its result."""
 
 import math
 import os

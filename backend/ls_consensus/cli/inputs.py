@@ -18,6 +18,8 @@ _PANEL = "Input"
 
 
 class FileContents(StrEnum):
+    """The values of --files-are."""
+
     auto = "auto"
     parts = "parts"
     annotators = "annotators"
@@ -98,6 +100,7 @@ def load(
 ) -> "tuple[Project, dict[str, Any]]":
     """The project, and the analysis options that are stored with it on the server."""
     from ls_consensus.readers.reading import read, require_overlap
+    from ls_consensus.readers.results import first_few
 
     if bool(files) == bool(projects):
         raise InputError("Name export files or a live project with --project ID, one or the other.")
@@ -115,7 +118,7 @@ def load(
             progress=lambda name, done: step(f"Reading {name}", done),
         )
     names = ["standard input" if str(file) == "-" else str(file) for file in files]
-    require_overlap(project, ", ".join(names[:5]) + (", ..." if len(names) > 5 else ""))
+    require_overlap(project, first_few(names, 5))
     return project, {}
 
 

@@ -1,4 +1,4 @@
-"""`ls-consensus replay`."""
+"""`ls-consensus replay`: annotations against error for each cost, as tables or JSON."""
 
 import json
 from typing import TYPE_CHECKING, Annotated
@@ -69,8 +69,8 @@ def _print_tables(replayed: "Replay") -> None:
             f"{row.cost:g}", f"{row.annotations:.2f}", *map(format, shares, (".0%", ".2%", ".2%", ".0%"))
         )
     fixed = table("With a fixed overlap", "Overlap", "Annotations a task", "Error")
-    for overlap, outcome in replayed.fixed.items():
-        fixed.add_row(str(overlap), f"{outcome.annotations:.2f}", f"{outcome.error:.2%}")
+    for overlap, point in replayed.fixed.items():
+        fixed.add_row(str(overlap), f"{point.annotations:.2f}", f"{point.error:.2%}")
 
     console = Console(highlight=False)
     console.print(f"{replayed.tasks:,} tasks, which got {replayed.annotations:.2f} annotations each.\n")

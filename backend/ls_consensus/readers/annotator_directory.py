@@ -13,6 +13,8 @@ _USERNAME = re.compile(r"(?:(.*)\s)?([^\s@]+@\S+), \d+")
 
 
 class AnnotatorDirectory:
+    """Collects the names and addresses that annotations reveal, by annotator id."""
+
     def __init__(self) -> None:
         self.names: dict[str, str] = {}
         self.emails: dict[str, str] = {}
@@ -52,4 +54,5 @@ class AnnotatorDirectory:
 
 
 def is_unnamed(annotator: str) -> bool:
+    """Whether this is the id that we gave to an annotation without a user."""
     return annotator.rstrip("0123456789") == f"{UNNAMED} "

@@ -22,6 +22,8 @@ _NUMBER_SHARE = 0.75  # a stray word or a spreadsheet's error leaves a column of
 
 
 class AnswerColumn:
+    """One answer column of a long table: the control that it answers, and each cell as result items."""
+
     def __init__(
         self,
         name: str,

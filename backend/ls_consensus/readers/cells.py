@@ -13,6 +13,7 @@ from ls_consensus.records import RecordId
 _NUMBER = re.compile(r"[+-]?(\d+([., '’]\d+)*[.,]?|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’])\d{3}(\1\d{3})*")
 _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})([.,]0+)?", re.ASCII)
+_EXPONENT = re.compile(r"(\d)(?:[.,]|(?=[Ee]))(\d*)[Ee]\+(\d\d)", re.ASCII)
 # These stand for "no answer" only among numbers: as choices they may be meant.
 MISSING = frozenset(("na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "."))
 
@@ -37,11 +38,14 @@ def entries_of(cell: Any) -> list[Any]:
 
 
 def as_id(value: Any) -> RecordId | None:
-    """A spreadsheet or a DataFrame may have turned 12 into "12" or 12.0."""
+    """A spreadsheet or a DataFrame may have turned 12 into "12", 12.0 or 1.2E+01."""
     if is_blank(value):
         return None
     text = unicodedata.normalize("NFC", str(value).strip())
     whole = _WHOLE.fullmatch(unicodedata.normalize("NFKC", text))
+    # With fewer digits than that, an exponent hides the last ones.
+    if (exponent := _EXPONENT.fullmatch(text)) and len(exponent[2]) >= (shift := int(exponent[3])):
+        whole = _WHOLE.fullmatch(f"{exponent[1]}{exponent[2][:shift]}.{exponent[2][shift:]}0")
     return int(whole[1]) if whole else text
 
 

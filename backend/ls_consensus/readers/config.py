@@ -16,6 +16,7 @@ _HELPERS = ("filter", "magicwand")
 
 
 def parse_config(xml: str) -> tuple[Control, ...]:
+    """The controls of a labeling config, in its order. Raises InputError for bad XML."""
     root = _root(xml)
     _hand_down_conditions(root)
     named = {element.attrib["name"]: element for element in root.iter() if "name" in element.attrib}

@@ -36,6 +36,7 @@ def fingerprint(data: Mapping[str, Any], fields: Iterable[str] | None = None) ->
 
 
 def comparable(value: Any) -> str:
+    """A value as text, without what differs between projects: upload prefixes, signatures, spacing."""
     if isinstance(value, str):
         text = unicodedata.normalize("NFC", value.strip()).replace("\r\n", "\n")
         return _address(text) if _ADDRESS.fullmatch(text) else text

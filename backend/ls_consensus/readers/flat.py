@@ -25,7 +25,7 @@ _NOBODY = ("", "{}", "None")  # the annotator of a task that has no annotation
 
 def flat_projects(tables: Sequence[Table], configured: Sequence[Control] | None) -> list[Project]:
     """One project for each table. They are read together, as one person's file alone tells too little."""
-    tables = [_tidied(table) for table in tables]
+    tables = [_normalized(table) for table in tables]
     controls = flat_controls(tables, configured)
     if configured and not controls and any(table.rows for table in tables):
         raise InputError(
@@ -49,19 +49,19 @@ def flat_projects(tables: Sequence[Table], configured: Sequence[Control] | None)
     return [replace(projects[0], problems=(*problems, *projects[0].problems)), *projects[1:]]
 
 
-def _tidied(table: Table) -> Table:
+def _normalized(table: Table) -> Table:
     """The export's own columns under their usual names, without an index, and JSON in cells parsed."""
     names = {}
     for name in table.header:
         own = folded(name) in OWN_COLUMNS and folded(name) not in table.header
-        if not _is_clutter(name, table):
+        if not _is_extra_column(name, table):
             names[name] = folded(name) if own else name
     parse = _parsed if table.in_cells else lambda cell: cell
     rows = [{names[name]: parse(cell) for name, cell in row.items() if name in names} for row in table.rows]
     return replace(table, header=list(names.values()), rows=rows)
 
 
-def _is_clutter(name: str, table: Table) -> bool:
+def _is_extra_column(name: str, table: Table) -> bool:
     if folded(name) == "agreement":  # the paid edition's figure
         return all(str(row.get(name) or 0).replace(".", "").isdigit() for row in table.rows)
     if name == "history":
@@ -165,10 +165,14 @@ def _result(row: Json, controls: Mapping[str, Control]) -> tuple[list[Json], lis
         if (entries := entries_of(row.get(name)))
     ]
     drawn = [items for control, items in columns if control.tag not in WHOLE_TASK_TYPES]
-    _give_ids(drawn)
+    _assign_region_ids(drawn)
     result, unpaired = [], []
     for control, items in columns:
-        if control.per_region and control.tag in WHOLE_TASK_TYPES and not _tie(control, items, drawn):
+        if (
+            control.per_region
+            and control.tag in WHOLE_TASK_TYPES
+            and not _attach_to_regions(control, items, drawn)
+        ):
             unpaired.append(control.name)
         else:
             result += items
@@ -195,33 +199,33 @@ def _geometry(item: Json) -> Json:
     return {k: v for k, v in item["value"].items() if k not in _NOT_GEOMETRY and not k.endswith("labels")}
 
 
-def _place(item: Json) -> str:
+def _geometry_key(item: Json) -> str:
     return json.dumps([item["to_name"], _geometry(item)], sort_keys=True, default=str)
 
 
-def _give_ids(columns: Sequence[Sequence[Json]]) -> None:
+def _assign_region_ids(columns: Sequence[Sequence[Json]]) -> None:
     """Items of different controls in one place, as a Rectangle and its Labels, are one region."""
     ids: dict[tuple[str, int], str] = {}
     for items in columns:
         met: Counter[str] = Counter()
         for item in items:
-            place = _place(item)
+            place = _geometry_key(item)
             met[place] += 1
             item["id"] = ids.setdefault((place, met[place]), f"r{len(ids) + 1}")
 
 
-def _tie(control: Control, answers: Sequence[Json], drawn: Sequence[Sequence[Json]]) -> bool:
+def _attach_to_regions(control: Control, answers: Sequence[Json], drawn: Sequence[Sequence[Json]]) -> bool:
     """Give each answer its region's id and geometry, if that is certain."""
     columns = [items for items in drawn if items[0]["to_name"] == control.target]
     everywhere = [item for items in columns for item in items]
     regions = max(columns, key=len, default=())
     if all(map(_geometry, answers)):
         free = list({item["id"]: item for item in everywhere}.values())
-        places = [_place(region) for region in free]
-        if not all(_place(answer) in places for answer in answers):
+        places = [_geometry_key(region) for region in free]
+        if not all(_geometry_key(answer) in places for answer in answers):
             return False
-        in_order = places == [_place(answer) for answer in answers]
-        regions = free if in_order else [free[places.index(_place(answer))] for answer in answers]
+        in_order = places == [_geometry_key(answer) for answer in answers]
+        regions = free if in_order else [free[places.index(_geometry_key(answer))] for answer in answers]
     elif len({item["id"] for item in everywhere}) != len(regions):
         return False  # the order of regions from different columns is lost
     elif len(regions) != len(answers) and (wanted := control.attributes.get("whenlabelvalue")):

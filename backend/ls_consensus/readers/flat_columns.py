@@ -15,8 +15,8 @@ OWN_COLUMNS = ("id", "annotator", "annotation_id", "created_at", "updated_at", "
 DATA_PREFIX = "_data_"  # a CSV export's, on a field that has a control's name
 
 # People never agree on every one of this many tasks, so a column that does describes the task.
-_TOO_UNANIMOUS = 20
-_TOO_CONSTANT = 5
+_MOST_UNANIMOUS_TASKS = 20
+_LEAST_CONSTANT_ROWS = 5
 
 
 def flat_controls(tables: Sequence[Table], configured: Sequence[Control] | None) -> dict[str, Control]:
@@ -60,7 +60,7 @@ def _answered(tables: Sequence[Table], types: Mapping[str, Sequence[str]]) -> se
     plain = [name for name in types if not types[name]]
     groups = _same_task_rows(tables, plain)
     answered = {name for name in types if types[name]} | {name for name in plain if _varies(name, groups)}
-    answered -= {name for name in plain if _marks_the_file(name, tables)}
+    answered -= {name for name in plain if _is_constant_in_each_file(name, tables)}
     answered |= _by_position(tables, answered, len(groups))
     if groups and len(plain) > 1 and answered.issuperset(types):
         # A task shows something, so a stray edit of its text is likelier than a task with no data.
@@ -112,10 +112,10 @@ def _varies(name: str, groups: Sequence[Sequence[Json]]) -> bool:
     return False
 
 
-def _marks_the_file(name: str, tables: Sequence[Table]) -> bool:
+def _is_constant_in_each_file(name: str, tables: Sequence[Table]) -> bool:
     """An assignee or a batch is the same all through each file."""
     return all(
-        len(table.rows) >= _TOO_CONSTANT and len({str(row.get(name)) for row in table.rows}) == 1
+        len(table.rows) >= _LEAST_CONSTANT_ROWS and len({str(row.get(name)) for row in table.rows}) == 1
         for table in tables
     )
 
@@ -127,7 +127,7 @@ def _by_position(tables: Sequence[Table], answered: set[str], compared: int) -> 
     }
     for table in tables:
         for keys in () if table.in_cells else {tuple(row) for row in table.rows}:
-            if "id" in keys and "annotator" in keys and keys[0] != "id" and compared < _TOO_UNANIMOUS:
+            if "id" in keys and "annotator" in keys and keys[0] != "id" and compared < _MOST_UNANIMOUS_TASKS:
                 between = keys[keys.index("id") + 1 : keys.index("annotator")]
                 found.update(name for name in between if _holds_text(name, table))
     return found

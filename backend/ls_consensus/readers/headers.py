@@ -75,7 +75,7 @@ def find_columns(
 ) -> Columns | None:
     """The columns under the header's own names, or None if this is no long table's header.
 
-    Where several are named after `controls`, those hold the answers.
+    Columns named after `controls` hold the answers, if there are several or no header says otherwise.
     """
     given = given or Columns()
     free = {folded(name): name for name in header if str(name).strip()}
@@ -91,6 +91,7 @@ def find_columns(
     free.pop("unnamed:_0", None)
     if not answers and (answer := _take(free, _ANSWER, endings=("",))):
         answers = {answer: None}
+    answers = answers or dict.fromkeys(free.pop(name) for name in named if name in free)
     # A single column that is left over is whichever is missing. `text` is more often shown than typed.
     rest = next(iter(free.values())) if len(free) == 1 else free.get("text") if annotator else None
     if rest and answers:

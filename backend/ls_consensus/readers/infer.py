@@ -70,24 +70,24 @@ def answered_controls(tasks: Iterable[Task]) -> set[str]:
 
 def infer_controls(tasks: Sequence[Task]) -> tuple[Control, ...]:
     """In order of name, since the order of results is the order of people's clicks."""
-    seen = _survey(tasks)
+    seen = _observe(tasks)
     examples: dict[str, list[tuple[Item, Task]]] = {}
-    for evidence in seen.values():
-        examples.setdefault(evidence.examples[0][0].target, []).extend(evidence.examples)
+    for observed in seen.values():
+        examples.setdefault(observed.examples[0][0].target, []).extend(observed.examples)
     targets = {name: _target(name, found) for name, found in examples.items()}
     return tuple(_control(name, seen[name], targets) for name in sorted(seen))
 
 
-def _survey(tasks: Sequence[Task]) -> dict[str, _ObservedItems]:
+def _observe(tasks: Sequence[Task]) -> dict[str, _ObservedItems]:
     seen: dict[str, _ObservedItems] = {}
     for task in tasks:
         for annotation in task.annotations:
             items = annotation.items
             for item in items:
-                evidence = seen.get(item.control) or seen.setdefault(item.control, _ObservedItems())
-                evidence.values[id(item.value)] = item
-                if len(evidence.examples) < _EXAMPLES:
-                    evidence.examples.append((item, task))
+                observed = seen.get(item.control) or seen.setdefault(item.control, _ObservedItems())
+                observed.values[id(item.value)] = item
+                if len(observed.examples) < _EXAMPLES:
+                    observed.examples.append((item, task))
             if len(items) > 1 and (regions := {i.id for i in items if _is_region(i)}):
                 for item in items:
                     if item.id in regions and item.type in ANSWER_TYPES:

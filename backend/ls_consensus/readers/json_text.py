@@ -43,6 +43,7 @@ def records_in(text: str) -> Iterator[tuple[Any, int]]:
 
 
 def place(text: str, at: int) -> str:
+    """An offset as its line and column, for messages."""
     line, line_start = text.count("\n", 0, at) + 1, text.rfind("\n", 0, at)
     return f"line {line}, column {at - line_start}"
 

@@ -19,6 +19,8 @@ _KIND_WORDS = {"choices": "choices", "number": "numbers", "textarea": "text"}
 
 @dataclass
 class LongTable:
+    """A table with a row for each answer, and which of its columns hold task, annotator and answer."""
+
     name: str
     table: Table
     columns: Columns
@@ -95,7 +97,9 @@ def _project(entry: LongTable, readers: Sequence[AnswerColumn]) -> Project:
             **{name: rows[0].get(name) for name in fields},
             TASK_FIELD: id,
         }
-        tasks.append(Task(id, data, _gathered(annotations[id]) if multiple else tuple(annotations[id])))
+        tasks.append(
+            Task(id, data, _one_answer_each(annotations[id]) if multiple else tuple(annotations[id]))
+        )
     return Project(tuple(tasks), (), problems=tuple(problems))
 
 
@@ -108,7 +112,7 @@ def _rounded_ids(ids: Iterable[RecordId]) -> list[Problem]:
     return [] if rounded is None else [Problem("rounded_ids", message)]
 
 
-def _gathered(annotations: Sequence[Annotation]) -> tuple[Annotation, ...]:
+def _one_answer_each(annotations: Sequence[Annotation]) -> tuple[Annotation, ...]:
     """Where several choices are allowed, a person's rows on a task are one answer."""
     chosen: dict[str, list[Any]] = {}
     for annotation in annotations:

@@ -71,6 +71,8 @@ def person(annotator: str) -> str:
 
 @dataclass
 class TaskMatching:
+    """The tasks of two sources that are the same, and those that cannot be told apart."""
+
     pairs: list[tuple[int, int]] = field(default_factory=list)  # positions on either side
     ambiguous: list[tuple[list[int], list[int]]] = field(default_factory=list)
     same_project: bool = False  # successive exports
@@ -80,6 +82,7 @@ class TaskMatching:
 def match(
     one: TaskIndex, other: TaskIndex, key: str | None = None, ids_break_ties: bool = False
 ) -> TaskMatching:
+    """Pair tasks by the field `key`, or else by the data fields that both sources have."""
     own, theirs, note = _fields(one, other, key)
     left, right = one.index(own), other.index(theirs)
     shared = [(content, left[content], positions) for content, positions in right.items() if content in left]
@@ -93,8 +96,8 @@ def match(
             result.pairs.append((ours[0], others[0]))
             continue
         for tie_break in tie_breaks if any(content) else tie_breaks[2:]:
-            a, b = _singled_out(one, ours, tie_break), _singled_out(other, others, tie_break)
-            pairs = {a[mark]: b[mark] for mark in a if mark in b}
+            a, b = _unique_by(one, ours, tie_break), _unique_by(other, others, tie_break)
+            pairs = {a[value]: b[value] for value in a if value in b}
             result.pairs += pairs.items()
             taken = set(pairs.values())
             ours, others = [i for i in ours if i not in pairs], [i for i in others if i not in taken]
@@ -103,12 +106,12 @@ def match(
     return result
 
 
-def _singled_out(
-    side: TaskIndex, positions: Sequence[int], mark_of: Callable[[Task], Hashable]
+def _unique_by(
+    index: TaskIndex, positions: Sequence[int], key_of: Callable[[Task], Hashable]
 ) -> dict[Hashable, int]:
-    marks = [mark_of(side.tasks[position]) for position in positions]
-    counts = Counter(marks)
-    return {mark: position for mark, position in zip(marks, positions, strict=True) if counts[mark] == 1}
+    keys = [key_of(index.tasks[position]) for position in positions]
+    counts = Counter(keys)
+    return {value: position for value, position in zip(keys, positions, strict=True) if counts[value] == 1}
 
 
 def _fields(one: TaskIndex, other: TaskIndex, key: str | None) -> tuple[Fields, Fields, str | None]:
@@ -150,7 +153,7 @@ def _is_same_project(one: TaskIndex, other: TaskIndex, shared: Shared) -> bool:
     if len({one.source.project.id, other.source.project.id} - {None}) > 1:
         return False
     times = set()
-    for first, second in _twins(one, other, shared):
+    for first, second in _shared_annotations(one, other, shared):
         unedited = first.updated_at == second.updated_at
         if first.created_at != second.created_at or (unedited and _differ(first, second)):
             return False
@@ -162,14 +165,18 @@ def _is_same_project(one: TaskIndex, other: TaskIndex, shared: Shared) -> bool:
     return time is not None and (not time.is_integer() or one.people.total() != other.people.total())
 
 
-def _twins(one: TaskIndex, other: TaskIndex, shared: Shared) -> Iterator[tuple[Annotation, Annotation]]:
+def _shared_annotations(
+    one: TaskIndex, other: TaskIndex, shared: Shared
+) -> Iterator[tuple[Annotation, Annotation]]:
     """Annotations with the same id and user, on tasks with the same id and content."""
     for _, ours, others in shared:
         by_id = {one.tasks[position].id: one.tasks[position] for position in ours}
         for task in (other.tasks[position] for position in others):
             if task.id in by_id:
                 earlier = _by_id(by_id[task.id])
-                yield from ((earlier[mark], twin) for mark, twin in _by_id(task).items() if mark in earlier)
+                yield from (
+                    (earlier[value], later) for value, later in _by_id(task).items() if value in earlier
+                )
 
 
 def _by_id(task: Task) -> Mapping[Hashable, Annotation]:
@@ -178,8 +185,8 @@ def _by_id(task: Task) -> Mapping[Hashable, Annotation]:
 
 def _differ(first: Annotation, second: Annotation) -> bool:
     """Whatever the order and the ids of their items, which a flat export does not keep."""
-    return first.items != second.items and _said(first) != _said(second)
+    return first.items != second.items and _comparable_items(first) != _comparable_items(second)
 
 
-def _said(annotation: Annotation) -> list[str]:
+def _comparable_items(annotation: Annotation) -> list[str]:
     return sorted(comparable([item.control, item.value]) for item in annotation.items if item.control)

@@ -9,16 +9,17 @@ from pathlib import PurePath
 from ls_consensus import marks
 from ls_consensus.errors import InputError
 from ls_consensus.readers.duplicates import joined, renumbered
-from ls_consensus.readers.file_roles import LAYOUTS, FileRoles, work_out
+from ls_consensus.readers.file_roles import FILES_ARE, FileRoles, assign_roles
 from ls_consensus.readers.fingerprint import comparable
 from ls_consensus.readers.infer import answered_controls
 from ls_consensus.readers.matching import TaskIndex, TaskMatching, match, person
+from ls_consensus.readers.results import first_few
 from ls_consensus.readers.sources import ParsedInput
 from ls_consensus.records import Annotation, Control, Problem, Project, RecordId, Task
 
 Group = dict[int, int]  # one task: its position in each source that has it
 
-_WHOLE_READING = ("inferred_columns", "flat_export")
+_ABOUT_ALL_SOURCES = ("inferred_columns", "flat_export")
 
 
 def merge_projects(
@@ -33,21 +34,22 @@ def merge_projects(
 
 
 def merge(
-    sources: Sequence[ParsedInput], controls: Sequence[Control] | None, key: str | None, layout: str
+    sources: Sequence[ParsedInput], controls: Sequence[Control] | None, key: str | None, files_are: str
 ) -> Project:
-    if layout not in LAYOUTS:
-        raise InputError(f"--files-are takes one of {', '.join(LAYOUTS)}, not {layout!r}.")
+    """One project, as yet without controls, in which each task has the annotations of all sources."""
+    if files_are not in FILES_ARE:
+        raise InputError(f"--files-are takes one of {', '.join(FILES_ARE)}, not {files_are!r}.")
     if len(sources) == 1:
         if key:
             TaskIndex(sources[0], controls).key_field(key)
         return sources[0].project
-    sides = [TaskIndex(source, controls) for source in _with_short_paths(_with_distinct_users(sources))]
-    grouping = _Grouping(sides, key)
-    ownership = work_out(sides, grouping.origin, grouping.clashes(), layout)
+    indexes = [TaskIndex(source, controls) for source in _with_short_paths(_with_distinct_users(sources))]
+    grouping = _TaskGroups(indexes, key)
+    roles = assign_roles(indexes, grouping.origin, grouping.conflicts(), files_are)
     joint = [
         joined(
             [
-                _as_owned(sides[number].tasks[position], number, ownership)
+                _under_owners_name(indexes[number].tasks[position], number, roles)
                 for number, position in group.items()
             ]
         )
@@ -55,33 +57,33 @@ def merge(
     ]
     tasks = renumbered(joint)
     problems = [
-        *ownership.problems,
-        *_other_controls(sides),
-        *grouping.problems(tasks, bool(ownership.owners)),
+        *roles.problems,
+        *_other_controls(indexes),
+        *grouping.problems(tasks, bool(roles.owners)),
     ]
-    names, emails = _people(sides, ownership)
+    names, emails = _people(indexes, roles)
     first = sources[0].project
     on_server = {(source.project.url, source.project.id) for source in sources}
-    linked = len(on_server) == 1 and not ownership.renamed and all(map(lambda a, b: a is b, joint, tasks))
+    linked = len(on_server) == 1 and not roles.renamed and all(map(lambda a, b: a is b, joint, tasks))
     title = " + ".join(dict.fromkeys(filter(None, (source.project.title for source in sources))))
     return Project(tasks, (), names, emails, tuple(problems), title, first.id if linked else None, first.url)
 
 
-class _Grouping:
+class _TaskGroups:
     """The tasks of all sources, grouped by content."""
 
-    def __init__(self, sides: Sequence[TaskIndex], key: str | None) -> None:
+    def __init__(self, indexes: Sequence[TaskIndex], key: str | None) -> None:
         self.groups: list[Group] = []
-        self.origin = list(range(len(sides)))
-        self._sides = sides
+        self.origin = list(range(len(indexes)))
+        self._indexes = indexes
         self._key = key
-        self._group_at: list[dict[int, int]] = [{} for _ in sides]  # by source and position
+        self._group_at: list[dict[int, int]] = [{} for _ in indexes]  # by source and position
         self._ambiguous: dict[tuple[int, int], None] = {}
         self._notes: dict[str, None] = {}
-        for number, side in enumerate(sides):
+        for number, index in enumerate(indexes):
             for earlier in range(number):
-                self._join(earlier, number, match(sides[earlier], side, key))
-            for position in range(len(side.tasks)):
+                self._join(earlier, number, match(indexes[earlier], index, key))
+            for position in range(len(index.tasks)):
                 if position not in self._group_at[number]:
                     self._group_at[number][position] = len(self.groups)
                     self.groups.append({number: position})
@@ -100,17 +102,17 @@ class _Grouping:
             self._ambiguous.update(dict.fromkeys((earlier, position) for position in theirs_all))
             self._ambiguous.update(dict.fromkeys((number, position) for position in positions))
 
-    def clashes(self) -> set[tuple[int, int]]:
-        clashes: set[tuple[int, int]] = set()
+    def conflicts(self) -> set[tuple[int, int]]:
+        conflicts: set[tuple[int, int]] = set()
         for group in self.groups:
             sources_of: dict[str, list[int]] = {}
             for number, position in group.items():
-                annotations = self._sides[number].tasks[position].annotations
+                annotations = self._indexes[number].tasks[position].annotations
                 for who in {person(a.annotator) for a in annotations if not a.skipped}:
                     sources_of.setdefault(who, []).append(number)
             for numbers in sources_of.values():
-                clashes.update(combinations(numbers, 2))
-        return clashes
+                conflicts.update(combinations(numbers, 2))
+        return conflicts
 
     def problems(self, tasks: Sequence[Task], one_each: bool) -> Iterator[Problem]:
         """What did not match, and the sources' own problems under the tasks' new ids."""
@@ -128,15 +130,15 @@ class _Grouping:
                 "Name a field that tells them apart with --key FIELD."
             )
             yield Problem("ambiguous_tasks", message)
-        for number, side in enumerate(self._sides):
-            new_id = {task.id: tasks[self._group_at[number][at]].id for at, task in enumerate(side.tasks)}
-            others = (other for other in self._sides if other is not side)
+        for number, index in enumerate(self._indexes):
+            new_id = {task.id: tasks[self._group_at[number][at]].id for at, task in enumerate(index.tasks)}
+            others = (other for other in self._indexes if other is not index)
             expects_partners = one_each or not any(
-                side.people.keys() & other.people.keys() for other in others
+                index.people.keys() & other.people.keys() for other in others
             )
             yield from self._unmatched(number, new_id, expects_partners)
-            for problem in side.source.project.problems:
-                where = "" if problem.code in _WHOLE_READING else f"{side.source.path}: "
+            for problem in index.source.project.problems:
+                where = "" if problem.code in _ABOUT_ALL_SOURCES else f"{index.source.path}: "
                 id = None if problem.task is None else new_id.get(problem.task)
                 yield Problem(problem.code, where + problem.message, id)
 
@@ -144,18 +146,18 @@ class _Grouping:
         """Matching forgives line ends, spaces around a text and, with a key, anything. Offsets do not."""
         texts = set()
         for number, position in group.items():
-            side = self._sides[number]
-            task = side.tasks[position]
+            index = self._indexes[number]
+            task = index.tasks[position]
             if any(
                 item.type == "labels" and "text" in item.value for a in task.annotations for item in a.items
             ):
-                texts.add(tuple(str(task.data.get(name)).rstrip() for name in side.shown))
+                texts.add(tuple(str(task.data.get(name)).rstrip() for name in index.shown))
         return len(texts) > 1
 
     def _unmatched(self, number: int, new_id: Mapping[RecordId, RecordId], listed: bool) -> Iterator[Problem]:
-        side = self._sides[number]
+        index = self._indexes[number]
         alone = []
-        for position, task in enumerate(side.tasks):
+        for position, task in enumerate(index.tasks):
             if (number, position) in self._ambiguous:
                 message = f"The match for {self._name(number, position)} is ambiguous; use --key FIELD."
                 yield Problem("ambiguous_task", message, new_id[task.id])
@@ -164,27 +166,27 @@ class _Grouping:
                 message = f"No other source has {self._name(number, position)}."
                 yield Problem("unmatched_task", message, new_id[task.id])
         if alone:
-            ids = ", ".join(alone[:8]) + (", ..." if len(alone) > 8 else "")
             message = (
-                f"{len(alone)} of the {len(side.tasks)} tasks in {side.source.path} match no task elsewhere "
-                f"(ids {ids}). If they should, name the field that identifies a task with --key FIELD."
+                f"{len(alone)} of the {len(index.tasks)} tasks in {index.source.path} match no task "
+                f"elsewhere (ids {first_few(alone)}). If they should, name the field that identifies a task "
+                "with --key FIELD."
             )
             yield Problem("unmatched_tasks", message)
 
     def _name(self, number: int, position: int) -> str:
-        side = self._sides[number]
-        task = side.tasks[position]
-        shown = comparable(task.data.get(self._key or (side.shown[0] if side.shown else "")))
-        return f"task {task.id} of {side.source.path}" + (f" ({shown[:60]!r})" if shown else "")
+        index = self._indexes[number]
+        task = index.tasks[position]
+        shown = comparable(task.data.get(self._key or (index.shown[0] if index.shown else "")))
+        return f"task {task.id} of {index.source.path}" + (f" ({shown[:60]!r})" if shown else "")
 
 
-def _other_controls(sides: Sequence[TaskIndex]) -> Iterator[Problem]:
-    answered = [answered_controls(side.tasks) for side in sides]
+def _other_controls(indexes: Sequence[TaskIndex]) -> Iterator[Problem]:
+    answered = [answered_controls(index.tasks) for index in indexes]
     sources_with = Counter(name for names in answered for name in names)
-    for side, names in zip(sides, answered, strict=True):
+    for index, names in zip(indexes, answered, strict=True):
         if names and all(sources_with[name] == 1 for name in names):
             message = (
-                f"No other source answers {', '.join(sorted(names))}, as {side.source.path} does. "
+                f"No other source answers {', '.join(sorted(names))}, as {index.source.path} does. "
                 "Answers are compared only where their controls have the same name."
             )
             yield Problem("different_controls", message)
@@ -230,18 +232,16 @@ def _renamed(annotation: Annotation, ids: Mapping[str, str]) -> Annotation:
     )
 
 
-def _as_owned(task: Task, number: int, ownership: FileRoles) -> Task:
+def _under_owners_name(task: Task, number: int, roles: FileRoles) -> Task:
     """Annotation ids coincide between installations, so they and what points at them get the owner's name."""
-    if number not in ownership.renamed:
+    if number not in roles.renamed:
         return task
 
     def own(id: RecordId | None) -> str | None:
-        return None if id is None else f"{ownership.owners[number]}:{id}"
+        return None if id is None else f"{roles.owners[number]}:{id}"
 
     annotations = tuple(
-        _renamed(a, ownership.renamed[number])._replace(
-            id=own(a.id), parent_annotation=own(a.parent_annotation)
-        )
+        _renamed(a, roles.renamed[number])._replace(id=own(a.id), parent_annotation=own(a.parent_annotation))
         for a in task.annotations
     )
     meta = task.meta
@@ -251,15 +251,15 @@ def _as_owned(task: Task, number: int, ownership: FileRoles) -> Task:
     return task._replace(annotations=annotations, meta=meta)
 
 
-def _people(sides: Sequence[TaskIndex], ownership: FileRoles) -> tuple[dict[str, str], dict[str, str]]:
+def _people(indexes: Sequence[TaskIndex], roles: FileRoles) -> tuple[dict[str, str], dict[str, str]]:
     names: dict[str, str] = {}
     emails: dict[str, str] = {}
-    for number, side in enumerate(sides):
-        project, ids = side.source.project, ownership.renamed.get(number)
+    for number, index in enumerate(indexes):
+        project, ids = index.source.project, roles.renamed.get(number)
         emails.update({(ids or {}).get(who, who): email for who, email in project.emails.items()})
         if ids is None:
             names.update(project.names)
             # A table names its people itself, and a live project's number is nobody's name.
-            if number in ownership.owners and not side.source.is_table and project.url is None:
-                names.update(dict.fromkeys(side.people, ownership.owners[number]))
+            if number in roles.owners and not index.source.is_table and project.url is None:
+                names.update(dict.fromkeys(index.people, roles.owners[number]))
     return names, emails

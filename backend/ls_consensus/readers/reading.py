@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
@@ -14,11 +14,13 @@ from ls_consensus.readers.answer_column import TASK_FIELD
 from ls_consensus.readers.config import parse_config
 from ls_consensus.readers.file_roles import short_name
 from ls_consensus.readers.files import EXPECTED, files_at, from_path
+from ls_consensus.readers.fingerprint import comparable
 from ls_consensus.readers.headers import ColumnsGiven, parse_columns
 from ls_consensus.readers.infer import answered_controls, with_controls
 from ls_consensus.readers.limits import MAX_SOURCES
 from ls_consensus.readers.matching import TaskIndex, TaskMatching, match
 from ls_consensus.readers.merge import merge
+from ls_consensus.readers.results import first_few
 from ls_consensus.readers.sources import InputLoader, ParsedInput, Progress
 from ls_consensus.records import Control, Problem, Project
 
@@ -81,13 +83,14 @@ def read_reference(
     """True answers, under the ids of the project's tasks. Tasks that it lacks are listed in `problems`."""
     with _collector_paused():
         try:
-            loader = _loaded([source], columns, project.controls, None)
+            loader = _loaded([source], columns, project.controls, None, lambda: _task_names(project))
             sources = _annotated(loader, project.controls)
         except InputError:
             if columns is None or str(source) == "-":
                 raise
             return read_reference(source, project, key=key)  # the columns were meant for the project's table
         reference = merge(sources, project.controls, key, "parts")
+        reference = replace(reference, problems=(*loader.problems, *reference.problems))
         _check_fit(replace(reference, controls=project.controls), sources, "Give this project's reference.")
         is_table = all(task.data.get(TASK_FIELD) == task.id for task in project.tasks)
         ours = TaskIndex(ParsedInput(PurePath("the project"), project, is_table), project.controls)
@@ -96,17 +99,21 @@ def read_reference(
     return _under_own_ids(reference, sources[0].path, project, found)
 
 
+def _task_names(project: Project) -> set[str]:
+    """Whatever a reference table may call the project's tasks by."""
+    return {comparable(value) for task in project.tasks for value in (task.id, *task.data.values())} - {""}
+
+
 def _under_own_ids(reference: Project, path: PurePath, project: Project, found: TaskMatching) -> Project:
     pairs = found.pairs
     if not pairs:
-        raise InputError(
-            f"{path}: no task of the reference matches a task of the project. "
-            "Name the field that identifies a task with --key FIELD."
-        )
+        rounded = (problem.message for problem in reference.problems if problem.code == "rounded_ids")
+        remedy = next(rounded, "Name the field that identifies a task with --key FIELD.")
+        raise InputError(f"{path}: no task of the reference matches a task of the project. {remedy}")
     problems = [
         Problem(problem.code, f"{path}: {problem.message}")
         for problem in reference.problems
-        if problem.code.startswith("bad_")
+        if problem.code.startswith(("bad_", "rounded_ids", "guessed_encoding"))
     ]
     if found.note:
         message = f"The tasks of {path.name} were matched by {found.note}. Use --key FIELD to choose."
@@ -115,7 +122,7 @@ def _under_own_ids(reference: Project, path: PurePath, project: Project, found: 
     if left := [str(task.id) for position, task in enumerate(reference.tasks) if position not in matched]:
         message = (
             f"{len(left)} of the {len(reference.tasks)} tasks in {path} match no task of the project "
-            f"(ids {', '.join(left[:8])}{', ...' if len(left) > 8 else ''})."
+            f"(ids {first_few(left)})."
         )
         problems.append(Problem("unmatched_reference", message))
     tasks = tuple(reference.tasks[at]._replace(id=project.tasks[position].id) for position, at in pairs)
@@ -155,8 +162,9 @@ def _loaded(
     columns: ColumnsGiven | None,
     controls: Sequence[Control] | None,
     progress: Progress | None,
+    task_names: Callable[[], set[str]] | None = None,
 ) -> InputLoader:
-    loader = InputLoader(None if columns is None else parse_columns(columns), controls, progress)
+    loader = InputLoader(None if columns is None else parse_columns(columns), controls, progress, task_names)
     numbers = count(1)
     for source in _each(sources):
         if isinstance(source, list):
@@ -212,10 +220,10 @@ def _annotated(loader: InputLoader, controls: Sequence[Control] | None) -> list[
         if not loader.skipped:
             path = next(iter(loader.configs.values()))
             raise InputError(f"{path} is a labeling config, which goes after --config. {EXPECTED}")
-        raise InputError(f"{', '.join(loader.given[:5])}: no file there holds annotations. {EXPECTED}")
+        raise InputError(f"{first_few(loader.given, 5)}: no file there holds annotations. {EXPECTED}")
     if len(annotated) > MAX_SOURCES:
         raise LimitError(
-            f"{', '.join(loader.given[:5])}: {len(annotated):,} separate exports are over the limit of "
+            f"{first_few(loader.given, 5)}: {len(annotated):,} separate exports are over the limit of "
             f"{MAX_SOURCES}. Export each project as one file."
         )
     if not annotated:
@@ -223,9 +231,7 @@ def _annotated(loader: InputLoader, controls: Sequence[Control] | None) -> list[
     kept = {source.path for source in annotated}
     skipped = [*loader.skipped, *(source.path for source in sources if source.path not in kept)]
     if skipped:
-        names = ", ".join(path.name for path in skipped[:8]) + (
-            f" and {len(skipped) - 8} more" if len(skipped) > 8 else ""
-        )
+        names = first_few([path.name for path in skipped])
         loader.problems.append(
             Problem("skipped_file", f"Skipped, as no annotations were found there: {names}.")
         )

@@ -1,6 +1,6 @@
 """A Label Studio `result` list as items, with repeated names and values held once."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ls_consensus.errors import BadAnswerError
@@ -34,8 +34,10 @@ def type_of(value: Mapping[str, Any]) -> str | None:
 
 
 class ResultParser:
+    """Turns `result` lists into items, sharing equal names and values between them to save memory."""
+
     def __init__(self) -> None:
-        self._heads: dict[tuple[Any, Any, Any], tuple[str, str, str]] = {}
+        self._names: dict[tuple[Any, Any, Any], tuple[str, str, str]] = {}
         self._choices: dict[str, Mapping[str, Any]] = {}
         self._extras: dict[tuple[Any, ...], Mapping[str, Any]] = {}
 
@@ -48,11 +50,11 @@ class ResultParser:
         items: list[Item] = []
         for entry in result:
             try:
-                control, target, kind = self._heads[entry["from_name"], entry["to_name"], entry["type"]]
+                control, target, kind = self._names[entry["from_name"], entry["to_name"], entry["type"]]
                 value = entry["value"]
                 choices = value.get("choices")
             except (KeyError, TypeError, AttributeError):
-                items += self._unfamiliar(entry)
+                items += self._checked_items(entry)
                 continue
             if type(choices) is list and len(choices) == 1 == len(value) and type(choices[0]) is str:
                 value = self._choices.setdefault(choices[0], value)
@@ -63,7 +65,7 @@ class ResultParser:
             items.append(_new(Item, (control, target, kind, value, id, extra)))
         return tuple(items)
 
-    def _unfamiliar(self, entry: Any) -> tuple[Item, ...]:
+    def _checked_items(self, entry: Any) -> tuple[Item, ...]:
         """The first item of a control, a relation, an old form, or a mistake."""
         if isinstance(entry, list) and not any(isinstance(inner, list) for inner in entry):
             return self.items(entry)  # old files nest result lists
@@ -80,15 +82,22 @@ class ResultParser:
         named = kind or type_of(value)
         if not isinstance(named, str) or not isinstance(target, str | None):
             raise BadAnswerError(f"the item for {control!r} has no usable type or to_name")
-        head = control, target or "", named.lower()
-        self._heads[control, target, named] = head
-        return (Item(*head, value, id, self._extra(entry)),)
+        names = control, target or "", named.lower()
+        self._names[control, target, named] = names
+        return (Item(*names, value, id, self._extra(entry)),)
 
     def _extra(self, entry: Mapping[str, Any]) -> Mapping[str, Any]:
         extra = {key: value for key, value in entry.items() if key not in _OWN_KEYS}
         if all(type(value) is int for value in extra.values()):  # an image's size, as a rule
             return self._extras.setdefault(tuple(extra.items()), extra or NOTHING)
         return extra
+
+
+def first_few(names: Sequence[object], most: int = 8) -> str:
+    """A list for a message, cut short if it is long."""
+    return ", ".join(map(str, names[:most])) + (
+        f" and {len(names) - most:,} more" if len(names) > most else ""
+    )
 
 
 def describe(value: Any) -> str:

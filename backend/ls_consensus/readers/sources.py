@@ -1,7 +1,7 @@
 """Files and records as sources: one project for each export, table, or folder of per-task files."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -10,7 +10,7 @@ from typing import Any
 
 from ls_consensus.errors import InputError
 from ls_consensus.readers.files import EXPECTED, File, NotAnExportError
-from ls_consensus.readers.fingerprint import fingerprint
+from ls_consensus.readers.fingerprint import comparable, fingerprint
 from ls_consensus.readers.flat import flat_projects
 from ls_consensus.readers.headers import Columns, find_columns, is_flat_export
 from ls_consensus.readers.json_text import is_json, place, records_in
@@ -24,20 +24,30 @@ Progress = Callable[[str, float], None]  # told the file's name and the share of
 
 _NUMBERED = re.compile(r"(task|annotation|completion)?[-_]?\d+", re.IGNORECASE)
 _PROGRESS_STEP = 2**20
+_WIDEST_REFERENCE = 50
 
 
 @dataclass(frozen=True)
 class ParsedInput:
+    """One source (an export, a table or a folder of per-task files) as a project of its own."""
+
     path: PurePath
     project: Project
     is_table: bool = False  # a long table, whose tasks are names rather than content
 
 
 class InputLoader:
-    """Takes in files one by one. Tables wait for the end, as they are interpreted together."""
+    """Parses files and records into sources. Tables wait for the end, as they are interpreted together.
+
+    A reference's loader is given `task_names`, the project's ids and data, to find its task column by.
+    """
 
     def __init__(
-        self, columns: Columns | None, controls: Sequence[Control] | None, progress: Progress | None
+        self,
+        columns: Columns | None,
+        controls: Sequence[Control] | None,
+        progress: Progress | None,
+        task_names: Callable[[], Set[str]] | None = None,
     ) -> None:
         self.problems: list[Problem] = []
         self.configs: dict[str, PurePath] = {}  # labeling configs among the files, by their text
@@ -46,6 +56,7 @@ class InputLoader:
         self._columns = columns
         self._controls = [control.name for control in controls or ()]
         self._progress = progress
+        self._task_names = task_names
         self._found: dict[PurePath, Project | Table | LongTable | list[tuple[PurePath, Json]]] = {}
 
     def add_file(self, file: File) -> None:
@@ -144,10 +155,30 @@ class InputLoader:
             self._found[path] = _parsed(chain(first, records))
 
     def _is_header(self, names: Sequence[str]) -> bool:
-        return is_flat_export(names) or find_columns(names, self._columns, self._controls) is not None
+        found = find_columns(names, self._columns, self._controls) or next(
+            self._with_each_as_task(names), None
+        )
+        return is_flat_export(names) or found is not None
+
+    def _with_each_as_task(self, names: Sequence[str]) -> Iterator[Columns]:
+        """A reference's columns, for each column that might hold its tasks under an unknown header."""
+        if self._task_names and not self._columns and sum(map(bool, names)) > 2:
+            found = (
+                find_columns(names, Columns(task=name), self._controls) for name in names[:_WIDEST_REFERENCE]
+            )
+            yield from filter(None, found)
+
+    def _by_task_names(self, table: Table) -> Columns | None:
+        names = self._task_names() if self._task_names else ()
+        shares = [
+            (sum(comparable(row.get(columns.task or "")) in names for row in table.rows), columns)
+            for columns in self._with_each_as_task(table.header)
+        ]
+        fitting = [columns for count, columns in shares if 2 * count > len(table.rows)]
+        return fitting[0] if len(fitting) == 1 else None
 
     def _add_table(self, path: PurePath, table: Table) -> None:
-        columns = find_columns(table.header, self._columns, self._controls)
+        columns = find_columns(table.header, self._columns, self._controls) or self._by_task_names(table)
         if is_flat_export(table.header) and not (self._columns and columns):
             self._found[path] = table
         elif columns:

@@ -16,6 +16,7 @@ def usual_spellings(counts: Counter[str], labels: Collection[str]) -> dict[str, 
 
 
 def spelling_problems(column: str, spellings: Mapping[str, str]) -> list[Problem]:
+    """A note on the spellings that were joined, if any were."""
     if not spellings:
         return []
     listed = ", ".join(f"{odd!r} as {usual!r}" for odd, usual in sorted(spellings.items())[:8])

@@ -26,6 +26,8 @@ _SHEET_ROWS = 2**20
 
 @dataclass
 class Table:
+    """Rows by column name, from a delimited file, a workbook's sheet or records."""
+
     header: list[str]
     rows: list[Json] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)  # each row's, for messages
