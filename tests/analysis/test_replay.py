@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
-from ls_consensus import InputError, Options, replay
+from ls_consensus import InputError, Options, analyze, marks, replay
 from ls_consensus.analysis import replay as replaying
 from tests.support.build import project, transcribed
 
@@ -49,3 +51,30 @@ def test_without_a_reference_error_is_against_the_final_gold():
 def test_there_must_be_something_to_replay():
     with pytest.raises(InputError, match="No task has two votes"):
         replay(reference())
+
+
+def revised(task):
+    """The first person duplicates their annotation, which is how the editor lets them revise it."""
+    first, *rest = task.annotations
+    return task._replace(
+        annotations=(first._replace(id=900), first._replace(id=901, parent_annotation=900), *rest)
+    )
+
+
+def resolved(task):
+    """A reviewer picks the first answer, which is wrong where the task is hard."""
+    first, *rest = task.annotations
+    picked = first._replace(id=900, ground_truth=True)
+    return task._replace(
+        annotations=(picked, *rest), meta={marks.META_KEY: {"format": 1, marks.RESOLVED: 900}}
+    )
+
+
+@pytest.mark.parametrize("change", [revised, resolved])
+def test_only_the_votes_are_replayed(change):
+    changed = replace(finished(), tasks=tuple(map(change, finished().tasks)))
+    assert analyze(changed).tasks[0].source == ("reviewer" if change is resolved else "votes")
+    plain, replayed = (
+        replay(each, OPTIONS, costs=[0.01], reference=reference()) for each in (finished(), changed)
+    )
+    assert replayed == plain

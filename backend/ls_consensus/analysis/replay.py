@@ -9,7 +9,7 @@ import numpy as np
 from ls_consensus.analysis.pipeline import Progress, ProjectModel, analyze, fit
 from ls_consensus.errors import InputError
 from ls_consensus.options import Options
-from ls_consensus.records import Json, Project, RecordId, Task
+from ls_consensus.records import NOTHING, Json, Project, RecordId, Task
 from ls_consensus.results import Result, TaskResult
 
 SCHEMA = 1
@@ -78,7 +78,7 @@ def replay(
 
 
 class ReplaySimulator:
-    """Sells a finished project's votes in order of arrival. Nothing is learnt from those unsold."""
+    """Reveals a finished project's annotations in arrival order, and fits on those revealed so far."""
 
     def __init__(self, full: Result) -> None:
         self.full = full
@@ -88,12 +88,11 @@ class ReplaySimulator:
             raise InputError("No task has two votes, so there is nothing to replay.")
         if not any(task in truths for truths in self._truths.values() for task in self.votes):
             raise InputError("The reference answers none of the annotated tasks.")
-        # Who counts and which controls do is settled; a ground-truth answer would give the gold away.
+        # Who counts and which controls do is settled.
         self._settled = {
             "controls": tuple(full.controls),
             "exclude_annotator": (),
             "reviewers": (),
-            "ground_truth": "ignore",
         }
 
     def overlaps(self) -> range:
@@ -156,7 +155,10 @@ class ReplaySimulator:
         return fitted, result.tasks
 
     def _with_votes(self, task: Task, bought: Mapping[RecordId, int]) -> Task:
-        return task._replace(annotations=self.votes[task.id][: bought[task.id]])
+        """The first votes, bare: a revision would pass for a copy, and a reviewer's pick is hindsight."""
+        votes = self.votes[task.id][: bought[task.id]]
+        plain = tuple(vote._replace(parent_annotation=None, ground_truth=False) for vote in votes)
+        return task._replace(annotations=plain, meta=NOTHING)
 
 
 def _final_golds(full: Result) -> dict[str, dict[RecordId, Any]]:
