@@ -297,7 +297,7 @@ class Result:
         self,
         project: Project,
         options: Options,
-        control_results: Mapping[str, ControlResult],
+        controls: Mapping[str, ControlResult],
         tasks: Sequence[TaskResult],
         problems: list[Problem],
         *,
@@ -309,7 +309,7 @@ class Result:
     ) -> None:
         self.project = project
         self.options = options
-        self.controls = control_results
+        self.controls = controls
         self.tasks = tasks
         self.problems = problems
         self.reference = reference
@@ -382,10 +382,10 @@ class Result:
         return pandas.DataFrame(rows, columns=None if rows else _COLUMNS[table].split())
 
     def _control_json(self, name: str) -> Json:
-        control_result = self.controls[name]
-        agreement = control_result.agreement
+        control = self.controls[name]
+        agreement = control.agreement
         entry = {
-            "kind": control_result.kind.name,
+            "kind": control.kind.name,
             "agreement": figures_json(agreement.figures),
             "labels": {label: figures_json(figures) for label, figures in agreement.labels.items()},
             "pairs": [

@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.spans.corpus import SETS, Case, simulated, training_cases, whole_set
 from benchmarks.spans.train import Example, task_f1, train
 from ls_consensus.kinds.spans.answer import Span
-from ls_consensus.kinds.spans.kappas import Tokens
+from ls_consensus.kinds.spans.kappas import TokenOffsets
 from ls_consensus.kinds.spans.model.scoring import expected_errors, shipped_weights
 
 Golds = list[set[Span]]
@@ -32,7 +32,7 @@ def voted(case: Case, needed: int | None = None) -> Golds:
     return golds
 
 
-class _Words(Tokens):
+class _Words(TokenOffsets):
     """Text with spaces is cut at them alone, as its annotators saw it. The peer does best that way."""
 
     def __init__(self, text: str) -> None:
@@ -61,7 +61,7 @@ def token_dawid_skene(case: Case) -> Golds:
     return [_spans(tags[a:b], tokens) for tokens, a, b in zip(texts, firsts, firsts[1:], strict=False)]
 
 
-def _spans(tags: list[str], tokens: Tokens) -> set[Span]:
+def _spans(tags: list[str], tokens: TokenOffsets) -> set[Span]:
     begun = np.cumsum([tag[0] == "B" for tag in tags])
     spans = set()
     for (_, label), run in groupby(range(len(tags)), key=lambda token: (begun[token], tags[token][2:])):

@@ -23,7 +23,7 @@ def test_never_well_below_the_majority_and_roughly_calibrated(shape):
     for seed in range(max(2, min(40, 1000 // CROWDS[shape].tasks))):
         drawn, true = CROWDS[shape].draw(7000 + seed)
         posterior = fitted(drawn)[1]
-        slate = posterior.slate
+        slate = posterior.candidates
         best = slate.best(posterior.probability * (slate.votes > 0))
         stated += posterior.probability[best].tolist()
         right += (np.array(slate.ratings.values)[slate.label[best]] == true).tolist()

@@ -26,7 +26,7 @@ _SELECTIVE = (
 _SKEW_SENSITIVE = ("alpha", "cohen_kappa", "fleiss_kappa")
 
 
-def sheet_ratings(answer_sets: Sequence[AnswerSet[Any]], values: Sequence[Any], seed: int) -> Ratings:
+def answer_ratings(answer_sets: Sequence[AnswerSet[Any]], values: Sequence[Any], seed: int) -> Ratings:
     tasks = (
         [answer_set.task.id for answer_set in answer_sets] if answer_sets and answer_sets[0].region else None
     )

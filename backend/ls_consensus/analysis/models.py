@@ -15,7 +15,7 @@ Predicted = Sequence[tuple[TaskResult, Prediction]]
 
 
 def assess_models(
-    control_results: Mapping[str, ControlResult],
+    controls: Mapping[str, ControlResult],
     tasks: Sequence[TaskResult],
     reference: Side | None,
 ) -> list[ModelResult]:
@@ -27,7 +27,7 @@ def assess_models(
                 predicted.setdefault(version, []).append((task, prediction))
             prefilled.update(vote.parent_model for vote in task.task_votes.votes if vote.parent_model)
     return [
-        _assess(version, predicted[version], control_results, reference, prefilled[version])
+        _assess(version, predicted[version], controls, reference, prefilled[version])
         for version in sorted(predicted)
     ]
 

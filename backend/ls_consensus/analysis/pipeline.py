@@ -6,11 +6,11 @@ from functools import partial
 from itertools import repeat
 from typing import Any
 
-from ls_consensus.analysis.annotators import assess_annotators
 from ls_consensus.analysis.controls import counted_kinds
 from ls_consensus.analysis.models import assess_models
 from ls_consensus.analysis.scoring import ScoredPairs, reference_side, score
 from ls_consensus.analysis.votes import VoteRules, prefill_warning, vote_rules
+from ls_consensus.annotators.scores import assess_annotators
 from ls_consensus.kinds.base import AnyKind, Parent
 from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.kinds.registry import parents_of
@@ -46,7 +46,7 @@ class ProjectModel:
         problems = [*project.problems, *self.problems]
         project_votes = [self.rules.task_votes(task, problems) for task in project.tasks]
         problems += prefill_warning(project_votes)
-        return _result(project, self.options, *self._assess(project_votes, problems), problems, None)
+        return _result(project, self, *self._assess(project_votes, problems), problems, None)
 
     def _assess(
         self, project_votes: Sequence[TaskVotes], problems: list[Problem]
@@ -89,12 +89,12 @@ def fit(
     stopping = {name: StoppingRule(control, by_id) for name, control in controls.items()}
     fitted = ProjectModel(options, rules, project.names, kinds, models, stopping, of_options + of_controls)
     tasks = decide(project_votes, controls, stopping, options)
-    return fitted, _result(project, options, controls, tasks, problems, reference)
+    return fitted, _result(project, fitted, controls, tasks, problems, reference)
 
 
 def _result(
     project: Project,
-    options: Options,
+    fitted: ProjectModel,
     controls: Mapping[str, ControlResult],
     tasks: Sequence[TaskResult],
     problems: list[Problem],
@@ -109,15 +109,16 @@ def _result(
     # Scored now, as that may find problems in the reference.
     voted = [task for task in tasks if task.consensuses] if truth else []
     scored = {name: score(control, voted, None, truth) for name, control in controls.items() if truth}
+    left_out = fitted.rules.excluded | fitted.rules.reviewers
     return Result(
         project,
-        options,
+        fitted.options,
         controls,
         tasks,
         problems,
         reference=reference,
         references=references,
-        annotators=partial(assess_annotators, project, controls, tasks, references),
+        annotators=partial(assess_annotators, project, controls, tasks, references, left_out),
         models=partial(assess_models, controls, tasks, truth),
         reference_scores=partial(_reference_scores, controls, scored),
     )

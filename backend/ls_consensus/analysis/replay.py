@@ -32,6 +32,8 @@ class PolicyPoint(ReplayPoint):
 
 @dataclass(frozen=True)
 class Replay:
+    """Annotations against error, for the stopping rule at each cost and for fixed overlaps."""
+
     signature: str
     tasks: int
     annotations: float  # that a task really got, on average

@@ -10,10 +10,10 @@ def shortfalls(result: Result, threshold: float) -> list[str]:
     """
     reasons = []
     measured = False
-    for name, control_result in result.controls.items():
+    for name, control in result.controls.items():
         measure, figure = result.headline(name)
         agreements = [
-            consensus.agreement for consensus in control_result.consensuses if consensus.agreement is not None
+            consensus.agreement for consensus in control.consensuses if consensus.agreement is not None
         ]
         measured = measured or bool(agreements)
         if figure.value is not None and figure.value < threshold:

@@ -26,17 +26,17 @@ class Timeline:
     figures: tuple[Figure, ...]
 
 
-def task_agreement(task: TaskResult, control_result: ControlResult) -> float | None:
+def task_agreement(task: TaskResult, control: ControlResult) -> float | None:
     """On one control; for a per-region control, the mean over the regions."""
-    known = [c.agreement for c in task.consensuses.get(control_result.kind, ()) if c.agreement is not None]
+    known = [c.agreement for c in task.consensuses.get(control.kind, ()) if c.agreement is not None]
     return sum(known) / len(known) if known else None
 
 
-def timeline(control_result: ControlResult, tasks: Sequence[TaskResult]) -> Timeline:
+def timeline(control: ControlResult, tasks: Sequence[TaskResult]) -> Timeline:
     """A task is dated by its last vote, which is when its agreement came about."""
     values, dates = [], []
     for task in tasks:
-        if (value := task_agreement(task, control_result)) is not None:
+        if (value := task_agreement(task, control)) is not None:
             values.append(value)
             dates.append(task.task_votes.votes[-1].created_at)
     agreement, date = np.array(values), np.array(dates, dtype=float)

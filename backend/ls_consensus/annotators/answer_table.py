@@ -13,26 +13,26 @@ from ls_consensus.stats.wilson import group_shares
 
 
 class AnswerTable:
-    """Rows are in the order of the sheets, and of the answers within each."""
+    """Rows are in the order of the answer sets, and of the answers within each."""
 
-    def __init__(self, control_result: ControlResult, people: Sequence[str]) -> None:
-        self.control_result, self.people = control_result, people
+    def __init__(self, control: ControlResult, people: Sequence[str]) -> None:
+        self.control, self.people = control, people
         number = {who: index for index, who in enumerate(people)}
-        answer_sets = control_result.answer_sets
+        answer_sets = control.answer_sets
         self.answers = [answer for answer_set in answer_sets for answer in answer_set.answers.values()]
         self.person: Ints = np.array([number[who] for s in answer_sets for who in s.answers], dtype=np.intp)
         self.sizes: Ints = np.array([len(answer_set.answers) for answer_set in answer_sets], dtype=np.intp)
         self.answer_set: Ints = np.repeat(np.arange(len(answer_sets)), self.sizes)
         self.task = self.answer_set
-        if control_result.kind.control.per_region:
+        if control.kind.control.per_region:
             self.task = numbered(answer_set.task.id for answer_set in answer_sets)[1][self.answer_set]
 
     @cached_property
     def leave_one_out(self) -> Floats:
-        control_result = self.control_result
+        control = self.control
         if not self.answers:
-            return np.zeros((0, 2 * len(control_result.kind.scores)))
-        return control_result.kind.leave_one_out(control_result.consensuses, control_result.model)
+            return np.zeros((0, 2 * len(control.kind.scores)))
+        return control.kind.leave_one_out(control.consensuses, control.model)
 
     @cached_property
     def code(self) -> Ints:
@@ -53,9 +53,7 @@ class AnswerTable:
 
     def task_ids(self, answer_sets: Ints) -> tuple[RecordId, ...]:
         return tuple(
-            dict.fromkeys(
-                self.control_result.answer_sets[answer_set].task.id for answer_set in answer_sets.tolist()
-            )
+            dict.fromkeys(self.control.answer_sets[answer_set].task.id for answer_set in answer_sets.tolist())
         )
 
     def against_others(self) -> dict[str, dict[str, Figure]]:
@@ -66,17 +64,13 @@ class AnswerTable:
         )
 
     def against(self, truths: Mapping[int, Any]) -> dict[str, dict[str, Figure]]:
-        """Each person's scores against true answers, given by the number of their sheet."""
+        """Each person's scores against true answers, given by the number of their answer set."""
         rows = np.flatnonzero(np.isin(self.answer_set, list(truths)))
         pairs = [
             (self.answers[row], truths[s])
             for row, s in zip(rows.tolist(), self.answer_set[rows].tolist(), strict=True)
         ]
-        return (
-            self._scores(rows, self.control_result.kind.score(pairs, self.control_result.model))
-            if pairs
-            else {}
-        )
+        return self._scores(rows, self.control.kind.score(pairs, self.control.model)) if pairs else {}
 
     def _scores(self, rows: Ints, counts: Floats) -> dict[str, dict[str, Figure]]:
         if not len(rows):
@@ -89,7 +83,7 @@ class AnswerTable:
             score: group_shares(
                 person, len(self.people), counts[:, 2 * i], counts[:, 2 * i + 1], "nothing to compare with"
             )
-            for i, score in enumerate(self.control_result.kind.scores)
+            for i, score in enumerate(self.control.kind.scores)
         }
         return {
             self.people[index]: {score: figures[index] for score, figures in columns.items()}

@@ -26,7 +26,7 @@ SHARED_SHARE = 0.8  # of the mistakes that either makes
 _MIN_SHARED_TASKS = 10
 _CLEAR = 2.5  # standard errors
 # The search is bounded: this many pairs of answers are screened, and so many pairs of people read closely.
-_MOST_ANSWER_PAIRS, _MOST_SUSPECTS, _MOST_SHEETS = 1_000_000, 30, 400
+_MOST_ANSWER_PAIRS, _MOST_SUSPECTS, _MOST_SETS = 1_000_000, 30, 400
 _CLOSE, _MOST_CLOSEST = 0.9, 3
 
 
@@ -38,22 +38,22 @@ class _Mistakes:
 
 
 def shared_mistakes(table: AnswerTable, names: Mapping[str, str]) -> Iterator[AnnotatorWarning]:
-    control_result = table.control_result
+    control = table.control
 
     @cache
     def slots(answer_set: int) -> list[Votes]:
-        return [slot.votes for slot in control_result.kind.slots(control_result.consensuses[answer_set])]
+        return [slot.votes for slot in control.kind.slots(control.consensuses[answer_set])]
 
     for first, second in dict.fromkeys([*_alike_in_the_minority(table), *_closest(table)]):
         pair = table.people[first], table.people[second]
         theirs = table.answer_set[table.rows_of(first)], table.answer_set[table.rows_of(second)]
         together = np.intersect1d(*theirs)
-        read = {answer_set: slots(answer_set) for answer_set in evenly(together, _MOST_SHEETS).tolist()}
+        read = {answer_set: slots(answer_set) for answer_set in evenly(together, _MOST_SETS).tolist()}
         mistakes = _mistakes(read, *pair)
         tasks = table.task_ids(np.array(sorted(mistakes.answer_sets), dtype=np.intp))
         if len(tasks) < MIN_MISTAKES or mistakes.shared < SHARED_SHARE * mistakes.either:
             continue
-        enough = _MOST_SHEETS * len(read) // sum(map(len, read.values()))  # fewer sheets if they are long
+        enough = _MOST_SETS * len(read) // sum(map(len, read.values()))  # fewer answer sets if they are long
         apart = evenly(np.setxor1d(*theirs), max(enough, 2 * MIN_TASKS))
         if not _beyond_skill(list(read.values()), [slots(answer_set) for answer_set in apart.tolist()], pair):
             continue
@@ -66,7 +66,7 @@ def shared_mistakes(table: AnswerTable, names: Mapping[str, str]) -> Iterator[An
             )
             evidence = {"with": other, "shared": mistakes.shared, "mistakes": mistakes.either, "n": n}
             yield AnnotatorWarning(
-                who, "shared_mistakes", message, control_result.kind.control.name, evidence, tasks
+                who, "shared_mistakes", message, control.kind.control.name, evidence, tasks
             )
 
 
@@ -74,7 +74,7 @@ def _closest(table: AnswerTable) -> list[tuple[int, int]]:
     """The pairs that agree most: a copy with small changes is no longer an equal answer."""
     number = {who: index for index, who in enumerate(table.people)}
     found = []
-    for pair, figures in table.control_result.agreement.pairs.items():
+    for pair, figures in table.control.agreement.pairs.items():
         first, second = sorted(number[who] for who in pair)
         figure = next(iter(figures.values()))
         judged = min(table.tasks_done[first], table.tasks_done[second]) >= MIN_TASKS
@@ -105,7 +105,7 @@ def _alike_in_the_minority(table: AnswerTable) -> list[tuple[int, int]]:
 
 
 def _answer_pairs(table: AnswerTable) -> tuple[Ints, Ints]:
-    """The rows of every two answers on a sheet that has a third, among people with enough tasks."""
+    """The rows of every two answers on an answer set that has a third, among people with enough tasks."""
     rows = np.flatnonzero((table.tasks_done[table.person] >= MIN_TASKS) & (table.sizes[table.answer_set] > 2))
     sizes = np.bincount(table.answer_set[rows])
     starts = np.cumsum(sizes) - sizes
@@ -146,7 +146,7 @@ def _beyond_skill(together: list[list[Votes]], apart: list[list[Votes]], pair: t
     if usual is None:
         return False
     first, second = pair
-    excess = []  # for each sheet, how many more times than usual the pair is contradicted
+    excess = []  # for each answer set, how many more times than usual the pair is contradicted
     alike = unlike = 0
     for slots in together:
         shared = [votes for votes in slots if first in votes and second in votes]

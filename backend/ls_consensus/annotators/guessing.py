@@ -51,7 +51,7 @@ def constant_answers(table: AnswerTable) -> Iterator[AnnotatorWarning]:
             f"On those tasks, {others.mean():.0%} of other people's answers are that one."
         )
         evidence = {"answer": answer, "times": int(own.sum()), "n": len(rows), "others": float(others.mean())}
-        control = table.control_result.kind.control.name
+        control = table.control.kind.control.name
         yield AnnotatorWarning(
             table.people[who],
             "constant_answer",
@@ -91,7 +91,7 @@ def near_chance(table: AnswerTable) -> Iterator[AnnotatorWarning]:
         evidence = {"accuracy": own, "chance": chance, "others": usual, "n": len(rows)}
         tasks = table.task_ids(table.answer_set[rows[accuracy[rows] < others[rows]]])
         yield AnnotatorWarning(
-            table.people[who], "near_chance", message, table.control_result.kind.control.name, evidence, tasks
+            table.people[who], "near_chance", message, table.control.kind.control.name, evidence, tasks
         )
 
 
@@ -100,8 +100,8 @@ def _chance(table: AnswerTable, rows: Ints, needed: float) -> float:
 
     Scoring is costly, so it stops as soon as the score is plainly under what a warning needs.
     """
-    kind, model = table.control_result.kind, table.control_result.model
-    consensuses = table.control_result.consensuses
+    kind, model = table.control.kind, table.control.model
+    consensuses = table.control.consensuses
     generator = np.random.default_rng(kind.options.seed)
     scores: list[float] = []
     while len(scores) < _CHANCE_SAMPLE:
@@ -132,8 +132,8 @@ def _is_borne_out(others: Floats, sizes: Ints) -> bool:
 
 
 def _as_text(table: AnswerTable, row: int) -> str:
-    control_result, index = table.control_result, int(table.answer_set[row])
+    control, index = table.control, int(table.answer_set[row])
     who = table.people[table.person[row]]
-    votes = (slot.votes.get(who) for slot in control_result.kind.slots(control_result.consensuses[index]))
+    votes = (slot.votes.get(who) for slot in control.kind.slots(control.consensuses[index]))
     text = " ".join(vote for vote in votes if vote)
     return f"“{text[:_SHOWN]}{'…' * (len(text) > _SHOWN)}”" if text else "nothing"

@@ -82,44 +82,38 @@ class _Screen:
         if len(controls) > _MOST_IN_FULL:
             yield from self._agreement_in_brief()
             return
-        for name, control_result in controls.items():
+        for name, control in controls.items():
             measure, figure = self.result.headline(name)
-            level, reading = formatting.reading(
-                control_result.kind.metric(measure), figure, control_result.kind.slot_name
-            )
+            level, reading = formatting.reading(control.kind.metric(measure), figure, control.kind.slot_name)
             parts = (
                 (name, "bold"),
-                (f"({control_result.kind.name})  {measure}", ""),
+                (f"({control.kind.name})  {measure}", ""),
                 (number(figure.value), "bold"),
                 (f"({_support(figure)})", "dim"),
                 (level or "", _COLOURS.get(level or "", "")),
             )
             yield Text(" ").join(self._text(*part) for part in parts)
             lines = [self._text(reading)]
-            if confused := summary.confusions(control_result)[:_MOST_CONFUSIONS]:
+            if confused := summary.confusions(control)[:_MOST_CONFUSIONS]:
                 pairs = (f"{_vote(first)} / {_vote(second)} ({n:,})" for (first, second), n in confused)
                 lines.append(self._text(f"Most confused: {', '.join(pairs)}"))
-            others = list(control_result.agreement.figures.items())[1:_MOST_MEASURES]
+            others = list(control.agreement.figures.items())[1:_MOST_MEASURES]
             defined = ", ".join(f"{key} {number(f.value)}" for key, f in others if f.value is not None)
-            notes = dict.fromkeys(filter(None, (defined, figure.note, *control_result.agreement.notes)))
+            notes = dict.fromkeys(filter(None, (defined, figure.note, *control.agreement.notes)))
             lines += (self._text(note, "dim") for note in notes)
             yield from (Padding.indent(line, 2) for line in lines)
 
     def _agreement_in_brief(self) -> Iterator[RenderableType]:
         rows: list[list[Cell]] = []
-        for name, control_result in self.result.controls.items():
+        for name, control in self.result.controls.items():
             measure, figure = self.result.headline(name)
-            level, reading = formatting.reading(
-                control_result.kind.metric(measure), figure, control_result.kind.slot_name
-            )
-            doubt = ", uncertain" * formatting.is_uncertain(control_result.kind.metric(measure), figure)
-            consensus = self._text(level + doubt, _COLOURS[level]) if level else reading
+            level, reading = formatting.reading(control.kind.metric(measure), figure, control.kind.slot_name)
+            doubt = ", uncertain" * formatting.is_uncertain(control.kind.metric(measure), figure)
+            shown = self._text(level + doubt, _COLOURS[level]) if level else reading
             value = self._text(number(figure.value), "bold")
-            rows.append([name, measure, value, formatting.interval(figure), f"{figure.n:,}", consensus])
+            rows.append([name, measure, value, formatting.interval(figure), f"{figure.n:,}", shown])
         yield self._table(["control", "measure", "value", "95% interval", "tasks", "reading"], rows)
-        if notes := sum(
-            len(control_result.agreement.notes) for control_result in self.result.controls.values()
-        ):
+        if notes := sum(len(control.agreement.notes) for control in self.result.controls.values()):
             yield self._text(
                 f"{count(notes, 'note')} on these, and more measures: see --out or --json.", "dim"
             )

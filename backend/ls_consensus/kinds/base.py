@@ -54,6 +54,17 @@ class Kind(ABC, Generic[A, T, M]):
     Args:
         control: The control of the labeling config that this instance serves.
         options: The analysis options.
+
+    >>> from ls_consensus.kinds.registry import kind_for
+    >>> kind = kind_for(Control("pet", "choices", "photo"), Options())
+    >>> answers = AnswerSet(Task(1, {}), {"ana": "cat", "bo": "cat", "cy": "dog"})
+    >>> model, [consensus] = kind.learn([answers])
+    >>> kind.encode(consensus)[0]["value"]
+    {'choices': ['cat']}
+    >>> kind.disputes(consensus)[0].alternatives
+    {'cat': ['ana', 'bo'], 'dog': ['cy']}
+    >>> kind.leave_one_out([consensus], model)[2].tolist()
+    [0.0, 1.0]
     """
 
     name: ClassVar[str]  # as the result document reports it

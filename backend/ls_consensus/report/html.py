@@ -54,7 +54,7 @@ def render_report(result: Result, pseudonyms: bool = False) -> str:
     return pages.render(chunks=kept, detailed=sum(chunk.tasks for chunk in kept), live=None)
 
 
-def build_pages(result: Result, shelf: PageBuffer) -> Pages:
+def build_pages(result: Result, buffer: PageBuffer) -> Pages:
     overview, data = summary.summarize(result), TaskData(result)
     tasks = TaskList(overview.ranked, data)
     sections = [Section(result, name, tasks) for name in result.controls]
@@ -63,8 +63,8 @@ def build_pages(result: Result, shelf: PageBuffer) -> Pages:
         tasks.add(task, slotted)
         for section in sections:
             section.add(position, task, slotted)
-        if not shelf.full and position < tasks.listed:
-            shelf.add(data.to_json(task, slotted))
+        if not buffer.full and position < tasks.listed:
+            buffer.add(data.to_json(task, slotted))
     body = render(
         "pages.html",
         result=result,

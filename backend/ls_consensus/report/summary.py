@@ -28,6 +28,8 @@ class ProblemGroup(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
+    """A result's counts and rankings, for the overview and the terminal."""
+
     ranked: list[TaskResult]  # worst first
     decisions: Counter[str | None]
     annotated: int  # tasks with a vote

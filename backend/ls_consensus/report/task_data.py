@@ -32,6 +32,8 @@ Slotted = Sequence[Shown]
 
 
 class TaskData:
+    """Makes the JSON of each task's page."""
+
     def __init__(self, result: Result) -> None:
         self.result = result
         self.content = TaskContent(result.project)

@@ -13,6 +13,8 @@ Order = Mapping[RecordId, Sequence[str]]  # each task's voters, first comer firs
 
 
 class Belief(NamedTuple):
+    """What the stopping policy sees of one control on one task."""
+
     answers: int
     error: float  # the gold's expected error
     agreement: float | None

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ls_consensus.kinds.base import AnyKind
 from ls_consensus.options import Options
+from ls_consensus.records import RecordId
 from ls_consensus.results import ControlResult, Decision, TaskResult
 from ls_consensus.slots import TaskVotes
 from ls_consensus.stopping.belief import Belief, Consensuses, belief_of
@@ -26,26 +27,21 @@ class _ControlStatus(NamedTuple):
 
 def decide(
     project_votes: Sequence[TaskVotes],
-    control_results: Mapping[str, ControlResult],
+    controls: Mapping[str, ControlResult],
     rules: Mapping[str, StoppingRule],
     options: Options,
 ) -> list[TaskResult]:
     rooms = {task_votes.task.id: _room(task_votes, options) for task_votes in project_votes}
     order = arrival_order([task_votes for task_votes in project_votes if rooms[task_votes.task.id] > 0])
-    controls = []
-    for name, control_result in control_results.items():
-        by_task = control_result.by_task()
-        controls.append((control_result.kind, by_task, rules[name].plans(by_task, order, rooms)))
-    results = []
-    for task_votes in project_votes:
-        task = task_votes.task.id
-        statuses = [
-            _ControlStatus(kind, by_task[task], belief_of(by_task[task]), plans.get(task, _STOP))
-            for kind, by_task, plans in controls
-            if task in by_task
-        ]
-        results.append(_decide(task_votes, statuses, rooms[task], options))
-    return results
+    statuses: dict[RecordId, list[_ControlStatus]] = {task: [] for task in rooms}
+    for name, control in controls.items():
+        by_task = control.by_task()
+        plans = rules[name].plans(by_task, order, rooms)
+        for task, own in by_task.items():
+            statuses[task].append(_ControlStatus(control.kind, own, belief_of(own), plans.get(task, _STOP)))
+    return [
+        _decide(votes, statuses.pop(votes.task.id), rooms[votes.task.id], options) for votes in project_votes
+    ]
 
 
 def _room(task_votes: TaskVotes, options: Options) -> int:

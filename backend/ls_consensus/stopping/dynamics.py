@@ -41,6 +41,8 @@ class Transition:
 
 @dataclass(frozen=True)
 class Dynamics:
+    """How expected error moves with each further answer."""
+
     steps: Sequence[Transition]  # the first starts from one answer
 
     def step(self, answers: int) -> Transition:

@@ -36,6 +36,8 @@ class _ValueTable(NamedTuple):
 
 
 class StoppingPolicy:
+    """How many more people to ask, so that the error removed exceeds their cost."""
+
     def __init__(self, dynamics: Dynamics, cost: float, pace: float = 1.0) -> None:
         """`pace` is how fast error falls in this project, relative to the fitted sets."""
         self.dynamics = dynamics
@@ -43,41 +45,39 @@ class StoppingPolicy:
         self.pace = pace
         self._by_horizon: dict[int, dict[int, _ValueTable]] = {}
 
-    def plans(self, questions: Sequence[PolicyState]) -> list[Action]:
+    def plans(self, states: Sequence[PolicyState]) -> list[Action]:
         alike: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
-        for index, question in enumerate(questions):
-            alike[question.belief.answers, question.room].append(index)
+        for index, state in enumerate(states):
+            alike[state.belief.answers, state.room].append(index)
         plans: dict[int, Action] = {}
         for (answers, room), indexes in alike.items():
-            plans.update(
-                zip(indexes, self._plans(answers, room, [questions[i] for i in indexes]), strict=True)
-            )
-        return [plans[index] for index in range(len(questions))]
+            plans.update(zip(indexes, self._plans(answers, room, [states[i] for i in indexes]), strict=True))
+        return [plans[index] for index in range(len(states))]
 
-    def _plans(self, answers: int, room: int, questions: Sequence[PolicyState]) -> list[Action]:
-        beliefs, changes, _, rates = zip(*questions, strict=True)
+    def _plans(self, answers: int, room: int, states: Sequence[PolicyState]) -> list[Action]:
+        beliefs, changes, _, rates = zip(*states, strict=True)
         errors = np.array([belief.error for belief in beliefs])
-        prospects = self._prospects(answers + room)[answers]
-        later = np.array([np.interp(errors, _GRID, value) for value in prospects.value[:room]])
+        ahead = self._value_tables(answers + room)[answers]
+        later = np.array([np.interp(errors, _GRID, value) for value in ahead.value[:room]])
         first = self.pace * self.dynamics.step(answers).gain_given(beliefs, np.array(changes))
         worth = np.array(rates) * (first + later[0]) - self.cost
         batch = (later[0] - later <= _BATCH_WASTE * self.cost).sum(axis=0)
-        gains = self.cost + worth / (1 + np.interp(errors, _GRID, prospects.spend))
+        gains = self.cost + worth / (1 + np.interp(errors, _GRID, ahead.spend))
         return list(map(Action, np.where(worth > 0, batch, 0).tolist(), gains.tolist()))
 
-    def _prospects(self, horizon: int) -> dict[int, _ValueTable]:
+    def _value_tables(self, horizon: int) -> dict[int, _ValueTable]:
         """By the number of answers so far."""
         if horizon not in self._by_horizon:
-            prospects = {}
+            tables = {}
             value, spend = np.zeros((_LARGEST_BATCH, len(_GRID))), np.zeros(len(_GRID))
             for answers in range(horizon - 1, 0, -1):
                 step = self.dynamics.step(answers)
                 moves = _transition(step)
-                ahead = prospects[answers] = _ValueTable(value @ moves.T, moves @ spend)
+                ahead = tables[answers] = _ValueTable(value @ moves.T, moves @ spend)
                 asked = self.pace * np.interp(_GRID, KNOTS, step.gain) - self.cost + ahead.value
                 value = np.vstack([np.maximum(asked[0], 0), asked[:-1]])
                 spend = np.where(asked[0] > 0, 1 + ahead.spend, 0)
-            self._by_horizon[horizon] = prospects
+            self._by_horizon[horizon] = tables
         return self._by_horizon[horizon]
 
 

@@ -34,12 +34,12 @@ def arrival_order(project_votes: Sequence[TaskVotes]) -> Order:
 class StoppingRule:
     """Keeps only a sample of the project, since the service holds on to it between refits."""
 
-    def __init__(self, control_result: ControlResult, project_votes: Sequence[TaskVotes]) -> None:
+    def __init__(self, control: ControlResult, project_votes: Sequence[TaskVotes]) -> None:
         """`project_votes` are the whole project's, in an order that does not depend on their source."""
-        self._kind, self._model = control_result.kind, control_result.model
+        self._kind, self._model = control.kind, control.model
         long = [task_votes for task_votes in project_votes if len(task_votes.votes) > 2]
         order = arrival_order(long[:: 1 + len(long) // _PACE_SAMPLE])
-        self._sample = [history_of(own, order) for own in control_result.by_task(order).values()]
+        self._sample = [history_of(own, order) for own in control.by_task(order).values()]
 
     def plans(
         self, by_task: Mapping[RecordId, Consensuses], order: Order, rooms: Mapping[RecordId, int]
@@ -49,16 +49,16 @@ class StoppingRule:
         if not undecided:
             return {}
         changes = last_changes(self._kind, self._model, list(undecided.values()), order)
-        questions = []
+        states = []
         for (task, own), change in zip(undecided.items(), changes, strict=True):
             belief = belief_of(own)
             # Where several people passed a control over, the next one may well do so too.
             answer_rate = min(1.0, (belief.answers + 1) / len(order[task]))
-            questions.append(PolicyState(belief, change, rooms[task], answer_rate))
-        return dict(zip(undecided, self._planner.plans(questions), strict=True))
+            states.append(PolicyState(belief, change, rooms[task], answer_rate))
+        return dict(zip(undecided, self._policy.plans(states), strict=True))
 
     @cached_property
-    def _planner(self) -> StoppingPolicy:
+    def _policy(self) -> StoppingPolicy:
         dynamics = dynamics_for(self._kind.name)
         return StoppingPolicy(dynamics, self._kind.options.cost, self.pace(dynamics))
 

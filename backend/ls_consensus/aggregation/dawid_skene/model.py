@@ -51,7 +51,7 @@ class _CountIndex:
     """Where in the counts each pair of an answer and a candidate label looks."""
 
     def __init__(self, slate: CandidateLabels, person: Ints, labels: int) -> None:
-        self.slate, self.person, self.labels = slate, person, labels
+        self.candidates, self.person, self.labels = slate, person, labels
         self.answer, self.candidate = slate.links()
         true, given = slate.label[self.candidate], slate.ratings.value[self.answer]
         self.hit = np.flatnonzero(true == given)  # one link for each answer
@@ -61,18 +61,18 @@ class _CountIndex:
 
     def count(self, belief: Floats, weight: Floats, prior: CrowdPrior) -> ExpectedCounts:
         """`belief` is each candidate's probability times its unit's `weight`."""
-        linked, people = belief[self.candidate], len(self.slate.ratings.annotators)
+        linked, people = belief[self.candidate], len(self.candidates.ratings.annotators)
         return ExpectedCounts(
             sums(self.confused, linked, len(self.confused_keys)),
             sums(self.met, linked, len(self.met_keys)),
             sums(self.person, linked[self.hit], people + 1),
-            sums(self.person, weight[self.slate.ratings.unit], people + 1),
-            sums(self.slate.label, belief, self.labels + 1),
+            sums(self.person, weight[self.candidates.ratings.unit], people + 1),
+            sums(self.candidates.label, belief, self.labels + 1),
             prior,
         )
 
     def score(self, counts: ExpectedCounts, own: "_UnitCounts") -> Scores:
-        slate, labels = self.slate, max(self.labels, 2)
+        slate, labels = self.candidates, max(self.labels, 2)
         crowd = _crowd_accuracy(counts, labels)
         right, answered = counts.right[self.person] - own.right, counts.answered[self.person] - own.answered
         accuracy = shrink(right, answered, crowd, PERSON_PRIOR)
@@ -138,10 +138,10 @@ class DawidSkene:
         return self.posterior(links, links.score(counts, self._own(links, old)))
 
     def posterior(self, links: _CountIndex, scores: Scores) -> Posterior:
-        return Posterior(links.slate, scores, self._caution(links.slate))
+        return Posterior(links.candidates, scores, self._caution(links.candidates))
 
     def _own(self, links: _CountIndex, old: Ints) -> _UnitCounts:
-        slate, width = links.slate, len(self.labels) + 1
+        slate, width = links.candidates, len(self.labels) + 1
         keys = old[slate.unit] * width + np.minimum(slate.label, width - 1)
         belief = look_up(self.belief_keys, self.belief, keys)
         unit = old[slate.ratings.unit]
@@ -217,7 +217,7 @@ def fit_labels(
     links = _CountIndex(CandidateLabels(ratings, _standing(labels)), ratings.annotator, len(labels))
     learning = _EM(links, truths or {}, np.ones(units) if copies is None else copies, prior)
     belief, counts, scores = learning.best()
-    belief_keys = links.slate.unit * (len(labels) + 1) + links.slate.label
+    belief_keys = links.candidates.unit * (len(labels) + 1) + links.candidates.label
     learnt = (learning.weight, belief_keys, belief, links.met_keys, links.confused_keys, counts)
     model = DawidSkene(labels, keys, ratings, *learnt)
     return model, model.posterior(links, scores)
@@ -227,8 +227,8 @@ class _EM:
     def __init__(
         self, links: _CountIndex, truths: Mapping[int, Any], copies: Floats, prior: CrowdPrior
     ) -> None:
-        slate = links.slate
-        self.links, self.slate, self.prior = links, slate, prior
+        slate = links.candidates
+        self.links, self.candidates, self.prior = links, slate, prior
         sizes = slate.ratings.sizes
         place = {label: at for at, label in enumerate(slate.ratings.values)}
         truth = np.full(slate.units, -2)
@@ -253,7 +253,7 @@ class _EM:
 
     def _run(self, trust_in_votes: float) -> tuple[Floats, ExpectedCounts, Scores]:
         """Expectation maximisation from the vote shares. Few rounds keep it from drifting."""
-        slate, known = self.slate, self.known[self.slate.unit]
+        slate, known = self.candidates, self.known[self.candidates.unit]
         damping = PAIR_DAMPING * (slate.ratings.sizes == 2)[slate.unit]
         first = np.where(self.known, 1, trust_in_votes) * self.weight
         belief, counts, scores = self._round(np.where(known, self.true, self.shares), first)
@@ -265,11 +265,11 @@ class _EM:
 
     def _likelihood(self, scores: Scores) -> float:
         told = (self.true * scores.candidates).sum()
-        return float(told + scores.probabilities(self.slate)[1][~self.known].sum())
+        return float(told + scores.probabilities(self.candidates)[1][~self.known].sum())
 
     def _round(self, probability: Floats, weight: Floats) -> tuple[Floats, ExpectedCounts, Scores]:
-        links, ratings = self.links, self.slate.ratings
-        belief = probability * weight[self.slate.unit]
+        links, ratings = self.links, self.candidates.ratings
+        belief = probability * weight[self.candidates.unit]
         counts = links.count(belief, weight, self.prior)
         linked = belief[links.candidate]
         own = _UnitCounts(linked, linked, linked[links.hit], weight[ratings.unit], belief)

@@ -37,7 +37,7 @@ class Posterior:
     """The calibrated probability of each candidate of a slate."""
 
     def __init__(self, slate: CandidateLabels, scores: Scores, caution: Floats) -> None:
-        self.slate = slate
+        self.candidates = slate
         scores = scores._replace(candidates=scores.candidates - caution)
         modelled = scores.probabilities(slate)[0]
         doubt = SMOOTHING * (1 - scores.accuracy)
@@ -49,18 +49,18 @@ class Posterior:
         self._without = scores.candidates[slate.links()[1]] - scores.evidence
 
     def places(self) -> Iterator[tuple[Self, int]]:
-        return zip(repeat(self), range(self.slate.units))
+        return zip(repeat(self), range(self.candidates.units))
 
     def of(self, unit: int) -> dict[Any, float]:
         """A unit's candidates and their probabilities, the likeliest first."""
-        slate = self.slate
+        slate = self.candidates
         at = range(slate.starts[unit], slate.starts[unit] + slate.widths[unit])
         ranked = sorted(at, key=lambda candidate: -self.probability[candidate])
         return {slate.ratings.values[slate.label[c]]: float(self.probability[c]) for c in ranked}
 
     def leave_one_out(self, by_votes: bool) -> Floats:
         """Whether each answer is the best label that the others gave. Ties share the credit."""
-        slate, answers = self.slate, len(self.slate.ratings.unit)
+        slate, answers = self.candidates, len(self.candidates.ratings.unit)
         if not answers:
             return np.zeros(0)
         answer, candidate = slate.links()

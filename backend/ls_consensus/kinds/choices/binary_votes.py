@@ -7,7 +7,7 @@ import numpy as np
 
 from ls_consensus.aggregation.dawid_skene.model import DawidSkene
 from ls_consensus.aggregation.dawid_skene.posterior import Posterior
-from ls_consensus.agreement.categorical import sheet_ratings
+from ls_consensus.agreement.categorical import answer_ratings
 from ls_consensus.kinds.choices.codec import PATH_SEPARATOR, Path
 from ls_consensus.kinds.choices.trees import ROOT, Chosen, nodes_of
 from ls_consensus.slots import AnswerSet, SlotTable
@@ -22,14 +22,14 @@ class SetTable:
         self.answers = sorted(
             set(chain.from_iterable(answer_set.answers.values() for answer_set in answer_sets)), key=sorted
         )
-        self.ratings = sheet_ratings(answer_sets, self.answers, seed)
+        self.ratings = answer_ratings(answer_sets, self.answers, seed)
         self.members = [nodes_of(answer) for answer in self.answers]
         self.nodes = sorted(frozenset([ROOT]).union(*self.members))
         self._widths = np.array([len(members) for members in self.members], dtype=np.intp)
         self._node = places(list(chain.from_iterable(map(sorted, self.members))), self.nodes)
 
     def cells(self) -> ValueCounts:
-        """How many people chose each node on each sheet."""
+        """How many people chose each node in each answer set."""
         unit, value, counts = self.ratings.cells
         cell, member = ranges((self._widths.cumsum() - self._widths)[value], self._widths[value])
         return count_cells(unit[cell], self._node[member], len(self.nodes), counts[cell])
@@ -41,11 +41,11 @@ class SetTable:
 
 
 class BinaryVotes(SlotTable[Chosen]):
-    """A slot for each node that somebody chose on a sheet, and ROOT for all the others together."""
+    """A slot for each node that somebody chose in an answer set, and ROOT for all the others together."""
 
     def __init__(self, answer_sets: Sequence[AnswerSet[Chosen]], listed: Collection[Path]) -> None:
         super().__init__(answer_sets)
-        self.table = table = SetTable(answer_sets)
+        self.whole = table = SetTable(answer_sets)
         self.is_listed = np.array([node in listed for node in table.nodes])
         answer_set, node, votes = table.cells()
         exhausted = sums(answer_set[self.is_listed[node]], None, len(answer_sets)) == (len(listed) or -1)
@@ -59,10 +59,10 @@ class BinaryVotes(SlotTable[Chosen]):
 
     def _votes(self) -> tuple[Ratings, Ints]:
         """Everybody's 0 or 1 in each slot, and the answer that each of these comes from."""
-        whole = self.table.ratings
+        whole = self.whole.ratings
         sizes = whole.sizes.astype(np.intp)
         slot, answer = ranges((sizes.cumsum() - sizes)[self.answer_set], sizes[self.answer_set])
-        ticked = self.table.holds(whole.value[answer], self.node[slot])
+        ticked = self.whole.holds(whole.value[answer], self.node[slot])
         slots = np.arange(len(self.node))
         return Ratings(slot, whole.annotator[answer], ticked, whole.annotators, [0, 1], slots), answer
 
@@ -70,15 +70,15 @@ class BinaryVotes(SlotTable[Chosen]):
         answer_sets = map(
             [answer_set.key for answer_set in self.answer_sets].__getitem__, self.answer_set.tolist()
         )
-        return list(zip(answer_sets, map(self.table.nodes.__getitem__, self.node.tolist()), strict=True))
+        return list(zip(answer_sets, map(self.whole.nodes.__getitem__, self.node.tolist()), strict=True))
 
     def by_answer_set(self, amounts: Floats) -> Floats:
         return sums(self.answer_set, amounts, len(self.answer_sets))
 
     def on(self, answer_set: int, amounts: Floats) -> dict[Path, float]:
-        """One sheet's part of an amount for each slot."""
+        """One answer set's part of an amount for each slot."""
         slots = slice(self.starts[answer_set], self.starts[answer_set + 1])
-        nodes = map(self.table.nodes.__getitem__, self.node[slots].tolist())
+        nodes = map(self.whole.nodes.__getitem__, self.node[slots].tolist())
         return dict(zip(nodes, amounts[slots].tolist(), strict=True))
 
     def chosen(self) -> Floats:

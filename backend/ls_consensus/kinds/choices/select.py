@@ -21,15 +21,17 @@ REQUIRED, RULED_OUT = 2.0, -1.0
 
 
 class LabelProbabilities(NamedTuple):
-    """A batch of sheets with each slot's probability. A consensus's `alignment` is this and its place."""
+    """A table with each slot's probability. A consensus's `alignment` is this and its place."""
 
-    ticks: BinaryVotes
+    table: BinaryVotes
     chance: Floats
-    right: Floats  # each answer's similarity to what the others on its sheet come to
+    right: Floats  # each answer's similarity to what the others on its answer set come to
 
 
 @dataclass(frozen=True)
 class SetConstraints:
+    """What a control allows of a set of labels, and how such a set is selected."""
+
     place: Mapping[Path, int]  # of each node in the config
     most: int  # paths in one answer
     by_votes: bool
@@ -39,59 +41,59 @@ class SetConstraints:
 
     def consensuses(self, chances: LabelProbabilities, none_occurs: bool) -> list[Consensus[Chosen]]:
         """`none_occurs` says that people in this project sometimes choose nothing."""
-        ticks, chosen = chances.ticks, chances.ticks.chosen()
+        table, chosen = chances.table, chances.table.chosen()
         free = np.isnan(chosen)
         chance = np.where(free, chances.chance, chosen)
         chances = chances._replace(chance=chance)
-        support = np.where(ticks.share == 1, 1.0, ticks.share if self.by_votes else chance)
+        support = np.where(table.share == 1, 1.0, table.share if self.by_votes else chance)
         support = np.where(free, support, np.where(chosen, REQUIRED, RULED_OUT))
-        kept = (support > 0.5) & (ticks.node > 0)
-        tied = (ticks.share == 0.5) & (np.abs(support - 0.5) < TIE_MARGIN)
-        given = self._given(ticks, kept)
-        given[ticks.answer_set[~free]] = -1
-        golds = [ticks.table.answers[answer] for answer in given.tolist()]
+        kept = (support > 0.5) & (table.node > 0)
+        tied = (table.share == 0.5) & (np.abs(support - 0.5) < TIE_MARGIN)
+        given = self._given(table, kept)
+        given[table.answer_set[~free]] = -1
+        golds = [table.whole.answers[answer] for answer in given.tolist()]
         for at in np.flatnonzero(given < 0).tolist():
-            slots = slice(ticks.starts[at], ticks.starts[at + 1])
-            golds[at], kept[slots], close = self._settled(ticks, at, support, none_occurs)
+            slots = slice(table.starts[at], table.starts[at + 1])
+            golds[at], kept[slots], close = self._settled(table, at, support, none_occurs)
             tied[slots] |= close
-        disputed = (ticks.share > 0) & (ticks.share < 1)
+        disputed = (table.share > 0) & (table.share < 1)
         return list(
             map(
                 Consensus,
-                ticks.answer_sets,
+                table.answer_sets,
                 golds,
-                _expected_error(ticks, chance, kept).round(9).tolist(),
-                _similarity(ticks),
-                ticks.by_answer_set((kept | disputed).astype(float)).astype(int).tolist(),
-                ticks.by_answer_set(disputed.astype(float)).astype(int).tolist(),
-                (ticks.by_answer_set((tied & free).astype(float)) > 0).tolist(),
+                _expected_error(table, chance, kept).round(9).tolist(),
+                _similarity(table),
+                table.by_answer_set((kept | disputed).astype(float)).astype(int).tolist(),
+                table.by_answer_set(disputed.astype(float)).astype(int).tolist(),
+                (table.by_answer_set((tied & free).astype(float)) > 0).tolist(),
                 ((chances, at) for at in range(len(golds))),
             )
         )
 
-    def _given(self, ticks: BinaryVotes, kept: Bools) -> Ints:
-        """For most sheets, a distinct answer that is plainly the gold. The others get -1."""
-        whole, answers = ticks.table.ratings, ticks.table.answers
+    def _given(self, table: BinaryVotes, kept: Bools) -> Ints:
+        """For most answer sets, a distinct answer that is plainly the gold. The others get -1."""
+        whole, answers = table.whole.ratings, table.whole.answers
         fits = (
-            sums(ticks.vote_answer[ticks.votes.value != kept[ticks.votes.unit]], None, len(whole.unit)) == 0
+            sums(table.vote_answer[table.votes.value != kept[table.votes.unit]], None, len(whole.unit)) == 0
         )
         valid = [len(a) <= self.most and (not self.place or a <= self.place.keys()) for a in answers]
         fits &= np.array(valid, dtype=bool)[whole.value]
         unit, value, counts = whole.cells
         cell = np.searchsorted(unit * len(answers) + value, whole.unit * len(answers) + whole.value)
-        flat = all(len(node) < 2 for node in ticks.table.nodes)
+        flat = all(len(node) < 2 for node in table.whole.nodes)
         plain = np.array([flat and bool(a) for a in answers], dtype=bool)[whole.value]
         fits &= plain | (2 * counts[cell] > whole.sizes[whole.unit])
-        given = np.full(len(ticks.answer_sets), -1)
+        given = np.full(len(table.answer_sets), -1)
         given[whole.unit[fits]] = whole.value[fits]
         return given
 
     def _settled(
-        self, ticks: BinaryVotes, at: int, support: Floats, none_occurs: bool
+        self, table: BinaryVotes, at: int, support: Floats, none_occurs: bool
     ) -> tuple[Chosen, list[bool], list[bool]]:
-        """One sheet's gold, and for each of its slots whether it is kept and whether it lost a tie."""
-        answers = list(ticks.answer_sets[at].answers.values())
-        chance, share = ticks.on(at, support), ticks.on(at, ticks.share)
+        """One answer set's gold, and for each of its slots whether it is kept and whether it lost a tie."""
+        answers = list(table.answer_sets[at].answers.values())
+        chance, share = table.on(at, support), table.on(at, table.share)
         required = nodes_of(frozenset(node for node in chance if chance[node] == REQUIRED))
         chance |= dict.fromkeys(required, REQUIRED)
         given = [node for node in share if node and chance[node] != RULED_OUT]
@@ -109,17 +111,17 @@ class SetConstraints:
         return gold, [node in kept for node in share], lost
 
 
-def _expected_error(ticks: BinaryVotes, chance: Floats, kept: Bools) -> Floats:
+def _expected_error(table: BinaryVotes, chance: Floats, kept: Bools) -> Floats:
     """Expected wrong nodes over the expected nodes in gold or truth. An empty gold is right or wrong."""
-    wrong = ticks.by_answer_set(np.where(kept, 1 - chance, chance))
-    either = ticks.by_answer_set(np.where(kept, 1.0, chance))
-    any_true = 1 - np.exp(ticks.by_answer_set(np.log(np.maximum(1 - chance, 1e-12))))
-    return np.where(ticks.by_answer_set(kept.astype(float)) > 0, wrong / np.maximum(either, 1), any_true)
+    wrong = table.by_answer_set(np.where(kept, 1 - chance, chance))
+    either = table.by_answer_set(np.where(kept, 1.0, chance))
+    any_true = 1 - np.exp(table.by_answer_set(np.log(np.maximum(1 - chance, 1e-12))))
+    return np.where(table.by_answer_set(kept.astype(float)) > 0, wrong / np.maximum(either, 1), any_true)
 
 
-def _similarity(ticks: BinaryVotes) -> list[float | None]:
-    sizes = ticks.table.ratings.sizes
-    apart = unit_distances(ticks.table.ratings, Jaccard(ticks.table.members)) / np.maximum(
+def _similarity(table: BinaryVotes) -> list[float | None]:
+    sizes = table.whole.ratings.sizes
+    apart = unit_distances(table.whole.ratings, Jaccard(table.whole.members)) / np.maximum(
         sizes * (sizes - 1), 1
     )
     alike: list[float | None] = np.where(sizes > 1, (1 - apart).round(12), np.array(None)).tolist()

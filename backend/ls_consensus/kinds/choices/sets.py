@@ -37,11 +37,13 @@ _TICKERS = CrowdPrior(accuracy=0.92, answers=40)
 class SetModel(NamedTuple):
     labels: DawidSkene
     in_use: int  # nodes that somebody chose
-    shared: int  # sheets with several answers
+    shared: int  # answer sets with several answers
     none_occurs: bool  # whether anybody chose nothing
 
 
 class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
+    """Several labels, or paths in a tree. Each node that somebody chose is a slot."""
+
     name = "choices"
     slot_name = "label"
 
@@ -89,7 +91,7 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
         return BinaryVotes(answer_sets, self._rules.place)
 
     def fit(self, table: BinaryVotes) -> SetModel:
-        whole, in_use = table.table, len(table.table.nodes) - 1
+        whole, in_use = table.whole, len(table.whole.nodes) - 1
         table.fitted = fit_labels(table.votes, table.keys(), table.truths(), table.copies(in_use), _TICKERS)
         return SetModel(
             table.fitted[0], in_use, int((whole.ratings.sizes > 1).sum()), frozenset() in whole.answers
@@ -104,7 +106,7 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
         # Until the project shows how rare a label is, those that nobody chose count as one.
         learnt = model.shared / (model.shared + _ANSWER_SETS_TO_LEARN)
         chance = (1 - (1 - chance) ** (1 + learnt * (table.copies(model.in_use) - 1))).round(9)
-        ticked, answers = table.votes.value, len(table.table.ratings.unit)
+        ticked, answers = table.votes.value, len(table.whole.ratings.unit)
         right = posterior.leave_one_out(self._rules.by_votes)
         both, either = (
             sums(table.vote_answer, part, answers) for part in (right * ticked, np.maximum(ticked, 1 - right))
@@ -124,7 +126,7 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
 
     def slots(self, consensus: Consensus[Chosen]) -> list[Slot]:
         chances, at = consensus.alignment
-        chance = chances.ticks.on(at, chances.chance)
+        chance = chances.table.on(at, chances.chance)
         gold, slots = nodes_of(consensus.gold), []
         for node in sorted(filter(None, chance), key=self._rules.order):
             name = PATH_SEPARATOR.join(node)
@@ -155,6 +157,6 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
 
     def leave_one_out(self, consensuses: Sequence[Consensus[Chosen]], model: SetModel) -> Floats:
         chances: LabelProbabilities = consensuses[0].alignment[0]
-        whole = chances.ticks.table.ratings
+        whole = chances.table.whole.ratings
         counted = whole.sizes[whole.unit] > 1
         return np.column_stack([chances.right * counted, counted])

@@ -11,9 +11,9 @@ import numpy as np
 from ls_consensus.aggregation.dawid_skene.model import DawidSkene, fit_labels
 from ls_consensus.aggregation.dawid_skene.posterior import Posterior
 from ls_consensus.agreement.categorical import (
+    answer_ratings,
     nominal_agreement,
     ordered_agreement,
-    sheet_ratings,
     with_labels,
     with_skew_note,
 )
@@ -92,7 +92,7 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
     def select(
         self, table: ChoiceTable, probabilities: Posterior, model: ChoiceModel
     ) -> list[Consensus[str]]:
-        candidates = probabilities.slate
+        candidates = probabilities.candidates
         best, tied = self._choose(probabilities, model.scale)
         sizes, votes = candidates.ratings.sizes, candidates.votes
         alike = candidates.by_unit(votes * (votes - 1)) / np.maximum(sizes * (sizes - 1), 1)
@@ -114,7 +114,7 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
         seen = set(chain.from_iterable(answer_set.answers.values() for answer_set in answer_sets))
         scale = find_scale(self.control, self.options, seen)
         labels = self._in_order(seen, scale)
-        ratings = sheet_ratings(answer_sets, labels, self.options.seed)
+        ratings = answer_ratings(answer_sets, labels, self.options.seed)
         if scale is None:
             agreement = nominal_agreement(ratings)
         else:
@@ -144,7 +144,7 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
 
     def leave_one_out(self, consensuses: Sequence[Consensus[str]], model: ChoiceModel) -> Floats:
         posterior: Posterior = consensuses[0].alignment[0]
-        ratings = posterior.slate.ratings
+        ratings = posterior.candidates.ratings
         credit = posterior.leave_one_out(by_votes=self.options.choice_method == "majority")
         return np.column_stack([credit, ratings.sizes[ratings.unit] > 1])
 
@@ -163,23 +163,23 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
 
     def _choose(self, posterior: Posterior, scale: Scale | None) -> tuple[Ints, Bools]:
         """Each unit's gold among the labels that somebody gave, and whether it is tied."""
-        slate, by_votes = posterior.slate, self.options.choice_method == "majority"
-        values = slate.ratings.values
-        eligible = slate.votes > 0
+        candidates, by_votes = posterior.candidates, self.options.choice_method == "majority"
+        values = candidates.ratings.values
+        eligible = candidates.votes > 0
         if self._listed:  # Label Studio cannot show a label that the config no longer has.
-            valid = eligible & np.isin(slate.label, np.flatnonzero([v in self._listed for v in values]))
-            eligible = np.where(slate.by_unit(valid.astype(float))[slate.unit] > 0, valid, eligible)
-        merit = np.where(eligible, slate.votes if by_votes else posterior.probability, -1.0)
-        leader = slate.best(merit)[slate.unit]
-        close = (slate.votes == slate.votes[leader]) & (merit * TIE_ODDS > merit[leader])
+            valid = eligible & np.isin(candidates.label, np.flatnonzero([v in self._listed for v in values]))
+            eligible = np.where(candidates.by_unit(valid.astype(float))[candidates.unit] > 0, valid, eligible)
+        merit = np.where(eligible, candidates.votes if by_votes else posterior.probability, -1.0)
+        leader = candidates.best(merit)[candidates.unit]
+        close = (candidates.votes == candidates.votes[leader]) & (merit * TIE_ODDS > merit[leader])
         close |= merit == merit[leader]
         place = {label: at for at, label in enumerate(self._in_order(values, scale))}
-        rank = np.array([place[label] for label in values], dtype=float)[slate.label]
-        rules = [close.astype(float), merit, slate.votes, -rank]
+        rank = np.array([place[label] for label in values], dtype=float)[candidates.label]
+        rules = [close.astype(float), merit, candidates.votes, -rank]
         if scale:
-            middle = slate.by_unit(rank * slate.votes) / slate.ratings.sizes
-            rules.insert(1, -np.abs(rank - middle[slate.unit]))
-        return slate.best(*rules), slate.by_unit(close.astype(float)) > 1
+            middle = candidates.by_unit(rank * candidates.votes) / candidates.ratings.sizes
+            rules.insert(1, -np.abs(rank - middle[candidates.unit]))
+        return candidates.best(*rules), candidates.by_unit(close.astype(float)) > 1
 
 
 def _scale_note(scale: Scale, seen: Collection[str]) -> str:

@@ -1,4 +1,4 @@
-"""Ratings, numbers and dates: one value on an axis."""
+"""Ratings, numbers and dates: one value on a scale."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +8,9 @@ import numpy as np
 
 from ls_consensus.aggregation.numeric import Estimate, NumberModel, NumericAnswers, fit_numbers, leave_one_out
 from ls_consensus.agreement.categorical import (
+    answer_ratings,
     nominal_agreement,
     ordered_agreement,
-    sheet_ratings,
     with_labels,
     with_skew_note,
 )
@@ -18,7 +18,7 @@ from ls_consensus.agreement.summary import Agreement, Metric
 from ls_consensus.errors import BadAnswerError, InputError
 from ls_consensus.kinds.base import Kind
 from ls_consensus.kinds.decoding import Note
-from ls_consensus.kinds.numbers.scales import axis_for
+from ls_consensus.kinds.numbers.scales import scale_for
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
 from ls_consensus.slots import AnswerSet, Consensus, Slot, SlotTable
@@ -49,7 +49,7 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
         super().__init__(control, options)
         if any(entry.startswith(f"{control.name}=") for entry in options.scale):
             raise InputError(f"--scale orders choices, and {control.name!r} is in order already.")
-        self._axis = axis_for(control)
+        self._scale = scale_for(control)
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> float | None:
         answer, key = None, self.control.tag
@@ -59,7 +59,7 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
             given = item.value.get(key)
             if given is None and key not in item.value:
                 raise BadAnswerError(f"The value has no {key!r}")
-            value = None if given is None or given == "" else self._axis.read(given)
+            value = None if given is None or given == "" else self._scale.read(given)
             if answer is None:
                 answer = value
             elif value not in (None, answer):
@@ -67,12 +67,12 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
                     "several_answers", f"There are several answers. The first, {self._show(answer)}, counts."
                 )
                 break
-        if answer is not None and key != "datetime" and not self._axis.low <= answer <= self._axis.high:
+        if answer is not None and key != "datetime" and not self._scale.low <= answer <= self._scale.high:
             note("out_of_range", f"{self._show(answer)} is outside the config's range. It counts as given.")
         return answer
 
     def encode(self, consensus: Consensus[float]) -> list[Json]:
-        return [self.item({self.control.tag: self._axis.write(consensus.gold)}, id=self.item_id)]
+        return [self.item({self.control.tag: self._scale.write(consensus.gold)}, id=self.item_id)]
 
     def align(self, answer_sets: Sequence[AnswerSet[float]]) -> NumberTable:
         return NumberTable(answer_sets, NumericAnswers([answer_set.answers for answer_set in answer_sets]))
@@ -82,7 +82,7 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
         weigh = self.options.choice_method == "model"
         nominal = self.options.level_of(self.control.name) == "nominal"
         return fit_numbers(
-            table.answers, truths, weigh, average=weigh and self._axis.averages and not nominal
+            table.answers, truths, weigh, average=weigh and self._scale.averages and not nominal
         )
 
     def predict(self, table: NumberTable, model: NumberModel) -> Estimate:
@@ -93,11 +93,11 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
     ) -> list[Consensus[float]]:
         answers, estimate, spans = table.answers, probabilities, self._spans(table.answers, model)
         whole = answers.total(answers.value % 1) == 0
-        values = self._axis.allowed(
+        values = self._scale.allowed(
             np.where(estimate.given, estimate.value, _tidy(estimate.value, spans)), whole
         )
         golds = [
-            self._axis.gold(value, answer_set.answers.values())
+            self._scale.gold(value, answer_set.answers.values())
             for value, answer_set in zip(values.tolist(), table.answer_sets, strict=True)
         ]
         error = np.minimum(model.expected_miss(answers, np.array(golds, dtype=float), spans) / spans, 1)
@@ -117,8 +117,8 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
     def agreement(self, consensuses: Sequence[Consensus[float]]) -> Agreement:
         answer_sets = [consensus.answer_set for consensus in consensuses]
         given = chain.from_iterable(answer_set.answers.values() for answer_set in answer_sets)
-        values = sorted({*given, *self._axis.steps()})
-        ratings = sheet_ratings(answer_sets, values, self.options.seed)
+        values = sorted({*given, *self._scale.steps()})
+        ratings = answer_ratings(answer_sets, values, self.options.seed)
         usual = "ordinal" if self.control.tag == "rating" else "interval"
         level = self.options.level_of(self.control.name) or usual
         agreement = (
@@ -132,7 +132,7 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
     def slots(self, consensus: Consensus[float]) -> list[Slot]:
         votes = {who: self._show(value) for who, value in consensus.answer_set.answers.items()}
         values = {who: float(value) for who, value in consensus.answer_set.answers.items()}
-        bounds = [self._axis.low, self._axis.high] if self._axis.span else None
+        bounds = [self._scale.low, self._scale.high] if self._scale.span else None
         detail = {"values": values, "gold": float(consensus.gold), "range": bounds}
         right = 1 - consensus.expected_error
         return [
@@ -149,16 +149,16 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
         return _score_rows(off, self._spans(answers, model)[answers.unit])[np.argsort(answers.order)]
 
     def _show(self, value: float) -> str:
-        return str(self._axis.write(value))
+        return str(self._scale.write(value))
 
     def _span(self, model: NumberModel, magnitude: Floats) -> Floats:
         """The config's range, else the project's, else the size of the numbers at hand."""
-        span = self._axis.span
+        span = self._scale.span
         if span is None and model.span and model.shared_units >= _MIN_UNITS_FOR_RANGE:
-            span = max(model.span, self._axis.least_span)
+            span = max(model.span, self._scale.least_span)
         if span is not None:
             return np.full(magnitude.shape, span)
-        return np.maximum(self._axis.assumed_span(magnitude), model.span or 0.0)
+        return np.maximum(self._scale.assumed_span(magnitude), model.span or 0.0)
 
     def _spans(self, answers: NumericAnswers, model: NumberModel) -> Floats:
         return self._span(model, np.maximum(np.abs(answers.low), np.abs(answers.high)))

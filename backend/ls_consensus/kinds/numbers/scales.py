@@ -161,7 +161,7 @@ class DateScale(NumberScale):
         return value.text
 
 
-def axis_for(control: Control) -> NumberScale:
+def scale_for(control: Control) -> NumberScale:
     return {"rating": RatingScale, "datetime": DateScale}.get(control.tag, NumberScale)(control)
 
 

@@ -14,7 +14,7 @@ from ls_consensus.agreement.unitizing import Continuum, unitizing_alpha
 from ls_consensus.kinds.spans.alignment.clusters import cluster_spans
 from ls_consensus.kinds.spans.alignment.matching import matches, partners
 from ls_consensus.kinds.spans.answer import Span, SpanAnswer, shown
-from ls_consensus.kinds.spans.kappas import Markables, Tokens, pooled, unit_ratings
+from ls_consensus.kinds.spans.kappas import Markables, TokenOffsets, pooled, unit_ratings
 from ls_consensus.kinds.spans.relations import relation_matches
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, Json
@@ -42,7 +42,7 @@ def span_agreement(answer_sets: AnswerSets, options: Options) -> Agreement:
     for label, of_label in labels.items():
         of_label["alpha_u"] = alphas.get(label, Figure(None, 0, reason=_NO_TEXT))
 
-    tokens = [Tokens(_text(answer_set)) for answer_set in readable]
+    tokens = [TokenOffsets(_text(answer_set)) for answer_set in readable]
     by_token = _pairs(readable, [each.singly() for each in tokens], options.seed)
     by_extent = _pairs(shared, list(map(pooled, shared)), options.seed)
     by_ngram = _pairs(readable, [each.ngrams(options.ngram) for each in tokens], options.seed)
@@ -134,7 +134,7 @@ def _pairs(answer_sets: AnswerSets, markables: Sequence[Markables], seed: int) -
 
 
 def _with_coverage(
-    kappa: Figure, answer_sets: AnswerSets, tokens: Sequence[Tokens], options: Options
+    kappa: Figure, answer_sets: AnswerSets, tokens: Sequence[TokenOffsets], options: Options
 ) -> Figure:
     sizes = [
         len(each.covered(span))

@@ -15,7 +15,7 @@ from ls_consensus.stats.ratings import Ratings
 Markables = tuple[int, Callable[[Span], Iterable[int]]]
 
 
-class Tokens:
+class TokenOffsets:
     """A span covers every token that it touches."""
 
     def __init__(self, text: str) -> None:
