@@ -23,10 +23,10 @@ def test_never_well_below_the_majority_and_roughly_calibrated(shape):
     for seed in range(max(2, min(40, 1000 // CROWDS[shape].tasks))):
         drawn, true = CROWDS[shape].draw(7000 + seed)
         posterior = fitted(drawn)[1]
-        slate = posterior.candidates
-        best = slate.best(posterior.probability * (slate.votes > 0))
+        candidates = posterior.candidates
+        best = candidates.best(posterior.probability * (candidates.votes > 0))
         stated += posterior.probability[best].tolist()
-        right += (np.array(slate.ratings.values)[slate.label[best]] == true).tolist()
+        right += (np.array(candidates.ratings.values)[candidates.label[best]] == true).tolist()
         units, truths = units + drawn, truths + true
     assert 100 * mean(right) > majority_accuracy(units, truths) - 1.5
     assert calibration_error(stated, right) < 10

@@ -34,9 +34,9 @@ class LabelPair(NamedTuple):
     outcome: MatchType
 
 
-# A row of counts has one column an outcome, and then the marks of the first and second person.
-FIRST, SECOND, WIDTH = 4, 5, 6
-Rows = dict[RecordId, list[int]]
+# A row of counts has a column for each outcome, then the marks of each person, then the matches' total IoU.
+FIRST, SECOND, IOU, WIDTH = 4, 5, 6, 7
+Rows = dict[RecordId, list[float]]
 
 
 class MatchCounts:
@@ -45,23 +45,28 @@ class MatchCounts:
     def __init__(self, seed: int) -> None:
         self.seed = seed
         self._confusion: Counter[tuple[str | None, str | None]] = Counter()
-        self._tasks: Rows = {}
-        self._labels: dict[str, Rows] = defaultdict(dict)
-        self._pairs: dict[Pair, Rows] = defaultdict(dict)
+        self.tasks: Rows = {}
+        self.labels: dict[str, Rows] = defaultdict(dict)
+        self.pairs: dict[Pair, Rows] = defaultdict(dict)
 
-    def add(self, task: RecordId, pair: Pair, matches: Iterable[LabelPair] | Mapping[LabelPair, int]) -> None:
+    def add(
+        self,
+        task: RecordId,
+        pair: Pair,
+        matches: Counter[LabelPair],
+        ious: Mapping[LabelPair, float] | None = None,
+    ) -> None:
         """Call this for every sorted pair of people on a task, even with no matches."""
-        rows = _row(self._tasks, task), _row(self._pairs[pair], task)
-        for (first, second, outcome), count in Counter(matches).items():
-            for row in rows:
+        rows = _row(self.tasks, task), _row(self.pairs[pair], task)
+        for found, count in matches.items():
+            first, second, outcome = found
+            by_label = {label: _row(self.labels[label], task) for label in found[:2] if label is not None}
+            for row in (*rows, *by_label.values()):
                 row[outcome] += count
             for label, column in ((first, FIRST), (second, SECOND)):
-                if label is not None:
-                    for row in (*rows, _row(self._labels[label], task)):
-                        row[column] += count
-            for label in {first, second}:
-                if label is not None:
-                    self._labels[label][task][outcome] += count
+                for row in (*rows, by_label[label]) if label is not None else ():
+                    row[column] += count
+                    row[IOU] += ious.get(found, 0) / 2 if ious else 0  # each of a match's marks brings half
             for cell in {(first, second), (second, first)}:
                 self._confusion[cell] += count
 
@@ -70,21 +75,21 @@ class MatchCounts:
 
     def overall(self) -> Figures:
         """`f1` and `f1_overlap`. Over pairs in both orders, precision and recall equal them."""
-        return self._figures(self._tasks, _F1)
+        return self._figures(self.tasks, _F1)
 
     def by_label(self) -> dict[str, Figures]:
         """Each over the tasks where somebody used the label."""
-        return {label: self._figures(rows, _F1) for label, rows in sorted(self._labels.items())}
+        return {label: self._figures(rows, _F1) for label, rows in sorted(self.labels.items())}
 
     def by_pair(self) -> dict[Pair, Figures]:
         """Precision and recall score the second person against the first."""
-        busiest = sorted(self._pairs, key=lambda pair: (-len(self._pairs[pair]), pair))[:MAX_PAIRS]
-        return {pair: self._figures(self._pairs[pair], _F1 | _DIRECTED) for pair in sorted(busiest)}
+        busiest = sorted(self.pairs, key=lambda pair: (-len(self.pairs[pair]), pair))[:MAX_PAIRS]
+        return {pair: self._figures(self.pairs[pair], _F1 | _DIRECTED) for pair in sorted(busiest)}
 
     def by_task(self) -> dict[RecordId, dict[str, float | None]]:
         """`f1`, `f1_overlap` (None where nobody marked anything) and the count of each outcome."""
         tasks: dict[RecordId, dict[str, float | None]] = {}
-        for task, row in self._tasks.items():
+        for task, row in self.tasks.items():
             marks = row[FIRST] + row[SECOND]
             tasks[task] = {
                 "f1": 2 * row[MatchType.AGREED] / marks if marks else None,
@@ -97,11 +102,11 @@ class MatchCounts:
 
     def disagreements(self) -> Json:
         """For the result document."""
-        shares = self._figures(self._tasks, _SHARES, "nobody disagreed")
+        shares = self._figures(self.tasks, _SHARES, "nobody disagreed")
         return {
-            "counts": _outcomes(self._tasks.values()),
+            "counts": _outcomes(self.tasks.values()),
             "shares": {name: share.to_json() for name, share in shares.items()},
-            "labels": {label: _outcomes(rows.values()) for label, rows in sorted(self._labels.items())},
+            "labels": {label: _outcomes(rows.values()) for label, rows in sorted(self.labels.items())},
         }
 
     def _figures(self, rows: Rows, ratios: "_Ratios", undefined: str = NOTHING_MARKED) -> Figures:
@@ -134,11 +139,11 @@ def _ratio(totals: Floats, above: list[int], below: list[int], tasks: int, undef
         return figure_from(totals[:, above].sum(1) / totals[:, below].sum(1), tasks, undefined)
 
 
-def _row(rows: Rows, task: RecordId) -> list[int]:
+def _row(rows: Rows, task: RecordId) -> list[float]:
     return rows.get(task) or rows.setdefault(task, [0] * WIDTH)
 
 
-def _outcomes(rows: Iterable[list[int]]) -> dict[str, int]:
+def _outcomes(rows: Iterable[list[float]]) -> dict[str, float]:
     sums = [sum(column) for column in zip(*rows, strict=True)] or [0] * WIDTH
     return {outcome.name.lower(): sums[outcome] for outcome in MatchType}
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from hashlib import blake2s
+from hashlib import blake2b, blake2s
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -23,9 +23,9 @@ M = TypeVar("M")  # what is learnt across a project
 _LEAVE_ONE_OUT_VOTES = 50_000
 
 
-def stable_id(name: str) -> str:
+def stable_id(name: str, digest: type[blake2s | blake2b] = blake2s) -> str:
     """An id for a result item. The editor reads a '#' in one as the start of its own suffix."""
-    return blake2s(name.encode(errors="replace"), digest_size=5).hexdigest()
+    return digest(name.encode(errors="replace"), digest_size=5).hexdigest()
 
 
 class View(NamedTuple):

@@ -1,4 +1,4 @@
-"""The labels that stand for election in each unit, and every answer set against each of them."""
+"""The labels that could be true for each unit."""
 
 import numpy as np
 
@@ -7,10 +7,13 @@ from ls_consensus.stats.ratings import Ratings
 
 
 class CandidateLabels:
-    """A candidate is a unit and a label. A link is an answer and one candidate of its unit."""
+    """The labels that could be true for each unit, indexed against the answers for Dawid-Skene.
+
+    A candidate is a unit and a label. A link is an answer and one candidate of its unit.
+    """
 
     def __init__(self, ratings: Ratings, known: int) -> None:
-        """The first `known` values stand in every unit, and the others where somebody gave them."""
+        """The first `known` values are candidates in every unit, and the others where somebody gave them."""
         self.ratings = ratings
         self.units = len(ratings.sizes)
         width = max(len(ratings.values), 1)

@@ -50,10 +50,10 @@ class ExpectedCounts(NamedTuple):
 class _CountIndex:
     """Where in the counts each pair of an answer and a candidate label looks."""
 
-    def __init__(self, slate: CandidateLabels, person: Ints, labels: int) -> None:
-        self.candidates, self.person, self.labels = slate, person, labels
-        self.answer, self.candidate = slate.links()
-        true, given = slate.label[self.candidate], slate.ratings.value[self.answer]
+    def __init__(self, table: CandidateLabels, person: Ints, labels: int) -> None:
+        self.candidates, self.person, self.labels = table, person, labels
+        self.answer, self.candidate = table.links()
+        true, given = table.label[self.candidate], table.ratings.value[self.answer]
         self.hit = np.flatnonzero(true == given)  # one link for each answer
         met = person[self.answer] * (labels + 1) + np.minimum(true, labels)
         self.met_keys, self.met = ranked(met)
@@ -72,7 +72,7 @@ class _CountIndex:
         )
 
     def score(self, counts: ExpectedCounts, own: "_UnitCounts") -> Scores:
-        slate, labels = self.candidates, max(self.labels, 2)
+        table, labels = self.candidates, max(self.labels, 2)
         crowd = _crowd_accuracy(counts, labels)
         right, answered = counts.right[self.person] - own.right, counts.answered[self.person] - own.answered
         accuracy = shrink(right, answered, crowd, PERSON_PRIOR)
@@ -85,13 +85,13 @@ class _CountIndex:
         evidence = np.log(chance, out=chance)
 
         flat = LABEL_PRIOR * min(1, 10 / labels)
-        seen = counts.labels[np.minimum(slate.label, self.labels)]
-        unseen = np.maximum(counts.labels.sum() - slate.by_unit(seen), 0) + flat * (labels - slate.widths)
+        seen = counts.labels[np.minimum(table.label, self.labels)]
+        unseen = np.maximum(counts.labels.sum() - table.by_unit(seen), 0) + flat * (labels - table.widths)
         with np.errstate(divide="ignore"):
-            rest = np.log(np.where(slate.widths < labels, unseen, 0))
+            rest = np.log(np.where(table.widths < labels, unseen, 0))
         slip = np.log(slip)
         candidates = np.log(seen - own.labels + flat) + sums(self.candidate, evidence, len(seen))
-        return Scores(candidates, rest + sums(slate.ratings.unit, slip, slate.units), evidence, crowd, labels)
+        return Scores(candidates, rest + sums(table.ratings.unit, slip, table.units), evidence, crowd, labels)
 
 
 class _UnitCounts(NamedTuple):
@@ -141,31 +141,31 @@ class DawidSkene:
         return Posterior(links.candidates, scores, self._caution(links.candidates))
 
     def _own(self, links: _CountIndex, old: Ints) -> _UnitCounts:
-        slate, width = links.candidates, len(self.labels) + 1
-        keys = old[slate.unit] * width + np.minimum(slate.label, width - 1)
+        table, width = links.candidates, len(self.labels) + 1
+        keys = old[table.unit] * width + np.minimum(table.label, width - 1)
         belief = look_up(self.belief_keys, self.belief, keys)
-        unit = old[slate.ratings.unit]
+        unit = old[table.ratings.unit]
         given = look_up(*self._answers, unit * (len(self._people) + 1) + links.person).astype(np.intp) - 1
         met = belief[links.candidate] * (given >= 0)[links.answer]
         return _UnitCounts(
-            met * (given == slate.ratings.value)[links.answer],
+            met * (given == table.ratings.value)[links.answer],
             met,
             look_up(self.belief_keys, self.belief, np.where(given >= 0, unit * width + given, -1)),
             np.append(self.weight, 0)[np.where(given >= 0, unit, -1)],
             belief,
         )
 
-    def _caution(self, slate: CandidateLabels) -> Floats:
+    def _caution(self, table: CandidateLabels) -> Floats:
         """What is taken off a rare label's score, where it would win an even vote against the commonest.
 
         Hard cases of a common label look just like a rare label that people overlook, and the model
         would hand them all over. So who voted may overrule the majority, but this habit alone may not.
         """
         if not self.labels:
-            return np.zeros(len(slate.unit))
+            return np.zeros(len(table.unit))
         common, lean, share = self._leans
-        label = np.minimum(slate.label, len(self.labels))
-        between = slate.votes + slate.by_unit(slate.votes * (slate.label == common))[slate.unit]
+        label = np.minimum(table.label, len(self.labels))
+        between = table.votes + table.by_unit(table.votes * (table.label == common))[table.unit]
         at_even_vote = between * lean[label] + np.log(share)[label]
         caution: Floats = np.maximum(at_even_vote, 0) * np.minimum(1.5 * (1 - share), 1)[label]
         return caution
@@ -227,17 +227,17 @@ class _EM:
     def __init__(
         self, links: _CountIndex, truths: Mapping[int, Any], copies: Floats, prior: CrowdPrior
     ) -> None:
-        slate = links.candidates
-        self.links, self.candidates, self.prior = links, slate, prior
-        sizes = slate.ratings.sizes
-        place = {label: at for at, label in enumerate(slate.ratings.values)}
-        truth = np.full(slate.units, -2)
+        table = links.candidates
+        self.links, self.candidates, self.prior = links, table, prior
+        sizes = table.ratings.sizes
+        place = {label: at for at, label in enumerate(table.ratings.values)}
+        truth = np.full(table.units, -2)
         truth[list(truths)] = [place.get(label, -1) for label in truths.values()]
         self.known = truth > -2
-        self.true = (slate.label == truth[slate.unit]).astype(float)
+        self.true = (table.label == truth[table.unit]).astype(float)
         # A lone answer says nothing about anybody.
         self.weight = ((sizes > 1) | self.known) * copies
-        self.shares = slate.votes / sizes[slate.unit]
+        self.shares = table.votes / sizes[table.unit]
 
     def best(self) -> tuple[Floats, ExpectedCounts, Scores]:
         """Known answers may show that the majority is the wrong place to start from."""
@@ -253,12 +253,12 @@ class _EM:
 
     def _run(self, trust_in_votes: float) -> tuple[Floats, ExpectedCounts, Scores]:
         """Expectation maximisation from the vote shares. Few rounds keep it from drifting."""
-        slate, known = self.candidates, self.known[self.candidates.unit]
-        damping = PAIR_DAMPING * (slate.ratings.sizes == 2)[slate.unit]
+        table, known = self.candidates, self.known[self.candidates.unit]
+        damping = PAIR_DAMPING * (table.ratings.sizes == 2)[table.unit]
         first = np.where(self.known, 1, trust_in_votes) * self.weight
         belief, counts, scores = self._round(np.where(known, self.true, self.shares), first)
         for _ in range(ROUNDS - 1):
-            probability = scores.probabilities(slate)[0]
+            probability = scores.probabilities(table)[0]
             probability += damping * (self.shares - probability)
             belief, counts, scores = self._round(np.where(known, self.true, probability), self.weight)
         return belief, counts, scores

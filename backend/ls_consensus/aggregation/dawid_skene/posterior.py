@@ -25,47 +25,47 @@ class Scores(NamedTuple):
     accuracy: float
     labels: int
 
-    def probabilities(self, slate: CandidateLabels) -> tuple[Floats, Floats]:
+    def probabilities(self, table: CandidateLabels) -> tuple[Floats, Floats]:
         """Each candidate's probability, and the logarithm of each unit's total."""
-        top = np.maximum(slate.highest(self.candidates), self.rest)
-        odds = np.exp(self.candidates - top[slate.unit])
-        total = slate.by_unit(odds) + np.exp(self.rest - top)
-        return odds / total[slate.unit], top + np.log(total)
+        top = np.maximum(table.highest(self.candidates), self.rest)
+        odds = np.exp(self.candidates - top[table.unit])
+        total = table.by_unit(odds) + np.exp(self.rest - top)
+        return odds / total[table.unit], top + np.log(total)
 
 
 class Posterior:
-    """The calibrated probability of each candidate of a slate."""
+    """The calibrated probability of each candidate of a table."""
 
-    def __init__(self, slate: CandidateLabels, scores: Scores, caution: Floats) -> None:
-        self.candidates = slate
+    def __init__(self, table: CandidateLabels, scores: Scores, caution: Floats) -> None:
+        self.candidates = table
         scores = scores._replace(candidates=scores.candidates - caution)
-        modelled = scores.probabilities(slate)[0]
+        modelled = scores.probabilities(table)[0]
         doubt = SMOOTHING * (1 - scores.accuracy)
-        voted = (slate.votes + doubt / np.maximum(slate.widths, scores.labels)[slate.unit]) / (
-            slate.ratings.sizes + doubt
-        )[slate.unit]
+        voted = (table.votes + doubt / np.maximum(table.widths, scores.labels)[table.unit]) / (
+            table.ratings.sizes + doubt
+        )[table.unit]
         # Rounded, so that the order of a sum cannot settle a tie.
         self.probability: Floats = ((1 - AMBIGUOUS) * modelled + AMBIGUOUS * voted).round(9)
-        self._without = scores.candidates[slate.links()[1]] - scores.evidence
+        self._without = scores.candidates[table.links()[1]] - scores.evidence
 
     def places(self) -> Iterator[tuple[Self, int]]:
         return zip(repeat(self), range(self.candidates.units))
 
     def of(self, unit: int) -> dict[Any, float]:
         """A unit's candidates and their probabilities, the likeliest first."""
-        slate = self.candidates
-        at = range(slate.starts[unit], slate.starts[unit] + slate.widths[unit])
+        table = self.candidates
+        at = range(table.starts[unit], table.starts[unit] + table.widths[unit])
         ranked = sorted(at, key=lambda candidate: -self.probability[candidate])
-        return {slate.ratings.values[slate.label[c]]: float(self.probability[c]) for c in ranked}
+        return {table.ratings.values[table.label[c]]: float(self.probability[c]) for c in ranked}
 
     def leave_one_out(self, by_votes: bool) -> Floats:
         """Whether each answer is the best label that the others gave. Ties share the credit."""
-        slate, answers = self.candidates, len(self.candidates.ratings.unit)
+        table, answers = self.candidates, len(self.candidates.ratings.unit)
         if not answers:
             return np.zeros(0)
-        answer, candidate = slate.links()
-        own = slate.label[candidate] == slate.ratings.value[answer]
-        votes = slate.votes[candidate] - own
+        answer, candidate = table.links()
+        own = table.label[candidate] == table.ratings.value[answer]
+        votes = table.votes[candidate] - own
         merit = np.where(votes > 0, votes if by_votes else self._without, -np.inf)
         top = np.maximum.reduceat(merit, np.flatnonzero(np.diff(answer, prepend=-1)))
         best = (merit >= top[answer] - 1e-9) & (votes > 0)

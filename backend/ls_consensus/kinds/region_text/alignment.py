@@ -19,6 +19,8 @@ ItemsById = Mapping[str, Sequence[Item]]
 
 
 class Resegmenter:
+    """Moves each person's words into the regions of the gold, as items of the text control."""
+
     def __init__(self, decoder: Decoder) -> None:
         assert isinstance(decoder.kind, TextKind)
         self.kind, self.decoder = decoder.kind, decoder
@@ -31,9 +33,7 @@ class Resegmenter:
         answer_set = consensus.answer_set
         slots: RegionSlots = consensus.alignment
         gold = [region for region, _ in slots.kept]
-        fused_into = {
-            id(r): at for at, (_, cluster) in enumerate(slots.kept) for r in cluster.members.values()
-        }
+        fused_into = {id(r): at for at, (_, c) in enumerate(slots.kept) for r in c.members.values()}
         dealt, _ = self._deal(answer_set.task, gold, slots.answers, items, fused_into)
         # A true answer is dealt out apart, so that it cannot move the votes' words.
         for who in others:
@@ -51,12 +51,8 @@ class Resegmenter:
         dealt, homeless = self._deal(task, gold, answers, items, {id(r): at for at, r in enumerate(gold)})
         texts = {}
         for who in answers:
-            own = [
-                item
-                for given in (*dealt.values(), homeless)
-                for item in given.get(who, ())
-                if item is not self._unread
-            ]
+            found = (item for given in (*dealt.values(), homeless) for item in given.get(who, ()))
+            own = [item for item in found if item is not self._unread]
             texts[who] = self.decoder.answer(own, task, who) or self.kind.tokenizer.read([])
         return texts
 

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from ls_consensus.align.outlines import box_outline, overlaps
 from ls_consensus.align.reading_order import is_level
 from ls_consensus.kinds.region_text.resegment import RegionOverlap
-from ls_consensus.kinds.regions.alignment.order import in_reading_order
+from ls_consensus.kinds.regions.alignment.order import reading_places
 from ls_consensus.kinds.regions.alignment.table import Answers
 from ls_consensus.kinds.regions.region import SEGMENT, Region
+from ls_consensus.stats.arrays import numbered
 
 # A region reaches into a gold region if it holds this much of it. Along a line less will do,
 # since there an overlap is a matter of where to cut, and not of a tall letter.
@@ -21,8 +20,12 @@ _NEAR_SEGMENT, _NEAR_SHAPE = 0.3, 1.5  # in seconds, and in percent of the image
 _NESTED = 0.8
 _TOUCHES = 0.1  # This much of a region in a gold region keeps its words from having no place at all.
 
+Stacked = set[tuple[int, int]]  # pairs of gold regions that lie one in the other
+
 
 class Placement(NamedTuple):
+    """One person's region, and the gold's regions that its words may go to."""
+
     region: Region
     shares: list[RegionOverlap]  # empty if the gold has nothing there
 
@@ -65,30 +68,26 @@ def place_regions(
                 if m is not main and _reaches(region, gold[m.gold], min(m.of_gold, unclaimed[m.gold]))
             )
             reached[id(region)] = _side_by_side(main, others, stacked, gold) if main else []
-    order = _passages(gold, [[other_gold.gold for other_gold in met] for met in reached.values()])
+    order = _passages(gold, [[m.gold for m in met] for met in reached.values()])
     rank = {place: at for at, place in enumerate(order)}
-    placed = {}
+    placed: dict[str, list[Placement]] = {who: [] for who in answers}
     for who, answer in answers.items():
         groups = defaultdict(list)
-        shares = {}
         for region in answer:
-            shares[id(region)] = own = sorted(
-                RegionOverlap(rank[m.gold], m.of_region, m.of_gold) for m in reached[id(region)]
-            )
-            groups[(own[0].region, own[-1].region) if own else (len(gold), 0)].append(region)
-        wholes = {key: gold[order[key[0]]].text if key[0] < len(gold) else "" for key in groups}
-        ordered = (region for key in sorted(groups) for region in in_reading_order(groups[key], wholes[key]))
-        placed[who] = [Placement(region, shares[id(region)]) for region in ordered]
+            own = sorted(RegionOverlap(rank[m.gold], m.of_region, m.of_gold) for m in reached[id(region)])
+            groups[(own[0].region, own[-1].region) if own else (len(gold), 0)].append(Placement(region, own))
+        for (first, _), group in sorted(groups.items()):
+            whole = gold[order[first]].text if first < len(gold) else ""
+            placed[who] += (group[at] for at in reading_places([each.region for each in group], whole))
     return order, placed
 
 
 def _intersections(
     gold: Sequence[Region], drawn: Sequence[Region]
-) -> tuple[dict[int, list[_Intersection]], set[tuple[int, int]]]:
+) -> tuple[dict[int, list[_Intersection]], Stacked]:
     """Also the gold regions that lie one in another, as a remark does in somebody else's speech."""
     regions = [*gold, *drawn]
-    layers: dict[tuple[int, int], int] = {}
-    groups = np.array([layers.setdefault(region.layer, len(layers)) for region in regions], dtype=int)
+    _, groups = numbered(region.layer for region in regions)
     pairs = overlaps([region.outline for region in regions], groups, len(gold))
     intersections, stacked = defaultdict(list), set()
     for first, second, iou, of_first, of_second in zip(*(column.tolist() for column in pairs), strict=True):
@@ -134,15 +133,12 @@ def _reaches(region: Region, gold: Region, share: float) -> bool:
 
 
 def _side_by_side(
-    main: _Intersection,
-    others: Iterable[_Intersection],
-    stacked: set[tuple[int, int]],
-    gold: Sequence[Region],
+    main: _Intersection, others: Iterable[_Intersection], stacked: Stacked, gold: Sequence[Region]
 ) -> list[_Intersection]:
     reached = [main]
-    for other_gold in sorted(others, reverse=True):
-        if not (stacked and any((m.gold, other_gold.gold) in stacked for m in reached)):
-            reached.append(other_gold)
+    for other in sorted(others, reverse=True):
+        if not (stacked and any((m.gold, other.gold) in stacked for m in reached)):
+            reached.append(other)
     # Speech that runs across a noise has no words in it.
     return reached if gold[main.gold].text or len(reached) == 1 else reached[1:]
 
@@ -157,9 +153,5 @@ def _passages(gold: Sequence[Region], reaches: Sequence[Sequence[int]]) -> list[
                 large += small
                 for moved in small:
                     passages[moved] = large
-    place_of = {id(region): place for place, region in enumerate(gold)}
-    return [
-        place_of[id(region)]
-        for passage in {id(passage): passage for passage in passages}.values()
-        for region in in_reading_order([gold[place] for place in passage])
-    ]
+    distinct = {id(passage): passage for passage in passages}.values()
+    return [passage[at] for passage in distinct for at in reading_places([gold[place] for place in passage])]

@@ -11,7 +11,7 @@ from ls_consensus.kinds.base import Kind, View
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.regions.agreement import region_agreement
 from ls_consensus.kinds.regions.alignment.clusters import RegionCluster, find_clusters
-from ls_consensus.kinds.regions.alignment.order import in_reading_order
+from ls_consensus.kinds.regions.alignment.order import in_reading_order, reading_places
 from ls_consensus.kinds.regions.alignment.speakers import in_common_names
 from ls_consensus.kinds.regions.alignment.table import Answers, RegionTable, by_content, region_tables
 from ls_consensus.kinds.regions.codec.decode import decode_regions
@@ -66,14 +66,13 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
         return RegionAggregator(model, self.options).consensuses(table, *probabilities)
 
     def agreement(self, consensuses: Sequence[Consensus[Regions]]) -> Agreement:
-        answers = [consensus.alignment.answers for consensus in consensuses]
-        return region_agreement([c.answer_set.task.id for c in consensuses], answers, self.options)
+        by_task = {consensus.answer_set.task.id: consensus.alignment.answers for consensus in consensuses}
+        return region_agreement(by_task, self.options)
 
     def slots(self, consensus: Consensus[Regions]) -> list[Slot]:
         slots: RegionSlots = consensus.alignment
-        shown = {id(c.gold or c.central): c for c in slots.clusters}
-        regions = in_reading_order([c.gold or c.central for c in slots.clusters])
-        return [slot_of(shown[id(region)], slots.answers) for region in regions]
+        order = reading_places([cluster.gold or cluster.central for cluster in slots.clusters])
+        return [slot_of(slots.clusters[place], slots.answers) for place in order]
 
     def disputes(self, consensus: Consensus[Regions]) -> list[Dispute]:
         return list(disputes_of(consensus.alignment.clusters, consensus.alignment.answers))

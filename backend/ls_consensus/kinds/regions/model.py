@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -40,9 +40,6 @@ class AnnotatorMeans(NamedTuple):
         return self.annotators.get(annotator, self.team)
 
 
-_USUAL_ACCURACY, _USUAL_SPREAD = AnnotatorMeans(LABEL_ACCURACY), AnnotatorMeans(SPREAD)
-
-
 class TrainingCluster(NamedTuple):
     """A cluster to learn from."""
 
@@ -56,12 +53,12 @@ class TrainingCluster(NamedTuple):
 class RegionModel:
     """Each annotator's rates of misses, false alarms and wrong labels, and how loosely they draw."""
 
-    detection: DetectionModel = field(default_factory=DetectionModel)
-    lone_odds: float = LONE_MARK * (CAREFUL.false_alarm - BY_CHANCE)
-    accuracy: AnnotatorMeans = _USUAL_ACCURACY  # of labels
-    spread: AnnotatorMeans = _USUAL_SPREAD  # one minus the IoU with a colleague's region
-    labels: int = 2  # how many there are to choose from
-    occupied: float = 0.5  # the share of tasks on which there is something to draw
+    detection: DetectionModel
+    lone_odds: float  # that a region which one person drew, and detection rejects, is real after all
+    accuracy: AnnotatorMeans  # of labels
+    spread: AnnotatorMeans  # one minus the IoU with a colleague's region
+    labels: int  # how many there are to choose from
+    occupied: float  # the share of tasks on which there is something to draw
 
     def chances(self, marks: Sequence[Mapping[str, bool]]) -> tuple[Floats, Floats]:
         """From who marked something and who did not: that it is there, and how many unseen it stands for."""
@@ -71,9 +68,6 @@ class RegionModel:
         odds = self.lone_odds * FURTHER_MARK ** np.minimum(counts - 1.0, 50)
         hard = (1 - plain) * odds / (1 + odds)
         return plain + hard, hard / ((1 - HARD_HIT) ** -people - 1)
-
-    def label_chances(self, members: Mapping[str, Region]) -> dict[tuple[str, ...], float]:
-        return _label_chances(members, self.accuracy, self.labels)
 
     def weight(self, annotator: str) -> float:
         """In a fusion."""
@@ -92,15 +86,10 @@ class RegionModel:
 
 def fit_model(examples: Sequence[TrainingCluster], labels: int, occupied: Sequence[bool]) -> RegionModel:
     marks = [marks_of(example.cluster, example.answers) for example in examples]
-    drawn = [example for example in examples if len(example.cluster.members) > 1]
-    labels = max(
-        labels, len({region.labels for each in examples for region in each.cluster.members.values()})
-    )
-    spreads = (
-        (who, 1 - fit / (len(cluster.fit) - 1))
-        for cluster in (example.cluster for example in drawn if len(example.cluster.fit) > 1)
-        for who, fit in cluster.fit.items()
-    )
+    drawn = [each for each in examples if len(each.cluster.members) > 1]
+    labels = max(labels, len({r.labels for each in examples for r in each.cluster.members.values()}))
+    fits = (each.cluster.fit for each in drawn)
+    spreads = ((who, 1 - total / (len(fit) - 1)) for fit in fits for who, total in fit.items())
     detection = fit_detection(marks, [example.real for example in examples])
     return RegionModel(
         detection,
@@ -114,9 +103,7 @@ def fit_model(examples: Sequence[TrainingCluster], labels: int, occupied: Sequen
 
 def _lone_odds(detection: DetectionModel, examples: Sequence[TrainingCluster]) -> float:
     """Three people are too few to show how often decoys coincide, so there the usual rate stands."""
-    telling = sum(len(example.answers) > 3 or example.real is not None for example in examples) / (
-        len(examples) + 1
-    )
+    telling = sum(len(each.answers) > 3 or each.real is not None for each in examples) / (len(examples) + 1)
     rate = telling * detection.team.false_alarm + (1 - telling) * CAREFUL.false_alarm
     return LONE_MARK * max(rate - BY_CHANCE, 0.005)
 
@@ -126,7 +113,7 @@ def marks_of(cluster: RegionCluster, answers: Answers) -> dict[str, bool]:
     return {who: who in marked for who in answers}
 
 
-def _label_chances(
+def label_chances(
     members: Mapping[str, Region], accuracy: AnnotatorMeans, labels: int
 ) -> dict[tuple[str, ...], float]:
     """Everybody is right at their own rate, and else picks any other label. No label is no vote."""
@@ -139,10 +126,9 @@ def _label_chances(
         right = accuracy.of(who)
         scores[label] += max(math.log(right / (1 - right) * others), 0.01)
     top = max(scores.values())
-    total = sum(math.exp(score - top) for score in scores.values()) + (others + 1 - len(scores)) * math.exp(
-        -top
-    )
-    return {label: math.exp(score - top) / total for label, score in scores.items()}
+    odds = {label: math.exp(score - top) for label, score in scores.items()}
+    total = sum(odds.values()) + (others + 1 - len(scores)) * math.exp(-top)
+    return {label: own / total for label, own in odds.items()}
 
 
 def _label_accuracy(examples: Sequence[TrainingCluster], labels: int) -> AnnotatorMeans:
@@ -150,9 +136,7 @@ def _label_accuracy(examples: Sequence[TrainingCluster], labels: int) -> Annotat
     for _ in range(_LABEL_ROUNDS if labels > 1 else 0):
         seen = []
         for cluster, answers, _, truth in examples:
-            chances = (
-                _label_chances(cluster.members, accuracy, labels) if truth is None else {truth.labels: 1.0}
-            )
+            chances = {truth.labels: 1.0} if truth else label_chances(cluster.members, accuracy, labels)
             labelled = ((who, region.labels) for who, region in cluster.members.items() if region.labels)
             seen += [(who, chances.get(label, 0.0)) for who, label in labelled if who in answers]
         accuracy = _annotator_means(seen, LABEL_ACCURACY)

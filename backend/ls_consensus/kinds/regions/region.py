@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,11 @@ class Region:
     @property
     def name(self) -> str:
         return ", ".join(self.labels) or UNLABELLED
+
+    def between(self, start: float, end: float, /, **written: Any) -> "Region":
+        """This segment with other ends. `written` overrides how its geometry gives them."""
+        geometry = {**self.geometry, "start": start, "end": end, **written}
+        return replace(self, numbers=(start, end), geometry=geometry, outline=box_outline(start, 0, end, 1))
 
     @property
     def is_audio(self) -> bool:

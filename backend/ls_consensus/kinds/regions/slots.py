@@ -85,9 +85,7 @@ def _form(region: Region) -> Json:
 def place_of(region: Region) -> Json:
     """Where a region lies: its bounding box, its seconds of audio, or its ends in a series or video."""
     left, top, right, bottom = region.outline[:4]
-    place: Json = {
-        key: at for key, at in zip(("item_index", "channel"), region.layer, strict=True) if at >= 0
-    }
+    place = {key: at for key, at in zip(("item_index", "channel"), region.layer, strict=True) if at >= 0}
     if region.shape == "keypoint":
         return {"box": [*region.numbers, 0, 0], **place}
     if region.shape != SEGMENT:

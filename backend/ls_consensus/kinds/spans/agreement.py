@@ -1,5 +1,6 @@
 """A project's agreement on spans."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -15,7 +16,7 @@ from ls_consensus.kinds.spans.alignment.clusters import cluster_spans
 from ls_consensus.kinds.spans.alignment.matching import matches, partners
 from ls_consensus.kinds.spans.answer import Span, SpanAnswer, shown
 from ls_consensus.kinds.spans.kappas import Markables, TokenOffsets, pooled, unit_ratings
-from ls_consensus.kinds.spans.relations import relation_matches
+from ls_consensus.kinds.spans.relations import has_relations, relation_matches
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, Json
 from ls_consensus.slots import AnswerSet
@@ -32,7 +33,8 @@ _SKEWED = (
 
 def span_agreement(answer_sets: AnswerSets, options: Options) -> Agreement:
     shared = [answer_set for answer_set in answer_sets if len(answer_set.answers) > 1]
-    spans, relations, between_shared = _counts(shared, options.seed)
+    any_relations = has_relations(answer_sets)
+    spans, relations, between_shared = _counts(shared, any_relations, options.seed)
     figures, labels, pairs = spans.overall(), spans.by_label(), spans.by_pair()
     readable = [answer_set for answer_set in shared if _text(answer_set)]
     absent = Figure(None, 0, reason=_NO_TEXT if shared else NO_SHARED_TASK)
@@ -42,16 +44,14 @@ def span_agreement(answer_sets: AnswerSets, options: Options) -> Agreement:
     for label, of_label in labels.items():
         of_label["alpha_u"] = alphas.get(label, Figure(None, 0, reason=_NO_TEXT))
 
-    tokens = [TokenOffsets(_text(answer_set)) for answer_set in readable]
+    tokens, ngram = [TokenOffsets(_text(each)) for each in readable], options.ngram
     by_token = _pairs(readable, [each.singly() for each in tokens], options.seed)
     by_extent = _pairs(shared, list(map(pooled, shared)), options.seed)
-    by_ngram = _pairs(readable, [each.ngrams(options.ngram) for each in tokens], options.seed)
+    by_ngram = _pairs(readable, [each.ngrams(ngram) for each in tokens], options.seed)
     figures["token_kappa"] = by_token.kappa() if by_token else absent
     unmarked = Figure(None, len(shared), reason=NOTHING_MARKED if shared else NO_SHARED_TASK)
     figures["pooled_kappa"] = by_extent.kappa() if by_extent else unmarked
-    figures["ngram_kappa"] = (
-        _with_coverage(by_ngram.kappa(), readable, tokens, options) if by_ngram else absent
-    )
+    figures["ngram_kappa"] = _with_coverage(by_ngram.kappa(), readable, tokens, ngram) if by_ngram else absent
     kappas = by_token.each({"kappa": NOMINAL}, 2 * MAX_PAIRS) if by_token else {}
     for pair in pairs.keys() & kappas.keys():
         pairs[pair]["token_kappa"] = kappas[pair]["kappa"]
@@ -62,7 +62,7 @@ def span_agreement(answer_sets: AnswerSets, options: Options) -> Agreement:
         left_out = len(shared) - len(readable)
         notes.append(f"Alpha and kappa over tokens leave out {left_out} of {len(shared)} tasks: {_NO_TEXT}.")
     details = _details(shared, spans, figures)
-    if any(answer.relations for answer_set in answer_sets for answer in answer_set.answers.values()):
+    if any_relations:
         figures["relation_f1"] = relations.overall()["f1"]
         figures["relation_f1_shared_ends"] = between_shared.overall()["f1"]
         details["relations"] = {label: {"f1": f["f1"].to_json()} for label, f in relations.by_label().items()}
@@ -71,20 +71,17 @@ def span_agreement(answer_sets: AnswerSets, options: Options) -> Agreement:
     return Agreement(figures, labels, pairs, spans.confusion(), details, tuple(notes))
 
 
-def _counts(answer_sets: AnswerSets, seed: int) -> tuple[MatchCounts, MatchCounts, MatchCounts]:
+def _counts(answer_sets: AnswerSets, any_relations: bool, seed: int) -> tuple[MatchCounts, ...]:
     """For spans, for relations, and for the relations whose ends both people marked."""
     spans, relations, between_shared = MatchCounts(seed), MatchCounts(seed), MatchCounts(seed)
-    any_relations = any(
-        answer.relations for answer_set in answer_sets for answer in answer_set.answers.values()
-    )
     for answer_set in answer_sets:
         for (one, first), (other, second) in combinations(sorted(answer_set.answers.items()), 2):
             paired = _partners_either_way(first, second)
-            spans.add(answer_set.task.id, (one, other), matches(first.spans, second.spans, paired))
+            spans.add(answer_set.task.id, (one, other), Counter(matches(first.spans, second.spans, paired)))
             if any_relations:
                 comparable, stranded = relation_matches(first, second, paired)
-                relations.add(answer_set.task.id, (one, other), comparable + stranded)
-                between_shared.add(answer_set.task.id, (one, other), comparable)
+                relations.add(answer_set.task.id, (one, other), Counter(comparable + stranded))
+                between_shared.add(answer_set.task.id, (one, other), Counter(comparable))
     return spans, relations, between_shared
 
 
@@ -97,10 +94,8 @@ def _partners_either_way(first: SpanAnswer, second: SpanAnswer) -> dict[Span, Sp
 
 def _untrimmed(answer_sets: AnswerSets, seed: int) -> Figures:
     """Where spaces were trimmed, the F1 that a tool which compares raw offsets gives."""
-    raw = [[_as_drawn(answer) for answer in answer_set.answers.values()] for answer_set in answer_sets]
-    if all(
-        drawn == [set(a.spans) for a in s.answers.values()] for drawn, s in zip(raw, answer_sets, strict=True)
-    ):
+    raw = [[_as_drawn(answer) for answer in each.answers.values()] for each in answer_sets]
+    if raw == [[set(answer.spans) for answer in each.answers.values()] for each in answer_sets]:
         return {}
     agreed = np.array([sum(2.0 * len(a & b) for a, b in combinations(drawn, 2)) for drawn in raw])
     marks = np.array([(len(drawn) - 1.0) * sum(map(len, drawn)) for drawn in raw])
@@ -123,10 +118,8 @@ def _text(answer_set: AnswerSet[SpanAnswer]) -> str:
 
 
 def _continuum(answer_set: AnswerSet[SpanAnswer]) -> Continuum:
-    units = [
-        [(*span[:2], shown(span.label)) for span in answer.spans] for answer in answer_set.answers.values()
-    ]
-    return Continuum(len(_text(answer_set)), units)
+    units = ([(*span[:2], shown(span.label)) for span in own.spans] for own in answer_set.answers.values())
+    return Continuum(len(_text(answer_set)), list(units))
 
 
 def _pairs(answer_sets: AnswerSets, markables: Sequence[Markables], seed: int) -> Pairs | None:
@@ -134,7 +127,7 @@ def _pairs(answer_sets: AnswerSets, markables: Sequence[Markables], seed: int) -
 
 
 def _with_coverage(
-    kappa: Figure, answer_sets: AnswerSets, tokens: Sequence[TokenOffsets], options: Options
+    kappa: Figure, answer_sets: AnswerSets, tokens: Sequence[TokenOffsets], ngram: int
 ) -> Figure:
     sizes = [
         len(each.covered(span))
@@ -142,11 +135,11 @@ def _with_coverage(
         for answer in answer_set.answers.values()
         for span in answer.spans
     ]
-    longer = sum(size > options.ngram for size in sizes)
+    longer = sum(size > ngram for size in sizes)
     if sizes and longer == len(sizes):
-        return Figure(None, kappa.n, reason=f"every span is longer than --ngram ({options.ngram} tokens)")
+        return Figure(None, kappa.n, reason=f"every span is longer than --ngram ({ngram} tokens)")
     if longer and kappa.value is not None:
-        note = f"{longer:,} of {len(sizes):,} spans are over {options.ngram} tokens long, and do not count."
+        note = f"{longer:,} of {len(sizes):,} spans are over {ngram} tokens long, and do not count."
         return replace(kappa, note=note)
     return kappa
 
@@ -161,7 +154,7 @@ def _note_skew(figures: Figures) -> list[str]:
 
 
 def _details(answer_sets: AnswerSets, spans: MatchCounts, figures: Figures) -> Json:
-    by_task = spans.by_task()
+    clusters = {s.task.id: [c.to_json(s.answers) for c in cluster_spans(s.answers)] for s in answer_sets}
     both_ways = "Over pairs in both orders this equals F1; `pairs` has each direction."
     return {
         "pairwise": {
@@ -171,13 +164,6 @@ def _details(answer_sets: AnswerSets, spans: MatchCounts, figures: Figures) -> J
         },
         "disagreements": spans.disagreements(),
         "by_task": [
-            {
-                "task": answer_set.task.id,
-                **by_task[answer_set.task.id],
-                "clusters": [
-                    cluster.to_json(answer_set.answers) for cluster in cluster_spans(answer_set.answers)
-                ],
-            }
-            for answer_set in answer_sets
+            {"task": task, **own, "clusters": clusters[task]} for task, own in spans.by_task().items()
         ],
     }

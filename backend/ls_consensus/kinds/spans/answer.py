@@ -75,6 +75,9 @@ class Quotes:
         start, end = span[:2] if span.placed else (None, None)
         return {"start": start, "end": end, "label": shown(span.label), "text": self._of[span]}
 
+    def where(self, span: Span) -> Json:
+        return {"text": self._of[span]} | ({"start": span.start, "end": span.end} if span.placed else {})
+
     def spans(self, spans: Iterable[Span]) -> str | None:
         return " + ".join(f"{self._words(span)} [{shown(span.label)}]" for span in spans) or None
 

@@ -9,7 +9,7 @@ from ls_consensus.kinds.spans.tokens import token_extents
 from ls_consensus.slots import Consensus
 
 _LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
-Document = tuple[str, Sequence[Span]]
+_Marked = tuple[str, Sequence[Span]]
 
 
 def conll_text(consensuses: Sequence[Consensus[SpanAnswer]]) -> str:
@@ -17,7 +17,7 @@ def conll_text(consensuses: Sequence[Consensus[SpanAnswer]]) -> str:
 
     A task is left out if its text, or the place of a gold span in it, is unknown.
     """
-    documents: list[Document] = []
+    documents: list[_Marked] = []
     for consensus in consensuses:
         text, spans = document_text(consensus.answer_set.answers), consensus.final.spans
         if text and all(span.end <= len(text) for span in spans):
@@ -25,7 +25,7 @@ def conll_text(consensuses: Sequence[Consensus[SpanAnswer]]) -> str:
     return "".join(f"{line}\n" for line in _lines(documents)) if documents else ""
 
 
-def _lines(documents: Sequence[Document]) -> Iterator[str]:
+def _lines(documents: Sequence[_Marked]) -> Iterator[str]:
     layered = [_layers(spans) for _, spans in documents]
     width = max(1, *map(len, layered))
     for (text, spans), layers in zip(documents, layered, strict=True):

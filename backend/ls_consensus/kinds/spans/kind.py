@@ -16,7 +16,7 @@ from ls_consensus.kinds.spans.codec.decode import decode_spans
 from ls_consensus.kinds.spans.codec.encode import SpanItem, relation_items, span_items
 from ls_consensus.kinds.spans.export import conll_text
 from ls_consensus.kinds.spans.model.scoring import SpanFeatures, SpanModel, shipped_weights
-from ls_consensus.kinds.spans.relations import fit_relations
+from ls_consensus.kinds.spans.relations import fit_relations, has_relations
 from ls_consensus.kinds.spans.select import select_spans
 from ls_consensus.kinds.spans.slots import by_label, span_slots
 from ls_consensus.records import Item, Json, Task
@@ -76,7 +76,7 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
         sets = table.answer_sets
         taught = SpanFeatures(sets, with_truths=True) if any(each.truth for each in sets) else table
         model = taught.learn(shipped_weights())
-        if not any(answer.relations for each in sets for answer in each.answers.values()):
+        if not has_relations(sets):
             return model
         return replace(model, relations=fit_relations(self.select(table, self.predict(table, model), model)))
 
@@ -99,9 +99,7 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
         return View(super().describe(consensus, slots).line, by_label(slots), slots, {"text": text})
 
     def score(self, pairs: Sequence[tuple[SpanAnswer, SpanAnswer]], model: SpanModel) -> Floats:
-        rows = [
-            f1_scores(len(set(a.spans).intersection(b.spans)), len(a.spans), len(b.spans)) for a, b in pairs
-        ]
+        rows = [f1_scores(len({*a.spans} & {*b.spans}), len(a.spans), len(b.spans)) for a, b in pairs]
         return np.array(rows, dtype=float)
 
     def regions(self, consensus: Consensus[SpanAnswer], others: Mapping[str, SpanAnswer]) -> list[GoldRegion]:
@@ -112,14 +110,8 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
         for region in span_items(self.control.name, gold, answers):
             ids = {who: _ids(answers[who], region, paired) for who, paired in matched.items()}
             members = {who: found for who, found in ids.items() if found}
-            where = {
-                key: at
-                for key, at in quotes.json(region.spans[0]).items()
-                if key != "label" and at is not None
-            }
-            regions.append(
-                GoldRegion(region.id, region.geometry, members, labels=tuple(region.labels), where=where)
-            )
+            labels, where = tuple(region.labels), quotes.where(region.spans[0])
+            regions.append(GoldRegion(region.id, region.geometry, members, labels=labels, where=where))
         return regions
 
 

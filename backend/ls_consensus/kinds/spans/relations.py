@@ -42,6 +42,10 @@ class RelationConsensus(NamedTuple):
     tied: bool
 
 
+def has_relations(answer_sets: Iterable[AnswerSet[SpanAnswer]]) -> bool:
+    return any(answer.relations for answer_set in answer_sets for answer in answer_set.answers.values())
+
+
 def carried_over(relations: Iterable[Relation], paired: Mapping[Span, Span]) -> set[Relation]:
     """The relations whose ends both have a partner, drawn between the partners."""
     return {
@@ -59,9 +63,7 @@ def relation_matches(
     mine = carried_over(first.relations, paired)
     theirs = {arrow for arrow in second.relations if taken.issuperset(arrow[:2])}
     agreed = [LabelPair(shown(arrow.label), shown(arrow.label), MatchType.AGREED) for arrow in mine & theirs]
-    stranded = [
-        arrow for arrow in first.relations if arrow.source not in paired or arrow.target not in paired
-    ]
+    stranded = [arrow for arrow in first.relations if not paired.keys() >= {arrow.source, arrow.target}]
     return agreed + _missed(mine - theirs, theirs - mine), _missed(stranded, set(second.relations) - theirs)
 
 

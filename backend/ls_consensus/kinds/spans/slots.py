@@ -31,9 +31,7 @@ def span_slots(consensus: Consensus[SpanAnswer]) -> Iterator[Slot]:
     quotes, chance, text = Quotes(answers), decided.probability, document_text(answers)
     for cluster in cluster_spans(answers):
         kept = [span for span in cluster.spans if span in gold]
-        right = (
-            prod(map(chance.__getitem__, kept)) if kept else 1 - max(map(chance.__getitem__, cluster.spans))
-        )
+        right = prod(chance[s] for s in kept) if kept else 1 - max(chance[s] for s in cluster.spans)
         marked = {who: cluster.marked.get(who, ()) for who in answers}
         detail = {
             **cluster.to_json(answers),

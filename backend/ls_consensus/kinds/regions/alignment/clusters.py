@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -76,11 +76,8 @@ class RegionCluster:
 
     def drawn(self) -> dict[str, list[Region]]:
         """Each member's region, and the regions of those who cover this stretch with other cuts."""
-        covering = {who: self.covers[who] for who in self.marked_by() - self.members.keys()}
-        pieces = {who: [other.members[who] for other in others] for who, others in covering.items()}
-        return {who: [region] for who, region in self.members.items()} | {
-            who: in_reading_order(regions) for who, regions in pieces.items()
-        }
+        clusters = {who: self.covers.get(who, [self]) for who in self.marked_by()}
+        return {who: in_reading_order([c.members[who] for c in own]) for who, own in clusters.items()}
 
     def marked_by(self, under: "RegionCluster | None" = None) -> set[str]:
         """Its members and whoever covers it; or those of them who did so on top of their own in `under`."""
@@ -110,9 +107,7 @@ def find_clusters(table: RegionTable, iou: float) -> list[list[RegionCluster]]:
     links = links.where(_same_stretch(links, table.regions))
     groups = cluster(links, links.iou + SAME_LABEL_BONUS * table.same_label(links), table.owner, LINK * iou)
     place = np.zeros(len(table.regions), dtype=int)
-    place[[region for group in groups for region in group]] = np.repeat(
-        np.arange(len(groups)), [len(group) for group in groups] or 0
-    )
+    place[list(chain(*groups))] = np.repeat(np.arange(len(groups)), list(map(len, groups)) or 0)
     within = links.where(place[links.first] == place[links.second])
     fit = np.bincount(np.concatenate(within[:2]), np.tile(within.iou, 2), len(place)).tolist()
     people = [table.people[owner] for owner in table.owner.tolist()]
@@ -135,9 +130,8 @@ def _same_stretch(links: Overlaps, regions: list[Region]) -> Bools:
     same: Bools = (links.iou >= SAME_STRETCH) | ~(written[links.first] & written[links.second])
     for link in np.flatnonzero(~same).tolist():
         one, other = regions[links.first[link]], regions[links.second[link]]
-        (left, later_left), (right, later_right) = map(
-            sorted, zip(one.outline[:3:2], other.outline[:3:2], strict=True)
-        )
+        left, later_left = sorted((one.outline.left, other.outline.left))
+        right, later_right = sorted((one.outline.right, other.outline.right))
         same_ends = right - later_left >= SAME_STRETCH * (later_right - left) and links.iou[link] >= SAME_LINE
         same[link] = _read_alike(one.text.casefold(), other.text.casefold(), same_ends)
     return same
@@ -158,9 +152,7 @@ def _find_rivals(clusters: list[RegionCluster], place: Ints, across: Overlaps) -
     inside = np.bincount(pair, np.maximum(across.of_first, across.of_second)) / sizes[firsts] / sizes[seconds]
     tiles = np.array([found.tiles for found in clusters], dtype=bool)
     near = (inside >= RIVAL) | (tiles[firsts] & tiles[seconds])
-    for first, second, share in zip(
-        *(column[near].tolist() for column in (firsts, seconds, inside)), strict=True
-    ):
+    for first, second, share in zip(*(x[near].tolist() for x in (firsts, seconds, inside)), strict=True):
         one, other = clusters[first], clusters[second]
         if tiles[first] and tiles[second]:
             one.touching.append(other)
@@ -170,7 +162,7 @@ def _find_rivals(clusters: list[RegionCluster], place: Ints, across: Overlaps) -
         if share < RIVAL_STRETCH:  # Two boxes around one short word may barely touch.
             rivals = apart and any(a.text and a.text.casefold() == b.text.casefold() for a, b in pairs)
         else:  # People tell by drawing both that there are two objects. Stretches are weighed later.
-            rivals = (apart or (tiles[first] and tiles[second])) and any(_same_stuff(a, b) for a, b in pairs)
+            rivals = (apart or (tiles[first] and tiles[second])) and any(same_stuff(a, b) for a, b in pairs)
         if rivals:
             one.rivals[other] = other.rivals[one] = share
 
@@ -187,7 +179,7 @@ def _find_covers(
             one, other = clusters[places[first]], clusters[places[second]]
             one.lies_in.setdefault(people[first], {})[other] = of_first
             other.lies_in.setdefault(people[first], {})[one] = of_second
-        elif _same_stuff(regions[first], regions[second]):
+        elif same_stuff(regions[first], regions[second]):
             for own, other, share in ((first, second, of_first), (second, first, of_second)):
                 covered, covering = clusters[places[own]], clusters[places[other]]
                 if people[other] not in covered.members:
@@ -195,6 +187,6 @@ def _find_covers(
                     shares[covering] = shares.get(covering, 0) + share / len(covered.members)
 
 
-def _same_stuff(one: Region, other: Region) -> bool:
+def same_stuff(one: Region, other: Region) -> bool:
     """A face lies in a person and a bark in music, but writing does not lie in other writing."""
     return one.labels == other.labels or bool(one.text and other.text)

@@ -13,13 +13,19 @@ from ls_consensus.kinds.regions.region import SEGMENT, Region, content
 
 
 def in_reading_order(regions: Sequence[Region], whole: str = "") -> list[Region]:
-    ordered = []
-    for _, group in groupby(sorted(regions, key=content), key=lambda region: region.layer):
-        layer = list(group)
+    return [regions[place] for place in reading_places(regions, whole)]
+
+
+def reading_places(regions: Sequence[Region], whole: str = "") -> list[int]:
+    """The regions' indexes in reading order. `whole` is their text in one piece, if somebody typed it so."""
+    ordered: list[int] = []
+    by_content = sorted(range(len(regions)), key=lambda place: content(regions[place]))
+    for _, group in groupby(by_content, key=lambda place: regions[place].layer):
+        places = list(group)
+        layer = [regions[place] for place in places]
         if len(layer) > 1 and layer[0].shape != SEGMENT and any(region.text for region in layer):
-            order = reading_order(_upright(layer), [region.text for region in layer], whole)
-            layer = [layer[place] for place in order]
-        ordered += layer
+            places = [places[at] for at in reading_order(_upright(layer), [r.text for r in layer], whole)]
+        ordered += places
     return ordered
 
 

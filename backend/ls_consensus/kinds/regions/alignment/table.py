@@ -9,7 +9,7 @@ import numpy as np
 from ls_consensus.agreement.f1 import LabelPair, MatchType, Pair, mean_f1
 from ls_consensus.align.outlines import Overlaps, overlaps
 from ls_consensus.align.region_matching import match, unmatched
-from ls_consensus.kinds.regions.region import Region, Regions, content
+from ls_consensus.kinds.regions.region import Regions, content
 from ls_consensus.stats.arrays import Bools, Ints, numbered
 
 Answers = Mapping[str, Regions]
@@ -32,37 +32,26 @@ class RegionTable:
 
     def __init__(self, answer_sets: Sequence[Answers]) -> None:
         self.answer_sets = answer_sets
-        self.people: list[str] = []  # by owner
-        self.regions: list[Region] = []
-        sizes = []
-        for answers in answer_sets:
-            for who in by_content(answers):
-                self.people.append(who)
-                self.regions += answers[who]
-                sizes.append(len(answers[who]))
-        self.sizes = np.array(sizes, dtype=int)
-        self.set_of_owner = np.repeat(
-            np.arange(len(answer_sets)), [len(answers) for answers in answer_sets] or 0
-        )
-        self.owner = np.repeat(np.arange(len(sizes)), self.sizes)
+        owners = [(number, who) for number, given in enumerate(answer_sets) for who in by_content(given)]
+        answers = [answer_sets[number][who] for number, who in owners]
+        self.people = [who for _, who in owners]
+        self.set_of_owner = np.array([number for number, _ in owners], dtype=int)
+        self.sizes = np.array(list(map(len, answers)), dtype=int)
+        self.regions = [region for answer in answers for region in answer]
+        self.owner = np.repeat(np.arange(len(owners)), self.sizes)
         self.answer_set = self.set_of_owner[self.owner]
-        self.label = numbered(region.labels for region in self.regions)[1]
-        _, groups = numbered(
-            zip(self.answer_set.tolist(), (region.layer for region in self.regions), strict=True)
-        )
-        self.overlaps = overlaps([region.outline for region in self.regions], groups)
-        self.between = self.overlaps.where(
-            self.owner[self.overlaps.first] != self.owner[self.overlaps.second]
-        )
+        _, self.label = numbered(region.labels for region in self.regions)
+        _, groups = numbered(zip(self.answer_set.tolist(), (r.layer for r in self.regions), strict=True))
+        self.overlaps = pairs = overlaps([region.outline for region in self.regions], groups)
+        self.between = pairs.where(self.owner[pairs.first] != self.owner[pairs.second])
 
     def same_label(self, pairs: Overlaps) -> Bools:
         same: Bools = self.label[pairs.first] == self.label[pairs.second]
         return same
 
     def agreed(self, iou: float) -> Overlaps:
-        return match(
-            self.between.where(self.same_label(self.between) & (self.between.iou >= iou)), self.owner
-        )
+        pairs = self.between
+        return match(pairs.where(self.same_label(pairs) & (pairs.iou >= iou)), self.owner)
 
     def agreed_counts(self, iou: float) -> Ints:
         return np.bincount(self.answer_set[self.agreed(iou).first], minlength=len(self.answer_sets))
@@ -125,7 +114,5 @@ def _add_missed(matches: Counter[LabelPair], first: Counter[str], second: Counte
     for found, count in matches.items():
         first[found.first or ""] -= count
         second[found.second or ""] -= count
-    matches.update({LabelPair(name, None, MatchType.MISSED): count for name, count in first.items() if count})
-    matches.update(
-        {LabelPair(None, name, MatchType.MISSED): count for name, count in second.items() if count}
-    )
+    matches.update({LabelPair(name, None, MatchType.MISSED): n for name, n in first.items() if n})
+    matches.update({LabelPair(None, name, MatchType.MISSED): n for name, n in second.items() if n})

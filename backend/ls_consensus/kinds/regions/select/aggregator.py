@@ -9,9 +9,9 @@ import numpy as np
 
 from ls_consensus.aggregation.majority import by_vote
 from ls_consensus.kinds.regions.alignment.clusters import RegionCluster
-from ls_consensus.kinds.regions.alignment.order import in_reading_order
+from ls_consensus.kinds.regions.alignment.order import reading_places
 from ls_consensus.kinds.regions.alignment.table import Answers
-from ls_consensus.kinds.regions.model import RegionModel
+from ls_consensus.kinds.regions.model import RegionModel, label_chances
 from ls_consensus.kinds.regions.region import Region, Regions, content
 from ls_consensus.kinds.regions.select.fusion import fuse
 from ls_consensus.kinds.regions.select.repair import drop_echoes, part_segments, writers_of_hole
@@ -36,8 +36,7 @@ class RegionSlots:
     def kept(self) -> list[tuple[Region, RegionCluster]]:
         """The gold in reading order."""
         golds = [(cluster.gold, cluster) for cluster in self.clusters if cluster.gold is not None]
-        cluster_of = {id(region): cluster for region, cluster in golds}
-        return [(region, cluster_of[id(region)]) for region in in_reading_order([r for r, _ in golds])]
+        return [golds[place] for place in reading_places([region for region, _ in golds])]
 
 
 @dataclass(eq=False)
@@ -73,26 +72,16 @@ class RegionAggregator:
         for cluster in clusters:
             self._finish(cluster, answers, chosen.get(cluster))
         part_segments(ranks)
-        kept = [cluster for cluster in clusters if cluster.gold is not None]
         gold = tuple(sorted((cluster.gold for cluster in clusters if cluster.gold is not None), key=content))
-        return Consensus(
-            answer_set,
-            gold,
-            self._expected_error(clusters, kept, answers),
-            slots.agreement,
-            len(clusters),
-            sum(cluster.disputed for cluster in clusters),
-            any(cluster.tied for cluster in clusters),
-            slots,
-        )
+        disputed, tied = sum(c.disputed for c in clusters), any(c.tied for c in clusters)
+        error = self._expected_error(clusters, answers)
+        return Consensus(answer_set, gold, error, slots.agreement, len(clusters), disputed, tied, slots)
 
     def _rank(self, cluster: RegionCluster, answers: Answers) -> tuple[float, ...]:
         """Of rivals, the one that more people drew is settled first; then the likelier, then the larger."""
         # Among cuts of one stretch, a better detector of regions is no better judge of where to cut.
-        rates = (
-            () if self.options.by_vote or cluster.tiles else map(self.model.detection.rates, cluster.members)
-        )
-        evidence = sum(math.log(rate.hit / rate.false_alarm) for rate in rates)
+        judges = () if self.options.by_vote or cluster.tiles else cluster.members
+        evidence = sum(math.log(hit / false) for hit, false in map(self.model.detection.rates, judges))
         return -len(cluster.members), -round(evidence, _DIGITS), -cluster.area
 
     def _settle(
@@ -116,9 +105,7 @@ class RegionAggregator:
     def _fill_hole(self, whole: RegionCluster, answers: Answers) -> None:
         """A region takes the place of its pieces if they leave out words that enough people wrote."""
         pieces = [rival for rival in whole.rivals if rival.gold is not None]
-        if whole.gold is not None or not pieces or any(piece.area > whole.area for piece in pieces):
-            return
-        if any(cluster.chosen for cluster in (whole, *pieces)):
+        if whole.gold or whole.chosen or not pieces or any(p.area > whole.area or p.chosen for p in pieces):
             return
         wrote = writers_of_hole(whole, pieces)
         whole.supporters = frozenset(wrote)
@@ -160,22 +147,17 @@ class RegionAggregator:
 
     def _label(self, cluster: RegionCluster) -> tuple[tuple[str, ...], float]:
         """A tie goes to the first in alphabetical order."""
-        chances = self.model.label_chances(cluster.members)
+        chances = label_chances(cluster.members, self.model.accuracy, self.model.labels)
         given = [region.labels for region in cluster.members.values()]
-        votes = {
-            label: given.count(label) if self.options.by_vote else round(p, _DIGITS)
-            for label, p in chances.items()
-        }
+        votes = {x: given.count(x) if self.options.by_vote else round(p, _DIGITS) for x, p in chances.items()}
         best = sorted(label for label in votes if votes[label] == max(votes.values()))
         cluster.tied |= len(best) > 1
         return best[0], chances[best[0]]
 
-    def _expected_error(
-        self, clusters: list[RegionCluster], kept: list[RegionCluster], answers: Answers
-    ) -> float:
+    def _expected_error(self, clusters: list[RegionCluster], answers: Answers) -> float:
         """One minus the expected F1, counting the regions that nobody saw."""
         missed = self.model.detection.missed_by_all(answers)
-        if not kept:
+        if not (kept := [cluster for cluster in clusters if cluster.gold is not None]):
             odds = self.model.occupied / (1 - self.model.occupied) * missed
             return 1 - math.prod(1 - cluster.exists for cluster in clusters) / (1 + odds)
         real = sum(cluster.exists for cluster in clusters) / (1 - missed) + sum(c.unseen for c in clusters)
@@ -197,10 +179,7 @@ def _apply_choices(choices: Sequence[SlotChoice], slots: RegionSlots) -> dict[Re
 def _share_chance(cluster: RegionCluster) -> None:
     """Rivals that nobody drew together cannot both be right."""
     own = len(cluster.members)
-    against = [
-        len(rival.members)
-        for rival in cluster.rivals
-        if not rival.chosen and rival.members.keys().isdisjoint(cluster.members)
-    ]
+    rivals = (rival.members for rival in cluster.rivals if not rival.chosen)
+    against = [len(members) for members in rivals if members.keys().isdisjoint(cluster.members)]
     if against and not cluster.chosen:
         cluster.exists *= own**2 / (own**2 + max(against) ** 2)

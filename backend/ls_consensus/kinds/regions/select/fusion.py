@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,8 @@ _DIGITS = 8
 def fuse(regions: Sequence[Region], weights: Sequence[float]) -> Region:
     """The regions come with the most central first. The result keeps the commonest shape."""
     shape = Counter(region.shape for region in regions).most_common(1)[0][0]
-    alike = [
-        (region, weight) for region, weight in zip(regions, weights, strict=True) if region.shape == shape
-    ]
-    regions, weights = [region for region, _ in alike], [weight for _, weight in alike]
+    alike = [region.shape == shape for region in regions]
+    regions, weights = list(compress(regions, alike)), list(compress(weights, alike))
     size = Counter(region.size for region in regions).most_common(1)[0][0]
     frame = next(region for region in regions if region.size == size)
     if all(region.numbers == frame.numbers for region in regions):
@@ -60,22 +59,17 @@ def _segment(regions: Sequence[Region], weights: Sequence[float]) -> Region:
     start, end = _middles([region.numbers for region in regions], weights)
     if "ranges" in central.geometry:
         start, end = round(start), round(end)
-        geometry: dict[str, Any] = {"ranges": [{"start": start, "end": end}]}
-        return replace(
-            central, numbers=(start, end), geometry=geometry, outline=box_outline(start, 0, end + 1, 1)
-        )
-    geometry = {**central.geometry, "start": start, "end": end}
-    if "instant" in geometry or isinstance(central.geometry["start"], str):
-        # A series has values at its samples only, so each end is the nearest that somebody gave.
-        first = min(regions, key=lambda region: abs(region.numbers[0] - start))
-        last = min(regions, key=lambda region: abs(region.numbers[1] - end))
-        start, end = first.numbers[0], last.numbers[1]
-        if start >= end:
-            return first
-        geometry.update(start=first.geometry["start"], end=last.geometry["end"])
-        if "instant" in geometry:
-            geometry["instant"] = False
-    return replace(central, numbers=(start, end), geometry=geometry, outline=box_outline(start, 0, end, 1))
+        geometry, outline = {"ranges": [{"start": start, "end": end}]}, box_outline(start, 0, end + 1, 1)
+        return replace(central, numbers=(start, end), geometry=geometry, outline=outline)
+    if central.is_audio:
+        return central.between(start, end)
+    # A series has values at its samples only, so each end is the nearest that somebody gave.
+    first = min(regions, key=lambda region: abs(region.numbers[0] - start))
+    last = min(regions, key=lambda region: abs(region.numbers[1] - end))
+    written = {"start": first.geometry["start"], "end": last.geometry["end"]}
+    written |= {"instant": False} if "instant" in central.geometry else {}
+    start, end = first.numbers[0], last.numbers[1]
+    return central.between(start, end, **written) if start < end else first
 
 
 def _keypoint(regions: Sequence[Region], weights: Sequence[float], size: Size) -> dict[str, Any]:
@@ -124,17 +118,12 @@ def _polygon(regions: Sequence[Region], weights: Sequence[float], size: Size) ->
             for target in (shapely.linearrings(points), shapely.multipoints(points))
         )
         # The nearest point of an edge always lies inside a corner, which would shrink the shape.
-        near = np.hypot(*(on_corner - corners[0]).T) <= 2 * np.hypot(*(on_edge - corners[0]).T) + _slack(
-            points
-        )
+        slack = 0.1 * math.sqrt(shapely.area(shapely.polygons(points)))
+        near = np.hypot(*(on_corner - corners[0]).T) <= 2 * np.hypot(*(on_edge - corners[0]).T) + slack
         counterparts.append(np.where(near[:, None], on_corner, on_edge) / size)
     moved = [_middles(rows, weights) for rows in np.stack(counterparts, axis=1).round(_DIGITS).tolist()]
     simple = shapely.is_valid(shapely.polygons(moved))
     return {"points": moved if simple else regions[0].geometry["points"]}
-
-
-def _slack(points: np.typing.NDArray[Any]) -> float:
-    return 0.1 * math.sqrt(shapely.area(shapely.polygons(points)))
 
 
 def _mask(frame: Region, regions: Sequence[Region], weights: Sequence[float]) -> Region:

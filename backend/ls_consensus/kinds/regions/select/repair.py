@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 
 import regex
 
-from ls_consensus.align.outlines import box_outline
-from ls_consensus.kinds.regions.alignment.clusters import RegionCluster
+from ls_consensus.kinds.regions.alignment.clusters import RegionCluster, same_stuff
 from ls_consensus.kinds.regions.region import Region
 
 
@@ -55,16 +53,9 @@ def part_segments(clusters: Iterable[RegionCluster]) -> None:
             if one is None or two is None or cluster.lies_in or other.lies_in or not one.is_audio:
                 continue
             (start, end), (later_start, later_end) = one.numbers, two.numbers
-            if start < later_start < end < later_end and (
-                one.labels == two.labels or (one.text and two.text)
-            ):
+            if start < later_start < end < later_end and same_stuff(one, two):
                 middle = round((later_start + end) / 2, 8)
-                cluster.gold, other.gold = _moved(one, start, middle), _moved(two, middle, later_end)
-
-
-def _moved(region: Region, start: float, end: float) -> Region:
-    geometry = {**region.geometry, "start": start, "end": end}
-    return replace(region, numbers=(start, end), geometry=geometry, outline=box_outline(start, 0, end, 1))
+                cluster.gold, other.gold = one.between(start, middle), two.between(middle, later_end)
 
 
 def _words(region: Region) -> list[str]:

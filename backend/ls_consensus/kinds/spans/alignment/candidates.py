@@ -9,7 +9,7 @@ from ls_consensus.agreement.f1 import mean_f1
 from ls_consensus.kinds.spans.answer import Span, SpanAnswer
 from ls_consensus.kinds.spans.model.groups import RowGroups
 from ls_consensus.slots import AnswerSet
-from ls_consensus.stats.arrays import Floats, Ints, overlapping_pairs, ranges
+from ls_consensus.stats.arrays import Floats, Ints, overlapping_pairs, ranges, starts
 from ls_consensus.stats.leave_one_out import Keys, hash_keys
 
 
@@ -40,18 +40,16 @@ class Candidates:
         self.set_of_answer = np.repeat(np.arange(len(answer_sets)), self.people)
         counts, marks, truths = self._collect(with_truths)
         self.count = len(self.spans)
-        self.borders = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+        self.borders = starts(np.array(counts, dtype=np.intp))
         self.answer_set = np.repeat(np.arange(len(answer_sets)), counts)
         self.truth = np.array(truths, dtype=float)  # NaN where no true answer tells
         self.label = hash_keys(span.label for span in self.spans)
         self.start, self.end = np.array([span[:2] for span in self.spans], dtype=np.int64).reshape(-1, 2).T
         self.team = self.people[self.answer_set]
-        self.vote_candidate, self.vote_answer = ranges(
-            (np.cumsum(self.people) - self.people)[self.answer_set], self.team
-        )
-        starts, ends = self._on_one_line()
-        self.cluster = np.cumsum(starts >= np.maximum.accumulate(np.append(0, ends))[:-1]) - 1
-        overlaps = np.array(overlapping_pairs(starts, ends))
+        self.vote_candidate, self.vote_answer = ranges(starts(self.people)[self.answer_set], self.team)
+        begins, ends = self._on_one_line()
+        self.cluster = np.cumsum(begins >= np.maximum.accumulate(np.append(0, ends))[:-1]) - 1
+        overlaps = np.array(overlapping_pairs(begins, ends))
         self._respond(overlaps, *np.array(sorted(marks), dtype=np.int64).reshape(-1, 2).T)
 
     def groups(self, keys: Keys, answer_set: Ints) -> RowGroups:
@@ -66,12 +64,8 @@ class Candidates:
         exact = self.response == SpanVote.EXACT
         span, answer = self.vote_candidate[exact], self.vote_answer[exact]
         first, second = overlapping_pairs(span, span + 1)
-        return mean_f1(
-            self.set_of_answer,
-            np.bincount(answer, minlength=len(self.annotator)),
-            answer[first],
-            answer[second],
-        )
+        marks = np.bincount(answer, minlength=len(self.annotator))
+        return mean_f1(self.set_of_answer, marks, answer[first], answer[second])
 
     def _collect(self, with_truths: bool) -> tuple[list[int], list[tuple[int, int]], list[bool | None]]:
         """How many candidates each answer set has, who marked which, and which are known to be true."""
@@ -81,27 +75,25 @@ class Candidates:
         for answer_set in self.answer_sets:
             truth = answer_set.truth if with_truths else None
             answers = [*answer_set.answers.values(), *([truth] if truth else [])]
-            quotes = {
-                span: origins[0].quote for answer in answers for span, origins in answer.origins.items()
-            }
+            quotes = {span: found[0].quote for answer in answers for span, found in answer.origins.items()}
             numbers = {span: number for number, span in enumerate(sorted(quotes), len(self.spans))}
-            for seat, answer in enumerate(answer_set.answers.values()):
-                marks += [(numbers[span], seat) for span in answer.spans]
+            for voter, answer in enumerate(answer_set.answers.values()):
+                marks += [(numbers[span], voter) for span in answer.spans]
             self.spans += numbers
             self.quotes += map(quotes.__getitem__, numbers)
             truths += [span in truth.origins for span in numbers] if truth else [None] * len(numbers)
             counts.append(len(numbers))
         return counts, marks, truths
 
-    def _respond(self, overlaps: Ints, marked: Ints, seat: Ints) -> None:
-        first_row = np.cumsum(self.team) - self.team
+    def _respond(self, overlaps: Ints, marked: Ints, voter: Ints) -> None:
+        first_row = starts(self.team)
         self.support = np.bincount(marked, minlength=self.count)
         self.response = np.full(len(self.vote_candidate), int(SpanVote.NOTHING))
-        self.response[first_row[marked] + seat] = SpanVote.EXACT
+        self.response[first_row[marked] + voter] = SpanVote.EXACT
 
         one, other = np.hstack([overlaps, overlaps[::-1]])
-        pair, mark = ranges((np.cumsum(self.support) - self.support)[other], self.support[other])
-        rows = first_row[one[pair]] + seat[mark]
+        pair, mark = ranges(starts(self.support)[other], self.support[other])
+        rows = first_row[one[pair]] + voter[mark]
         rivals = np.bincount(pair, self.response[rows] == SpanVote.EXACT, len(one)) == 0
         self.rivals = one[rivals], other[rivals]  # in both orders
 
@@ -121,14 +113,8 @@ class Candidates:
 
     def _compare(self, one: Ints, other: Ints) -> tuple[Ints, Floats]:
         before, after = self.start[one] - self.start[other], self.end[other] - self.end[one]
-        responses = np.select(
-            [
-                (before == 0) & (after == 0),
-                self.label[one] != self.label[other],
-                (before >= 0) & (after >= 0),
-            ],
-            [SpanVote.RELABELLED, SpanVote.OTHER, SpanVote.LONGER],
-            SpanVote.SHORTER,
-        )
+        same_extent, around = (before == 0) & (after == 0), (before >= 0) & (after >= 0)
+        cases = [same_extent, self.label[one] != self.label[other], around]
+        responses = np.select(cases, [SpanVote.RELABELLED, SpanVote.OTHER, SpanVote.LONGER], SpanVote.SHORTER)
         joint = self.end[one] - self.start[one] + np.maximum(before, 0) + np.maximum(after, 0)
         return responses, 1 - (np.abs(before) + np.abs(after)) / joint

@@ -37,13 +37,9 @@ def matches(first: Sequence[Span], second: Sequence[Span], paired: dict[Span, Sp
         other = paired.get(span)
         if other is None:
             yield LabelPair(shown(span.label), None, MatchType.MISSED)
-        elif other.label != span.label:
-            yield LabelPair(shown(span.label), shown(other.label), MatchType.LABEL)
         else:
-            yield LabelPair(
-                shown(span.label),
-                shown(span.label),
-                MatchType.AGREED if span == other else MatchType.BOUNDARY,
-            )
+            differs = MatchType.BOUNDARY if other.label == span.label else MatchType.LABEL
+            outcome = MatchType.AGREED if span == other else differs
+            yield LabelPair(shown(span.label), shown(other.label), outcome)
     taken = set(paired.values())
     yield from (LabelPair(None, shown(span.label), MatchType.MISSED) for span in second if span not in taken)

@@ -110,7 +110,8 @@ def _field(data: Any, key: str) -> Any:
 
 def _document(content: Any, control: Control, values: list[Mapping[str, Any]]) -> Document:
     if isinstance(content, list) and content and all(isinstance(entry, Mapping) for entry in content):
-        key = control.target_attributes.get("textkey") or _text_key(content[0])
+        likeliest = max(content[0], key=lambda key: (key == "text", len(str(content[0][key]))), default="")
+        key = control.target_attributes.get("textkey") or likeliest
         texts = [str(entry.get(key, "")) for entry in content]
         starts = accumulate((len(text) + 1 for text in texts[:-1]), initial=0)
         return Document("\n".join(texts), tuple(starts)) if any(texts) else Document()
@@ -122,11 +123,3 @@ def _document(content: Any, control: Control, values: list[Mapping[str, Any]]) -
     if control.target_tag == "paragraphs" or control.tag == "paragraphlabels":
         return Document()
     return Document(str(content))
-
-
-def _text_key(paragraph: Mapping[str, Any]) -> str:
-    return (
-        "text"
-        if "text" in paragraph
-        else max(paragraph, key=lambda key: len(str(paragraph[key])), default="")
-    )

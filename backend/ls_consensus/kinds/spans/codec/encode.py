@@ -6,6 +6,7 @@ from hashlib import blake2b
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from ls_consensus.kinds.base import stable_id
 from ls_consensus.kinds.spans.answer import Origin, Relation, Span, SpanAnswer
 from ls_consensus.kinds.spans.codec.document import Document, is_html
 from ls_consensus.records import Json
@@ -31,8 +32,8 @@ def span_items(control: str, gold: Sequence[Span], answers: Mapping[str, SpanAns
     for _, stacked in groupby(gold, key=lambda span: span[:2]):
         for spans in _items(list(stacked), answers):
             origins = [origin for answer in answers.values() for origin in answer.origins.get(spans[0], ())]
-            name = blake2b(repr((control, *spans[0])).encode(), digest_size=5).hexdigest()
-            regions.append(SpanItem(name, spans, _geometry(spans[0], origins, document)))
+            id = stable_id(repr((control, *spans[0])), blake2b)  # the hash of the ids that are stored
+            regions.append(SpanItem(id, spans, _geometry(spans[0], origins, document)))
     return regions
 
 

@@ -4,7 +4,7 @@ A rate is shrunk step by step: from a careful team's to this team's, to the pers
 person's for this label or within this task.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from ls_consensus.stats.leave_one_out import Keys, combine_keys
 from ls_consensus.stats.shrinkage import shrink
 
 Features = dict[str, Floats]
+Levels = dict[str, RowGroups]  # the votes, grouped at each of LEVELS
 
 # What a careful team does at a true span, by response, and how many of its spans are true.
 CAREFUL = np.array([0.78, 0.04, 0.03, 0.03, 0.01, 0.11])
@@ -76,24 +77,15 @@ class AnnotatorFeatures:
                 features[f"{response.name.lower()}: {name}"] = column * damped
                 if name in ("count", "team habit"):
                     features[f"{response.name.lower()}: {name}, undamped"] = column * undamped
-        rows = self._relabelled
-        features["confusion"] = damped * sums(
-            c.vote_candidate[rows], self._confusion(seen[rows], project), c.count
-        )
-        features["overlap"] = damped * sums(
-            c.vote_candidate, c.overlap * (c.response != SpanVote.RELABELLED), c.count
-        )
+        confusion = self._confusion(seen[self._relabelled], project)
+        features["confusion"] = damped * sums(c.vote_candidate[self._relabelled], confusion, c.count)
+        overlap = c.overlap * (c.response != SpanVote.RELABELLED)
+        features["overlap"] = damped * sums(c.vote_candidate, overlap, c.count)
         # A lone mark stands or falls with who made it and who passed it by, so there habits count apart.
         lone = (c.support == 1) & (c.team > 1)
-        for name in (
-            "exact: precision",
-            "exact: precision here",
-            "nothing: habit",
-            "nothing: habit here",
-            "nothing: team habit",
-        ):
-            features[f"{name}, for a lone vote"] = features[name] * lone
-        return features
+        names = ["exact: precision", "exact: precision here"]
+        names += ["nothing: habit", "nothing: habit here", "nothing: team habit"]
+        return features | {f"{name}, for a lone vote": features[name] * lone for name in names}
 
     def _terms(self, real: Floats, seen: Floats, project: ProjectSums) -> Features:
         """What each vote is worth. Rates are set against the level above them."""
@@ -115,9 +107,7 @@ class AnnotatorFeatures:
         """How much of the truth each answer's annotator gets exactly right."""
         c = self.candidates
         seen = real[c.vote_candidate] * self._found_by_others
-        hits, chances = (
-            sums(c.vote_answer, amounts, len(c.annotator)) for amounts in (seen * self._exact, seen)
-        )
+        hits, chances = (sums(c.vote_answer, x, len(c.annotator)) for x in (seen * self._exact, seen))
         rate: Floats | float = CAREFUL[SpanVote.EXACT]
         for level, groups, strength in (
             ("team", self._answers[1], TEAM),
@@ -129,18 +119,10 @@ class AnnotatorFeatures:
         return shrink(hits, chances, rate, 2 * TASK)
 
     def _rates(
-        self,
-        name: str,
-        groups: dict[str, RowGroups],
-        part: Floats,
-        whole: Floats,
-        prior: Floats | float,
-        project: ProjectSums,
+        self, name: str, groups: Levels, part: Floats, whole: Floats, prior: Any, project: ProjectSums
     ) -> SpanErrorRates:
         parts = {level: groups[level].sums(project, f"{name} by {level}", part) for level in LEVELS}
-        wholes = {
-            level: self._all[level].sums(project, f"{name} cases by {level}", whole) for level in LEVELS
-        }
+        wholes = {level: self._all[level].sums(project, f"{name} among {level}", whole) for level in LEVELS}
         team = shrink(parts["team"].everywhere, wholes["team"].everywhere, prior, TEAM)
         person = shrink(parts["person"].elsewhere, wholes["person"].elsewhere, team, PERSON)
         label = shrink(parts["label"].elsewhere, wholes["label"].elsewhere, person, LABEL)

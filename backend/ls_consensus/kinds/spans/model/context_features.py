@@ -39,19 +39,13 @@ class ContextFeatures:
         self._string, self._labelled_string = c.by(string), c.by(combine_keys(string, c.label))
         self._tokens = tokens
         self._words = c.groups(word, tokens.answer_set)
-        self._answer_sets = c.groups(
-            np.zeros(len(c.answer_sets), dtype=np.uint64), np.arange(len(c.answer_sets))
-        )
+        self._answer_sets = c.groups(np.zeros_like(c.task), np.arange(len(c.task)))
         self._owner, self._covered = ranges(first, last - first + 1)
 
     def features(self, real: Floats, project: ProjectSums) -> Features:
         ones = np.ones(len(real))
-        base = shrink(
-            self._all.sums(project, "real", real).everywhere,
-            self._all.sums(project, "all", ones).everywhere,
-            0.6,
-            10,
-        )
+        total, count = self._all.sums(project, "real", real), self._all.sums(project, "all", ones)
+        base = shrink(total.everywhere, count.everywhere, 0.6, 10)
         # Stopping inside a word is a slip of the mouse, unless most people do so alike.
         few = 2 * self.candidates.support <= self.candidates.team
         features = {"cuts a word": ((self._tokens.cuts_first | self._tokens.cuts_last) & few).astype(float)}

@@ -26,13 +26,11 @@ class RowGroups:
     """Rows grouped by key. Rows of one `cluster` do not count each other."""
 
     def __init__(self, keys: Keys, answer_set: Ints, tasks: Keys, cluster: Ints | None = None) -> None:
-        self._kin = (
-            None if cluster is None else np.unique(combine_keys(keys, cluster), return_inverse=True)[1]
-        )
-        # A cell is one key in one answer set.
-        _, first, self._cell = np.unique(
-            combine_keys(keys, answer_set), return_index=True, return_inverse=True
-        )
+        self._kin = cluster
+        if cluster is not None:
+            _, self._kin = np.unique(combine_keys(keys, cluster), return_inverse=True)
+        cells = combine_keys(keys, answer_set)  # one for each key in each answer set
+        _, first, self._cell = np.unique(cells, return_index=True, return_inverse=True)
         self._cells = KeyedRows(tasks[answer_set[first]], keys[first])
 
     def sums(self, project: ProjectSums, name: str, amounts: Floats) -> GroupSums:

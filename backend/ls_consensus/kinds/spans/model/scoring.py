@@ -110,9 +110,8 @@ class SpanFeatures(SlotTable[SpanAnswer]):
             "usual count": np.log(np.minimum(usual, 10) + 0.1),
             "usual f1": np.full(count, 10 * (model.usual_f1 - 0.8)),
         }
-        return {name: column * (size > 0) for name, column in some.items()} | {
-            f"empty: {name}": column * (size == 0) for name, column in none.items()
-        }
+        empty = {f"empty: {name}": column * (size == 0) for name, column in none.items()}
+        return {name: column * (size > 0) for name, column in some.items()} | empty
 
     def by_votes(self) -> Floats:
         return (self.candidates.support + 0.25) / (self.candidates.team + 0.5)
@@ -130,10 +129,8 @@ class SpanFeatures(SlotTable[SpanAnswer]):
     def _unseen(self, real: Floats, project: ProjectSums) -> tuple[Floats, Floats]:
         """For each answer set, the chance that everybody misses a span, and how many such a text holds."""
         c = self.candidates
-        if_independent = sums(
-            c.set_of_answer, np.log1p(-self._annotators.recalls(real, project)), len(c.answer_sets)
-        )
-        missed = np.exp(if_independent * c.people ** (INDEPENDENCE - 1))
+        misses = np.log1p(-self._annotators.recalls(real, project))
+        missed = np.exp(sums(c.set_of_answer, misses, len(c.answer_sets)) * c.people ** (INDEPENDENCE - 1))
         present = sums(c.answer_set, real, len(c.answer_sets)) / np.maximum(1 - missed, 0.3)
         return missed, self._context.usual_counts(present, project)
 
