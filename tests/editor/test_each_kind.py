@@ -64,5 +64,6 @@ def test_a_submit_of_each_kind(label_studio, new_project, backend, cli):
                 project, task_id, lambda task: ours(task) and "consensus_agreement" in task["data"]
             )
             (item,) = ours(task)[0]["result"]
-            assert item["value"] == pytest.approx(given["value"], abs=0.001), kind
+            for name, value in given["value"].items():
+                assert item["value"][name] == pytest.approx(value, abs=0.001), kind
             assert task["data"]["consensus_agreement"] == 1, kind

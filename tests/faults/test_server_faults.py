@@ -1,13 +1,16 @@
 """Label Studio misbehaves, or the network between it and the backend does."""
 
 import re
+from threading import Event
 from urllib.parse import unquote_plus
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 
 from examples.server import launcher
 from tests.support import proxy
+from tests.support.browser import chromium, needs_browser, visit
 from tests.support.proxy import ANY, BULK_IMPORT, WEBHOOKS, WRITES
 from tests.support.rig import Rig
 from tests.support.server import Admin, need_own_server, wait_until
@@ -55,6 +58,31 @@ def test_label_studio_goes_down_and_restarts(tmp_path, running):
         rig.to_server.start()
         project.churn()
         rig.recovers(project)
+
+
+@needs_browser
+def test_an_open_page_on_a_phone_shows_an_outage_and_its_end(rig, project):
+    phone = {"viewport": {"width": 390, "height": 700}}
+    with chromium() as browser, visit(browser, rig.backend.url, **phone) as seen:
+        page, thaw = seen.page, Event()
+        page.goto(f"{rig.backend.url}/projects/")
+        alert = page.locator("[data-refresh] .alert", has_text=project.live.settings()["title"])
+        expect(page.locator("tbody a")).to_be_visible()
+
+        rig.to_server.inject(lambda request, forward: thaw.wait(120) and forward(request))  # frozen
+        expect(alert).to_contain_text(re.compile(r"No answer from Label Studio for \d\d s"))
+        assert rig.metric("lag_seconds", project) > 10
+        rig.heal()
+        thaw.set()
+        expect(alert).to_be_hidden()
+
+        rig.to_server.stop()
+        expect(alert).to_contain_text("LABEL_STUDIO_URL")
+        expect(alert).to_be_in_viewport(ratio=1)
+        expect(page.get_by_text("since recovered")).to_be_hidden()
+        rig.to_server.start()
+        expect(page.get_by_text("since recovered")).to_be_visible()
+        assert seen.errors == []
 
 
 def test_an_access_token_expires(rig, project):
