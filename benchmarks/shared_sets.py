@@ -1,11 +1,12 @@
-"""The public crowd sets, read from a folder beside the checkout. docs/data.md credits them."""
+"""The public crowd sets, in BENCHMARK_DATA or a folder beside the checkout. docs/data.md credits them."""
 
+import os
 from pathlib import Path
 
 import ls_consensus
 from ls_consensus.records import Project
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+DATA = Path(os.environ.get("BENCHMARK_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 
 
 def read_set(name: str) -> tuple[Project, Project]:

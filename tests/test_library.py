@@ -73,6 +73,7 @@ def test_a_project_has_a_short_repr():
     [
         "remark,clip,said\nchecked,2,dog\n,1,dog\n",
         "Checked in May\nclip,remark,label\n1,,dog\n2,7,dog\n",
+        "remark,clip,said\nchecked,2.0,dog\n,1.0,dog\n",
         "task,said\n1.00E+00,dog\n2.000000000000000000e+00,dog\n",
     ],
 )

@@ -156,11 +156,11 @@ class _StyleChecker:
         self._name, self._lines = name, text.split("\n")
 
     def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        version = given.get("version")
-        if type(version) is int and version > VERSION:
+        version = str(given.get("version"))
+        if re.fullmatch(r"[0-9]{1,9}", version) and int(version) > VERSION:
             raise self._error("version", f"it has version {version}, and needs a newer ls-consensus")
         settings = {key: self._setting(key, value) for key, value in given.items() if key != "version"}
-        if type(version) is not int or version != VERSION:
+        if version != str(VERSION):
             raise self._error("version", f"it must begin with version = {VERSION}")
         self._check_language(settings)
         return settings

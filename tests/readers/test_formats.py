@@ -66,6 +66,20 @@ def test_code_pages_are_guessed_and_named(tmp_path, answer, encoding):
     assert bool(messages(project, "guessed_encoding")) == (encoding != "ascii")
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id,text,answer,annotator,annotation_id\n1,Hi,pos,1,11\n1,Hi,neg,2,12\nTotal,,,3,23\n",
+        "task,annotator,answer\n1,1,pos\n1,2,neg\nNaN,1,pos\n",
+        "task,annotator,answer\n1,1,pos\n1,2,neg\n#REF!,1,pos\n",
+    ],
+)
+def test_a_total_or_a_lost_id_is_no_task(tmp_path, table):
+    project = read(save(tmp_path / "export.csv", table))
+    assert said(project) == [{"1": "pos", "2": "neg"}]
+    assert "Row 4" in messages(project, "bad_row")[0]
+
+
 def test_standard_input_open_files_and_lists_are_read(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(TEXT.encode()))))
     for source in ("-", io.StringIO(TEXT), TASKS, iter(TASKS), [TASKS[:1], TASKS[1:]]):
@@ -117,6 +131,7 @@ def test_another_projects_config_is_refused():
         ("task,worker,label\n1,2,a\n1,", "cut short in line 3"),
         ("task,worker,label\n1,2,3,5\n", "line 2 has 4 cells"),
         (b"", "empty"),
+        (f"```json\n{TEXT}\n```", "code fence"),
         (b"%PDF-1.7\n", "not a text file .*pdf"),
         (b"\1\0\0\0\7\0\0\0" * 50 + b"\xff", "cut short|not a text"),
         ("<!DOCTYPE html><html>Log in</html>", "HTML"),
@@ -130,7 +145,7 @@ def test_another_projects_config_is_refused():
         ('[{"data": ' + '{"a": ' * 200 + "1" + "}" * 201 + "]", "deeper than the limit"),
         (gzip.compress(gzip.compress(gzip.compress(gzip.compress(b"[]")))), "nests archives"),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_a_bad_file_gets_one_line_with_its_name_and_the_cause(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause) as error:

@@ -111,9 +111,13 @@ def _project(table: Table, controls: Mapping[str, Control]) -> Project:
     fields = _fields(table, controls)
     tasks: dict[RecordId, Json] = {}
     problems: list[Problem] = []
+    numbered = bool(table.rows) and isinstance(as_id(table.rows[0].get("id")), int)
     for line, row in zip(table.lines, table.rows, strict=True):
         id = as_id(row.get("id"))
-        if id is None:
+        # An export's ids are numbers, so a word there with no answer beside it is a total or a note.
+        if id is None or (
+            isinstance(id, str) and all(is_blank(row.get(name)) for name in controls) and numbered
+        ):
             problems.append(Problem("bad_row", f"Row {line} has no task id, and is left out."))
             continue
         if id not in tasks:

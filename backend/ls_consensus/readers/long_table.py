@@ -14,6 +14,7 @@ from ls_consensus.readers.tables import Table
 from ls_consensus.records import Annotation, Control, Item, Json, Problem, Project, RecordId, Task
 
 _SCIENTIFIC = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
+_NO_ID = re.compile(r"nan|NaN|#?N/A|n/a|#[A-Z/0]+[!?]")  # as pandas and spreadsheets fill a gap
 _KIND_WORDS = {"choices": "choices", "number": "numbers", "textarea": "text"}
 
 
@@ -70,6 +71,8 @@ def _project(entry: LongTable, readers: Sequence[AnswerColumn]) -> Project:
     problems = []
     for line, row in zip(table.lines, table.rows, strict=True):
         task = as_id(row.get(columns.task or ""))
+        if isinstance(task, str) and _NO_ID.fullmatch(task):
+            task = None
         who = as_id(row.get(columns.annotator)) if columns.annotator else f"{UNNAMED} 1"
         if task is None or who is None:
             message = f"Row {line} names no {'task' if task is None else 'annotator'}, and is left out."

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import Any
 
 from ls_consensus.errors import InputError
+from ls_consensus.readers.cells import as_id
 from ls_consensus.readers.files import EXPECTED, File, NotAnExportError
 from ls_consensus.readers.fingerprint import comparable, fingerprint
 from ls_consensus.readers.flat import flat_projects
@@ -114,6 +115,10 @@ class InputLoader:
                 raise NotAnExportError("the file is empty. Export it again.")
             if is_json(text) or (start in "[{" and ".json" in path.name.lower()):
                 self._take(path, self._json_records(path, text), poolable=True)
+            elif start in "`/#" and path.suffix.lower() in (".json", ".jsonl"):
+                raise NotAnExportError(
+                    "line 1 is a comment or a code fence, which JSON cannot have. Delete it."
+                )
             elif start != "<":
                 self._add_table(path, delimited_table(text, self._is_header))
             elif "toName" in text:
@@ -171,7 +176,7 @@ class InputLoader:
     def _by_task_names(self, table: Table) -> Columns | None:
         names = self._task_names() if self._task_names else ()
         shares = [
-            (sum(comparable(row.get(columns.task or "")) in names for row in table.rows), columns)
+            (sum(comparable(as_id(row.get(columns.task or ""))) in names for row in table.rows), columns)
             for columns in self._with_each_as_task(table.header)
         ]
         fitting = [columns for count, columns in shares if 2 * count > len(table.rows)]
