@@ -14,6 +14,8 @@ import pytest
 
 from ls_consensus import Options, ServerError
 from ls_consensus.labelstudio.mirror import ProjectInfo
+from ls_consensus.labelstudio.sync_options import SyncOptions
+from ls_consensus.labelstudio.writeback.planner import fit_project
 from ls_consensus.service import dashboard_data, snapshots
 from ls_consensus.service.app import create_app
 from ls_consensus.service.database import StoreError
@@ -44,7 +46,7 @@ class Service:
             last_error="401 <i>from the server",
             last_error_at=time.time() - 400,
         )
-        self.builds, self.failure = 0, None
+        self.builds, self.failure, self.fit = 0, None, None
         self.ready, self.stop = threading.Event(), threading.Event()
         self.ready.set()
         self.store.begin(3, "a project")
@@ -85,7 +87,7 @@ def service(monkeypatch):
     monkeypatch.setattr(page_builder, "build_pages", controlled)
     for name in ("FIRST_WAIT_SECONDS", "REFRESH_WAIT_SECONDS"):
         monkeypatch.setattr(dashboard_data, name, 60)
-    worker = page_builder.PageBuilder(service.settings)
+    worker = page_builder.PageBuilder(service.settings, lambda project: service.fit)
     with ThreadPoolExecutor(2) as pool:
         jobs = pool.submit(worker.run, service.stop), pool.submit(service.dispatch, worker)
         yield service
@@ -166,6 +168,18 @@ def test_pages_are_built_once_a_revision_for_all_web_processes(client, service):
     client.get("/projects/3")
     assert (first_answer(other), service.builds) == ("x y", 2)
     wait_until(lambda: service.stored_task_pages() == 1, "the old pages to go")
+
+
+def test_pages_use_the_workers_fit_unless_it_has_other_options(client, service, monkeypatch):
+    fits, fit = [], page_builder.fit_around_faults
+    monkeypatch.setattr(page_builder, "fit_around_faults", lambda *given: fits.append(given) or fit(*given))
+    service.fit = fit_project(service.store.info(3), SyncOptions(Options()), {}, 0)
+    service.change("x y")
+    client.get("/projects/3")
+    assert (first_answer(client), len(fits)) == ("x y", 0)
+    service.change("x z", options=Options(cost=0.5).to_json())
+    client.get("/projects/3")
+    assert (first_answer(client), len(fits)) == ("x z", 1)
 
 
 def test_pages_of_another_version_are_built_again(client, service, monkeypatch):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, 
 from contextlib import closing, suppress
 
 from ls_consensus.errors import InputError, ServerError
+from ls_consensus.faults import find_faults
 from ls_consensus.labelstudio.client import Client, RefusedError
 from ls_consensus.labelstudio.mirror import Mirror, ProjectInfo, stamp
 from ls_consensus.labelstudio.people import read_people
@@ -114,14 +115,13 @@ class Puller:
             yield
 
     def read(self, ids: Sequence[int]) -> None:
-        try:
-            tasks = {task["id"]: task for task in read_tasks(self.client, self.project, ids)}
-        except RefusedError as error:
-            self._isolate(ids, error)
-            return
-        for id in ids:
-            self.keep(id, tasks.get(id))
-        self._read_new_people(tasks.values())
+        """Read these tasks in full. One that the server cannot serve holds up no other."""
+        for id, error in find_faults(ids, self._read_together, RefusedError):
+            if not error.is_fault:
+                raise error
+            read_tasks(self.client, self.project, [0])  # fails too, if the fault is not a task's
+            self.stale.discard(id)
+            self.unreadable[id] = str(error)
 
     def keep(self, id: int, task: Json | None) -> None:
         """Take a task that was just read, or its absence."""
@@ -178,17 +178,11 @@ class Puller:
                     if any(prediction["id"] is None for prediction in predictions):
                         self.unverified.add(id)
 
-    def _isolate(self, ids: Sequence[int], error: RefusedError) -> None:
-        """Find the task that the server cannot serve, so that it holds up no other."""
-        if not error.is_fault:
-            raise error
-        read_tasks(self.client, self.project, [0])  # fails too, if the fault is not a task's
-        if len(ids) == 1:
-            self.stale.discard(ids[0])
-            self.unreadable[ids[0]] = str(error)
-        else:
-            self.read(ids[: len(ids) // 2])
-            self.read(ids[len(ids) // 2 :])
+    def _read_together(self, ids: Sequence[int]) -> None:
+        tasks = {task["id"]: task for task in read_tasks(self.client, self.project, ids)}
+        for id in ids:
+            self.keep(id, tasks.get(id))
+        self._read_new_people(tasks.values())
 
     def _differing(self, page: list[Json]) -> set[int]:
         cached = self.mirror.cached

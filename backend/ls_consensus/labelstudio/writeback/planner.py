@@ -2,13 +2,14 @@
 
 import logging
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from ls_consensus import marks
 from ls_consensus.analysis.isolation import failure_message, fit_around_faults
 from ls_consensus.analysis.pipeline import ProjectModel
+from ls_consensus.faults import find_faults
 from ls_consensus.labelstudio.mirror import CachedTask, Mirror, ProjectInfo
 from ls_consensus.labelstudio.own_items import meta_with
 from ls_consensus.labelstudio.resolve import missing_approval
@@ -134,21 +135,18 @@ class ChangePlanner:
         """Assess tasks that changed since the fit, with the model that it learnt."""
         for id in cached:
             self.failed.pop(id, None)
-        new = {id: c for id, c in cached.items() if id not in fit.desired or fit.desired[id][0] != c.digest}
-        if not new:
-            return
-        try:
-            project = fit.info.project(entry.task for entry in new.values())
+        new = [id for id, c in cached.items() if id not in fit.desired or fit.desired[id][0] != c.digest]
+
+        def assess(ids: Sequence[int]) -> None:
+            project = fit.info.project(cached[id].task for id in ids)
             names = control_names(project)
-            for (id, entry), result in zip(new.items(), fit.model.assess(project.tasks), strict=True):
-                fit.desired[id] = entry.digest, desired_state(result, fit.sync_options.options, names)
-        except Exception as error:  # a fault of ours on one task must not stop the others
-            if len(new) > 1:
-                for id, entry in new.items():
-                    self._assess(fit, {id: entry})
-            else:
-                log.debug("analysis failed", exc_info=True)
-                self.failed[next(iter(new))] = failure_message(error)
+            for id, result in zip(ids, fit.model.assess(project.tasks), strict=True):
+                fit.desired[id] = cached[id].digest, desired_state(result, fit.sync_options.options, names)
+
+        # A fault of ours on one task must not stop the others.
+        for id, error in find_faults(new, assess, Exception):
+            log.debug("analysis failed", exc_info=error)
+            self.failed[id] = failure_message(error)
 
 
 def _exposed(entry: CachedTask, state: ProjectState) -> bool:

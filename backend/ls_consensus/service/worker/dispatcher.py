@@ -41,7 +41,7 @@ class Dispatcher:
         self.stop = threading.Event()
         self._settings = settings
         self._store = Store(settings.folder)
-        self._page_builder = PageBuilder(settings)
+        self._page_builder = PageBuilder(settings, lambda id: w.fit if (w := self._workers.get(id)) else None)
         self._threads: dict[int, threading.Thread] = {}
         self._workers: dict[int, ProjectWorker] = {}
         self._checks: dict[int, _PendingCheck] = {}

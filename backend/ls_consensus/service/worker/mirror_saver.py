@@ -42,7 +42,8 @@ class MirrorSaver:
         """`complete` says that the mirror has had every task, so that the dashboard may show it."""
         mirror, now = self._reconciler.mirror, time.monotonic()
         info = self._reconciler.puller.info(self._reconciler.state)
-        basis = mirror.revision, info, status.options
+        fit = self._reconciler.planner.fit
+        basis = mirror.revision, fit and fit.revision, info, status.options
         if complete and basis != self._basis:
             self._basis, self._revision = basis, time.time_ns()
         status = replace(status, revision=self._revision)

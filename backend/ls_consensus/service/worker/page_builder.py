@@ -4,14 +4,18 @@ import logging
 import queue
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from ls_consensus.analysis.isolation import fit_around_faults
 from ls_consensus.errors import ConsensusError, InputError
+from ls_consensus.labelstudio.mirror import ProjectInfo
+from ls_consensus.labelstudio.writeback.planner import ProjectFit
 from ls_consensus.options import Options
 from ls_consensus.records import Json
 from ls_consensus.report.html import Pages, build_pages
 from ls_consensus.report.packing import as_json
+from ls_consensus.results import Result
 from ls_consensus.service.database import ROWS_AT_ONCE, StoreError
 from ls_consensus.service.logs import describe
 from ls_consensus.service.settings import Settings
@@ -24,8 +28,10 @@ log = logging.getLogger(__name__)
 
 
 class PageBuilder:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    """Builds one project's pages at a time. `fit_of` gives the latest fit of a project's worker, if any."""
+
+    def __init__(self, settings: Settings, fit_of: Callable[[int], ProjectFit | None]) -> None:
+        self._settings, self._fit_of = settings, fit_of
         self._store, self._snapshots = Store(settings.folder), Snapshots(settings.folder)
         self._asked: queue.SimpleQueue[tuple[int, float]] = queue.SimpleQueue()
 
@@ -66,12 +72,19 @@ class PageBuilder:
             raise StoreError("The store is being rebuilt.")
         if status.options is None:
             raise InputError(status.last_error or "The project's options cannot be used.")
-        records = info.project(self._store.tasks(project))
-        result = fit_around_faults(records, Options().updated(status.options))[1]
+        result = self._analyze(info, Options().updated(status.options))
         buffer = _StorePageBuffer(self._snapshots, project, started)
         pages = build_pages(result, buffer)
         buffer.flush()
         return pages
+
+    def _analyze(self, info: ProjectInfo, options: Options) -> Result:
+        """With the model behind the server's predictions. Only without one is the project fitted here."""
+        records, fit = info.project(self._store.tasks(info.id)), self._fit_of(info.id)
+        if fit is not None and (fit.info.config, fit.model.options) == (info.config, options):
+            with suppress(Exception):  # the fit below finds the task at fault
+                return fit.model.analyze(records)
+        return fit_around_faults(records, options)[1]
 
 
 class _StorePageBuffer:

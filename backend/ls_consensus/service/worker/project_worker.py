@@ -61,6 +61,10 @@ class ProjectWorker:
         self._pulled = False
         self._tidied = 0  # at this revision of the mirror
 
+    @property
+    def fit(self) -> ProjectFit | None:
+        return self._reconciler.planner.fit
+
     def run(self, stop: threading.Event) -> None:
         """Until told to stop, or the project is deleted or disconnected."""
         self._mirror_saver.restore()
