@@ -16,6 +16,7 @@ from benchmarks.shared_sets import read_set
 from ls_consensus.results import ControlResult
 
 SETS = ("bluebird", "dog", "music", "product", "rte", "weather")
+UNSEEN = ("links", "weather-2", "reviews", "relevance")  # no constant was chosen on these
 FEWER = (1, 2, 3)
 
 
@@ -24,7 +25,7 @@ def load(name: str) -> tuple[ControlResult, list[Any]]:
     result = ls_consensus.analyze(project, reference=reference)
     control_result = result.controls["answer"]
     return control_result, [
-        result.references["answer"][answer_set.task.id] for answer_set in control_result.answer_sets
+        result.references["answer"].get(answer_set.task.id) for answer_set in control_result.answer_sets
     ]
 
 
@@ -43,7 +44,7 @@ def peer_accuracy(peer: str, control_result: ControlResult, truths: list[str]) -
     from crowdkit import aggregation
 
     gold = getattr(aggregation, peer)().fit_predict(frame(control_result))
-    return 100 * mean(gold[at] == truth for at, truth in enumerate(truths))
+    return 100 * mean(gold[at] == truth for at, truth in enumerate(truths) if truth is not None)
 
 
 def with_fewer(control_result: ControlResult, answers: int) -> list[Any]:
@@ -80,10 +81,29 @@ def choices(peers: list[str]) -> None:
         }
         for label, value in row.items():
             rows.setdefault(label, []).append(value)
-    print(f"{'accuracy, percent':26}" + "".join(f"{name:>10}" for name in (*SETS, "mean")))
+    print_table(SETS, rows)
+    print("Target: a mean of 87.8, and no set over a point below the majority.\n")
+
+
+def unseen(peers: list[str]) -> None:
+    """Accuracy on the tasks that have a true answer; every task's answers take part in the fit."""
+    rows: dict[str, list[float]] = {}
+    for name in UNSEEN:
+        control_result, truths = load(f"choices-{name}")
+        known = [at for at, truth in enumerate(truths) if truth is not None]
+        answers = [control_result.answer_sets[at].answers for at in known]
+        row = {"majority": majority_accuracy(answers, [truths[at] for at in known])}
+        row |= {f"crowd-kit {peer}": peer_accuracy(peer, control_result, truths) for peer in peers}
+        row["ours"] = 100 * mean(control_result.consensuses[at].gold == truths[at] for at in known)
+        for label, value in row.items():
+            rows.setdefault(label, []).append(value)
+    print_table(UNSEEN, rows)
+
+
+def print_table(sets: tuple[str, ...], rows: dict[str, list[float]]) -> None:
+    print(f"{'accuracy, percent':26}" + "".join(f"{name:>10}" for name in (*sets, "mean")))
     for label, values in rows.items():
         print(f"{label:26}" + "".join(f"{value:10.2f}" for value in (*values, mean(values))))
-    print("Target: a mean of 87.8, and no set over a point below the majority.\n")
 
 
 def numbers() -> None:
@@ -127,7 +147,9 @@ def main() -> None:
     parser.add_argument("--mace", action="store_true", help="also run MACE, which takes minutes")
     parser.add_argument("--no-peers", action="store_true", help="run without crowd-kit")
     arguments = parser.parse_args()
-    choices([] if arguments.no_peers else ["DawidSkene", *["MACE"] * arguments.mace])
+    peers = [] if arguments.no_peers else ["DawidSkene", *["MACE"] * arguments.mace]
+    choices(peers)
+    unseen(peers)
     numbers()
     if not arguments.no_peers:
         speed()
