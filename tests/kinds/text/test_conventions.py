@@ -123,6 +123,13 @@ def test_a_styles_form_beats_the_majority():
         ("Stop. Um… Your turn? It was, um... closed.", "Stop. Your turn? It was closed."),
         ('"Um, yes," he said (um) to m- me.', '"Yes," he said to me.'),
         ("S1: Uh, no, um\nS2: I- I- I went. The, the end", "S1: No\nS2: I went. The end"),
+        (
+            "we've, uh, managed it in, um, in July, uh, but 25, uh, 30",
+            "we've managed it in, in July, but 25, 30",
+        ),
+        ("apples, uh, pears, um, plums", "apples, pears, plums"),
+        ("I-I was at, uh… Uh, we left. I'm- I'm here", "I was at… We left. I'm here"),
+        ("A place. uh it works", "A place. It works"),
         ("Um.", ""),
     ],
 )
@@ -136,6 +143,7 @@ def test_a_clean_read_mends_what_is_left(typed, clean):
         "Uh-huh. Uh huh. Uh-oh, 5 mm, the ER, tell 'er.",
         "John and I, I mean, had had a very very good pre- and post-war life",
         "[um] <uh>",
+        "most of it- It's late",
     ],
 )
 def test_a_clean_read_keeps_what_has_meaning(text):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ls_consensus.kinds.text.style import english
-from ls_consensus.kinds.text.style.tokens import BREAKS, PhraseTable, Tokens
+from ls_consensus.kinds.text.style.tokens import BREAKS, PhraseTable, Tokens, fold
 
 _STOPS = ".!?…;:。！？"
 _TRAILING = re.compile(r"([,，、.!?…;:。！？—–-]*)([ \t\xa0]*)")
@@ -29,16 +29,22 @@ def stutter_ranges(tokens: Tokens) -> Iterator[tuple[int, int]]:
     """The first of two like English words, as in "I, I think", and the start of one, as in "m- me"."""
     for position, word in enumerate(tokens.words):
         mark = tokens.word(position + 1)
-        if mark == "-" and word.isalpha() and tokens.spans[position][1] == tokens.spans[position + 1][0]:
-            is_stutter = tokens.word(position + 2).startswith(word)
+        if mark == "-" and word[0].isalpha() and tokens.spans[position][1] == tokens.spans[position + 1][0]:
+            is_stutter = tokens.word(position + 2).startswith(word) and not _opens_anew(tokens, position)
         elif word in english.STUTTERED and mark == ",":
             is_stutter = tokens.word(position + 2) == word and (
                 word[0] in "ta" or "'" in word or tokens.word(position - 1) not in english.BEFORE_A_LAST_WORD
             )
         else:
             is_stutter = word in english.STUTTERED and mark == word
-        if is_stutter and not tokens.is_hyphenated(position, position + 1):
+        if is_stutter and (mark == word == "i" or not tokens.is_hyphenated(position, position + 1)):
             yield position, position + 1
+
+
+def _opens_anew(tokens: Tokens, position: int) -> bool:
+    """Whether a whole word breaks off and a new sentence follows, as in "most of it- It's late"."""
+    first, second = (tokens.typed(at, at + 1) for at in (position, position + 2))
+    return first.islower() and second[0].isupper() and len(first) > 1
 
 
 def without(tokens: Tokens, ranges: Iterable[tuple[int, int]], is_english: bool) -> str:
@@ -61,10 +67,11 @@ def without(tokens: Tokens, ranges: Iterable[tuple[int, int]], is_english: bool)
         before = left.rstrip(' \t\xa0"“„«(¿¡')
         has_capital = text[begin].isupper() and tokens.words[start].partition("'")[0] != "i"
         if not before or before[-1] in _STOPS + BREAKS or (has_capital and before[-1] != ","):
-            capital |= text[begin].isupper()
-        elif any(mark in _STOPS for mark in marks.replace("...", "").replace("…", "")):
+            after_stop = before.endswith((".", "!", "?")) and not before.endswith("..")
+            capital |= text[begin].isupper() or (after_stop and tokens.has_capitals and text[begin].isalpha())
+        elif _ends_a_sentence(marks, text[done : done + 2]):
             left = left.rstrip(" \t\xa0,，、") + marks + space
-        elif before[-1] == "," and is_english and _last_word(before) in english.TAKE_NO_COMMA:
+        elif before[-1] == "," and is_english and not _keeps_comma(before, marks, text[done : done + 40]):
             left = left.rstrip(" \t\xa0,") + " "
         elif marks == "," and before[-1] != "," and not text[begin].isalpha():  # the comma was not the tag's
             left = left.rstrip() + marks + space
@@ -73,8 +80,23 @@ def without(tokens: Tokens, ranges: Iterable[tuple[int, int]], is_english: bool)
     return "".join(parts) + left + _capitalized(text[done:], capital)
 
 
-def _last_word(text: str) -> str:
-    return "".join(text.rstrip(",").lower().replace("’", "'").split()[-1:])
+def _ends_a_sentence(marks: str, following: str) -> bool:
+    """Whether the marks after a filler do. An ellipsis or a dash does only before a capital."""
+    breaks_off = marks.strip(",，、") != "" and following.istitle() and following[-1].isalpha()
+    return breaks_off or any(mark in _STOPS for mark in marks.replace("...", "").replace("…", ""))
+
+
+def _keeps_comma(before: str, marks: str, after: str) -> bool:
+    """Whether an English sentence needs the comma that came before a filler."""
+    *earlier, last = fold(before).split()
+    following = "".join(fold(after).split()[:1])
+    last, word = last.rstrip(","), following.rstrip(",.?!")
+    if last == word or (last[-1:].isdecimal() and word[:1].isdecimal()):
+        return True
+    if last in english.TAKE_NO_COMMA:
+        return False
+    in_list = following.endswith(",") or "".join(earlier[-1:]).endswith(",")
+    return not marks or in_list or last in english.OPENERS or word in english.CLAUSE_STARTS
 
 
 def _capitalized(text: str, wanted: bool) -> str:

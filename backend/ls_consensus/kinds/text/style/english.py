@@ -13,11 +13,13 @@ def _words(listed: str) -> frozenset[str]:
 STUTTERED = _words("i i'm i've i'll i'd an the and but we we're they they're he he's she she's my it's")
 # After these, "I, I" may be the end of one clause and the start of the next.
 BEFORE_A_LAST_WORD = _words("and or than as do does did am is was have has can will oh")
-# Words after which a comma can only have been there for a filler.
-TAKE_NO_COMMA = _words(
-    "a an the and but or because if of to in on at for with from about my your our their i i'm we they he "
-    "she is was are were it's have had think very some just"
+# Of the two commas around a filler, one belongs to the sentence after an opening word, or before a clause.
+OPENERS = _words("yes yeah yep no nah nope okay ok well oh right sure sorry thanks please now like know mean")
+CLAUSE_STARTS = _words(
+    "and but or because so which though although like yeah yes no i i'm we he she they it's you"
 )
+# After these, neither does.
+TAKE_NO_COMMA = _words("a an the and but or because if that when of to in on at for with is was think")
 
 _NEGATED = "is are was were has have had do does did could should would must need might"
 _SUBJECTS = {

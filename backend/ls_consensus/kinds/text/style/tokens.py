@@ -99,10 +99,12 @@ def fold(text: str) -> str:
 
 
 def cased_like(text: str, replaced: str, opens_sentence: bool) -> str:
-    """`text` with the capitals that the text it replaces had for the sake of its place."""
+    """`text` with the capitals of the text that it replaces, unless those belong to a word such as "OK"."""
     if replaced.isupper() and len(replaced) > 3 and replaced.isalpha():
         return text.upper()
-    if opens_sentence and not replaced[0].islower() and text.split()[0].islower():
+    if (
+        (replaced.istitle() and replaced[1:].islower()) or (opens_sentence and not replaced[0].islower())
+    ) and text.split()[0].islower():
         return text[0].upper() + text[1:]
     return text
 
