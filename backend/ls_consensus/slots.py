@@ -129,6 +129,9 @@ class GoldRegion(NamedTuple):
     labels: tuple[str, ...] = ()
     number: int | None = None  # where the report's drawing numbers the regions
     where: Mapping[str, Any] = NOTHING  # as in a slot
+    sources: tuple[
+        Source, ...
+    ] = ()  # all who annotated the task's regions, whether or not they drew this one
 
     def tie(self, item: Json) -> Json:
         """The editor expects a per-region item to share its region's id and repeat its geometry."""

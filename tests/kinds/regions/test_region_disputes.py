@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ls_consensus.slots import SlotChoice
-from tests.support.regions import BOXES, SEGMENTS, SPEECH, analyzed, box, segment
+from tests.support.regions import BOXES, SEGMENTS, SPEECH, analyzed, box, segment, texts
 
 
 def readings(dispute):
@@ -48,3 +48,41 @@ def test_a_chosen_segment_displaces_its_rival():
     chosen = replace(before.answer_set, choices=(SlotChoice(halves[0].key, "A", "reviewer"),))
     [after] = control.kind.consolidate([chosen], control.model)
     assert [region.numbers for region in after.gold] == [(0, 5), (5, 10)]
+
+
+def recording(first, last):
+    return [segment(5 * n, 5 * n + 4, text=f"this is line {n} of the log") for n in range(first, last)]
+
+
+def test_a_segment_that_one_of_two_skipped_is_kept_and_keeps_the_task_open():
+    assert analyzed(SPEECH, recording(0, 60), recording(0, 60)).tasks[0].decision == "done"
+    result = analyzed(SPEECH, recording(0, 60), recording(0, 13) + recording(14, 60))
+    [task] = result.tasks
+    assert (task.decision, task.reason) == (
+        "review",
+        "text: a passage of 7 words rests on one person at 0:01:05",
+    )
+    assert len(texts(result)) == 60
+    worst = task.disputes[0]
+    assert (worst["about"], worst["time"], worst["end_time"]) == ("omission", 65, 69)
+    assert readings(worst) == {"this is line 13 of the log": ["1"], None: ["2"]}
+    assert "Only one person typed “this is line 13 of the log”" in task.gold[13]["meta"]["text"][0]
+
+
+def test_the_reason_counts_every_passage_and_a_third_person_settles_them():
+    whole, stopped = recording(0, 60), recording(0, 58)
+    reason = analyzed(SPEECH, whole, stopped, team_size=2).tasks[0].reason
+    assert reason.endswith("2 passages of 14 words in all rest on one person, the first at 0:04:50")
+    assert analyzed(SPEECH, whole, stopped, whole).tasks[0].decision == "done"
+    assert not analyzed(SPEECH, whole).tasks[0].disputes
+
+
+def test_the_part_of_a_segment_that_somebody_did_not_reach_rests_on_the_other():
+    whole = [segment(0, 10, text="we set sail at dawn with nine crates of fish")]
+    worst = analyzed(SPEECH, whole, [segment(0, 5, text="we set sail at dawn")]).tasks[0].disputes[0]
+    assert (worst["about"], readings(worst)) == ("omission", {"with nine crates of fish": ["1"], None: ["2"]})
+
+
+def test_a_segment_that_grazes_a_skipped_one_takes_none_of_its_words():
+    result = analyzed(SPEECH, [segment(0, 2.1, text="we set")], [segment(2, 4, text="sail today")])
+    assert texts(result) == ["we set", "sail today"]

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
 
 from ls_consensus.kinds import per_region
 from ls_consensus.kinds.base import Parent
@@ -9,10 +11,13 @@ from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.kinds.grouping import typed_text
 from ls_consensus.kinds.per_region import GOLD, TRUTH, Given, Sides, Tied
 from ls_consensus.kinds.region_text.alignment import Resegmenter
+from ls_consensus.kinds.region_text.omissions import lone_passages, review_reason
+from ls_consensus.kinds.text.batch import WordTable
 from ls_consensus.kinds.text.kind import TextKind
+from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.transcript import Transcript
 from ls_consensus.records import Json, Problem, Task
-from ls_consensus.slots import AnswerSet, Consensus, GoldRegion, TaskVotes
+from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldRegion, TaskVotes
 
 
 class RegionTextKind(TextKind):
@@ -22,10 +27,30 @@ class RegionTextKind(TextKind):
         assert parent is not None
         tied = per_region.TiedItems(self.control, votes, parent.consensus.answer_set.truth)
         regions = parent.kind.regions(parent.consensus, tied.true_regions)
+        regions = [region._replace(sources=tuple(parent.consensus.answer_set.answers)) for region in regions]
         given = Resegmenter(decoder).by_region(parent.consensus, tied.true_regions, tied.items)
         wanted = tied.applicable(regions, given)
         decoder.problems += _without_text(decoder, votes.task, wanted, tied.items)
         return per_region.answer_sets(decoder, votes.task, wanted)
+
+    def select(self, table: WordTable, probabilities: Any, model: TextModel) -> list[Consensus[Transcript]]:
+        """A task is never done while some of its words rest on one person."""
+        consensuses = super().select(table, probabilities, model)
+        for _, own in groupby(consensuses, lambda consensus: consensus.answer_set.task.id):
+            if lone := [(c, passage) for c in own for passage in lone_passages(c, self.slots)]:
+                first, region = lone[0][0], lone[0][0].answer_set.region
+                first.review_reason = review_reason([p for _, p in lone], region and region.where.get("time"))
+        return consensuses
+
+    def encode(self, consensus: Consensus[Transcript]) -> list[Json]:
+        items = super().encode(consensus)
+        for text in (passage.gold or "" for passage in lone_passages(consensus, self.slots)):
+            note = f"Only one person typed “{text[:60]}{'…' * (len(text) > 60)}”"
+            items[0].setdefault("meta", {}).setdefault("text", []).append(note)
+        return items
+
+    def disputes(self, consensus: Consensus[Transcript]) -> list[Dispute]:
+        return [*lone_passages(consensus, self.slots), *super().disputes(consensus)]
 
     def prune(self, items: list[Json], consensuses: Sequence[Consensus[Transcript]]) -> list[Json]:
         """A box or segment whose words all went to its neighbours, or were voted out, is left out."""

@@ -22,6 +22,7 @@ _JOINS, _ALIKE, _SAME = 0.8, 0.8, 2.0
 _DISTANCE = 0.05  # what it pays for each region's length that it moves
 # It pays this to join a column of the next region, if either is within _EDGE words of their own end.
 _STRAYS, _EDGE = 1.3, 4
+_DENSER = 2.0  # Part of a region holds at most this many times its share of the words.
 _BARRED = 1e6
 _WHOLE = 0.8  # Whoever covers less of a region has not read the rest.
 _GUESS = 0.1  # the weight of a vote for a region that follows only from a word's position
@@ -67,12 +68,24 @@ class SourceRegion:
         middles = ((before + after) / 2 / letters[-1] * ends[-1] for before, after in pairwise(letters))
         return [self.shares[bisect_left(ends, middle)].region for middle in middles]
 
+    def ranges(self) -> Iterator[tuple[int, int]]:
+        """Each word's first and last possible region. An end that only grazes a region puts no word there."""
+        count, total = len(self.words), sum(share.area for share in self.shares)
+        ends = [end / total * count for end in accumulate(share.area for share in self.shares)]
+        if self.home is None:  # Over several lines, area says little about the number of words.
+            yield from [(self.shares[0].region, self.shares[-1].region)] * count
+            return
+        for at in range(count):
+            first = bisect_left(ends, (at + 0.5) / _DENSER)
+            last = bisect_left(ends, count - (count - at - 0.5) / _DENSER)
+            yield self.shares[first].region, self.shares[last].region
+
 
 class WordPosition(NamedTuple):
     """Where a word may be."""
 
     position: float  # its likely region, and the share of that which comes before it
-    first: int  # of the regions that its own region reaches
+    first: int  # of the regions in which it can lie
     last: int
     first_astray: int
     last_astray: int
@@ -159,11 +172,10 @@ def _word_positions(row: Sequence[SourceRegion]) -> list[list[WordPosition]]:
     word_positions: list[list[WordPosition]] = [[] for _ in row]
     for drawn, own, found in zip(row, homes, word_positions, strict=True):
         first, last, edge = drawn.shares[0].region, drawn.shares[-1].region, drawn.edge
-        for at, home in enumerate(own):
-            position = home + (before[home] + 0.5) / words[home]
-            found.append(
-                WordPosition(position, first, last, first - (at < edge), last + (at >= len(own) - edge))
-            )
+        for at, (home, (earliest, latest)) in enumerate(zip(own, drawn.ranges(), strict=True)):
+            position, astray = home + (before[home] + 0.5) / words[home], (at < edge, at >= len(own) - edge)
+            near = min(earliest, home), max(latest, home)
+            found.append(WordPosition(position, *near, first - astray[0], last + astray[1]))
             before[home] += 1
     return word_positions
 
