@@ -21,11 +21,16 @@ def hash_keys(names: Iterable[str]) -> Keys:
 
 
 def combine_keys(first: Keys, second: Keys) -> Keys:
-    """A 64-bit hash of each pair of keys."""
-    first = first.astype(np.uint64, copy=False)
+    """A 64-bit hash of each pair of a hash and another key."""
     combined: Keys = (first ^ (first >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + second.astype(
         np.uint64
     )
+    return combined
+
+
+def _in_task(task: Keys, key: Keys) -> Keys:
+    """Not `combine_keys`: nested on the right, it takes task 1 and person 2 for task 2 and person 1."""
+    combined: Keys = task.astype(np.uint64) * np.uint64(2**42 + 1) + key.astype(np.uint64)
     return combined
 
 
@@ -34,7 +39,7 @@ class KeyedRows:
 
     def __init__(self, task: Keys, key: Keys) -> None:
         self.keys, self.key = np.unique(key, return_inverse=True)
-        self.task_keys, self.task_key = np.unique(combine_keys(task, key), return_inverse=True)
+        self.task_keys, self.task_key = np.unique(_in_task(task, key), return_inverse=True)
 
 
 class LeaveOneOutSums:
@@ -57,7 +62,7 @@ class LeaveOneOutSums:
 
     def elsewhere(self, task: Keys, key: Keys) -> list[Floats]:
         """Each column's sum under each key without that task's part, to nine digits. Both may be new."""
-        place, own = find(self._keys, key), find(self._task_keys, combine_keys(task, key))
+        place, own = find(self._keys, key), find(self._task_keys, _in_task(task, key))
         return [np.round(column, 9) for column in self._differences(place, own)]
 
     def elsewhere_for(self, rows: KeyedRows) -> list[Floats]:

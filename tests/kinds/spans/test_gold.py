@@ -1,5 +1,7 @@
 """What the span gold keeps, and how sure it is."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -206,3 +208,15 @@ def test_on_simulated_teams_the_model_beats_votes_and_knows_its_error(person):
             [error_of(result.controls["answer"], c.gold, truths[c.answer_set.task.id]) for c in found]
         )
         assert np.mean([c.expected_error for c in found]) == pytest.approx(actual, abs=0.04, rel=0.4)
+
+
+def test_annotators_whose_ids_are_also_task_ids_get_the_same_gold_as_any():
+    numbered = simulate(0, 6, [Person(miss=0.3, boundary=0.2)] * 4, 3)[0]
+    tasks = tuple(
+        task._replace(annotations=tuple(a._replace(annotator=f"a{a.annotator}") for a in task.annotations))
+        for task in numbered.tasks
+    )
+    golds = [
+        [task.gold for task in analyze(each).tasks] for each in (numbered, replace(numbered, tasks=tasks))
+    ]
+    assert golds[0] == golds[1]
