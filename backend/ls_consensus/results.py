@@ -10,10 +10,10 @@ from ls_consensus import marks
 from ls_consensus.agreement.summary import Agreement
 from ls_consensus.errors import InputError
 from ls_consensus.kinds.base import AnyKind
-from ls_consensus.kinds.per_region import pass_on_doubts
+from ls_consensus.kinds.combine import ranked_disputes, unmarked, voted_gold
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, Json, Problem, Project, RecordId
-from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldOrigin, GoldRegion, Slot, TaskVotes
+from ls_consensus.slots import AnswerSet, Consensus, GoldOrigin, Slot, TaskVotes
 from ls_consensus.version import __version__
 
 SCHEMA = 1
@@ -99,19 +99,15 @@ class TaskResult:
     def gold(self) -> list[Json]:
         """A Label Studio result list, built anew on each call."""
         if self.task_votes.truth is None:
-            return self._voted_gold()
-        return [_unmarked(item.to_json()) for item in self.task_votes.truth.items]
+            return voted_gold(self.consensuses)
+        return [unmarked(item.to_json()) for item in self.task_votes.truth.items]
 
     @property
     def disputes(self) -> list[Json]:
         """Where people differ, the most expected error first. Empty once a person has chosen the gold."""
-        found = [
-            (dispute.weight, _dispute_json(kind.control.name, dispute, consensus.answer_set.region))
-            for kind, own in self.consensuses.items()
-            for consensus in (own if self.task_votes.truth is None else ())
-            for dispute in kind.disputes(consensus)
-        ]
-        return [entry for _, entry in sorted(found, key=lambda each: -round(each[0], 9))]
+        if self.task_votes.truth is not None:
+            return []
+        return ranked_disputes((kind, c, ()) for kind, own in self.consensuses.items() for c in own)
 
     @property
     def methods(self) -> dict[str, str]:
@@ -119,20 +115,6 @@ class TaskResult:
         return {
             kind.control.name: c.method for kind, own in self.consensuses.items() for c in own if c.method
         }
-
-    def _voted_gold(self) -> list[Json]:
-        items: list[Json] = []
-        for kind, own in self.consensuses.items():
-            shown = {item.get("id"): item for item in reversed(items)}
-            for consensus in own:
-                encoded = kind.encode(consensus)
-                if region := consensus.answer_set.region:
-                    pass_on_doubts(shown[region.id], kind.control.name, consensus, encoded)
-                    encoded = list(map(region.tie, encoded))
-                items += encoded
-        for kind, own in self.consensuses.items():
-            items = kind.prune(items, own)
-        return items
 
     def slots(self) -> list[Slot]:
         """Every control's slots."""
@@ -159,29 +141,6 @@ class TaskResult:
             "disputes": self.disputes,
             "methods": self.methods,
         }
-
-
-def _dispute_json(control: str, dispute: Dispute, region: GoldRegion | None) -> Json:
-    return {
-        "control": control,
-        "gold": dispute.gold,
-        "probability": round(dispute.probability, 4),
-        "alternatives": [
-            {"value": value, "sources": list(who)} for value, who in dispute.alternatives.items()
-        ],
-        **({"region": region.id, **region.where} if region else {}),
-        **dispute.where,
-    }
-
-
-def _unmarked(item: Json) -> Json:
-    """A reviewer's corrected copy of our prediction still has our marker, which is not gold."""
-    meta = item.pop("meta", None)
-    if isinstance(meta, dict):
-        meta = {key: value for key, value in meta.items() if key not in (marks.FLAG, marks.META_KEY)}
-        if meta:
-            item["meta"] = meta
-    return item
 
 
 @dataclass(frozen=True, slots=True)

@@ -264,3 +264,18 @@ def test_a_value_of_the_wrong_shape_is_a_problem_and_nothing_more(case, wrong):
     result = analyze(project(case.task(1, good, good, broken), config=case.config))
     assert all(value in values(result.tasks[0].gold) for value in case.answers[0])
     assert [problem.task for problem in result.problems] == [1]
+
+
+def test_disputes_name_every_reading_and_who_gave_it(case):
+    results = analyze(case.project(*MIXED)).tasks
+    assert [bool(result.disputes) for result in results] == [bool(consensus_of(r).disputed) for r in results]
+    assert results[1].disputes
+    for dispute in results[1].disputes:
+        assert (dispute["control"], 0 <= dispute["probability"] <= 1) == ("answer", True)
+        assert sorted(who for reading in dispute["alternatives"] for who in reading["sources"]) == [
+            "0",
+            "1",
+            "2",
+        ]
+        if case.kind in ("spans", "regions"):
+            assert dispute.keys() & {"start", "time", "box"}

@@ -249,3 +249,17 @@ def test_a_file_at_its_limit_keeps_the_worst_tasks_and_says_so(show, monkeypatch
     page.evaluate("location.hash = '#/tasks?page=3'")
     page.locator(ROWS).last.click()
     expect(page.get_by_text("this file leaves out this task’s answers")).to_be_visible()
+
+
+def test_a_long_recordings_disputes_come_with_their_times_and_names(show):
+    def heard(who, second):
+        segments = regions.segment(0, 5, text="good morning"), regions.segment(3725, 3730.5, text=second)
+        return annotation(who, *(entry for own in segments for entry in own))
+
+    answers = heard(1, "take two <b>tablets</b> a day"), heard(2, "take ten <b>tablets</b> a day")
+    built = replace(project(task(1, *answers), config=regions.SPEECH), names={"1": "Ana", "2": "Bo"})
+    row = show(analyze(built), "task/1").locator(".task-disputes tbody tr")
+    expect(row).to_have_count(1)
+    expect(row).to_contain_text("1:02:05–1:02:10.5")
+    expect(row.locator("td:last-child div", has_text="two")).to_contain_text("Ana")
+    expect(row.locator("td:last-child div", has_text="ten")).to_contain_text("Bo")

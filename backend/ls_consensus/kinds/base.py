@@ -256,15 +256,16 @@ class Kind(ABC, Generic[A, T, M]):
         """
         return ([who] for who in answers)
 
-    def disputes(self, consensus: Consensus[A]) -> list[Dispute]:
+    def disputes(self, consensus: Consensus[A], slots: Sequence[Slot] = ()) -> list[Dispute]:
         """Where the sources differ, in any order. By default, one for each disputed slot.
 
         Args:
             consensus: From `select`.
+            slots: Its slots, if the caller has built them already.
         """
         return [
             Dispute(slot.gold, slot.probability, slot.sources_by_value(), slot.where, 1 - slot.probability)
-            for slot in (self.slots(consensus) if consensus.disputed else ())
+            for slot in (slots or self.slots(consensus) if consensus.disputed else ())
             if slot.disputed
         ]
 

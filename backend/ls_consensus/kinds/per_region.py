@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ls_consensus.kinds.decoding import Decoder
-from ls_consensus.records import Control, Item, Json, Task
+from ls_consensus.records import Control, Item, Task
 from ls_consensus.slots import AnswerSet, Consensus, GoldRegion, Source, TaskVotes
 
 TRUTH, GOLD = "(truth)", "(gold)"  # as the names of sources
@@ -98,15 +98,3 @@ def matched_pairs(
         if answer is not None and truth is not None:
             pairs.append((answer, truth))
     return pairs
-
-
-def pass_on_doubts(shown: Json, control: str, consensus: Consensus[Any], items: Sequence[Json]) -> None:
-    """The editor shows one item of a region, so that one gets the doubts of the items tied to it."""
-    shown["score"] = round(shown.get("score", 1) * (1 - consensus.expected_error), 4)
-    doubts = [note for item in items for note in item.get("meta", {}).get("text", ())]
-    if not doubts and consensus.disputed:
-        doubts = ["tied" if consensus.tied else "disputed"]
-    if doubts:
-        meta = shown.get("meta", {})
-        notes = (*meta.get("text", ()), *(f"{control}: {doubt}" for doubt in doubts))
-        shown["meta"] = {**meta, "text": [" ".join(f"{note.rstrip('.')}." for note in notes)]}

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ls_consensus.analysis.models import latest_by_version
 from ls_consensus.kinds.base import AnyKind, View
+from ls_consensus.kinds.combine import ranked_disputes
 from ls_consensus.records import Annotation, Item, Json, RecordId
 from ls_consensus.report import formatting
 from ls_consensus.report.task_content import TaskContent
@@ -17,6 +18,7 @@ from ls_consensus.slots import Consensus, Slot
 _AS_GOLD, _ABSTAINS = 0, False
 _DISPUTED, _TIED = 1, 2
 _MOST_DESCRIBED, _MOST_PROBLEMS, _MOST_DISPUTES = 400, 20, 500
+_WORST, _SURE = 3, 0.9  # past its worst few disputes, a page lists only those that are less sure
 
 
 class Shown(NamedTuple):
@@ -52,14 +54,16 @@ class TaskData:
         source, chosen = task.task_votes.task, task.task_votes.truth
         parts = [self._part(shown, chosen) for shown in slotted]
         # A task that is one slot shows its dispute in that slot's own table.
-        disputes = task.disputes if sum(len(shown.slots) for shown in slotted) > 1 else []
+        listed = chosen is None and sum(len(shown.slots) for shown in slotted) > 1
+        disputes = ranked_disputes((s.kind, s.consensus, s.slots) for s in slotted) if listed else []
+        doubtful = disputes[:_WORST] + [d for d in disputes[_WORST:] if d["probability"] < _SURE]
         drawn = [part["text"] for part in parts if "text" in part]
         return {
             "id": str(task.id),
             "reason": task.reason,
             "fields": self.content.fields(source, without=drawn),
             "parts": parts,
-            "disputes": disputes[:_MOST_DISPUTES],
+            "disputes": doubtful[:_MOST_DISPUTES],
             "disputeCount": len(disputes),
             "answers": list(map(_answer, task.task_votes.votes)),
             "uncounted": list(map(_answer, task.task_votes.uncounted)),

@@ -74,7 +74,7 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
         order = reading_places([cluster.gold or cluster.central for cluster in slots.clusters])
         return [slot_of(slots.clusters[place], slots.answers) for place in order]
 
-    def disputes(self, consensus: Consensus[Regions]) -> list[Dispute]:
+    def disputes(self, consensus: Consensus[Regions], slots: Sequence[Slot] = ()) -> list[Dispute]:
         return list(disputes_of(consensus.alignment.clusters, consensus.alignment.answers))
 
     def describe(self, consensus: Consensus[Regions], slots: Sequence[Slot]) -> View:

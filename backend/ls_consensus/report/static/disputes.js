@@ -1,6 +1,7 @@
 // A task's disputes, worst first: where each lies, the gold there, and who gave which reading.
 
-const DISPUTE_TOPICS = { omission: "left out by some", speaker: "speaker", line_break: "line break", markup: "markup", wording: "wording" };
+const DISPUTE_TOPICS = { omission: "left out by some", speaker: "speaker", line_break: "line break", markup: "markup", wording: "wording",
+  missed: "missed by some", boundary: "edges", label: "label", relation: "relation" };
 
 function disputesCard(task) {
   const regions = new Map(task.parts.map((part) => [part.regionId, part.region]));
@@ -9,7 +10,7 @@ function disputesCard(task) {
   const scroll = html("div", { class: "scroll" }, html("table", { class: "task-disputes" }, html("thead", {}, head), body));
   const rest = task.disputeCount - task.disputes.length;
   const holder = card(["Disputes", html("span", { class: "aside" }, `${thousands(task.disputeCount)}, worst first`)], scroll,
-    rest > 0 && html("p", { class: "note" }, `The last ${thousands(rest)} are only in result.json.`));
+    rest > 0 && html("p", { class: "note" }, `Not listed: ${counted(rest, "lesser dispute")}, marked below.`));
   appendInBatches(body, task.disputes, task.disputes.length > 50 ? 20 : 5, (dispute) => {
     const percent = Math.floor(dispute.probability * 100 + 1e-6);
     body.append(html("tr", {},
@@ -31,13 +32,14 @@ function readingsOf({ gold, alternatives }) {
 
 function placeOf({ control, about, time, end_time: endTime, box, start, end, text, before, after }, region) {
   const range = (from, to, show) => (isShown(to) && to !== from ? `${show(from)}–${show(to)}` : show(from));
-  const quoted = text ? `“${text}”` : (before || after) && `${before ?? ""} … ${after ?? ""}`;
+  const context = (words) => words && html("span", { class: "muted" }, words);
+  const quoted = (text || before || after) && [context(before), " ", text ? html("b", {}, text) : "▢", " ", context(after)];
   const facts = [
     index.controls.length > 1 && control,
     region,
     own(DISPUTE_TOPICS, about),
     box && !region && `${Math.round(box[0])}% from the left, ${Math.round(box[1])}% from the top`,
-    !isShown(time) && isShown(start) && `at ${range(start, end, (at) => at.toLocaleString("en"))}`,
+    !isShown(time) && !quoted && isShown(start) && `at ${range(start, end, (at) => at.toLocaleString("en"))}`,
   ].filter(Boolean);
   if (!facts.length && !quoted && !isShown(time)) facts.push(control);
   return [

@@ -1,0 +1,68 @@
+"""One task's consensuses, across its controls, as one gold and one list of disputes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
+from typing import Any
+
+from ls_consensus import marks
+from ls_consensus.kinds.base import AnyKind
+from ls_consensus.records import Json
+from ls_consensus.slots import Consensus, Slot
+
+
+def voted_gold(consensuses: Mapping[AnyKind, Sequence[Consensus[Any]]]) -> list[Json]:
+    """A Label Studio result list. A per-region control must come after the one that drew its regions."""
+    items: list[Json] = []
+    for kind, own in consensuses.items():
+        shown = {item.get("id"): item for item in reversed(items)}
+        for consensus in own:
+            encoded = kind.encode(consensus)
+            if region := consensus.answer_set.region:
+                _pass_on_doubts(shown[region.id], kind.control.name, consensus, encoded)
+                encoded = list(map(region.tie, encoded))
+            items += encoded
+    for kind, own in consensuses.items():
+        items = kind.prune(items, own)
+    return items
+
+
+def _pass_on_doubts(shown: Json, control: str, consensus: Consensus[Any], items: Sequence[Json]) -> None:
+    """The editor shows one item of a region, so that one gets the doubts of the items tied to it."""
+    shown["score"] = round(shown.get("score", 1) * (1 - consensus.expected_error), 4)
+    doubts = [note for item in items for note in item.get("meta", {}).get("text", ())]
+    if not doubts and consensus.disputed:
+        doubts = ["tied" if consensus.tied else "disputed"]
+    if doubts:
+        meta = shown.get("meta", {})
+        notes = (*meta.get("text", ()), *(f"{control}: {doubt}" for doubt in doubts))
+        shown["meta"] = {**meta, "text": [" ".join(f"{note.rstrip('.')}." for note in notes)]}
+
+
+def unmarked(item: Json) -> Json:
+    """A reviewer's corrected copy of our prediction still has our marker, which is not gold."""
+    meta = item.pop("meta", None)
+    if isinstance(meta, dict):
+        meta = {key: value for key, value in meta.items() if key not in (marks.FLAG, marks.META_KEY)}
+        if meta:
+            item["meta"] = meta
+    return item
+
+
+def ranked_disputes(consensuses: Iterable[tuple[AnyKind, Consensus[Any], Sequence[Slot]]]) -> list[Json]:
+    """As the result document has them. Each consensus comes with its slots, or with none."""
+    found = []
+    for kind, consensus, slots in consensuses:
+        region = consensus.answer_set.region
+        for gold, probability, alternatives, where, weight in kind.disputes(consensus, slots):
+            entry = {
+                "control": kind.control.name,
+                "gold": gold,
+                "probability": round(probability, 4),
+                "alternatives": [
+                    {"value": value, "sources": list(who)} for value, who in alternatives.items()
+                ],
+                **({"region": region.id, **region.where} if region else {}),
+                **where,
+            }
+            found.append((-round(weight, 9), entry))
+    return [entry for _, entry in sorted(found, key=itemgetter(0))]
