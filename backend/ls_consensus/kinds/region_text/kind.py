@@ -17,7 +17,7 @@ from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.transcript import Transcript
 from ls_consensus.records import Json, Problem, Task
-from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldRegion, TaskVotes
+from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldRegion, Slot, TaskVotes
 
 
 class RegionTextKind(TextKind):
@@ -49,8 +49,8 @@ class RegionTextKind(TextKind):
             items[0].setdefault("meta", {}).setdefault("text", []).append(note)
         return items
 
-    def disputes(self, consensus: Consensus[Transcript]) -> list[Dispute]:
-        return [*lone_passages(consensus, self.slots), *super().disputes(consensus)]
+    def disputes(self, consensus: Consensus[Transcript], slots: Sequence[Slot] = ()) -> list[Dispute]:
+        return [*lone_passages(consensus, self.slots), *super().disputes(consensus, slots)]
 
     def prune(self, items: list[Json], consensuses: Sequence[Consensus[Transcript]]) -> list[Json]:
         """A box or segment whose words all went to its neighbours, or were voted out, is left out."""
