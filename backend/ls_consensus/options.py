@@ -33,7 +33,7 @@ def _option(default: Any, group: str, help: str, shape: Shape, **spec: Any) -> A
 
 
 COUNTS, TEXT, LABELS, REGIONS = "What counts", "Transcripts", "Choices and numbers", "Spans and regions"
-DECISION, INTERVALS = "The decision", "Intervals"
+DECISION, MODELS, INTERVALS = "The decision", "Models", "Intervals"
 LEVELS = ("nominal", "ordinal", "interval", "ratio")
 # Looking ahead costs time for each step to the horizon.
 MOST_ANNOTATORS = 1000
@@ -133,6 +133,15 @@ class Options:
         0.8, DECISION, "A finished task under this confidence needs review.", "number", high=1
     )
     team_size: int | None = _option(None, DECISION, "How many people there are to ask.", "whole", low=1)
+
+    epsilon: float = _option(
+        0.2,
+        MODELS,
+        "The lead that a person may have over a model that replaces them: 0.2 for experts, "
+        "0.15 for trained people, 0.1 for a crowd.",
+        "number",
+        high=1,
+    )
 
     seed: int = _option(0, INTERVALS, "Seed for bootstrap intervals and sampled chance terms.", "whole")
 

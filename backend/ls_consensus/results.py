@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -14,6 +14,7 @@ from ls_consensus.kinds.combine import ranked_disputes, unmarked, voted_gold
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, Json, Problem, Project, RecordId
 from ls_consensus.slots import AnswerSet, Consensus, GoldOrigin, Slot, TaskVotes
+from ls_consensus.stats.alt_test import AltTest
 from ls_consensus.version import __version__
 
 SCHEMA = 1
@@ -31,6 +32,7 @@ _COLUMNS = {
     "models": "model_version tasks prefilled unreadable",
     "problems": "code task message",
 }
+_ALT_TEST_COLUMNS = ("winning_rate", "advantage_probability", "passed")
 
 
 @dataclass(frozen=True, repr=False)
@@ -218,6 +220,7 @@ class ModelResult:
     prefilled: int  # votes that began as its prediction, and so flatter it
     unreadable: int  # answers that were left out
     wrong: tuple[RecordId, ...]  # tasks on which it differs from the gold
+    alt_tests: Mapping[str, AltTest] = field(default_factory=dict)  # by control
 
     def __repr__(self) -> str:
         return f"<ModelResult {self.version!r}: tasks={self.tasks}>"
@@ -227,12 +230,16 @@ class ModelResult:
         return self.version
 
     def to_json(self) -> Json:
+        tests = {name: test.to_json() for name, test in self.alt_tests.items()}
         return {
             "model_version": self.version,
             "tasks": self.tasks,
             "prefilled": self.prefilled,
             "unreadable": self.unreadable,
-            "controls": {name: scores_json(scores) for name, scores in self.controls.items()},
+            "controls": {
+                name: scores_json(scores) | ({"alt_test": tests[name]} if name in tests else {})
+                for name, scores in self.controls.items()
+            },
         }
 
 
@@ -338,6 +345,8 @@ class Result:
         for row, entry in zip(rows, getattr(self, table), strict=True):
             if row.pop("controls", None):
                 row |= score_columns(entry.controls)
+            for name, test in getattr(entry, "alt_tests", {}).items():
+                row |= {f"{name}.alt_test.{key}": getattr(test, key) for key in _ALT_TEST_COLUMNS}
         return pandas.DataFrame(rows, columns=None if rows else _COLUMNS[table].split())
 
     def _control_json(self, name: str) -> Json:

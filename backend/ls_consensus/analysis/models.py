@@ -1,10 +1,12 @@
 """Other models' predictions, scored against the gold. They never vote."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from itertools import compress
 
 from ls_consensus import marks
+from ls_consensus.analysis.candidate import PeoplePanel
 from ls_consensus.analysis.scoring import Side, score
 from ls_consensus.records import Prediction, RecordId, Task
 from ls_consensus.results import ControlResult, ModelResult, Scores, TaskResult
@@ -26,8 +28,10 @@ def assess_models(
             for version, prediction in latest_by_version(task.task_votes.task).items():
                 predicted.setdefault(version, []).append((task, prediction))
             prefilled.update(vote.parent_model for vote in task.task_votes.votes if vote.parent_model)
+    predicted_tasks = [task for task in tasks if task.task_votes.task.predictions]
+    panel = cache(lambda name: PeoplePanel(controls[name], predicted_tasks))
     return [
-        _assess(version, predicted[version], controls, reference, prefilled[version])
+        _assess(version, predicted[version], controls, reference, prefilled[version], panel)
         for version in sorted(predicted)
     ]
 
@@ -47,6 +51,7 @@ def _assess(
     controls: Mapping[str, ControlResult],
     reference: Side | None,
     prefilled: int,
+    panel: Callable[[str], PeoplePanel],
 ) -> ModelResult:
     answered = {item.control for _, prediction in predicted for item in prediction.items}
     model = Side("(model)", ((task.task_votes.task, prediction.items) for task, prediction in predicted), [])
@@ -66,4 +71,5 @@ def _assess(
         bases = {"gold": gold} | {basis: scored for basis, scored in known.items() if scored.tasks}
         scores[name] = {basis: scored.figures(control.kind) for basis, scored in bases.items()}
     unreadable = sum(problem.code in ("bad_annotation", "over_limit") for problem in set(model.problems))
-    return ModelResult(version, len(predicted), scores, prefilled, unreadable, tuple(wrong))
+    tests = {name: panel(name).test(model) for name in scores}
+    return ModelResult(version, len(predicted), scores, prefilled, unreadable, tuple(wrong), tests)

@@ -60,7 +60,7 @@ def score(
 ) -> ScoredPairs:
     """One control's answers against true ones, on the tasks where both exist. A side of None is the gold."""
     kind = control.kind
-    pairs_on = _region_pairs if kind.control.per_region else _whole_task_pairs
+    pairs_on = region_pairs if kind.control.per_region else _whole_task_pairs
     found = [(task.id, pair) for task in tasks for pair in pairs_on(kind, task, answer, truth)]
     if not found:
         return ScoredPairs([], np.zeros((0, 2 * len(kind.scores))))
@@ -79,7 +79,7 @@ def _whole_task_pairs(kind: AnyKind, task: TaskResult, *sides: Side | None) -> l
     return [] if answer is None or truth is None else [(answer, truth)]
 
 
-def _region_pairs(kind: AnyKind, task: TaskResult, *sides: Side | None) -> list[tuple[Any, Any]]:
+def region_pairs(kind: AnyKind, task: TaskResult, *sides: Side | None) -> list[tuple[Any, Any]]:
     others = list(filter(None, sides))
     if any(task.id not in side.results for side in others):
         return []

@@ -59,6 +59,7 @@ class _Screen:
             ("Tasks", self._tasks()),
             ("Annotators", self._annotators()),
             ("Models, against the gold", self._models()),
+            ("Can a model replace an annotator?", self._candidates()),
             ("Left out, corrected or assumed", self._problems()),
         ):
             if blocks := list(body):
@@ -183,6 +184,21 @@ class _Screen:
             yield self._table(["model", "control", "scores"], rows[:_MOST_MODELS])
         if more := len(rows[_MOST_MODELS:]):
             yield self._text(f"{count(more, 'more row')}: see --out or --json.", "dim")
+
+    def _candidates(self) -> Iterator[RenderableType]:
+        tests = [(model, *entry) for model in self.result.models for entry in model.alt_tests.items()]
+        # Those that could be tested come first, the best of them at the top.
+        tests.sort(key=lambda each: (-(each[2].winning_rate or 0), -(each[2].advantage_probability or -1)))
+        for model, name, test in tests[:_MOST_MODELS]:
+            where = f" on {name}" if len(self.result.controls) > 1 else ""
+            line = self._text(f"{formatting.shorten(model.version, 30)}{where}: ", "bold")
+            line += self._text(test.verdict, "blue" if test.passed else "")
+            if test.model_accuracy.value is not None:
+                its, theirs = number(test.model_accuracy.value), number(test.people_accuracy.value)
+                line += self._text(f" Accuracy against other people: {its}, people's own {theirs}.", "dim")
+            yield line
+        if more := len(tests[_MOST_MODELS:]):
+            yield self._text(f"{count(more, 'more test')}: see --out or --json.", "dim")
 
     def _problems(self) -> Iterator[RenderableType]:
         if self.story.skips:

@@ -301,6 +301,15 @@ class Kind(ABC, Generic[A, T, M]):
         """One minus the accuracy of each answer against its truth."""
         return 1 - self.score(pairs, model)[:, 0] if pairs else np.zeros(0)
 
+    def similarity(self, pairs: Sequence[tuple[A, A]], accuracies: Floats) -> Floats:
+        """What the alternative annotator test averages over the remaining people; higher is closer.
+
+        Args:
+            pairs: Answers, each with another person's.
+            accuracies: Theirs, from `score`.
+        """
+        return accuracies
+
     def metric(self, key: str) -> Metric:
         """How to show one of this kind's figures or scores."""
         return self.metrics.get(key) or COMMON_METRICS.get(key) or Metric(key.replace("_", " ").capitalize())

@@ -143,6 +143,10 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
         values = np.array(pairs, dtype=float)
         return _score_rows(np.abs(values[:, 0] - values[:, 1]), self._span(model, np.abs(values).max(axis=1)))
 
+    def similarity(self, pairs: Sequence[tuple[float, float]], accuracies: Floats) -> Floats:
+        """Its mean ranks answers as the root mean square difference does."""
+        return -np.square(np.diff(np.array(pairs, dtype=float))[:, 0])
+
     def leave_one_out(self, consensuses: Sequence[Consensus[float]], model: NumberModel) -> Floats:
         answers = NumericAnswers([consensus.answer_set.answers for consensus in consensuses])
         off = np.abs(answers.value - leave_one_out(answers, model))
