@@ -24,6 +24,8 @@ RESOLVED = "resolved"
 ACCEPTED = "accepted"
 # And the resolved annotation as it was approved: {"annotation": id, "result": [...], "at": seconds}.
 APPROVED = "approved"
+# Reviewers' choices on single disputes: a list of {"control", "region", "key", "value", "by", "at"}.
+CHOICES = "choices"
 
 Role = Literal["prediction", "accepted"]
 
@@ -51,6 +53,18 @@ def task_mark(task: Task) -> Mapping[str, Any]:
     """Our bookkeeping in task.meta."""
     mark = task.meta.get(META_KEY)
     return mark if isinstance(mark, dict) else NOTHING
+
+
+def choices_in(mark: Mapping[str, Any]) -> list[Json]:
+    """The well-formed choices in our entry of task.meta, the oldest first."""
+    choices = mark.get(CHOICES)
+    return [
+        choice
+        for choice in (choices if isinstance(choices, list) else ())
+        if isinstance(choice, dict)
+        and all(isinstance(choice.get(name), str) for name in ("control", "key"))
+        and isinstance(choice.get("value", 0), str | None)
+    ]
 
 
 def signed(result: Sequence[Json]) -> list[Json]:

@@ -27,7 +27,7 @@ Scores = dict[str, dict[str, Figure]]
 # Of a DataFrame with no rows to take them from.
 _COLUMNS = {
     "tasks": "id annotators agreement confidence decision needs_more_annotators reason wanted source tied "
-    "gold disputes methods",
+    "gold disputes choices methods",
     "annotators": "id name tasks skips seconds judged warnings",
     "models": "model_version tasks prefilled unreadable",
     "problems": "code task message",
@@ -112,6 +112,17 @@ class TaskResult:
         return ranked_disputes((kind, c, ()) for kind, own in self.consensuses.items() for c in own)
 
     @property
+    def choices(self) -> list[Json]:
+        """What reviewers chose on single disputes, and who did."""
+        return [
+            {"control": kind.control.name, "value": value, "by": reviewer}
+            for kind, own in self.consensuses.items()
+            for consensus in (own if self.task_votes.truth is None else ())
+            for key, value, reviewer in consensus.answer_set.choices
+            if key in consensus.applied
+        ]
+
+    @property
     def methods(self) -> dict[str, str]:
         """By control, the method that made the gold, where it is not the usual one."""
         return {
@@ -141,6 +152,7 @@ class TaskResult:
             "tied": self.tied,
             "gold": self.gold,
             "disputes": self.disputes,
+            "choices": self.choices,
             "methods": self.methods,
         }
 

@@ -28,7 +28,7 @@ class SlotChoice(NamedTuple):
     """A reviewer's decision on one slot. It is gold, not a vote."""
 
     key: str  # the slot's
-    value: str | None  # one of the slot's votes
+    value: str | None  # a reading's value, or what the dispute's `other` allows
     reviewer: str
 
 
@@ -74,13 +74,16 @@ class Consensus(Generic[A]):
     alignment: Any = None  # the kind's own part of its table, from which it builds `Slot`s on demand
     review_reason: str | None = None  # why a person must look, however low the expected error is
     method: str | None = None  # named in the result, where the kind left its usual method
+    applied: frozenset[str] = frozenset()  # the keys of the reviewers' choices that took effect
 
     def as_chosen(self, as_text: Callable[[A], str]) -> "Consensus[A]":
         """With the reviewer's choice, for a kind whose whole answer is one slot with the empty key."""
         given = {as_text(answer): answer for answer in self.answer_set.answers.values()}
         for key, value, _ in reversed(self.answer_set.choices):
             if not key and value is not None and value in given:
-                return replace(self, gold=given[value], expected_error=0.0, tied=False)
+                return replace(
+                    self, gold=given[value], expected_error=0.0, tied=False, applied=frozenset([key])
+                )
         return self
 
     @property
@@ -109,6 +112,15 @@ class Slot(NamedTuple):
         return dict(sorted(sources.items(), key=lambda entry: -len(entry[1])))
 
 
+class Reading(NamedTuple):
+    """One way in which a reviewer can settle a dispute."""
+
+    value: str | None  # as a `SlotChoice` takes it
+    text: str  # to show
+    sources: Sequence[Source]
+    where: Mapping[str, Any] = NOTHING  # its own edges: `start` and `end`, `time` and `end_time`, or `rings`
+
+
 class Dispute(NamedTuple):
     """A slot, or a run of them, on which the sources differ."""
 
@@ -117,6 +129,10 @@ class Dispute(NamedTuple):
     alternatives: Mapping[str | None, Sequence[Source]]  # every value given, the gold's too
     where: Mapping[str, Any]  # as in a slot
     weight: float  # how many slots are expected to be wrong here, which ranks a task's disputes
+    key: str = ""  # as a `SlotChoice` takes it; unique in the answer set, and made from content
+    other: Literal["text", "number"] | Sequence[str] | None = None  # what else may be chosen, or which labels
+    # The gold's first. Needed only where the alternatives are not themselves the values to choose.
+    readings: Callable[[], Sequence[Reading]] | None = None
 
 
 class GoldRegion(NamedTuple):

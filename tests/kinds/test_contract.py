@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from ls_consensus import analyze
+from ls_consensus import analyze, marks
 from ls_consensus.analysis.pipeline import fit
 from ls_consensus.kinds.registry import KINDS
+from ls_consensus.review.queue import review_queue
 from ls_consensus.slots import SlotChoice
 from tests.support.build import annotation, consensus_of, error_of, item, project, task
 
@@ -127,6 +128,15 @@ def case(request):
 
 def values(items):
     return sorted((item["value"] for item in items), key=lambda value: (value.get("start", 0), str(value)))
+
+
+NO_REVIEW_YET = {
+    "text",
+    "spans",
+    "regions",
+    "choices",
+    "numbers",
+}
 
 
 def test_every_kind_has_a_case():
@@ -279,3 +289,51 @@ def test_disputes_name_every_reading_and_who_gave_it(case):
         ]
         if case.kind in ("spans", "regions"):
             assert dispute.keys() & {"start", "time", "box"}
+
+
+def reviewed(built, *choices):
+    """The project's first task, with these disputes of the queue decided as given."""
+    keys = "control", "region", "key"
+    stored = [
+        {**{key: dispute[key] for key in keys}, "value": value, "by": "Rita"} for dispute, value in choices
+    ]
+    marked = built.tasks[0]._replace(meta={marks.META_KEY: {marks.CHOICES: stored}})
+    return analyze(replace(built, tasks=(marked,)))
+
+
+def test_each_reading_in_the_queue_can_be_chosen_and_leaves_the_other_disputes_open(case):
+    if case.kind in NO_REVIEW_YET:
+        pytest.skip("not converted")
+    built = case.project((0, 1, 2))
+    before = analyze(built)
+    queue = json.loads(json.dumps(list(review_queue(before))))
+    assert len({dispute["key"] for dispute in queue}) == len(queue) > 0
+    for dispute in queue:
+        golds = []
+        for reading in dispute["readings"]:
+            after = reviewed(built, (dispute, reading["value"]))
+            assert after.tasks[0].choices == [{"control": "answer", "value": reading["value"], "by": "Rita"}]
+            assert dispute["key"] not in [other["key"] for other in review_queue(after)]
+            golds.append(str(values(after.tasks[0].gold)))
+        assert golds[0] == str(values(before.tasks[0].gold))
+        assert len(set(golds)) == len(golds) > 1
+    approved = reviewed(built, (queue[0], queue[0]["readings"][0]["value"]))
+    assert len(list(review_queue(approved))) == len(queue) - 1
+    [result] = reviewed(built, *((dispute, dispute["readings"][0]["value"]) for dispute in queue)).tasks
+    assert (result.decision, result.disputes, values(result.gold)) == (
+        "done",
+        [],
+        values(before.tasks[0].gold),
+    )
+
+
+def test_a_choice_survives_a_new_annotation_or_is_reported(case):
+    if case.kind in NO_REVIEW_YET:
+        pytest.skip("not converted")
+    for dispute in review_queue(analyze(case.project((0, 1)))):
+        for reading in dispute["readings"]:
+            for newcomer in range(3):
+                after = reviewed(case.project((0, 1, newcomer)), (dispute, reading["value"]))
+                assert [choice["value"] for choice in after.tasks[0].choices] == [reading["value"]]
+    gone = reviewed(case.project((0, 0, 0, 1)), ({**dispute, "key": "gone"}, None))
+    assert (gone.tasks[0].decision != "done", gone.problems[-1].code) == (True, "choice_not_applied")

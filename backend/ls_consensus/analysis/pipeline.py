@@ -17,6 +17,7 @@ from ls_consensus.kinds.registry import parents_of
 from ls_consensus.options import Options
 from ls_consensus.records import Problem, Project, Task
 from ls_consensus.results import ControlResult, Result, Scores, TaskResult
+from ls_consensus.review.choices import attach_choices, settle
 from ls_consensus.slots import TaskVotes
 from ls_consensus.stopping.decision import decide
 from ls_consensus.stopping.rule import StoppingRule
@@ -52,7 +53,17 @@ class ProjectModel:
         self, project_votes: Sequence[TaskVotes], problems: list[Problem]
     ) -> tuple[dict[str, ControlResult], list[TaskResult]]:
         controls = _control_results(self.kinds, _by_id(project_votes), self.models, problems, self.names)
-        return controls, decide(project_votes, controls, self.stopping, self.options)
+        return controls, self._decide(project_votes, controls, problems)
+
+    def _decide(
+        self,
+        project_votes: Sequence[TaskVotes],
+        controls: Mapping[str, ControlResult],
+        problems: list[Problem],
+    ) -> list[TaskResult]:
+        tasks = decide(project_votes, controls, self.stopping, self.options)
+        problems += settle(tasks, self.options.min_annotators, self.names)
+        return tasks
 
 
 def analyze(
@@ -88,7 +99,7 @@ def fit(
     models = {name: control.model for name, control in controls.items()}
     stopping = {name: StoppingRule(control, by_id) for name, control in controls.items()}
     fitted = ProjectModel(options, rules, project.names, kinds, models, stopping, of_options + of_controls)
-    tasks = decide(project_votes, controls, stopping, options)
+    tasks = fitted._decide(project_votes, controls, problems)
     return fitted, _result(project, fitted, controls, tasks, problems, reference)
 
 
@@ -154,6 +165,7 @@ def _control_results(
             for votes, parent in _places(kind, project_votes, controls)
             for answer_set in kind.collect(votes, parent, decoder)
         ]
+        attach_choices(answer_sets, control.name)
         if models is None:
             model, consensuses = kind.learn(answer_sets)
         else:

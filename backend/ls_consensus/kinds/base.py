@@ -125,7 +125,8 @@ class Kind(ABC, Generic[A, T, M]):
         """The consensus of each answer set, in order.
 
         A slot that `AnswerSet.choices` names gets the chosen value for certain, its rivals give way, and
-        the rest is worked out around it. A choice that fits no slot, or none of its votes, is ignored.
+        the rest is worked out around it. Its key goes into `Consensus.applied`. One that fits nothing is
+        ignored.
 
         Args:
             table: From `align`.
@@ -257,16 +258,23 @@ class Kind(ABC, Generic[A, T, M]):
         return ([who] for who in answers)
 
     def disputes(self, consensus: Consensus[A], slots: Sequence[Slot] = ()) -> list[Dispute]:
-        """Where the sources differ, in any order. By default, one for each disputed slot.
+        """Where the sources differ and no reviewer has chosen, in any order. By default, one a slot.
 
         Args:
             consensus: From `select`.
             slots: Its slots, if the caller has built them already.
         """
         return [
-            Dispute(slot.gold, slot.probability, slot.sources_by_value(), slot.where, 1 - slot.probability)
+            Dispute(
+                slot.gold,
+                slot.probability,
+                slot.sources_by_value(),
+                slot.where,
+                1 - slot.probability,
+                slot.key,
+            )
             for slot in (slots or self.slots(consensus) if consensus.disputed else ())
-            if slot.disputed
+            if slot.disputed and slot.key not in consensus.applied
         ]
 
     def describe(self, consensus: Consensus[A], slots: Sequence[Slot]) -> View:

@@ -53,7 +53,7 @@ def ranked_disputes(consensuses: Iterable[tuple[AnyKind, Consensus[Any], Sequenc
     found = []
     for kind, consensus, slots in consensuses:
         region = consensus.answer_set.region
-        for gold, probability, alternatives, where, weight in kind.disputes(consensus, slots):
+        for gold, probability, alternatives, where, weight, *_ in kind.disputes(consensus, slots):
             entry = {
                 "control": kind.control.name,
                 "gold": gold,
