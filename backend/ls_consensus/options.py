@@ -134,6 +134,13 @@ class Options:
     )
     team_size: int | None = _option(None, DECISION, "How many people there are to ask.", "whole", low=1)
 
+    models: Sequence[str] = _option(
+        (),
+        MODELS,
+        "Let this model's predictions vote, or 'all'. None does by default.",
+        "texts",
+        metavar="VERSION",
+    )
     epsilon: float = _option(
         0.2,
         MODELS,

@@ -61,6 +61,7 @@ class Annotation(NamedTuple):
     parent_prediction: RecordId | None = None
     parent_model: str | None = None  # that prediction's model version, where the source tells it
     parent_annotation: RecordId | None = None
+    prefilled: bool = False  # whether some item's `origin` says that it came from a prediction
 
 
 class Prediction(NamedTuple):
@@ -96,6 +97,11 @@ class Control:
     per_region: bool = False
     inferred: bool = False  # without a config, `labels` are those seen and their order means nothing
     companions: tuple["Control", ...] = ()  # controls that are read as part of this one
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Its own name and its companions'."""
+        return self.name, *(companion.name for companion in self.companions)
 
     def is_on(self, attribute: str) -> bool:
         return self.attributes.get(attribute, "").lower() == "true"

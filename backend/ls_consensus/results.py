@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from ls_consensus import marks
-from ls_consensus.agreement.summary import Agreement
+from ls_consensus.agreement.summary import Agreement, with_draft_note
 from ls_consensus.errors import InputError
 from ls_consensus.kinds.base import AnyKind
 from ls_consensus.kinds.combine import ranked_disputes, unmarked, voted_gold
@@ -42,13 +42,21 @@ class ControlResult:
     kind: AnyKind
     model: Any  # what the kind learnt
     consensuses: Sequence[Consensus[Any]]
+    without_models: "ControlResult | None" = None  # where models vote
 
     def __repr__(self) -> str:
         return f"<ControlResult {self.kind.control.name!r}: {self.kind.name}>"
 
+    @property
+    def by_people(self) -> "ControlResult":
+        """The same control with no model voting."""
+        return self.without_models or self
+
     @cached_property
     def agreement(self) -> Agreement:
-        return self.kind.agreement(self.consensuses)
+        """Among people alone."""
+        consensuses = self.by_people.consensuses
+        return with_draft_note(self.kind.agreement(consensuses), consensuses)
 
     @cached_property
     def answer_sets(self) -> list[AnswerSet[Any]]:

@@ -5,14 +5,29 @@ choice. In a slot each source gives a value, says "nothing here", or abstains.
 """
 
 from collections.abc import Callable, Container, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from ls_consensus.records import NOTHING, Annotation, Json, Task
+from ls_consensus.records import NOTHING, Annotation, Json, Prediction, Task
 
 A = TypeVar("A")  # one source's answer, and the gold
 Source = str  # the id of whoever gave an answer
 GoldOrigin = Literal["votes", "reviewer", "ground_truth"]
+
+
+class ModelSource(str):
+    """The id of a model among the sources: "model:" and its version."""
+
+    @classmethod
+    def of(cls, version: str) -> "ModelSource":
+        return cls(f"model:{version}")
+
+
+class Draft(NamedTuple):
+    """The prediction that a person started from, as an answer to one control."""
+
+    model: ModelSource
+    answer: Any
 
 
 class TaskVotes(NamedTuple):
@@ -22,6 +37,7 @@ class TaskVotes(NamedTuple):
     source: GoldOrigin = "votes"
     passed: int = 0  # people who cannot be asked again although they have no vote: they skipped or copied
     uncounted: tuple[Annotation, ...] = ()  # copies and corrections that a reviewer could make the gold
+    drafts: Mapping[Source, Prediction] = NOTHING  # by person, the prediction that they started from
 
 
 class SlotChoice(NamedTuple):
@@ -41,6 +57,12 @@ class AnswerSet(Generic[A]):
     truth: A | None = None  # a reviewer's or the ground-truth answer, to learn abilities from
     region: "GoldRegion | None" = None  # for a per-region control
     choices: tuple[SlotChoice, ...] = ()
+    drafts: Mapping[Source, Draft] = field(default_factory=lambda: NOTHING)  # by person
+
+    @property
+    def models(self) -> list[ModelSource]:
+        """The sources that are models. The others are people."""
+        return [who for who in self.answers if isinstance(who, ModelSource)]
 
     @property
     def key(self) -> Hashable:
@@ -50,7 +72,8 @@ class AnswerSet(Generic[A]):
     def only(self, sources: Container[Source]) -> "AnswerSet[A]":
         """What these sources answered, before any reviewer chose."""
         answers = {who: answer for who, answer in self.answers.items() if who in sources}
-        return AnswerSet(self.task, answers, self.truth, self.region)
+        drafts = self.drafts and {who: draft for who, draft in self.drafts.items() if who in answers}
+        return AnswerSet(self.task, answers, self.truth, self.region, drafts=drafts)
 
 
 @dataclass(eq=False)

@@ -107,7 +107,9 @@ def test_numbers_are_compared_by_squared_difference():
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_every_kind_is_tested_through_its_own_score(case):
+def test_every_kind_is_tested_through_its_own_score(case, monkeypatch):
+    # An exact twin would be taken for the first person's draft.
+    monkeypatch.setattr("ls_consensus.analysis.pipeline.with_drafts", lambda votes, _: votes)
     xml, data, draw = CASES[case]
     rng = random.Random(1)
     tasks = [

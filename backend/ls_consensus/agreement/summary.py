@@ -1,10 +1,11 @@
 """One control's agreement over a project."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ls_consensus.records import Figure
+from ls_consensus.slots import Consensus
 
 # Crowds have tens of thousands of pairs; those that share the most tasks are reported.
 MAX_PAIRS = 300
@@ -51,3 +52,18 @@ COMMON_METRICS = {
     "gwet_ac1": Metric("Gwet’s AC1", "Gwet’s coefficient with no credit for a near miss."),
     "gwet_ac2_linear": Metric("Gwet’s AC2, linear", "Gwet’s coefficient with linear credit for a near miss."),
 }
+
+
+def with_draft_note(agreement: Agreement, consensuses: Sequence[Consensus[Any]]) -> Agreement:
+    """People who start from one prediction agree wherever they leave it alone, right or wrong."""
+    drafted = {c.answer_set.task.id for c in consensuses if len(c.answer_set.drafts) > 1}
+    if not drafted:
+        return agreement
+    shared = {c.answer_set.task.id for c in consensuses if len(c.answer_set.answers) > 1}
+    note = (
+        f"Agreement on a draft: on {len(drafted):,} of {len(shared):,} shared tasks, people started from a "
+        "model's prediction. It is higher than independent people would reach, and does not show accuracy."
+    )
+    return replace(
+        agreement, notes=(note, *agreement.notes), details={**agreement.details, "drafted": len(drafted)}
+    )

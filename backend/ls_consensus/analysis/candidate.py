@@ -65,7 +65,11 @@ class PeoplePanel:
             given = consensuses[0].answer_set.answers
             answers = {v.annotator: given[v.annotator] for v in votes.votes if v.annotator in given}
         # Whoever corrected a prediction is independent neither of a model nor of the others who did.
-        people = sorted(answers.keys() - {vote.annotator for vote in votes.votes if vote.parent_model})
+        people = sorted(
+            answers.keys()
+            - {vote.annotator for vote in votes.votes if vote.parent_model}
+            - votes.drafts.keys()
+        )
         if len(people) < 2:
             self._drafted += len(answers) > 1
             return

@@ -1,17 +1,15 @@
-"""Other models' predictions, scored against the gold. They never vote."""
+"""Other models' predictions, scored against the gold."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import compress
 
-from ls_consensus import marks
 from ls_consensus.analysis.candidate import PeoplePanel
+from ls_consensus.analysis.drafts import UNNAMED, latest_by_version
 from ls_consensus.analysis.scoring import Side, score
-from ls_consensus.records import Prediction, RecordId, Task
+from ls_consensus.records import Prediction, RecordId
 from ls_consensus.results import ControlResult, ModelResult, Scores, TaskResult
-
-UNNAMED = "(no version)"
 
 Predicted = Sequence[tuple[TaskResult, Prediction]]
 
@@ -27,22 +25,15 @@ def assess_models(
         if task.task_votes.task.predictions:
             for version, prediction in latest_by_version(task.task_votes.task).items():
                 predicted.setdefault(version, []).append((task, prediction))
-            prefilled.update(vote.parent_model for vote in task.task_votes.votes if vote.parent_model)
+            drafts = {vote.annotator: vote.parent_model for vote in task.task_votes.votes}
+            drafts |= {who: draft.model_version or UNNAMED for who, draft in task.task_votes.drafts.items()}
+            prefilled.update(filter(None, drafts.values()))
     predicted_tasks = [task for task in tasks if task.task_votes.task.predictions]
     panel = cache(lambda name: PeoplePanel(controls[name], predicted_tasks))
     return [
         _assess(version, predicted[version], controls, reference, prefilled[version], panel)
         for version in sorted(predicted)
     ]
-
-
-def latest_by_version(task: Task) -> dict[str, Prediction]:
-    in_order = sorted(task.predictions, key=lambda p: p.id if isinstance(p.id, int) else 0)
-    return {
-        prediction.model_version or UNNAMED: prediction
-        for prediction in in_order
-        if prediction.model_version != marks.MODEL_VERSION and not marks.role_of(prediction.items)
-    }
 
 
 def _assess(
@@ -60,7 +51,7 @@ def _assess(
     wrong: dict[RecordId, None] = {}
     for name, control in controls.items():
         # A model of another control has not said "nothing here" about this one.
-        if answered.isdisjoint([name, *(other.name for other in control.kind.control.companions)]):
+        if answered.isdisjoint(control.kind.control.names):
             continue
         gold = score(control, tasks, model, None)
         wrong.update(dict.fromkeys(compress(gold.tasks, gold.rows[:, 0] < gold.rows[:, 1])))

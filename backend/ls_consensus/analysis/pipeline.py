@@ -1,28 +1,26 @@
 """From a project's records to its result."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import repeat
 from typing import Any
 
+from ls_consensus.analysis.consolidate import Progress, consolidate
 from ls_consensus.analysis.controls import counted_kinds
+from ls_consensus.analysis.drafts import Editors, find_editors, with_drafts
 from ls_consensus.analysis.models import assess_models
 from ls_consensus.analysis.scoring import ScoredPairs, reference_side, score
 from ls_consensus.analysis.votes import VoteRules, prefill_warning, vote_rules
+from ls_consensus.analysis.witnesses import Witness, beside_people, choose_witnesses, tasks_by_people
 from ls_consensus.annotators.scores import assess_annotators
-from ls_consensus.kinds.base import AnyKind, Parent
-from ls_consensus.kinds.decoding import Decoder
-from ls_consensus.kinds.registry import parents_of
+from ls_consensus.kinds.base import AnyKind
 from ls_consensus.options import Options
 from ls_consensus.records import Problem, Project, Task
 from ls_consensus.results import ControlResult, Result, Scores, TaskResult
-from ls_consensus.review.choices import attach_choices, settle
+from ls_consensus.review.choices import settle
 from ls_consensus.slots import TaskVotes
 from ls_consensus.stopping.decision import decide
 from ls_consensus.stopping.rule import StoppingRule
-
-Progress = Callable[[str], None]  # told the name of each step as it begins
 
 
 @dataclass(frozen=True)
@@ -33,26 +31,37 @@ class ProjectModel:
     rules: VoteRules
     names: Mapping[str, str]  # of the annotators, for messages
     kinds: Sequence[AnyKind]
-    models: Mapping[str, Any]  # by control
+    editors: Editors
+    witnesses: Sequence[Witness]
+    people_models: Mapping[str, Any]  # by control, with no witness voting
+    models: Mapping[str, Any]  # and with them
     stopping: Mapping[str, StoppingRule]
     problems: Sequence[Problem]  # with the options and the controls
 
     def assess(self, tasks: Iterable[Task], problems: list[Problem] | None = None) -> list[TaskResult]:
         """Results for tasks with distinct ids, in their order."""
         problems = [] if problems is None else problems
-        return self._assess([self.rules.task_votes(task, problems) for task in tasks], problems)[1]
+        return self._assess([self._task_votes(task, problems) for task in tasks], problems)[1]
 
     def analyze(self, project: Project) -> Result:
         """The whole result of a project with the same controls, without fitting again."""
         problems = [*project.problems, *self.problems]
-        project_votes = [self.rules.task_votes(task, problems) for task in project.tasks]
+        project_votes = [self._task_votes(task, problems) for task in project.tasks]
         problems += prefill_warning(project_votes)
         return _result(project, self, *self._assess(project_votes, problems), problems, None)
+
+    def _task_votes(self, task: Task, problems: list[Problem]) -> TaskVotes:
+        return with_drafts(self.rules.task_votes(task, problems), self.editors)
 
     def _assess(
         self, project_votes: Sequence[TaskVotes], problems: list[Problem]
     ) -> tuple[dict[str, ControlResult], list[TaskResult]]:
-        controls = _control_results(self.kinds, _by_id(project_votes), self.models, problems, self.names)
+        by_id = _by_id(project_votes)
+        controls = consolidate(self.kinds, by_id, self.models, problems, self.names, self.witnesses)
+        if self.witnesses:
+            controls = beside_people(
+                controls, consolidate(self.kinds, by_id, self.people_models, [], self.names)
+            )
         return controls, self._decide(project_votes, controls, problems)
 
     def _decide(
@@ -92,13 +101,30 @@ def fit(
     rules = vote_rules(project, options, of_options)
     problems += of_options
     project_votes = [rules.task_votes(task, problems) for task in project.tasks]
+    editors = find_editors(project_votes)
+    project_votes = [with_drafts(votes, editors) for votes in project_votes]
     kinds = counted_kinds(project.controls, project_votes, options, of_controls)
-    problems += prefill_warning(project_votes) + of_controls
     by_id = _by_id(project_votes)
-    controls = _control_results(kinds, by_id, None, problems, project.names, progress)
-    models = {name: control.model for name, control in controls.items()}
-    stopping = {name: StoppingRule(control, by_id) for name, control in controls.items()}
-    fitted = ProjectModel(options, rules, project.names, kinds, models, stopping, of_options + of_controls)
+    of_answers: list[Problem] = []
+    controls = people = consolidate(kinds, by_id, None, of_answers, project.names, (), progress)
+    if witnesses := choose_witnesses(by_id, people, options, of_controls):
+        of_answers.clear()  # they are found again
+        controls = beside_people(
+            consolidate(kinds, by_id, None, of_answers, project.names, witnesses, progress), people
+        )
+    problems += prefill_warning(project_votes) + of_controls + of_answers
+    fitted = ProjectModel(
+        options,
+        rules,
+        project.names,
+        kinds,
+        editors,
+        witnesses,
+        {name: control.model for name, control in people.items()},
+        {name: control.model for name, control in controls.items()},
+        {name: StoppingRule(control, by_id) for name, control in controls.items()},
+        of_options + of_controls,
+    )
     tasks = fitted._decide(project_votes, controls, problems)
     return fitted, _result(project, fitted, controls, tasks, problems, reference)
 
@@ -121,6 +147,8 @@ def _result(
     voted = [task for task in tasks if task.consensuses] if truth else []
     scored = {name: score(control, voted, None, truth) for name, control in controls.items() if truth}
     left_out = fitted.rules.excluded | fitted.rules.reviewers
+    people = {name: control.by_people for name, control in controls.items()}
+    theirs = tasks_by_people([task.task_votes for task in tasks], people) if fitted.witnesses else tasks
     return Result(
         project,
         fitted.options,
@@ -129,8 +157,8 @@ def _result(
         problems,
         reference=reference,
         references=references,
-        annotators=partial(assess_annotators, project, controls, tasks, references, left_out),
-        models=partial(assess_models, controls, tasks, truth),
+        annotators=partial(assess_annotators, project, people, theirs, references, left_out),
+        models=partial(assess_models, people, theirs, truth),
         reference_scores=partial(_reference_scores, controls, scored),
     )
 
@@ -143,49 +171,4 @@ def _by_id(project_votes: Sequence[TaskVotes]) -> list[TaskVotes]:
     """So that neither sums nor samples depend on the order of a file or a page."""
     return sorted(
         project_votes, key=lambda task_votes: (isinstance(task_votes.task.id, str), task_votes.task.id)
-    )
-
-
-def _control_results(
-    kinds: Sequence[AnyKind],
-    project_votes: Sequence[TaskVotes],
-    models: Mapping[str, Any] | None,
-    problems: list[Problem],
-    names: Mapping[str, str],
-    progress: Progress | None = None,
-) -> dict[str, ControlResult]:
-    controls: dict[str, ControlResult] = {}
-    for kind in sorted(kinds, key=lambda kind: kind.control.per_region):
-        control = kind.control
-        if progress:
-            progress(f"Consolidating {control.name}")
-        decoder = Decoder(kind, problems, names)
-        answer_sets = [
-            answer_set
-            for votes, parent in _places(kind, project_votes, controls)
-            for answer_set in kind.collect(votes, parent, decoder)
-        ]
-        attach_choices(answer_sets, control.name)
-        if models is None:
-            model, consensuses = kind.learn(answer_sets)
-        else:
-            model, consensuses = models[control.name], kind.consolidate(answer_sets, models[control.name])
-        controls[control.name] = ControlResult(kind, model, consensuses)
-    return controls
-
-
-def _places(
-    kind: AnyKind, project_votes: Sequence[TaskVotes], done: Mapping[str, ControlResult]
-) -> Iterable[tuple[TaskVotes, Parent | None]]:
-    """Where a control may be answered: on each task, or on what each parent control drew there."""
-    if not kind.control.per_region:
-        return zip(project_votes, repeat(None))
-    votes = {task_votes.task.id: task_votes for task_votes in project_votes}
-    parents = (
-        done[c.name] for c in parents_of(kind.control, [other.kind.control for other in done.values()])
-    )
-    return (
-        (votes[c.answer_set.task.id], Parent(parent.kind, c))
-        for parent in parents
-        for c in parent.consensuses
     )

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ls_consensus.analysis.pipeline import Progress, ProjectModel, analyze, fit
+from ls_consensus.analysis.consolidate import Progress
+from ls_consensus.analysis.pipeline import ProjectModel, analyze, fit
 from ls_consensus.errors import InputError
 from ls_consensus.options import Options
 from ls_consensus.records import NOTHING, Json, Project, RecordId, Task

@@ -132,7 +132,9 @@ def vote_rules(project: Project, options: Options, problems: list[Problem]) -> V
 
 def prefill_warning(project_votes: Iterable[TaskVotes]) -> list[Problem]:
     started = [
-        vote.parent_prediction is not None for task_votes in project_votes for vote in task_votes.votes
+        vote.parent_prediction is not None or vote.prefilled or vote.annotator in task_votes.drafts
+        for task_votes in project_votes
+        for vote in task_votes.votes
     ]
     if not any(started):
         return []

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from ls_consensus.errors import BadAnswerError, LimitError
 from ls_consensus.records import NOTHING, Control, Item, Problem, Task, display_name
-from ls_consensus.slots import AnswerSet, TaskVotes
+from ls_consensus.slots import AnswerSet, ModelSource, TaskVotes
 
 Note = Callable[[str, str], None]  # takes a problem's code and message
 
@@ -49,6 +49,8 @@ class Decoder:
 
     def person(self, who: str) -> str:
         """What a message calls a source."""
+        if isinstance(who, ModelSource):
+            return who
         return display_name(self._names, who) if who in self._names else f"Annotator {who}"
 
     def _note(self, code: str, message: str) -> None:

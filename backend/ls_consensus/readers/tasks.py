@@ -122,6 +122,7 @@ class TaskParser:
             prediction,
             model,
             None if parent is None else _id(parent),
+            bool(predictions) and _has_predicted_items(get("result")),
         )
         return _new(Annotation, fields)
 
@@ -150,6 +151,11 @@ class TaskParser:
             version = str(entry.get("model_version") or "")
             predictions.append(Prediction(_id(entry.get("id")), version, items, _number(entry.get("score"))))
         return tuple(predictions)
+
+
+def _has_predicted_items(result: Any) -> bool:
+    origins = (entry.get("origin") for entry in result or () if isinstance(entry, dict))
+    return any(origin in ("prediction", "prediction-changed") for origin in origins)
 
 
 def _parent_prediction(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ls_consensus.analysis.models import latest_by_version
+from ls_consensus.analysis.drafts import latest_by_version
 from ls_consensus.kinds.base import AnyKind, View
 from ls_consensus.kinds.combine import ranked_disputes
 from ls_consensus.records import Annotation, Item, Json, RecordId

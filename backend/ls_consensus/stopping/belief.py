@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ls_consensus.kinds.base import AnyKind
 from ls_consensus.records import RecordId
-from ls_consensus.slots import AnswerSet, Consensus
+from ls_consensus.slots import AnswerSet, Consensus, ModelSource
 
 Consensuses = Sequence[Consensus[Any]]  # of one control on one task: one, or one for each region
 Order = Mapping[RecordId, Sequence[str]]  # each task's voters, first comer first
@@ -15,7 +15,7 @@ Order = Mapping[RecordId, Sequence[str]]  # each task's voters, first comer firs
 class Belief(NamedTuple):
     """What the stopping policy sees of one control on one task."""
 
-    answers: int
+    answers: int  # of people and models
     error: float  # the gold's expected error
     agreement: float | None
     size: int
@@ -29,8 +29,10 @@ class History(NamedTuple):
     people: Sequence[str]
 
     def until(self, answers: int) -> "History":
+        """With the first people alone, and any models, whose answers were there from the start."""
         people = self.people[:answers]
-        return History([cut for whole in self.answer_sets if (cut := whole.only(people)).answers], people)
+        cuts = (whole.only([*people, *whole.models]) for whole in self.answer_sets if people)
+        return History([cut for cut in cuts if cut.answers], people)
 
 
 def history_of(consensuses: Consensuses, order: Order) -> History:
@@ -44,7 +46,7 @@ def belief_of(consensuses: Consensuses) -> Belief:
         [one] = consensuses
         return Belief(len(one.answer_set.answers), one.expected_error, one.agreement, one.size, one.disputed)
     return Belief(
-        len(people_of(consensuses)),
+        len({who for consensus in consensuses for who in consensus.answer_set.answers}),
         _by_size([(c.expected_error, c) for c in consensuses]) or 0.0,
         _by_size([(c.agreement, c) for c in consensuses if c.agreement is not None]),
         sum(c.size for c in consensuses),
@@ -53,7 +55,12 @@ def belief_of(consensuses: Consensuses) -> Belief:
 
 
 def people_of(consensuses: Iterable[Consensus[Any]]) -> set[str]:
-    return {who for consensus in consensuses for who in consensus.answer_set.answers}
+    return {
+        who
+        for consensus in consensuses
+        for who in consensus.answer_set.answers
+        if not isinstance(who, ModelSource)
+    }
 
 
 def consolidated(kind: AnyKind, model: Any, histories: Sequence[History]) -> list[Consensuses]:

@@ -1,6 +1,7 @@
 """Done, more or review for each task, with the reason in words."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ls_consensus.kinds.base import AnyKind
@@ -8,7 +9,7 @@ from ls_consensus.options import Options
 from ls_consensus.records import RecordId
 from ls_consensus.results import ControlResult, Decision, TaskResult
 from ls_consensus.slots import TaskVotes
-from ls_consensus.stopping.belief import Belief, Consensuses, belief_of
+from ls_consensus.stopping.belief import Belief, Consensuses, belief_of, people_of
 from ls_consensus.stopping.policy import Action
 from ls_consensus.stopping.rule import StoppingRule, arrival_order
 
@@ -58,9 +59,7 @@ def _decide(
     task_votes: TaskVotes, statuses: Sequence[_ControlStatus], room: int, options: Options
 ) -> TaskResult:
     consensuses = {status.kind: status.consensuses for status in statuses}
-    people = len(
-        {who for own in consensuses.values() for consensus in own for who in consensus.answer_set.answers}
-    )
+    people = len(people_of(chain.from_iterable(consensuses.values())))
     agreements = [s.belief.agreement for s in statuses if s.belief.agreement is not None]
     agreement = sum(agreements) / len(agreements) if agreements else None
     if task_votes.truth is not None:
@@ -117,9 +116,10 @@ def _evidence(status: _ControlStatus, statuses: Sequence[_ControlStatus]) -> str
     if belief.answers == 1:
         evidence = "only one person has answered"
     elif not belief.disputed:
-        evidence = (
-            "both annotators agree" if belief.answers == 2 else f"all {belief.answers} annotators agree"
-        )
+        people = len(people_of(status.consensuses))
+        sources = {1: "one annotator", 2: "both annotators"}.get(people, f"all {people} annotators")
+        models = {0: "", 1: " and the model"}.get(belief.answers - people, " and the models")
+        evidence = f"{sources}{models} agree"
     elif belief.size <= 1:
         evidence = f"the {kind.slot_name} is {'tied' if status.consensuses[0].tied else 'disputed'}"
     else:

@@ -17,6 +17,7 @@ from ls_consensus.stopping.belief import (
     consolidated,
     history_of,
     last_changes,
+    people_of,
 )
 from ls_consensus.stopping.dynamics import Dynamics, dynamics_for
 from ls_consensus.stopping.policy import Action, PolicyState, StoppingPolicy
@@ -53,7 +54,7 @@ class StoppingRule:
         for (task, own), change in zip(undecided.items(), changes, strict=True):
             belief = belief_of(own)
             # Where several people passed a control over, the next one may well do so too.
-            answer_rate = min(1.0, (belief.answers + 1) / len(order[task]))
+            answer_rate = min(1.0, (len(people_of(own)) + 1) / len(order[task]))
             states.append(PolicyState(belief, change, rooms[task], answer_rate))
         return dict(zip(undecided, self._policy.plans(states), strict=True))
 
@@ -68,6 +69,7 @@ class StoppingRule:
         Whole histories are used: the last steps alone would be those that happened to settle a task.
         """
         histories = [history for history in self._sample if len(history.people) > 2]
+        models = max((len(history.answer_sets[0].models) for history in histories), default=0)
         seen = expected = _PACE_PRIOR
         before = self._errors(histories, 2)
         for answers in range(2, _PACE_STEPS):
@@ -75,7 +77,7 @@ class StoppingRule:
             histories = [history for history in histories if len(history.people) > answers]
             after = self._errors(histories, answers + 1)
             seen += float(np.sum(before - after))
-            expected += float(np.sum(before - dynamics.step(answers).mean_after(before)))
+            expected += float(np.sum(before - dynamics.step(answers + models).mean_after(before)))
             before = after
         # Expected error only estimates the true one, so the ratio is followed half way.
         return float(np.clip(seen / max(expected, _PACE_PRIOR), *_PACE_RANGE) ** 0.5)
