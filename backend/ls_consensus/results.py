@@ -23,13 +23,14 @@ MIN_TASKS = 20  # nobody is warned about, or ranked, on fewer
 
 Decision = Literal["done", "more", "review"]
 # By what they are compared with ("gold", "ground_truth" or "reference"), then by score.
+# A person's "draft" holds how they edit.
 Scores = dict[str, dict[str, Figure]]
 # Of a DataFrame with no rows to take them from.
 _COLUMNS = {
     "tasks": "id annotators agreement confidence decision needs_more_annotators reason wanted source tied "
     "gold disputes choices methods",
     "annotators": "id name tasks skips seconds judged warnings",
-    "models": "model_version tasks prefilled unreadable",
+    "models": "model_version tasks prefilled unreadable voted overruled would_help",
     "problems": "code task message",
 }
 _ALT_TEST_COLUMNS = ("winning_rate", "advantage_probability", "passed")
@@ -170,7 +171,7 @@ class AnnotatorWarning:
     """A reason to look at a person's work, with its evidence."""
 
     annotator: str
-    code: str  # near_chance, constant_answer, too_fast or shared_mistakes
+    code: str  # near_chance, constant_answer, too_fast, shared_mistakes or rubber_stamp
     message: str
     control: str | None
     evidence: Mapping[str, Any]
@@ -241,6 +242,9 @@ class ModelResult:
     unreadable: int  # answers that were left out
     wrong: tuple[RecordId, ...]  # tasks on which it differs from the gold
     alt_tests: Mapping[str, AltTest] = field(default_factory=dict)  # by control
+    voted: int = 0  # tasks on which it voted
+    overruled: tuple[RecordId, ...] = ()  # and those where the gold follows it against most of the people
+    would_help: bool = False  # whether it does not vote, and should
 
     def __repr__(self) -> str:
         return f"<ModelResult {self.version!r}: tasks={self.tasks}>"
@@ -256,6 +260,9 @@ class ModelResult:
             "tasks": self.tasks,
             "prefilled": self.prefilled,
             "unreadable": self.unreadable,
+            "voted": self.voted,
+            "overruled": len(self.overruled),
+            "would_help": self.would_help,
             "controls": {
                 name: scores_json(scores) | ({"alt_test": tests[name]} if name in tests else {})
                 for name, scores in self.controls.items()

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import compress
 
 from ls_consensus.analysis.candidate import PeoplePanel
 from ls_consensus.analysis.drafts import UNNAMED, latest_by_version
 from ls_consensus.analysis.scoring import Side, score
+from ls_consensus.analysis.witnesses import would_help
 from ls_consensus.records import Prediction, RecordId
 from ls_consensus.results import ControlResult, ModelResult, Scores, TaskResult
+from ls_consensus.slots import ModelSource
 
 Predicted = Sequence[tuple[TaskResult, Prediction]]
 
@@ -18,7 +21,9 @@ def assess_models(
     controls: Mapping[str, ControlResult],
     tasks: Sequence[TaskResult],
     reference: Side | None,
+    decided: Sequence[TaskResult],
 ) -> list[ModelResult]:
+    """`controls` and `tasks` are by people alone. In `decided`, the named models have voted too."""
     predicted: dict[str, list[tuple[TaskResult, Prediction]]] = {}
     prefilled: Counter[str] = Counter()
     for task in tasks:
@@ -31,9 +36,30 @@ def assess_models(
     predicted_tasks = [task for task in tasks if task.task_votes.task.predictions]
     panel = cache(lambda name: PeoplePanel(controls[name], predicted_tasks))
     return [
-        _assess(version, predicted[version], controls, reference, prefilled[version], panel)
+        _with_votes(
+            _assess(version, predicted[version], controls, reference, prefilled[version], panel), decided
+        )
         for version in sorted(predicted)
     ]
+
+
+def _with_votes(model: ModelResult, tasks: Sequence[TaskResult]) -> ModelResult:
+    source = ModelSource.of(model.version)
+    voted = [
+        task
+        for task in tasks
+        if any(source in c.answer_set.answers for own in task.consensuses.values() for c in own)
+    ]
+    overruled = (
+        task.id
+        for task in voted
+        if any(
+            dispute.get("overruled") and reading["value"] == dispute["gold"] and source in reading["sources"]
+            for dispute in task.disputes
+            for reading in dispute["alternatives"]
+        )
+    )
+    return replace(model, voted=len(voted), overruled=tuple(overruled))
 
 
 def _assess(
@@ -63,4 +89,8 @@ def _assess(
         scores[name] = {basis: scored.figures(control.kind) for basis, scored in bases.items()}
     unreadable = sum(problem.code in ("bad_annotation", "over_limit") for problem in set(model.problems))
     tests = {name: panel(name).test(model) for name in scores}
-    return ModelResult(version, len(predicted), scores, prefilled, unreadable, tuple(wrong), tests)
+    # With --models, the problems say why a model does not vote.
+    helps = not any(c.kind.options.models for c in controls.values()) and would_help(model, controls, tasks)
+    return ModelResult(
+        version, len(predicted), scores, prefilled, unreadable, tuple(wrong), tests, would_help=helps
+    )

@@ -158,7 +158,7 @@ def _result(
         reference=reference,
         references=references,
         annotators=partial(assess_annotators, project, people, theirs, references, left_out),
-        models=partial(assess_models, people, theirs, truth),
+        models=partial(assess_models, people, theirs, truth, tasks),
         reference_scores=partial(_reference_scores, controls, scored),
     )
 

@@ -24,6 +24,7 @@ from ls_consensus.stopping.belief import belief_of
 _SAMPLE = 500  # tasks
 _CLEAR = 2  # standard errors above chance
 _SHARED = 0.7  # of the better model's mistakes
+_DOUBTFUL = 0.02  # the gold's mean expected error
 _GENERIC_WORDS = ("", "model", "ml", "v", "version", "llm", "asr", "ocr", "judge", "my", "pred", "prediction")
 
 
@@ -104,6 +105,23 @@ def choose_witnesses(
             )
             problems.append(Problem("related_models", message))
     return [Witness(version, answered[version], frozenset(relatives[version])) for version in ranked]
+
+
+def would_help(side: Side, controls: Mapping[str, ControlResult], tasks: Sequence[TaskResult]) -> bool:
+    """Whether the gold is in doubt, and a model is as close to it as two people are to each other."""
+    for control in (controls[name] for name in _answered(side, controls)):
+        beliefs = [
+            (t, belief_of(t.consensuses[control.kind])) for t in tasks if control.kind in t.consensuses
+        ]
+        shared = [(t, b) for t, b in beliefs if b.agreement is not None and not t.task_votes.drafts]
+        if len(shared) < MIN_TASKS or fmean(belief.error for _, belief in shared) < _DOUBTFUL:
+            continue
+        error, beats_chance = _against_chance(
+            control, [t for t, _ in shared[:: 1 + len(shared) // _SAMPLE]], side
+        )
+        if beats_chance and error <= 1 - fmean(belief.agreement or 0 for _, belief in shared):
+            return True
+    return False
 
 
 def beside_people(

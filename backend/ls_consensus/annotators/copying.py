@@ -47,6 +47,8 @@ def shared_mistakes(table: AnswerTable, names: Mapping[str, str]) -> Iterator[An
         pair = table.people[first], table.people[second]
         theirs = table.answer_set[table.rows_of(first)], table.answer_set[table.rows_of(second)]
         together = np.intersect1d(*theirs)
+        # Two people who leave a draft's mistake standing have not copied each other.
+        together = together[[not control.answer_sets[at].drafts.keys() >= set(pair) for at in together]]
         read = {answer_set: slots(answer_set) for answer_set in evenly(together, _MOST_SETS).tolist()}
         mistakes = _mistakes(read, *pair)
         tasks = table.task_ids(np.array(sorted(mistakes.answer_sets), dtype=np.intp))

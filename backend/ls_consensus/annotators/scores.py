@@ -6,6 +6,7 @@ from typing import Any
 
 from ls_consensus.annotators.answer_table import AnswerTable
 from ls_consensus.annotators.copying import shared_mistakes
+from ls_consensus.annotators.editing import Edits
 from ls_consensus.annotators.guessing import constant_answers, near_chance
 from ls_consensus.annotators.speed import Timings
 from ls_consensus.records import Figure, Project, RecordId
@@ -38,7 +39,13 @@ def assess_annotators(
         for basis, figures_of in _scores(table, references.get(name, {})).items():
             for who, figures in figures_of.items():
                 scores[who].setdefault(name, {})[basis] = figures
-        found += _warnings(table, project.names)
+        idle: list[AnnotatorWarning] = []
+        if any(answer_set.drafts for answer_set in control.answer_sets):
+            edits = Edits(table, references.get(name, {}))
+            for who, figures in edits.figures().items():
+                scores[who].setdefault(name, {})["draft"] = figures
+            idle += edits.rubber_stamps()
+        found += idle + _warnings(table, project.names)
     warnings: dict[str, list[AnnotatorWarning]] = {who: [] for who in people}
     for warning in (*found, *timings.too_fast()):
         warnings[warning.annotator].append(warning)

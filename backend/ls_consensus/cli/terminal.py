@@ -184,6 +184,10 @@ class _Screen:
             yield self._table(["model", "control", "scores"], rows[:_MOST_MODELS])
         if more := len(rows[_MOST_MODELS:]):
             yield self._text(f"{count(more, 'more row')}: see --out or --json.", "dim")
+        for model in [model for model in self.result.models if model.voted or model.would_help][
+            :_MOST_MODELS
+        ]:
+            yield self._text(f"{formatting.shorten(model.version, 30)}: {formatting.model_role(model)}")
 
     def _candidates(self) -> Iterator[RenderableType]:
         tests = [(model, *entry) for model in self.result.models for entry in model.alt_tests.items()]

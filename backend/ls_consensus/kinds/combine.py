@@ -7,7 +7,7 @@ from typing import Any
 from ls_consensus import marks
 from ls_consensus.kinds.base import AnyKind
 from ls_consensus.records import Json
-from ls_consensus.slots import Consensus, Slot
+from ls_consensus.slots import Consensus, ModelSource, Slot, Source
 
 
 def voted_gold(consensuses: Mapping[AnyKind, Sequence[Consensus[Any]]]) -> list[Json]:
@@ -64,5 +64,18 @@ def ranked_disputes(consensuses: Iterable[tuple[AnyKind, Consensus[Any], Sequenc
                 **({"region": region.id, **region.where} if region else {}),
                 **where,
             }
+            if _is_overruled(gold, alternatives):
+                entry["overruled"] = True
             found.append((-round(weight, 9), entry))
     return [entry for _, entry in sorted(found, key=itemgetter(0))]
+
+
+def _is_overruled(gold: str | None, alternatives: Mapping[str | None, Sequence[Source]]) -> bool:
+    """Whether the gold follows a model although more people gave something else."""
+    backers = alternatives.get(gold, ())
+    if not any(isinstance(who, ModelSource) for who in backers):
+        return False
+    people = {
+        value: sum(not isinstance(who, ModelSource) for who in own) for value, own in alternatives.items()
+    }
+    return people[gold] < max(people.values())

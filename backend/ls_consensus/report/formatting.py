@@ -1,10 +1,12 @@
 """Figures in plain words, for the pages and the terminal alike."""
 
+import shlex
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from ls_consensus.agreement.summary import Metric
 from ls_consensus.records import Figure
+from ls_consensus.results import ModelResult
 
 Level = Literal["high", "moderate", "low"]
 
@@ -89,6 +91,20 @@ def warning_title(code: str) -> str:
     return {
         "near_chance": "Near chance",
         "constant_answer": "Always one answer",
+        "rubber_stamp": "Rubber-stamps drafts",
         "too_fast": "Implausibly fast",
         "shared_mistakes": "Shares mistakes",
     }[code]
+
+
+def model_role(model: ModelResult) -> str:
+    """What a model did for the gold, or could do."""
+    if model.voted:
+        tasks, overruled = count(model.voted, "task"), len(model.overruled)
+        return f"It voted on {tasks}, and overruled most of the people somewhere in {overruled:,}."
+    if model.would_help:
+        option = f"--models {shlex.quote(shorten(model.version, 200))}"
+        return (
+            f"It is about as good as an annotator or better, so `{option}` would probably improve the gold."
+        )
+    return ""

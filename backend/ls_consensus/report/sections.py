@@ -126,6 +126,12 @@ class Section:
         return [row for _, row in sorted(ranked, key=lambda entry: entry[0])]
 
     @cached_property
+    def editors(self) -> list[tuple[AnnotatorResult, dict[str, Figure]]]:
+        """Those who started from drafts, whoever edits least first."""
+        found = ((row.person, row.person.controls.get(self.name, {}).get("draft")) for row in self.people)
+        return sorted(((who, f) for who, f in found if f), key=lambda each: each[1]["edit_rate"].value or 0)
+
+    @cached_property
     def behind(self) -> list[AnnotatorResult]:
         """People with no warning whose whole interval lies well under the team's accuracy."""
         bar = (self.typical_accuracy or 0) - _BEHIND_BY

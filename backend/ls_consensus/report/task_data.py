@@ -56,7 +56,9 @@ class TaskData:
         # A task that is one slot shows its dispute in that slot's own table.
         listed = chosen is None and sum(len(shown.slots) for shown in slotted) > 1
         disputes = ranked_disputes((s.kind, s.consensus, s.slots) for s in slotted) if listed else []
-        doubtful = disputes[:_WORST] + [d for d in disputes[_WORST:] if d["probability"] < _SURE]
+        doubtful = disputes[:_WORST] + [
+            d for d in disputes[_WORST:] if d["probability"] < _SURE or "overruled" in d
+        ]
         drawn = [part["text"] for part in parts if "text" in part]
         return {
             "id": str(task.id),

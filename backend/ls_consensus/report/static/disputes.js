@@ -30,7 +30,7 @@ function readingsOf({ gold, alternatives }) {
   return [rows, rows.length === 1 && html("small", {}, "They differ on its extent.")];
 }
 
-function placeOf({ control, about, time, end_time: endTime, box, start, end, text, before, after }, region) {
+function placeOf({ control, about, time, end_time: endTime, box, start, end, text, before, after, overruled }, region) {
   const range = (from, to, show) => (isShown(to) && to !== from ? `${show(from)}–${show(to)}` : show(from));
   const context = (words) => words && html("span", { class: "muted" }, words);
   const quoted = (text || before || after) && [context(before), " ", text ? html("b", {}, text) : "▢", " ", context(after)];
@@ -38,6 +38,7 @@ function placeOf({ control, about, time, end_time: endTime, box, start, end, tex
     index.controls.length > 1 && control,
     region,
     own(DISPUTE_TOPICS, about),
+    overruled && "a model overruled people",
     box && !region && `${Math.round(box[0])}% from the left, ${Math.round(box[1])}% from the top`,
     !isShown(time) && !quoted && isShown(start) && `at ${range(start, end, (at) => at.toLocaleString("en"))}`,
   ].filter(Boolean);

@@ -44,7 +44,7 @@ function drawTask(page, id, task) {
   });
   if (task.models.length) {
     const rows = task.models.map(([version, text]) => [html("dt", {}, isolated(version)), html("dd", {}, isolated(text))]);
-    page.append(card(["Models", html("span", { class: "aside" }, "these never vote")], html("dl", { class: "fields" }, rows)));
+    page.append(card(["Models", html("span", { class: "aside" }, task.parts.some((part) => part.who.some((who) => who.startsWith("model:"))) ? "those named above voted" : "these did not vote")], html("dl", { class: "fields" }, rows)));
   }
   if (task.answers.length + task.uncounted.length) page.append(answersCard(id, task));
 }
