@@ -2,6 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.support.stored_service import client, service  # noqa: F401
+
 
 @pytest.fixture(autouse=True)
 def _isolated(no_settings_of_the_user):

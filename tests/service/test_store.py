@@ -66,7 +66,7 @@ def test_a_damaged_store_is_replaced(tmp_path, damage):
 
 def test_a_newer_store_is_refused_and_kept(tmp_path, capsys):
     Store(tmp_path).enqueue(WORK)
-    execute(tmp_path, "PRAGMA user_version = 2")
+    execute(tmp_path, "PRAGMA user_version = 3")
     saved = (tmp_path / "store.sqlite3").read_bytes()
 
     with pytest.raises(SystemExit) as exit:

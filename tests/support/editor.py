@@ -34,7 +34,13 @@ class Editor:
         self.log_in(ADMIN_EMAIL)
 
     def log_in(self, email):
-        log_in(self.page, self._url, email)
+        page, form = self.page, f"{self._url}/user/login/"
+        page.goto("about:blank")
+        page.context.clear_cookies()
+        page.request.get(form)
+        token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
+        fields = {"email": email, "password": PASSWORD, "csrfmiddlewaretoken": token}
+        assert page.request.post(form, form=fields, max_redirects=0).status == 302
 
     def go(self, project, path):
         self.page.goto(f"{self._url}/projects/{project.id}/{path}")
@@ -148,16 +154,6 @@ class Editor:
     def _on_failure(self, request):
         if request.url.startswith(self._url) and request.failure not in _NOT_THE_SERVERS_FAULT:
             self._faults.append(f"{request.failure}: {request.url}")
-
-
-def log_in(page, url, email):
-    form = f"{url}/user/login/"
-    page.goto("about:blank")
-    page.context.clear_cookies()
-    page.request.get(form)
-    token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
-    fields = {"email": email, "password": PASSWORD, "csrfmiddlewaretoken": token}
-    assert page.request.post(form, form=fields, max_redirects=0).status == 302
 
 
 @contextmanager

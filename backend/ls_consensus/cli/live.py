@@ -14,9 +14,9 @@ _LARGEST_ID = 2**63 - 1
 _INTERRUPTED = 130
 
 
-def checked_id(id: int) -> int:
+def checked_id(id: int | None) -> int | None:
     """A range on the option itself would fill the help with digits."""
-    if not 0 < id <= _LARGEST_ID:
+    if id is not None and not 0 < id <= _LARGEST_ID:
         raise typer.BadParameter(f"{id} is not an id.")
     return id
 

@@ -9,7 +9,7 @@ import typer
 from ls_consensus.cli import live
 from ls_consensus.cli.flags import Given, with_analysis_flags
 from ls_consensus.cli.progress import counted_steps
-from ls_consensus.errors import ServerError
+from ls_consensus.errors import InputError, ServerError
 from ls_consensus.report.formatting import count
 
 if TYPE_CHECKING:
@@ -40,16 +40,25 @@ def resolve(
     project: live.ProjectId,
     task: Annotated[int, typer.Option(metavar="ID", callback=live.checked_id, help="The task to settle.")],
     annotation: Annotated[
-        int, typer.Option(metavar="ID", callback=live.checked_id, help="The answer that is right.")
-    ],
+        int | None, typer.Option(metavar="ID", callback=live.checked_id, help="The answer that is right.")
+    ] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Let the votes decide the task again.")] = False,
 ) -> None:
     """Make an annotation its task's ground truth, and so its gold."""
     from ls_consensus.labelstudio import resolve as resolving
     from ls_consensus.labelstudio.state import migrated, read_state
     from ls_consensus.labelstudio.writeback.sync import sync_task
 
+    if undo == (annotation is not None):
+        raise InputError("Give either --annotation ID or --undo.")
     with live.client() as client:
         state = migrated(client, read_state(client, project))
+        if annotation is None:
+            resolving.unresolve(client, state, task)
+            live.say(
+                f"The votes decide task {task} again. The service or the next `sync` updates its prediction."
+            )
+            return
         resolving.resolve(client, state, task, annotation)
         live.say(f"Annotation {annotation} is now the gold of task {task}.")
         _raise_for(sync_task(client, state, task))

@@ -7,6 +7,8 @@ import json
 import os
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
 from functools import partial
 from http import HTTPStatus
@@ -133,14 +135,19 @@ class Client:
         self.clock = _server_time(reply.headers)
         return content
 
+    def open_file(self, path: str, byte_range: str | None) -> httpx.Response:
+        """The reply to a GET of any path, with its body unread. The caller closes it."""
+        with self._transport() as transport:
+            headers = {**transport.get_headers(), **({"Range": byte_range} if byte_range else {})}
+            return self._http.send(
+                self._http.build_request("GET", self._url + path, headers=headers), stream=True
+            )
+
     def _send(
         self, method: str, path: str, body: Any, query: dict[str, Any], timeout: httpx.Timeout
     ) -> httpx.Response:
-        try:
-            sdk = self._sdk = self._sdk or LabelStudioBase(
-                base_url=self._url, api_key=self._api_key, httpx_client=self._http
-            )
-            reply: httpx.Response = sdk._client_wrapper.httpx_client.request(
+        with self._transport() as transport:
+            reply: httpx.Response = transport.httpx_client.request(
                 path,
                 method=method,
                 params=query,
@@ -152,6 +159,16 @@ class Client:
                 },
                 json=None,
             )
+            return reply
+
+    @contextmanager
+    def _transport(self) -> Iterator[Any]:
+        """The SDK's part that adds and refreshes the token, with its errors turned into ours."""
+        try:
+            self._sdk = self._sdk or LabelStudioBase(
+                base_url=self._url, api_key=self._api_key, httpx_client=self._http
+            )
+            yield self._sdk._client_wrapper
         except ApiError as error:  # from exchanging a personal access token
             self._raise_for_server(error.status_code, httpx.Headers())
             if error.status_code in (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN):
@@ -164,7 +181,6 @@ class Client:
             harmless = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
             message = f"No answer from Label Studio at {self.url} ({cause}). {_URL_REMEDY}"
             raise UnavailableError(message, harmless=harmless) from None
-        return reply
 
     def _raise_for_server(self, status: int, headers: httpx.Headers) -> None:
         if status == HTTPStatus.UNAUTHORIZED:

@@ -20,25 +20,33 @@ _TICK_SECONDS = 0.001
 
 def resolve(client: Client, state: ProjectState, task_id: int, annotation_id: int) -> Json:
     """Mark it as ground truth, and keep on the task what was approved. Returns that approval."""
-    state.refuse_if_leaving()
-    puller = Puller(client, state.id)
-    puller.read([task_id])
-    if task_id in puller.unreadable:
-        raise ServerError(puller.unreadable[task_id])
-    if task_id not in puller.mirror.cached:
-        raise InputError(f"Project {state.id} has no task {task_id}.")
+    puller = _with_task(client, state, task_id)
     task: Json | None = puller.mirror.cached[task_id].task
-    entries, editor = _approve(puller, state, task_id, annotation_id)
+    entries, chosen = _approve(puller, state, task_id, annotation_id)
     # An annotator's edit at the same moment can overwrite the note.
     for _ in range(_ATTEMPTS):
         if task is not None:
             patch_task(client, state, task, {"meta": meta_with(task, **entries)})
-        # Unless told otherwise, the server takes us for the annotation's last editor.
-        client.request("PATCH", f"api/annotations/{annotation_id}/", {"ground_truth": True, **editor})
+        _mark(client, chosen, ground_truth=True)
         task = read_task(client, state.id, task_id)
         if task is not None and all(our_mark(task).get(key) == entry for key, entry in entries.items()):
             return dict(entries[marks.APPROVED])
     raise ServerError(f"Task {task_id} did not keep the decision. Someone may be editing it: try again.")
+
+
+def unresolve(client: Client, state: ProjectState, task_id: int) -> None:
+    """Undo `resolve`, so that the votes decide the task again."""
+    task = _with_task(client, state, task_id).mirror.cached[task_id].task
+    picked = our_mark(task).get(marks.RESOLVED)
+    if picked is None:
+        raise InputError(f"Task {task_id} was not resolved, so there is nothing to undo.")
+    for annotation in task["annotations"]:
+        if annotation["id"] == picked:
+            _mark(client, annotation, ground_truth=False)
+    if fresh := read_task(client, state.id, task_id):
+        patch_task(
+            client, state, fresh, {"meta": meta_with(fresh, **{marks.RESOLVED: None, marks.APPROVED: None})}
+        )
 
 
 def missing_approval(task: Json, info: ProjectInfo) -> Json | None:
@@ -51,8 +59,26 @@ def missing_approval(task: Json, info: ProjectInfo) -> Json | None:
     return pick and approval_of(pick, pick.updated_at or 0)
 
 
+def _with_task(client: Client, state: ProjectState, task_id: int) -> Puller:
+    state.refuse_if_leaving()
+    puller = Puller(client, state.id)
+    puller.read([task_id])
+    if task_id in puller.unreadable:
+        raise ServerError(puller.unreadable[task_id])
+    if task_id not in puller.mirror.cached:
+        raise InputError(f"Project {state.id} has no task {task_id}.")
+    return puller
+
+
+def _mark(client: Client, annotation: Json, ground_truth: bool) -> None:
+    # Unless told otherwise, the server takes us for the annotation's last editor.
+    editor = annotation.get("updated_by") or annotation["completed_by"]
+    body = {"ground_truth": ground_truth, "updated_by": editor}
+    client.request("PATCH", f"api/annotations/{annotation['id']}/", body)
+
+
 def _approve(puller: Puller, state: ProjectState, task_id: int, annotation_id: int) -> tuple[Json, Json]:
-    """The entries for our mark, and the last editor. Refuses an annotation that would not become the gold."""
+    """The entries for our mark, and the annotation. Refuses one that would not become the gold."""
     task = puller.mirror.cached[task_id].task
     chosen = next((a for a in task["annotations"] if a["id"] == annotation_id), None)
     if chosen is None:
@@ -74,4 +100,4 @@ def _approve(puller: Puller, state: ProjectState, task_id: int, annotation_id: i
     # Later than every review so far, by the server's own stamps.
     at = max(annotation.updated_at or 0 for annotation in annotations) + _TICK_SECONDS
     entries = {marks.RESOLVED: annotation_id, marks.APPROVED: approval_of(pick, at)}
-    return entries, {"updated_by": chosen.get("updated_by") or chosen["completed_by"]}
+    return entries, chosen

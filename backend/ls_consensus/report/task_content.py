@@ -1,12 +1,14 @@
 """What a task shows its annotators: text, and media that the page loads only on request."""
 
+import base64
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 from ls_consensus import marks
-from ls_consensus.records import Json, Project, Task
+from ls_consensus.records import Json, Project, RecordId, Task
 
 _MEDIA_TAGS = {"image": "image", "audio": "audio", "audioplus": "audio", "video": "video"}
 _ENDINGS = {
@@ -17,6 +19,7 @@ _ENDINGS = {
 _MEDIA_NAME = re.compile(
     "|".join(rf"(?P<{kind}>^data:{kind}/|\.(?:{ends})(?:$|[?#]))" for kind, ends in _ENDINGS.items()), re.I
 )
+_CLOUD = ("s3://", "gs://", "azure-blob://")
 MOST_TEXT = 20_000
 _MOST_FIELDS, _MOST_INLINE_MEDIA = 12, 300_000
 
@@ -52,7 +55,7 @@ class TaskContent:
                 text = _text(value)
                 fields.append({"name": name, "text": text[:MOST_TEXT] + "…" * (len(text) > MOST_TEXT)})
             else:
-                urls = [self._url(entry) for entry in entries]
+                urls = [self._url(entry, task) for entry in entries]
                 text = ", ".join(map(_caption, entries, urls))
                 fields.append({"name": name, "text": text, "media": kind, "urls": urls})
         return fields
@@ -69,17 +72,31 @@ class TaskContent:
             return None
         if self._shown.get(name) in _MEDIA_TAGS:
             return _MEDIA_TAGS[self._shown[name]]
-        found = _MEDIA_NAME.search(value[:2000]) if value.startswith(("http", "/", "data:")) else None
+        found = (
+            _MEDIA_NAME.search(value[:2000]) if value.startswith(("http", "/", "data:", *_CLOUD)) else None
+        )
         return found.lastgroup if found else None
 
-    def _url(self, value: Any) -> str | None:
-        """None where a browser cannot fetch it, as with s3://."""
+    def _url(self, value: Any, task: Task) -> str | None:
+        """None where a browser cannot fetch it, as with s3:// when the server is unknown."""
         text = str(value)
         if text.lower().startswith(("http://", "https://")):
             return text
         if text.startswith(("data:image/", "data:audio/", "data:video/")):
             return text if len(text) <= _MOST_INLINE_MEDIA else None
-        return self._server + text if self._server and text.startswith("/") else None
+        path = path_on_server(text, task.id)
+        return self._server + path if self._server and path else None
+
+
+def path_on_server(address: str, task: RecordId, servers: Sequence[str] = ()) -> str | None:
+    """The path under which Label Studio serves a file that a task names, or None if it is elsewhere."""
+    if address.startswith(_CLOUD):
+        uri = base64.urlsafe_b64encode(address.encode(errors="replace")).decode()
+        return f"/tasks/{quote(str(task), safe='')}/resolve/?fileuri={uri}"
+    if address.startswith("upload/"):  # on a server that keeps its files in a bucket
+        return f"/storage-data/uploaded/?filepath={quote(address)}"
+    path = next((address[len(server) :] for server in servers if address.startswith(f"{server}/")), address)
+    return path if path.startswith("/") else None
 
 
 def _caption(source: Any, url: str | None) -> str:

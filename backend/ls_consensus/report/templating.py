@@ -15,9 +15,10 @@ from ls_consensus.report import charts, formatting
 from ls_consensus.results import MIN_TASKS
 from ls_consensus.version import __version__
 
-_STYLES = ("theme", "layout", "components", "tables", "charts", "task")
+_STYLES = ("theme", "layout", "components", "tables", "charts", "task", "review")
 # One module in the page, in this order. Each kind's view.js, which adds to `views`, comes before the last.
 _SCRIPTS = ("dom", "store", "tables", "task-list", "media", "task-page", "slots", "disputes", "main")
+_LIVE_SCRIPTS = ("review/queue", "review/evidence", "review/workbench")
 
 
 def render(template: str, **context: Any) -> str:
@@ -28,7 +29,7 @@ def render(template: str, **context: Any) -> str:
 
 def content_policy(live: bool) -> str:
     """Only our own style and script run. Images and media are allowed for the "Load" buttons."""
-    scripts = [_script(), _static("health.js")] if live else [_script()]
+    scripts = [_script(live), _static("health.js")] if live else [_script(live)]
     return (
         f"default-src 'none'; style-src {_hashed(_style())}; script-src {' '.join(map(_hashed, scripts))}; "
         "img-src http: https: data:; media-src http: https: data:; base-uri 'none'; form-action 'none'"
@@ -46,7 +47,7 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         style=Markup(_style()),
-        script=Markup(_script()),
+        script=lambda live: Markup(_script(live)),
         health_script=Markup(_static("health.js")),
         content_policy=content_policy,
         charts=charts,
@@ -77,8 +78,9 @@ def _style() -> str:
 
 
 @cache
-def _script() -> str:
+def _script(live: bool) -> str:
     *shared, main = (_static(f"{name}.js") for name in _SCRIPTS)
+    shared += (_static(f"{name}.js") for name in _LIVE_SCRIPTS if live)
     return "\n".join([*shared, *(resource(kind, "view.js") or "" for kind in KINDS), main])
 
 

@@ -68,7 +68,7 @@ def _check_local() -> None:
     if request.remote_addr and not is_loopback(request.remote_addr):
         raise Forbidden(f"Without a password, only this machine is served. {_OPEN_REMEDY}")
     # A web page can point its own name at loopback, and would then read the dashboard.
-    if request.path.startswith(("/projects", "/metrics")) and not is_loopback(_host()):
+    if request.path.startswith(("/projects", "/api", "/metrics")) and not is_loopback(_host()):
         raise Forbidden(f"Without a password, open this page at localhost. {_OPEN_REMEDY}")
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from flask import Flask, jsonify, request
 from werkzeug.exceptions import HTTPException
 
-from ls_consensus.errors import InputError
-from ls_consensus.service import dashboard, routes
+from ls_consensus.errors import InputError, ServerError
+from ls_consensus.service import routes
 from ls_consensus.service.access import AccessControl
-from ls_consensus.service.dashboard_data import DashboardData
-from ls_consensus.service.database import check_store
+from ls_consensus.service.dashboard import routes as dashboard
+from ls_consensus.service.database import StoreError, check_store
 from ls_consensus.service.logs import describe, start_logging
 from ls_consensus.service.settings import Settings, load_settings
 from ls_consensus.service.worker.supervisor import Supervisor
@@ -29,7 +29,7 @@ def create_app(settings: Settings | None = None, *, with_worker: bool = True) ->
     app.config["MAX_CONTENT_LENGTH"] = 2 * access.limit  # for bodies that `access` does not read itself
     app.before_request(access.admit)
     app.register_blueprint(routes.blueprint(settings, access))
-    app.register_blueprint(dashboard.blueprint(DashboardData(settings)))
+    app.register_blueprint(dashboard.blueprint(settings, access))
     app.register_error_handler(Exception, lambda error: _error_reply(error, settings))
     if not settings.has_server:
         log.warning("LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY are not both set, so only /predict will work.")
@@ -41,6 +41,9 @@ def create_app(settings: Settings | None = None, *, with_worker: bool = True) ->
 def _error_reply(error: Exception, settings: Settings) -> Any:
     if isinstance(error, HTTPException):
         status, message = error.code or HTTPStatus.BAD_REQUEST, error.description
+    elif isinstance(error, ServerError | StoreError):
+        status = HTTPStatus.BAD_GATEWAY if isinstance(error, ServerError) else HTTPStatus.SERVICE_UNAVAILABLE
+        message = describe(error, settings)
     elif isinstance(error, InputError):
         status, message = HTTPStatus.BAD_REQUEST, describe(error, settings)
         log.warning("%s refused: %s", request.path, message)

@@ -12,11 +12,14 @@ from ls_consensus.errors import ConsensusError, InputError
 
 log = logging.getLogger(__name__)
 
-VERSION = 1
+VERSION = 2
 FILE_NAME = "store.sqlite3"
 # Short transactions, so that a webhook never waits long for the file.
 ROWS_AT_ONCE = 200
+# Their rows belong to one build of a project's snapshot.
+SNAPSHOT_TABLES = ("task_pages", "task_results", "disputes", "documents")
 
+# Version 2 only adds tables, so running this again is the migration.
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS queue (
@@ -35,6 +38,15 @@ CREATE TABLE IF NOT EXISTS snapshots (
 CREATE TABLE IF NOT EXISTS task_pages (
     project INTEGER, built REAL, id TEXT, packed BLOB, PRIMARY KEY (project, built, id)
 );
+CREATE TABLE IF NOT EXISTS task_results (
+    project INTEGER, built REAL, id INTEGER, decision TEXT, source TEXT, confidence REAL, agreement REAL,
+    packed BLOB, PRIMARY KEY (project, built, id)
+);
+CREATE TABLE IF NOT EXISTS disputes (
+    project INTEGER, built REAL, rank INTEGER, packed BLOB, PRIMARY KEY (project, built, rank)
+);
+CREATE TABLE IF NOT EXISTS documents (project INTEGER, built REAL, packed BLOB, PRIMARY KEY (project, built));
+CREATE TABLE IF NOT EXISTS outbox (project INTEGER, task INTEGER, change TEXT, finished REAL, failure TEXT);
 PRAGMA user_version = {VERSION};
 COMMIT;
 """

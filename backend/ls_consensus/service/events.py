@@ -6,7 +6,7 @@ from typing import Any
 from ls_consensus.errors import InputError
 from ls_consensus.service.store import Job, JobKind
 
-_LARGEST_ID = 2**63 - 1
+LARGEST_ID = 2**63 - 1
 _KINDS: Mapping[str, JobKind] = {
     "ANNOTATION_CREATED": "task",
     "ANNOTATION_UPDATED": "task",
@@ -49,4 +49,4 @@ def project_id(project: Any) -> int | None:
 
 def _id(value: Any) -> int | None:
     value = value.get("id") if isinstance(value, dict) else value
-    return value if type(value) is int and 0 < value <= _LARGEST_ID else None
+    return value if type(value) is int and 0 < value <= LARGEST_ID else None

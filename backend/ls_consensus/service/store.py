@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 
 from ls_consensus.labelstudio.mirror import ProjectInfo, unpack
 from ls_consensus.records import Json
-from ls_consensus.service.database import ROWS_AT_ONCE, Database
+from ls_consensus.service.database import ROWS_AT_ONCE, SNAPSHOT_TABLES, Database
 from ls_consensus.service.status import Status
 
-JobKind = Literal["task", "changes", "settings", "resync", "pages"]
+JobKind = Literal["task", "changes", "settings", "resync", "choices", "pages"]
 
 # Requests can name any project and task, so what they leave here is bounded.
 _LONGEST_QUEUE = 50_000
@@ -118,7 +118,7 @@ class Store:
     def forget(self, project: int) -> None:
         with self._transaction() as db:
             db.execute("DELETE FROM projects WHERE id = ?", (project,))
-            for table in ("tasks", "snapshots", "task_pages"):
+            for table in ("tasks", "outbox", "snapshots", *SNAPSHOT_TABLES):
                 db.execute(f"DELETE FROM {table} WHERE project = ?", (project,))
 
     def save_status(self, project: int, status: Status, info: ProjectInfo | None = None) -> None:

@@ -55,9 +55,9 @@ function drawShapes(holder, part, slots, task) {
   const groups = new Map(slots.map((slot) =>
     [slot, svg("g", {}, shape(slot, null), part.people.map((who, at) => shape(slot, who, at)), tag(slot))]));
   const canvas = svg("svg", { class: "canvas", viewBox: closeUp.join(" "), role: "img", "aria-label": "Everybody’s regions, drawn together" }, frame, [...groups.values()]);
-  const draw = (href, failed) =>
-    frame.after(svg("image", { href, width, height, preserveAspectRatio: "none", onerror: ({ target }) => { target.remove(); failed(); } }));
-  const underlay = (url) => loadMedia("image", url, draw, (message) => side.append(message));
+  const underlay = (href, url) => frame.after(svg("image", {
+    href, width, height, preserveAspectRatio: "none", onerror: ({ target }) => { target.remove(); side.append(notLoaded("image", url)); },
+  }));
   const side = html("div", { class: "layers" }, [null, ...part.people].map((who, at) => layerSwitch(who, at - 1, layers.get(who))),
     zoomButton(canvas, closeUp, [0, 0, width, height]),
     imageButton(task, part, slots[0].detail.item_index, underlay));
@@ -69,18 +69,6 @@ function drawShapes(holder, part, slots, task) {
   };
   slotTable(holder, slots, "Region", (slot) => slot.number, (slot) =>
     ({ tabindex: 0, onmouseenter: light(slot, true), onfocus: light(slot, true), onmouseleave: light(slot, false), onblur: light(slot, false) }));
-}
-
-// Around the points, with a margin: small objects would be lost in the whole frame.
-function boundsOf(points, width, height) {
-  const extent = (axis, size) => {
-    const low = points.reduce((least, point) => Math.min(least, point[axis]), size);
-    const high = points.reduce((most, point) => Math.max(most, point[axis]), 0);
-    const margin = Math.max((high - low) * 0.08, size * 0.02, (size * 0.3 - (high - low)) / 2);
-    return [low - margin, Math.max(high - low, 0) + 2 * margin];
-  };
-  const [[x, across], [y, down]] = [extent(0, width), extent(1, height)];
-  return across * down > 0.5 * width * height ? [0, 0, width, height] : [x, y, across, down];
 }
 
 function layerSwitch(who, at, nodes) {
@@ -101,9 +89,10 @@ function zoomButton(canvas, closeUp, whole) {
 
 function imageButton(task, part, item, show) {
   const images = task.fields.filter((entry) => entry.media === "image");
-  const url = (images.find((entry) => entry.name === part.control.field) ?? images[0])?.urls[item ?? 0];
-  if (url?.startsWith("data:")) show(url);
-  else if (url) return html("button", { onclick: ({ target }) => { show(url); target.remove(); } }, "Draw over the image");
+  const image = images.find((entry) => entry.name === part.control.field) ?? images[0];
+  const url = image?.urls[item ?? 0];
+  if (url?.startsWith("data:")) show(url, url);
+  else if (url) return html("button", { onclick: ({ target }) => { show(mediaAddress(task, image, item ?? 0), url); target.remove(); } }, "Draw over the image");
   return null;
 }
 

@@ -28,11 +28,11 @@ async function loadTask(position) {
   return (await unpacked.get(chunk))[position - chunk.dataset.first] ?? null;
 }
 
-function resolveTask(id, annotation) {
-  return ask(`${live.tasks}${encodeURIComponent(id)}/resolve`, {
-    method: "POST",
+function change(task, what, method, body = {}) {
+  return ask(`${live.tasks}${encodeURIComponent(task)}/${what}`, {
+    method,
     headers: { "Content-Type": "application/json", "X-Requested-With": "ls-consensus" },
-    body: JSON.stringify({ annotation }),
+    body: JSON.stringify(body),
   });
 }
 
@@ -40,7 +40,7 @@ async function ask(path, options) {
   // From the origin: fetch refuses an address that inherits a user name and password from the page's.
   const response = await fetch(new URL(path, location.origin), options);
   const body = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(body.error ?? `The service answered ${response.status}.`);
+  if (!response.ok) throw Object.assign(new Error(body.error ?? `The service answered ${response.status}.`), { status: response.status });
   return body;
 }
 

@@ -30,7 +30,8 @@ const notice = (...text) => html("div", { class: "card" }, html("p", { class: "e
 const card = (title, ...content) => html("div", { class: "card" }, html("h2", {}, title), content);
 
 function drawTask(page, id, task) {
-  if (task.fields.length) page.append(card("Content", html("dl", { class: "fields" }, task.fields.map(field))));
+  if (task.fields.length) page.append(card("Content", html("dl", { class: "fields" }, task.fields.map((entry) => field(task, entry)))));
+  if (live) page.append(decisionsCard(task));
   if (task.disputes.length) page.append(disputesCard(task));
   const parts = html("div");
   page.append(parts);
@@ -84,8 +85,9 @@ function verdictCard(position, task) {
       columns.wanted[position] > 0 && fact("More to ask", columns.wanted[position])));
 }
 
-function field({ name, text, media, urls }) {
-  const content = media ? urls.some(Boolean) && mediaButton(media, urls) : null;
+function field(task, entry) {
+  const { name, text, media, urls } = entry;
+  const content = media ? urls.some(Boolean) && mediaButton(task, entry) : null;
   const shown = html("div", { class: media ? "muted small" : "text", dir: "auto", tabindex: text.length > 600 && 0 }, text);
   return [html("dt", {}, isolated(name)), html("dd", {}, content, shown)];
 }
@@ -116,7 +118,7 @@ function resolveButton(id, annotation, outcome) {
     outcome.className = "muted";
     outcome.textContent = "Resolving…";
     try {
-      await resolveTask(id, annotation);
+      await change(id, "resolve", "POST", { annotation });
       location.reload();
     } catch (error) {
       outcome.className = "error";

@@ -6,6 +6,8 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 
 from ls_consensus.analysis.isolation import fit_around_faults
 from ls_consensus.errors import ConsensusError, InputError
@@ -14,17 +16,20 @@ from ls_consensus.labelstudio.writeback.planner import ProjectFit
 from ls_consensus.options import Options
 from ls_consensus.records import Json
 from ls_consensus.report.html import Pages, build_pages
-from ls_consensus.report.packing import as_json
-from ls_consensus.results import Result
+from ls_consensus.results import Result, TaskResult
+from ls_consensus.review.queue import review_queue
 from ls_consensus.service.database import ROWS_AT_ONCE, StoreError
 from ls_consensus.service.logs import describe
 from ls_consensus.service.settings import Settings
-from ls_consensus.service.snapshots import Snapshot, Snapshots
+from ls_consensus.service.snapshots import Row, Snapshot, Snapshots
 from ls_consensus.service.status import Status
 from ls_consensus.service.store import Store
 from ls_consensus.service.worker.memory import one_large_at_a_time
 
 log = logging.getLogger(__name__)
+
+# More than anyone reviews at a sitting. The next build brings the rest forward.
+MOST_DISPUTES = 5000
 
 
 class PageBuilder:
@@ -73,9 +78,15 @@ class PageBuilder:
         if status.options is None:
             raise InputError(status.last_error or "The project's options cannot be used.")
         result = self._analyze(info, Options().updated(status.options))
-        buffer = _StorePageBuffer(self._snapshots, project, started)
+        add = partial(self._snapshots.add_rows, project=project, built=started)
+        buffer = _StorePageBuffer(
+            lambda pages: add("task_pages", rows=((page["id"], page) for page in pages))
+        )
         pages = build_pages(result, buffer)
         buffer.flush()
+        add("documents", rows=[(result.to_json(with_tasks=False),)])
+        add("task_results", rows=map(_result_row, result.tasks))
+        add("disputes", rows=enumerate(islice(review_queue(result), MOST_DISPUTES)))
         return pages
 
     def _analyze(self, info: ProjectInfo, options: Options) -> Result:
@@ -87,20 +98,24 @@ class PageBuilder:
         return fit_around_faults(records, options)[1]
 
 
+def _result_row(task: TaskResult) -> Row:
+    return task.id, task.decision, task.source, task.confidence, task.agreement, task.to_json()
+
+
 class _StorePageBuffer:
     """Passes tasks' pages on to the store, a few at a time."""
 
     full = False
 
-    def __init__(self, snapshots: Snapshots, project: int, built: float) -> None:
-        self._snapshots, self._project, self._built = snapshots, project, built
-        self._waiting: list[tuple[str, str]] = []
+    def __init__(self, save: Callable[[list[Json]], None]) -> None:
+        self._save = save
+        self._waiting: list[Json] = []
 
     def add(self, page: Json) -> None:
-        self._waiting.append((page["id"], as_json(page)))
+        self._waiting.append(page)
         if len(self._waiting) == ROWS_AT_ONCE:
             self.flush()
 
     def flush(self) -> None:
-        self._snapshots.add_task_pages(self._project, self._built, self._waiting)
+        self._save(self._waiting)
         self._waiting = []

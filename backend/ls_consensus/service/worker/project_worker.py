@@ -15,8 +15,10 @@ from ls_consensus.labelstudio.writeback import visibility
 from ls_consensus.labelstudio.writeback.planner import ProjectFit
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
 from ls_consensus.labelstudio.writeback.sync import finish
+from ls_consensus.service.outbox import Outbox
 from ls_consensus.service.settings import Settings
 from ls_consensus.service.store import Job, Store
+from ls_consensus.service.worker.choice_writer import write_choices
 from ls_consensus.service.worker.connection_check import ConnectionCheck, NotConnectedError
 from ls_consensus.service.worker.memory import one_large_at_a_time
 from ls_consensus.service.worker.mirror_saver import MirrorSaver
@@ -50,6 +52,7 @@ class ProjectWorker:
             defaults=settings.consensus_defaults,
             guard=lambda new: connection.check(new.backends),
         )
+        self._outbox = Outbox(settings.folder)
         self._mirror_saver = MirrorSaver(store, self._reconciler)
         self._status_log = StatusLog(self._reconciler, settings)
         self._work: list[Job] = []
@@ -68,6 +71,7 @@ class ProjectWorker:
     def run(self, stop: threading.Event) -> None:
         """Until told to stop, or the project is deleted or disconnected."""
         self._mirror_saver.restore()
+        self.inbox.put(Job(self._reconciler.state.id, "choices"))  # an earlier run may have left some
         backoff = 0.0
         while not stop.is_set():
             try:
@@ -123,6 +127,7 @@ class ProjectWorker:
         looking = passing or "changes" in kinds
         if looking:
             ids |= puller.recent_changes()
+        ids.update(write_choices(self._outbox, reconciler))
         reconciler.invalidate(ids)
         self._work.clear()
         if 0 < len(ids) <= _FEW_TASKS:
