@@ -51,9 +51,8 @@ class ProjectInfo:
     names: Mapping[str, str] = field(default_factory=dict)
     emails: Mapping[str, str] = field(default_factory=dict)
 
-    def project(self, tasks: Iterable[Json], with_models: bool = True) -> Project:
-        """Other models' results are needed only to score those models."""
-        project = parse_project((_for_analysis(task, with_models) for task in tasks), self.config)
+    def project(self, tasks: Iterable[Json]) -> Project:
+        project = parse_project(map(_for_analysis, tasks), self.config)
         return replace(
             project, names=self.names, emails=self.emails, title=self.title, id=self.id, url=self.url
         )
@@ -93,11 +92,10 @@ def unpack(packed: bytes) -> Json:
     return task
 
 
-def _for_analysis(task: Json, with_models: bool) -> Json:
-    """Of a prediction, the votes need only the id and version, and a large project is short of memory."""
+def _for_analysis(task: Json) -> Json:
+    """Of our own prediction, the votes need only the id and version, and a large project is short of memory."""
     predictions = [
-        p if with_models and p["model_version"] != marks.MODEL_VERSION else {**p, "result": []}
-        for p in task["predictions"]
+        p if p["model_version"] != marks.MODEL_VERSION else {**p, "result": []} for p in task["predictions"]
     ]
     return {**task, "data": own_data(task), "predictions": predictions}
 

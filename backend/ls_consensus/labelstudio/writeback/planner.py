@@ -42,7 +42,7 @@ def fit_project(
 ) -> ProjectFit:
     """Touches nothing shared, so it can run in a thread of its own."""
     started = time.thread_time()
-    project = info.project((cached[id].task for id in sorted(cached)), with_models=False)
+    project = info.project(cached[id].task for id in sorted(cached))
     model, result = fit_around_faults(project, sync_options.options)
     names = control_names(project)
     desired = {}
