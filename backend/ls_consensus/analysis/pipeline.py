@@ -31,8 +31,8 @@ class ProjectModel:
     rules: VoteRules
     names: Mapping[str, str]  # of the annotators, for messages
     kinds: Sequence[AnyKind]
-    editors: Editors
-    witnesses: Sequence[Witness]
+    editors: Editors  # how readily each person corrects a model's draft
+    witnesses: Sequence[Witness]  # the models whose predictions vote
     people_models: Mapping[str, Any]  # by control, with no witness voting
     models: Mapping[str, Any]  # and with them
     stopping: Mapping[str, StoppingRule]

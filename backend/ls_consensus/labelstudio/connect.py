@@ -77,8 +77,8 @@ def connect(client: Client, project: int, request: ConnectRequest, say: Say) -> 
         say(warning)
     if setup.state.prefill and {"all", setup.state.shown_version} & set(sync_options.options.models):
         say(
-            f"Warning: pre-fill shows {setup.state.shown_version!r}, so people will correct that model's draft. "
-            "It counts for more as a witness that they have not seen: turn pre-fill off for that."
+            f"Warning: pre-fill shows {setup.state.shown_version!r}, so people will correct its draft. "
+            "A model counts for more as a witness that they have not seen: turn pre-fill off for that."
         )
     setup.set_overlap(request.overlap)
     say(_overlap_advice(setup.state, sync_options))

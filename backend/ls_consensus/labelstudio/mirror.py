@@ -93,7 +93,7 @@ def unpack(packed: bytes) -> Json:
 
 
 def _for_analysis(task: Json) -> Json:
-    """Of our own prediction, the votes need only the id and version, and a large project is short of memory."""
+    """Of our own prediction, the votes need only the id and version, which saves memory."""
     predictions = [
         p if p["model_version"] != marks.MODEL_VERSION else {**p, "result": []} for p in task["predictions"]
     ]

@@ -80,6 +80,7 @@ def sync_task(client: Client, state: ProjectState, task: int) -> dict[int, str]:
 
 
 def finish(steps: Iterator[None]) -> None:
+    """Run a job that pauses between requests to its end."""
     for _ in steps:
         pass
 
