@@ -7,7 +7,7 @@ LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-ann
 	--custom-compile-command "make lock" pyproject.toml
 
 # The modules of the reference, beside the package itself: what it returns, and what a new kind implements.
-DOCUMENTED := results records slots kinds.base kinds.text.assemble analysis.replay agreement.summary report.html
+DOCUMENTED := results audits records slots kinds.base kinds.text.assemble analysis.replay agreement.summary report.html
 
 # Server tests mostly wait, so suites run side by side, each with a server of its own.
 SIDE_BY_SIDE := -j3 $(if $(filter output-sync,$(.FEATURES)),--output-sync)

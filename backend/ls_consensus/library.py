@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ls_consensus.analysis import pipeline
@@ -20,6 +21,7 @@ def analyze(
     options: Options | Mapping[str, Any] | None = None,
     *,
     reference: Any = None,
+    audit: Any = None,
     config: str | os.PathLike[str] | None = None,
     key: str | None = None,
     columns: ColumnsGiven | None = None,
@@ -42,6 +44,8 @@ def analyze(
         options: An `Options`, or a mapping of their names to values. `CONSENSUS_*` variables are not read.
         reference: True answers, against which the gold, the annotators and other models are scored. An
             export or a table is matched to the project's tasks; a `Project` must have the same task ids.
+        audit: An expert's answers to a random sample, given like `reference`. They measure the gold's error,
+            recalibrate confidence, and become the gold of their tasks.
         config: As for `read`: the labeling config, as a path or as XML.
         key: As for `read`: the field that identifies a task across files.
         columns: As for `read`: a table's task, annotator and answer columns.
@@ -55,6 +59,8 @@ def analyze(
     """
     settings = _options(options)
     records, truth = _records(project, reference, config, key, columns)
+    if audit is not None:
+        records = replace(records, audit=_records(records, audit, None, key, columns)[1])
     return pipeline.analyze(records, settings, reference=truth, progress=progress)
 
 

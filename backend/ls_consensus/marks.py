@@ -26,6 +26,8 @@ ACCEPTED = "accepted"
 APPROVED = "approved"
 # Reviewers' choices on single disputes: a list of {"control", "region", "key", "value", "by", "at"}.
 CHOICES = "choices"
+# The draw that a task of an audit's sample came from: {"draw", "seed", "size", "of", "at": seconds}.
+AUDIT = "audit"
 
 Role = Literal["prediction", "accepted"]
 
@@ -65,6 +67,12 @@ def choices_in(mark: Mapping[str, Any]) -> list[Json]:
         and all(isinstance(choice.get(name), str) for name in ("control", "key"))
         and isinstance(choice.get("value", 0), str | None)
     ]
+
+
+def audit_mark(task: Task) -> Mapping[str, Any]:
+    """The record of the draw, if the task is in an audit's sample."""
+    mark = task_mark(task).get(AUDIT)
+    return mark if isinstance(mark, dict) else NOTHING
 
 
 def signed(result: Sequence[Json]) -> list[Json]:

@@ -150,7 +150,17 @@ class Options:
         high=1,
     )
 
-    seed: int = _option(0, INTERVALS, "Seed for bootstrap intervals and sampled chance terms.", "whole")
+    margin: float = _option(
+        0.03,
+        INTERVALS,
+        "How near an audit should pin the gold's error, either way.",
+        "number",
+        low=0.001,
+        high=0.5,
+    )
+    seed: int = _option(
+        0, INTERVALS, "Seed for bootstrap intervals, sampled chance terms and audits.", "whole"
+    )
 
     def __post_init__(self) -> None:
         for option in fields(self):

@@ -131,6 +131,7 @@ class Project:
     title: str = ""
     id: int | None = None  # on the server
     url: str | None = None  # of the server, for links to tasks
+    audit: "Project | None" = None  # an expert's answers to a sample, under these tasks' ids
 
     def __repr__(self) -> str:
         controls = ", ".join(control.name for control in self.controls)

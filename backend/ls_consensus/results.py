@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from ls_consensus import marks
 from ls_consensus.agreement.summary import Agreement, with_draft_note
+from ls_consensus.audits import UNAUDITED, ControlAudit
 from ls_consensus.errors import InputError
 from ls_consensus.kinds.base import AnyKind
 from ls_consensus.kinds.combine import ranked_disputes, unmarked, voted_gold
@@ -277,6 +278,7 @@ class Result:
         tasks: A `TaskResult` for each task, in the project's order.
         controls: A `ControlResult` for each control that counts, by name.
         problems: Whatever was left out, corrected or assumed.
+        audits: A `ControlAudit` for each control, whose figures are undefined until there is an audit.
 
     >>> from ls_consensus import analyze, read
     >>> result = analyze(read([{"task": 1, "worker": who, "label": "cat"} for who in "abc"]))
@@ -296,6 +298,7 @@ class Result:
         *,
         reference: Project | None,
         references: Mapping[str, Mapping[RecordId, Any]],
+        audits: Mapping[str, ControlAudit],
         annotators: Callable[[], list[AnnotatorResult]],
         models: Callable[[], list[ModelResult]],
         reference_scores: Callable[[], dict[str, dict[str, Figure]]],
@@ -305,6 +308,7 @@ class Result:
         self.controls = controls
         self.tasks = tasks
         self.problems = problems
+        self.audits = {name: audits.get(name, UNAUDITED) for name in controls}
         self.reference = reference
         self.references = references  # its answers to each whole-task control
         self._annotators, self._models, self._reference_scores = annotators, models, reference_scores
@@ -390,6 +394,7 @@ class Result:
             "confusion": [{"labels": list(labels), "count": n} for labels, n in agreement.confusion.items()],
             "notes": list(agreement.notes),
             **agreement.details,
+            **self.audits[name].to_json(),
         }
         if name in self.reference_scores:
             entry["reference"] = figures_json(self.reference_scores[name])

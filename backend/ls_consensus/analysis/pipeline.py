@@ -1,24 +1,28 @@
 """From a project's records to its result."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from ls_consensus.analysis.audit.answers import audit_answers
+from ls_consensus.analysis.audit.measure import is_answered, measure
 from ls_consensus.analysis.consolidate import Progress, consolidate
 from ls_consensus.analysis.controls import counted_kinds
 from ls_consensus.analysis.drafts import Editors, find_editors, with_drafts
 from ls_consensus.analysis.models import assess_models
 from ls_consensus.analysis.scoring import ScoredPairs, reference_side, score
-from ls_consensus.analysis.votes import VoteRules, prefill_warning, vote_rules
+from ls_consensus.analysis.votes import VoteRules, people_named, prefill_warning, vote_rules
 from ls_consensus.analysis.witnesses import Witness, beside_people, choose_witnesses, tasks_by_people
 from ls_consensus.annotators.scores import assess_annotators
+from ls_consensus.audits import ControlAudit
 from ls_consensus.kinds.base import AnyKind
 from ls_consensus.options import Options
-from ls_consensus.records import Problem, Project, Task
+from ls_consensus.records import Annotation, Problem, Project, RecordId, Task
 from ls_consensus.results import ControlResult, Result, Scores, TaskResult
 from ls_consensus.review.choices import settle
 from ls_consensus.slots import TaskVotes
+from ls_consensus.stats.recalibration import Recalibration
 from ls_consensus.stopping.decision import decide
 from ls_consensus.stopping.rule import StoppingRule
 
@@ -36,22 +40,26 @@ class ProjectModel:
     people_models: Mapping[str, Any]  # by control, with no witness voting
     models: Mapping[str, Any]  # and with them
     stopping: Mapping[str, StoppingRule]
-    problems: Sequence[Problem]  # with the options and the controls
+    problems: Sequence[Problem]  # with the options, the controls and the audit
+    audits: Mapping[str, ControlAudit] = field(default_factory=dict)
+    audit_gold: Mapping[RecordId, Annotation] = field(default_factory=dict)  # the answers in an audit's file
 
     def assess(self, tasks: Iterable[Task], problems: list[Problem] | None = None) -> list[TaskResult]:
         """Results for tasks with distinct ids, in their order."""
         problems = [] if problems is None else problems
         return self._assess([self._task_votes(task, problems) for task in tasks], problems)[1]
 
-    def analyze(self, project: Project) -> Result:
+    def analyze(self, project: Project, reference: Project | None = None) -> Result:
         """The whole result of a project with the same controls, without fitting again."""
-        problems = [*project.problems, *self.problems]
+        problems = [*project.problems, *(reference.problems if reference else ()), *self.problems]
         project_votes = [self._task_votes(task, problems) for task in project.tasks]
         problems += prefill_warning(project_votes)
-        return _result(project, self, *self._assess(project_votes, problems), problems, None)
+        return _result(project, self, *self._assess(project_votes, problems), problems, reference)
 
     def _task_votes(self, task: Task, problems: list[Problem]) -> TaskVotes:
-        return with_drafts(self.rules.task_votes(task, problems), self.editors)
+        votes = with_drafts(self.rules.task_votes(task, problems), self.editors)
+        expert = self.audit_gold.get(task.id)
+        return votes if expert is None else votes._replace(truth=expert, source="reviewer")
 
     def _assess(
         self, project_votes: Sequence[TaskVotes], problems: list[Problem]
@@ -69,8 +77,10 @@ class ProjectModel:
         project_votes: Sequence[TaskVotes],
         controls: Mapping[str, ControlResult],
         problems: list[Problem],
+        scalings: Mapping[str, Recalibration] | None = None,
     ) -> list[TaskResult]:
-        tasks = decide(project_votes, controls, self.stopping, self.options)
+        scalings = scalings or {name: a.recalibration for name, a in self.audits.items() if a.recalibration}
+        tasks = decide(project_votes, controls, self.stopping, self.options, scalings)
         problems += settle(tasks, self.options.min_annotators, self.names)
         return tasks
 
@@ -95,6 +105,23 @@ def fit(
 ) -> tuple[ProjectModel, Result]:
     """Analyze, and keep what was learnt. The result's project-wide figures are computed on first use."""
     options = options or Options()
+    audit = audit_answers(project, people_named(project, options.reviewers, "reviewers", []))
+    if audit is None:
+        return _fit(project, options, reference, progress)
+    # The expert's answers teach the fit nothing, so that the sample stays a fair test of it.
+    fitted, before = _fit(audit.project, options, None, progress)
+    votes = [task.task_votes for task in before.tasks]
+    audits = measure(before, audit, partial(fitted._decide, votes, before.controls, []))
+    # A task's gold is one person's whole answer or none of it.
+    is_whole = all(is_answered(control, audit) for control in before.controls.values())
+    gold = {task: audit.answers[task] for task in audit.from_file if is_whole}
+    fitted = replace(fitted, problems=[*fitted.problems, *audit.problems], audits=audits, audit_gold=gold)
+    return fitted, fitted.analyze(project, reference)
+
+
+def _fit(
+    project: Project, options: Options, reference: Project | None, progress: Progress | None
+) -> tuple[ProjectModel, Result]:
     problems = [*project.problems, *(reference.problems if reference else ())]
     of_options: list[Problem] = []
     of_controls: list[Problem] = []
@@ -157,6 +184,7 @@ def _result(
         problems,
         reference=reference,
         references=references,
+        audits=fitted.audits,
         annotators=partial(assess_annotators, project, people, theirs, references, left_out),
         models=partial(assess_models, people, theirs, truth, tasks),
         reference_scores=partial(_reference_scores, controls, scored),

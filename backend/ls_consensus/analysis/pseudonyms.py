@@ -41,6 +41,7 @@ def pseudonymize(project: Project, options: Options) -> tuple[Project, Options]:
         emails={},
         problems=tuple(replace(problem, message=scrub(problem.message)) for problem in project.problems),
         title=scrub(project.title),
+        audit=project.audit and replace(project.audit, problems=()),  # its problems may name people
     )
     return project, replace(
         options, exclude_annotator=people(options.exclude_annotator), reviewers=people(options.reviewers)

@@ -32,6 +32,23 @@ FailUnder = Annotated[
         rich_help_panel="Output",
     ),
 ]
+Audit = Annotated[
+    Path | None,
+    typer.Option(
+        "--audit",
+        metavar="FILE",
+        help="An expert's answers to a sample that `audit` drew. They measure the gold's error.",
+        rich_help_panel="Input",
+    ),
+]
+MaxError = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="[CONTROL=]X",
+        help="Exit with status 1 unless an audit shows that the gold's error is at most X.",
+        rich_help_panel="Output",
+    ),
+]
 Pseudonyms = Annotated[
     bool,
     typer.Option("--pseudonyms", help="Replace people's names, for sharing.", rich_help_panel="Output"),
@@ -48,13 +65,16 @@ def analyze(
     columns: inputs.Columns = None,
     files_are: inputs.FilesAre = inputs.FileContents.auto,
     reference: inputs.Reference = None,
+    audit: Audit = None,
     as_json: AsJson = False,
     out: Out = None,
     fail_under: FailUnder = None,
+    max_error: MaxError = None,
     pseudonyms: Pseudonyms = False,
 ) -> None:
     """Agreement, gold and decisions from exports or a live project. Changes nothing."""
     from ls_consensus.analysis import pipeline
+    from ls_consensus.analysis.audit.gate import excesses, parse_limits
     from ls_consensus.analysis.pseudonyms import pseudonymize
     from ls_consensus.analysis.threshold import shortfalls
     from ls_consensus.labelstudio.addresses import without_login
@@ -63,10 +83,12 @@ def analyze(
 
     if fail_under is not None and not math.isfinite(fail_under):
         raise InputError(f"--fail-under takes a number such as 0.8, not {fail_under}.")
+    limits = parse_limits(max_error or ())
     project, stored = inputs.load(
         files, projects, config=config, key=key, columns=columns, files_are=files_are
     )
     truth = inputs.load_reference(reference, project, key=key, columns=columns)
+    project = replace(project, audit=inputs.load_reference(audit, project, key=key, columns=columns))
     options = options_from(given, stored)
     if project.url is None and (url := os.environ.get("LABEL_STUDIO_URL")):
         project = replace(project, url=without_login(url).strip().rstrip("/"))
@@ -85,6 +107,7 @@ def analyze(
         print_result(result)
     if out is not None:
         print(f"Wrote {out / 'report.html'} and the files beside it.", file=sys.stderr)
-    if fail_under is not None and (reasons := shortfalls(result, fail_under)):
+    reasons = [] if fail_under is None else shortfalls(result, fail_under)
+    if reasons := reasons + excesses(result, limits):
         print(*(f"Failed: {reason}" for reason in reasons), sep="\n", file=sys.stderr)
         raise typer.Exit(UNDER_THRESHOLD)

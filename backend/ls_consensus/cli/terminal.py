@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ls_consensus.records import Figure
-from ls_consensus.report import formatting, summary
+from ls_consensus.report import audit_wording, formatting, summary
 from ls_consensus.report.formatting import count, number
 from ls_consensus.report.summary import Summary
 from ls_consensus.results import MIN_TASKS, AnnotatorResult, Result
@@ -55,6 +55,7 @@ class _Screen:
         yield self._title()
         for heading, body in (
             ("Agreement", self._agreement()),
+            ("Audit", self._audit()),
             ("Gold against the reference", self._reference()),
             ("Tasks", self._tasks()),
             ("Annotators", self._annotators()),
@@ -119,6 +120,15 @@ class _Screen:
                 f"{count(notes, 'note')} on these, and more measures: see --out or --json.", "dim"
             )
 
+    def _audit(self) -> Iterator[RenderableType]:
+        audits = {name: audit for name, audit in self.result.audits.items() if audit.drawn}
+        for name, audit in audits.items():
+            yield self._text(f"{name}  ", "bold") + self._text(audit_wording.headline(audit))
+            if details := audit_wording.details(audit, self.result.options.margin):
+                yield Padding.indent(self._text(" ".join(details), "dim"), 2)
+        for note in dict.fromkeys(filter(None, (audit.gold_error.note for audit in audits.values()))):
+            yield self._text(note, "yellow")
+
     def _reference(self) -> Iterator[RenderableType]:
         for name, scores in self.result.reference_scores.items():
             yield self._text(f"{name}  ", "bold") + self._text(_scores(scores))
@@ -133,6 +143,8 @@ class _Screen:
         ]
         asides = (counts[None], "not annotated"), (story.ties, "tied"), (story.reviewed, "reviewed")
         yield Text(", ").join([*states, *(self._text(f"{n:,} {what}", "dim") for n, what in asides if n)])
+        if story.annotated and not any(audit.drawn for audit in self.result.audits.values()):
+            yield self._text("Confidence is unaudited: see `ls-consensus audit --help`.", "dim")
         rows: list[list[Cell]] = [
             [
                 str(task.id),

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path, PurePath
 from typing import Any
 
+from ls_consensus import marks
 from ls_consensus.errors import InputError, LimitError
 from ls_consensus.readers.answer_column import TASK_FIELD
 from ls_consensus.readers.config import parse_config
@@ -22,7 +23,7 @@ from ls_consensus.readers.matching import TaskIndex, TaskMatching, match
 from ls_consensus.readers.merge import merge
 from ls_consensus.readers.results import first_few
 from ls_consensus.readers.sources import InputLoader, ParsedInput, Progress
-from ls_consensus.records import Control, Problem, Project
+from ls_consensus.records import Control, Problem, Project, Task
 
 
 def read(
@@ -90,13 +91,20 @@ def read_reference(
                 raise
             return read_reference(source, project, key=key)  # the columns were meant for the project's table
         reference = merge(sources, project.controls, key, "parts")
-        reference = replace(reference, problems=(*loader.problems, *reference.problems))
+        tasks = tuple(map(_as_drawn, reference.tasks))
+        reference = replace(reference, tasks=tasks, problems=(*loader.problems, *reference.problems))
         _check_fit(replace(reference, controls=project.controls), sources, "Give this project's reference.")
         is_table = all(task.data.get(TASK_FIELD) == task.id for task in project.tasks)
         ours = TaskIndex(ParsedInput(PurePath("the project"), project, is_table), project.controls)
         theirs = TaskIndex(replace(sources[0], project=reference), project.controls)
         found = match(ours, theirs, key, ids_break_ties=True)
     return _under_own_ids(reference, sources[0].path, project, found)
+
+
+def _as_drawn(task: Task) -> Task:
+    """A task of an audit's sample under its first id, which tells apart tasks with the same data."""
+    id = marks.audit_mark(task).get("task")
+    return task._replace(id=id) if isinstance(id, int | str) else task
 
 
 def _task_names(project: Project) -> set[str]:

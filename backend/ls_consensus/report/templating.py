@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ls_consensus.kinds.registry import KINDS, resource
-from ls_consensus.report import charts, formatting
+from ls_consensus.report import audit_wording, charts, formatting
 from ls_consensus.results import MIN_TASKS
 from ls_consensus.version import __version__
 
@@ -50,6 +50,7 @@ def _environment() -> Environment:
         script=lambda live: Markup(_script(live)),
         health_script=Markup(_static("health.js")),
         content_policy=content_policy,
+        audit_wording=audit_wording,
         charts=charts,
         formatting=formatting,
         version=__version__,

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ls_consensus.kinds.base import AnyKind
 from ls_consensus.options import Options
-from ls_consensus.records import RecordId
+from ls_consensus.records import NOTHING, RecordId
 from ls_consensus.results import ControlResult, Decision, TaskResult
 from ls_consensus.slots import TaskVotes
+from ls_consensus.stats.recalibration import Recalibration
 from ls_consensus.stopping.belief import Belief, Consensuses, belief_of, people_of
 from ls_consensus.stopping.policy import Action
 from ls_consensus.stopping.rule import StoppingRule, arrival_order
@@ -31,7 +32,9 @@ def decide(
     controls: Mapping[str, ControlResult],
     rules: Mapping[str, StoppingRule],
     options: Options,
+    recalibrations: Mapping[str, Recalibration] = NOTHING,
 ) -> list[TaskResult]:
+    """An audit's `recalibrations` move confidence and not the plans: asking again mends no shared mistake."""
     rooms = {task_votes.task.id: _room(task_votes, options) for task_votes in project_votes}
     order = arrival_order([task_votes for task_votes in project_votes if rooms[task_votes.task.id] > 0])
     statuses: dict[RecordId, list[_ControlStatus]] = {task: [] for task in rooms}
@@ -39,7 +42,10 @@ def decide(
         by_task = control.by_task()
         plans = rules[name].plans(by_task, order, rooms)
         for task, own in by_task.items():
-            statuses[task].append(_ControlStatus(control.kind, own, belief_of(own), plans.get(task, _STOP)))
+            belief = belief_of(own)
+            if name in recalibrations:
+                belief = belief._replace(error=recalibrations[name].error(belief.error))
+            statuses[task].append(_ControlStatus(control.kind, own, belief, plans.get(task, _STOP)))
     return [
         _decide(votes, statuses.pop(votes.task.id), rooms[votes.task.id], options) for votes in project_votes
     ]

@@ -1,0 +1,69 @@
+"""`ls-consensus audit`: draws a random sample of tasks for an expert."""
+
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ls_consensus.cli import inputs
+from ls_consensus.cli.flags import Given, options_from, with_analysis_flags
+from ls_consensus.cli.progress import steps
+from ls_consensus.errors import InputError
+
+Size = Annotated[
+    int, typer.Option("--sample", metavar="N", help="How many tasks to draw. --seed decides which.")
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="Write the sample here, not to standard output.", rich_help_panel="Output"
+    ),
+]
+
+
+@with_analysis_flags
+def audit(
+    given: Given,
+    files: inputs.Files = None,
+    projects: inputs.Projects = None,
+    size: Size = 100,
+    config: inputs.Config = None,
+    key: inputs.Key = None,
+    columns: inputs.Columns = None,
+    files_are: inputs.FilesAre = inputs.FileContents.auto,
+    out: Out = None,
+) -> None:
+    """Draw tasks at random for an expert, whose answers measure how accurate the gold is."""
+    from ls_consensus.analysis import pipeline
+    from ls_consensus.analysis.audit.sample import draw_sample, import_tasks
+
+    project, stored = inputs.load(
+        files, projects, config=config, key=key, columns=columns, files_are=files_are
+    )
+    options = options_from(given, stored)
+    with steps() as step:
+        result = pipeline.analyze(project, options, progress=step)
+    sample = draw_sample(result, size, options.seed, time.time())
+    _write("[\n" + ",\n".join(map(json.dumps, import_tasks(result, sample))) + "\n]\n", out, files or [])
+    print(
+        f"Drew {len(sample.ids):,} of {sample.mark['of']:,} tasks with seed {options.seed}. Import them into "
+        "a new project with the same labeling config, have an expert answer them all, and export that as "
+        "JSON. Then give the export to `analyze` as --audit FILE.",
+        file=sys.stderr,
+    )
+
+
+def _write(text: str, out: Path | None, sources: list[Path]) -> None:
+    if out is None:
+        sys.stdout.write(text)
+        return
+    out = out / "sample.json" if out.is_dir() else out
+    try:
+        if out.exists() and any(source.exists() and out.samefile(source) for source in sources):
+            raise InputError(f"{out} is the export itself. Choose another --out.")
+        out.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write to {out}: {error.strerror}. Choose another --out.") from None
