@@ -69,6 +69,13 @@ class Options:
     text_method: str = _option(
         "sam+", TEXT, "How transcripts are combined.", "choice", choices=("sam+", "sam", "majority")
     )
+    text_mode: str = _option(
+        "auto",
+        TEXT,
+        "Whether answers are transcripts, merged word by word, or free text, of which one is kept whole.",
+        "choice",
+        choices=("auto", "transcript", "free"),
+    )
     omissions: str = _option(
         "vote", TEXT, "Whether leaving a word out votes against it.", "choice", choices=("vote", "abstain")
     )

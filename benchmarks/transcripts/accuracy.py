@@ -5,6 +5,7 @@ python -m benchmarks.transcripts.accuracy [--no-peer]
 
 import argparse
 import gc
+from itertools import pairwise
 
 import jiwer
 import numpy as np
@@ -36,6 +37,16 @@ def consensuses_for(answer_sets, weights, tasks=None, **options):
 def error_rates(golds, references):
     texts = ([" ".join(scoring_words(text)) for text in side] for side in (references, golds))
     return np.array([jiwer.wer(reference, gold) for reference, gold in zip(*texts, strict=True)])
+
+
+def unwritten_pairs(consensuses):
+    """Of 1,000 pairs of neighbouring words in the gold, how many are in no answer as it was typed."""
+    unwritten = total = 0
+    for consensus in consensuses:
+        typed = {pair for text in consensus.answer_set.answers.values() for pair in pairwise(text.words)}
+        unwritten += sum(pair not in typed for pair in pairwise(consensus.gold.words))
+        total += max(len(consensus.gold.words) - 1, 0)
+    return 1000 * unwritten / total
 
 
 def report_errors(name, weights, peer):
@@ -74,7 +85,8 @@ def report_confidence(name, weights):
         gap = np.mean([abs(misses[tasks].mean()) for tasks in np.array_split(np.argsort(expected), BINS)])
         print(
             f"{name:14}{f'first {people} annotators':26}WER {100 * rates.mean():6.2f}   "
-            f"gap {100 * gap:.1f} points   AUC {roc_auc_score(rates > 0.1, expected):.3f}",
+            f"gap {100 * gap:.1f} points   AUC {roc_auc_score(rates > 0.1, expected):.3f}   "
+            f"unwritten pairs {unwritten_pairs(consensuses):.1f}",
             flush=True,
         )
 

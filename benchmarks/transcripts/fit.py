@@ -28,13 +28,13 @@ def fit_weights(cases):
     right = [case.right for case in cases]
     features = [one.of_votes() for one in evidence]
     votes_right = [case.right[case.evidence.votes.option] for case in cases]
-    vote = train(features, votes_right, units=12, epochs=3)
+    vote = train(features, votes_right, units=24, epochs=6)
 
     rivals = {"group": [matrix.option_slot for matrix in matrices], "weight": list(map(importance, evidence))}
     features = [one.of_options(vote(part)) for one, part in zip(evidence, features, strict=True)]
-    option = train(features, right, units=16, epochs=3, **rivals)
+    option = train(features, right, units=32, epochs=6, **rivals)
     features = [one.revised(part, option(part)) for one, part in zip(evidence, features, strict=True)]
-    revision = train(features, right, units=32, epochs=6, decay=0.15, **rivals)
+    revision = train(features, right, units=64, epochs=12, decay=0.15, **rivals)
 
     of_sets, errors = [], []
     for case, matrix, part in zip(cases, matrices, features, strict=True):
@@ -44,7 +44,7 @@ def fit_weights(cases):
             gold = matrix.words_of(chosen)
             of_sets.append(case.evidence.of_sets(gold, samplus.gold_probability(case.evidence, scores, gold)))
             errors.append(np.minimum(1, word_errors(matrix, gold, case.references)))
-    return SamPlusWeights(vote, option, revision, train(of_sets, errors, units=4, epochs=30, decay=0.1))
+    return SamPlusWeights(vote, option, revision, train(of_sets, errors, units=4, epochs=20, decay=0.1))
 
 
 def importance(evidence):

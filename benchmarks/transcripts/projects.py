@@ -8,16 +8,17 @@ from typing import NamedTuple
 from benchmarks.shared_sets import read_set
 from benchmarks.transcripts.labels import right_options
 from benchmarks.transcripts.typos import with_typos
-from ls_consensus.kinds.text.alignment import align_answers
-from ls_consensus.kinds.text.batch import Batch
 from ls_consensus.kinds.text.features import SlotFeatures
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.kinds.text.model import learn
+from ls_consensus.kinds.text.preparation import Preparer
+from ls_consensus.kinds.text.select import TextAggregator
 from ls_consensus.options import Options
 from ls_consensus.slots import AnswerSet
 from ls_consensus.stats.arrays import Bools
 
 SPEECH = ("speech-clean", "speech-other")
+_AGGREGATOR = TextAggregator(Preparer(Options()), Options(), None)
 ANY_NUMBER = (1, 2, 2, 3, 3, 4, 5, 6, 7)
 
 
@@ -86,10 +87,9 @@ def examples(name):
 
 
 def example(answer_sets, references, word_frequency):
-    alignments = [align_answers(answer_set.answers, screen=True) for answer_set in answer_sets]
-    batch = Batch.of(answer_sets, alignments)
+    batch = _AGGREGATOR.aligned(answer_sets)
     evidence = SlotFeatures(batch, learn([batch], word_frequency), word_frequency)
-    return Example(evidence, right_options(batch.matrix, alignments, references), references)
+    return Example(evidence, right_options(batch.matrix, batch.alignments, references), references)
 
 
 def _some_answers(answer_set, count, draw):

@@ -32,11 +32,11 @@ def analyze(*arguments):
     return tuple(map(median, zip(*runs, strict=True)))
 
 
-def long_task():
-    """Five simulated annotators, who each drop, add or change 15% of 10,000 words."""
+def long_task(length):
+    """Three simulated annotators, who each drop, add or change 15% of the words."""
     draw = random.Random(0)
     vocabulary = ["".join(draw.choices("etaoinshrdlucm", k=draw.randint(2, 9))) for _ in range(3000)]
-    words = draw.choices(vocabulary, [1 / rank for rank in range(1, 3001)], k=10_000)
+    words = draw.choices(vocabulary, [1 / rank for rank in range(1, 3001)], k=length)
 
     def heard(word):
         other = draw.choice(vocabulary)
@@ -45,7 +45,7 @@ def long_task():
     item = {"from_name": "answer", "to_name": "item", "type": "textarea"}
     annotations = [
         {"completed_by": who, "result": [{**item, "value": {"text": [" ".join(map(heard, words))]}}]}
-        for who in range(1, 6)
+        for who in range(1, 4)
     ]
     return {"id": 1, "data": {"source": "long"}, "annotations": annotations}
 
@@ -54,8 +54,10 @@ def main():
     config = "--config", DATA / "speech-clean" / "config.xml"
     with tempfile.TemporaryDirectory() as folder:
         export = Path(folder, "long.json")
-        export.write_text(json.dumps([long_task()]))
-        print("5 x 10,000 words: {:.2f} s, {:.2f} s of CPU, {:.0f} MB".format(*analyze(export, *config)))
+        for length in (10_000, 99_000):  # a transcript may have 100,000 words
+            export.write_text(json.dumps([long_task(length)]))
+            wall, cpu, memory = analyze(export, *config)
+            print(f"3 x {length:,} words: {wall:.2f} s, {cpu:.2f} s of CPU, {memory:.0f} MB", flush=True)
     wall, cpu, memory = analyze(DATA / "speech-clean" / "export.json.gz", *config)
     print(f"speech-clean: {wall:.2f} s, {cpu:.2f} s of CPU, {memory:.0f} MB", flush=True)
 

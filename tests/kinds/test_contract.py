@@ -222,8 +222,6 @@ def test_slots_tell_the_same_story_as_the_consensus(case):
 
 
 def test_a_slot_choice_is_honoured(case):
-    if case.kind == "text":
-        pytest.xfail("no keys yet")
     control = analyze(case.project(*MIXED)).controls["answer"]
     kind, overruled = control.kind, 0
     for consensus in control.consensuses:

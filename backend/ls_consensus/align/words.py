@@ -7,7 +7,9 @@ about spelling and about everybody's words. So time and memory stay small on lon
 
 from collections.abc import Iterable, Sequence
 
-from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.distance import Indel
+
+from ls_consensus.align.word_runs import matching_runs
 
 GAP = ""  # this sequence has no word in this slot
 UNREAD = "\x00"  # stands for any words: its writer could not make them out
@@ -43,8 +45,7 @@ def _join(rows: list[Row], leaders: Row, words: Sequence[str]) -> Row:
     row: Row = []
     opened: list[int] = []
     first = start = 0  # the slot and the word at which the last run of matches ended
-    for run in Levenshtein.editops(leaders, words).as_matching_blocks():
-        last, end, size = run.a, run.b, run.size
+    for last, end, size in matching_runs(leaders, words):
         if size == 1 and (last > first or end > start) and _is_chance(words[end], last - first, end - start):
             continue
         if end == start:
@@ -63,11 +64,18 @@ def _join(rows: list[Row], leaders: Row, words: Sequence[str]) -> Row:
                 row.append(word)
         first, start = last + size, end + size
         row += words[end:start]
-    for slot in opened:
-        leaders.insert(slot, row[slot])
-        for earlier in rows:
-            earlier.insert(slot, GAP)
+    if opened:
+        leaders[:] = _with_new_slots(leaders, opened, [row[slot] for slot in opened])
+        rows[:] = [_with_new_slots(earlier, opened, [GAP] * len(opened)) for earlier in rows]
     return row
+
+
+def _with_new_slots(row: Row, slots: list[int], values: Row) -> Row:
+    widened: Row = []
+    for added, (slot, value) in enumerate(zip(slots, values, strict=True)):
+        widened += row[len(widened) - added : slot - added]
+        widened.append(value)
+    return widened + row[len(widened) - len(slots) :]
 
 
 def _is_chance(word: str, slots_before: int, words_before: int) -> bool:

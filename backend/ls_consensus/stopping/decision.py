@@ -102,8 +102,8 @@ def _decide(
         reason = f"{_evidence(worst, statuses)}; {_stop(task_votes, room, options)}"
         if decision == "review":
             reason += f", and confidence is under {options.review_below:g}"
-    if decision == "done" and (doubt := _review_reason(statuses)):
-        decision, reason = "review", doubt
+    if doubt := _review_reason(statuses):
+        decision, reason = ("review", doubt) if decision == "done" else (decision, f"{reason}; {doubt}")
     gain = max(keenest.plan.gain, 0.0)
     return TaskResult(task_votes, consensuses, people, agreement, confidence, decision, reason, wanted, gain)
 

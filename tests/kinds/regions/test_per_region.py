@@ -58,7 +58,7 @@ def test_text_is_assembled_and_tied_to_its_region_with_the_note_on_the_box():
     assert (text["id"], text["original_width"]) == (shown["id"], 800)
     sure, _ = analyzed(LINES, *[line("the quick brown fox")] * 3).tasks[0].gold
     assert 0 < shown["score"] < sure["score"] <= 1
-    [note] = analyzed(LINES, line("to Leith"), line("to Keith")).tasks[0].gold[0]["meta"]["text"]
+    [note] = analyzed(LINES, line("to Leith"), line("to Neath")).tasks[0].gold[0]["meta"]["text"]
     assert note.startswith("Drawn by 2 of 2. text: Doubtful: ")
 
 

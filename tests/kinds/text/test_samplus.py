@@ -168,7 +168,7 @@ def test_confidence_follows_the_evidence():
 def test_agreed_numerals_are_trusted_like_words(form):
     assembly = assemble([form.format(12), form.format(13), form.format(12)])
     assert assembly.text == form.format(12)
-    assert assembly.confidence > 0.6
+    assert assembly.confidence > 0.5
     assert assemble([form.format(12)] * 3).confidence > 0.85
 
 

@@ -10,11 +10,15 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cdist
 
 from ls_consensus.align.words import UNREAD, Row, align
+from ls_consensus.kinds.text.omissions import Omission, find_omissions
+from ls_consensus.kinds.text.punctuation import has_sentences
+from ls_consensus.kinds.text.structure import Mark
 from ls_consensus.kinds.text.transcript import Transcript
 
 # Two transcripts are of the same thing if they are this alike in words, or else in characters.
 _RELATED_WORDS = 0.3
 _RELATED_CHARACTERS = 0.5
+_SURELY_PASTED = 12  # words: people do not say so much twice over
 _SHORT = 2  # words: answers this short can be rival readings and still have nothing in common
 
 
@@ -29,18 +33,31 @@ class WordAlignment:
     aside: dict[str, Transcript]  # empty, doubled or unrelated answers, which have no vote
     closest: list[float]  # each row's likeness in words to the nearest other
     agreement: float | None  # mean likeness of all answers, those set aside too
-    contested: bool = False  # an unrelated group of answers was as large as the one kept
+    contested: bool  # an unrelated group of answers was as large as the one kept
+    marks: list[Sequence[Mark]]  # what was taken out of each row's text
+    omissions: Sequence[Omission]
 
     @property
     def width(self) -> int:
         return len(self.rows[0])
 
+    @property
+    def answers(self) -> dict[str, Transcript]:
+        """All of them as they are compared, in an order that depends on their content."""
+        return dict(zip(self.annotators, self.transcripts, strict=True)) | self.aside
+
 
 def align_answers(
-    answers: Mapping[str, Transcript], screen: bool, standing: Mapping[str, float] | None = None
+    answers: Mapping[str, Transcript],
+    marks: Mapping[str, Sequence[Mark]],
+    screen: bool,
+    standing: Mapping[str, float] | None = None,
 ) -> WordAlignment:
-    """With `screen`, answers that have nothing to do with the largest group are set aside."""
-    names = sorted(answers, key=lambda who: answers[who].entries, reverse=True)
+    """With `screen`, answers that have nothing to do with the largest group are set aside.
+
+    Between equally large groups, the one whose people have the higher `standing` is kept.
+    """
+    names = sorted(answers, key=lambda who: (answers[who].entries, list(marks.get(who, ()))), reverse=True)
     names.sort(key=lambda who: _precedence(answers[who]))
     texts = [answers[who] for who in names]
     typed = [text.words for text in texts]
@@ -56,15 +73,18 @@ def align_answers(
     kept.sort(key=lambda one: -int(sum(among[one]) * 1e9 + 0.5))
     transcripts = [texts[number] for number in kept]
     words, pieces = _with_joins(transcripts)
+    rows = align(words)
     return WordAlignment(
         [names[number] for number in kept],
         transcripts,
-        align(words),
+        rows,
         pieces,
         {names[number]: text for number, text in enumerate(texts) if number not in kept},
         [sorted(among[one])[-2] for one in kept] if len(kept) > 1 else [0.0],
         agreement,
         len(groups) > 1,
+        [marks.get(names[number], ()) for number in kept],
+        find_omissions(rows, pieces, any(map(has_sentences, transcripts))),
     )
 
 
@@ -82,7 +102,7 @@ def _largest_groups(texts: list[Transcript], likeness: list[list[float]], screen
     if not screen:
         return [written]
     once = [number for number in written if not _is_doubled(texts[number].words)]
-    if 2 * len(once) > len(written):
+    if 2 * len(once) > len(written) - (len(texts[0].words) >= _SURELY_PASTED):
         written = once
     if min(likeness[0]) >= _RELATED_WORDS and written[0] == 0:
         return [written]
@@ -112,12 +132,14 @@ def _groups(members: list[int], texts: list[Transcript], likeness: list[list[flo
 
 def _related(one: Transcript, other: Transcript) -> bool:
     shorter, longer = sorted((one.words, other.words), key=len)
-    if len(longer) <= _SHORT:
+    if len(longer) <= _SHORT or shorter == longer[: len(shorter)]:
         return True
     readable = [word for word in shorter if word != UNREAD]
     # A fragment is related if most of it is there, and in runs: any long text has "the ... of".
     if LCSseq.similarity(readable, longer) > 0.6 * len(readable) and (
-        len(longer) <= 4 * len(shorter) or not set(pairwise(shorter)).isdisjoint(pairwise(longer))
+        len(longer) <= 4 * len(shorter)
+        or UNREAD in shorter
+        or not set(pairwise(shorter)).isdisjoint(pairwise(longer))
     ):
         return True
     alike = Levenshtein.normalized_similarity(

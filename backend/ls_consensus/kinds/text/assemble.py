@@ -14,7 +14,7 @@ from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.kinds.text.matrix import WordMatrix
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Task
-from ls_consensus.slots import AnswerSet, Slot
+from ls_consensus.slots import AnswerSet, Dispute, Slot
 
 
 class Word(NamedTuple):
@@ -52,6 +52,9 @@ class Assembly:
     tied: bool
     slots: tuple[Slot, ...]  # votes are keyed by each transcript's position: "0", "1"...
     sam: SamSteps | None  # with text_method="sam"
+    disputes: tuple[Dispute, ...] = ()  # worst first
+    review_reason: str | None = None  # names a passage that a person must check
+    free_text: bool = False  # the answers were taken for independent wordings, and one is the gold
 
     @property
     def text(self) -> str:
@@ -79,7 +82,7 @@ def assemble(
     """
     options = (options or Options()).updated(changes)
     kind = TextKind(Control("text", "textarea", "item"), options)
-    answers = {str(number): kind.tokenizer.read(entries) for number, entries in enumerate(_checked(texts))}
+    answers = {str(number): kind.read(entries) for number, entries in enumerate(_checked(texts))}
     answer_set = AnswerSet(Task(0, {}), answers)
     (consensus,) = kind.consolidate([answer_set], kind.learn([])[0])
     slots = kind.slots(consensus)
@@ -88,10 +91,23 @@ def assemble(
         alignment = consensus.alignment.alignment
         matrix = WordMatrix([alignment.rows], options.omissions == "vote")
         steps = _steps(matrix, [int(who) for who in alignment.annotators], len(answers))
-    words = tuple(Word(slot.gold, slot.probability) for slot in slots if slot.gold)
+    words = tuple(
+        Word(slot.gold, slot.probability) for slot in slots if slot.gold and "about" not in slot.detail
+    )
     confidence = 1 - consensus.expected_error
+    if consensus.method:
+        words = tuple(Word(word, confidence) for word in consensus.gold.text.split())
     return Assembly(
-        consensus.gold.entries, words, confidence, consensus.agreement, consensus.tied, tuple(slots), steps
+        consensus.gold.entries,
+        words,
+        confidence,
+        consensus.agreement,
+        consensus.tied,
+        tuple(slots),
+        steps,
+        tuple(sorted(kind.disputes(consensus), key=lambda dispute: -dispute.weight)),
+        consensus.review_reason,
+        consensus.method is not None,
     )
 
 

@@ -23,9 +23,21 @@ class Batch(NamedTuple):
     matrix: WordMatrix
 
     @classmethod
-    def of(cls, answer_sets: AnswerSets, alignments: Sequence[WordAlignment], gaps_vote: bool = True) -> Self:
+    def of(
+        cls,
+        answer_sets: AnswerSets,
+        alignments: Sequence[WordAlignment],
+        gaps_vote: bool,
+        skips_abstain: bool,
+    ) -> Self:
+        skips = (
+            (number, gap.row, gap.start, gap.end)
+            for number, alignment in enumerate(alignments)
+            for gap in alignment.omissions
+            if gap.kept and skips_abstain
+        )
         return cls(
-            answer_sets, alignments, WordMatrix([alignment.rows for alignment in alignments], gaps_vote)
+            answer_sets, alignments, WordMatrix([one.rows for one in alignments], gaps_vote, skips=skips)
         )
 
     @property

@@ -24,14 +24,14 @@ class SlotFeatures:
 
     def __init__(self, batch: Batch, model: TextModel, word_frequency: bool) -> None:
         answer_sets, alignments, matrix = batch
-        self.alignments, self.matrix = alignments, matrix
+        self.batch, self.model, self.alignments, self.matrix = batch, model, alignments, matrix
         places = model.places(answer_sets)
         row_places = places[matrix.row_set]
         people = model.abilities.numbers(batch.annotators)
         self.ability = model.abilities.of(row_places, people)
         self._habits = model.habits_of(row_places, people)
         languages = [model.language] * len(alignments)
-        if word_frequency and not model.gold_words:  # no project yet: each answer set has to show its own
+        if word_frequency and not model.counts.total:  # no project yet: each answer set has to show its own
             languages = [_language(alignment) for alignment in alignments]
         self.frequency = frequency_of(matrix, languages)
         self.forms = SurfaceForms(matrix, alignments)

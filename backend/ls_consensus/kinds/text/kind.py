@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import replace
 from itertools import chain, starmap
 
 import numpy as np
@@ -10,22 +10,29 @@ import numpy as np
 from ls_consensus.agreement.summary import Agreement, Metric
 from ls_consensus.kinds.base import Kind, View
 from ls_consensus.kinds.decoding import Note
-from ls_consensus.kinds.grouping import times_filled
+from ls_consensus.kinds.grouping import times_filled, typed_text
+from ls_consensus.kinds.text import free_text
 from ls_consensus.kinds.text.agreement import measure_agreement, word_error_rate
 from ls_consensus.kinds.text.batch import WordTable, portions
 from ls_consensus.kinds.text.codec import decode_entries
+from ls_consensus.kinds.text.disputes import text_disputes
 from ls_consensus.kinds.text.features import SlotFeatures
 from ls_consensus.kinds.text.model import TextModel, learn
 from ls_consensus.kinds.text.network import SamPlusWeights, shipped_weights
-from ls_consensus.kinds.text.select import TextAggregator, WordSlots
-from ls_consensus.kinds.text.slots import doubtful_words, word_slots
-from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
+from ls_consensus.kinds.text.preparation import Preparer
+from ls_consensus.kinds.text.select import TextAggregator
+from ls_consensus.kinds.text.slots import doubtful_words, text_slots
+from ls_consensus.kinds.text.transcript import Transcript
+from ls_consensus.kinds.text.word_slots import WordSlots
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
-from ls_consensus.slots import AnswerSet, Consensus, Slot, TaskVotes
+from ls_consensus.slots import AnswerSet, Consensus, Dispute, Slot, TaskVotes
 from ls_consensus.stats.arrays import Floats
 
 _COMMENT_NAME = re.compile("comment|note|remark|feedback", re.IGNORECASE)
+_REASON_NAME = re.compile("why|reason|expla|rational|justif", re.IGNORECASE)
+_WORK_NAME = re.compile("transl|transcr|summar|caption|paraphr|rewrit", re.IGNORECASE)
+_ENOUGH = 5000  # characters of an answer that show what sort of text it is
 
 
 class TextKind(Kind[Transcript, WordTable, TextModel]):
@@ -49,19 +56,25 @@ class TextKind(Kind[Transcript, WordTable, TextModel]):
 
     def __init__(self, control: Control, options: Options, weights: SamPlusWeights | None = None) -> None:
         super().__init__(control, options)
-        self.tokenizer = Tokenizer(options.unreadable, options.normalize)
-        self._aggregator = TextAggregator(self.tokenizer, options, weights or shipped_weights())
+        preparer = Preparer(options)
+        self.tokenizer, self.read = preparer.tokenizer, preparer.read
+        if control.per_region and options.text_mode == "auto":  # a few words of a line show too little
+            options = replace(options, text_mode="transcript")
+        self._aggregator = TextAggregator(preparer, options, weights or shipped_weights())
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> Transcript | None:
         entries = decode_entries(items, self.control)
-        return None if entries is None else self.tokenizer.read(entries)
+        return None if entries is None else self.read(entries)
 
     def encode(self, consensus: Consensus[Transcript]) -> list[Json]:
         if not consensus.gold.entries:
             return []
         item = self.item({"text": list(consensus.gold.entries)}, id=self.item_id)
+        notes = [f"To check: {consensus.review_reason}"] if consensus.review_reason else []
         if doubtful := doubtful_words(consensus.alignment, self.tokenizer):
-            item["meta"] = {"text": [f"Doubtful: {', '.join(doubtful)}"]}
+            notes.append(f"Doubtful: {', '.join(doubtful)}")
+        if notes:
+            item["meta"] = {"text": notes}
         return [item]
 
     def align(self, answer_sets: Sequence[AnswerSet[Transcript]]) -> WordTable:
@@ -76,30 +89,52 @@ class TextKind(Kind[Transcript, WordTable, TextModel]):
     def select(
         self, table: WordTable, probabilities: Iterator[tuple[SlotFeatures, Floats]], model: TextModel
     ) -> list[Consensus[Transcript]]:
-        answer_sets = iter(table.answer_sets)
-        return list(
-            chain.from_iterable(starmap(partial(self._aggregator.select, answer_sets), probabilities))
-        )
+        return list(chain.from_iterable(starmap(self._aggregator.select, probabilities)))
 
     def agreement(self, consensuses: Sequence[Consensus[Transcript]]) -> Agreement:
-        return measure_agreement([consensus.answer_set for consensus in consensuses], self.options.seed)
+        compared = [replace(c.answer_set, answers=c.alignment.alignment.answers) for c in consensuses]
+        agreement = measure_agreement(compared, self.options.seed)
+        if not (free := sum(consensus.method == free_text.METHOD for consensus in consensuses)):
+            return agreement
+        note = (
+            f"Free text: the answers to {free:,} of {len(consensuses):,} tasks are taken for independent "
+            "wordings, so the gold is the most central whole answer. `--text-mode transcript` merges their "
+            "words instead."
+        )
+        return replace(agreement, details={**agreement.details, "free_text_tasks": free}, notes=(note,))
 
     def slots(self, consensus: Consensus[Transcript]) -> list[Slot]:
-        return word_slots(consensus, self.tokenizer)
+        return text_slots(consensus, self.tokenizer)
+
+    def disputes(self, consensus: Consensus[Transcript], slots: Sequence[Slot] = ()) -> list[Dispute]:
+        return text_disputes(consensus, self.tokenizer)
 
     def describe(self, consensus: Consensus[Transcript], slots: Sequence[Slot]) -> View:
-        words = (slot for slot in slots if slot.disputed and "set_aside" not in slot.detail)
-        return View(" ".join([slot.gold for slot in slots if slot.gold]), words)
+        words = [slot for slot in slots if "about" not in slot.detail]
+        shown = (slot for slot in slots if slot.detail.get("about") in (None, "wording", "speaker"))
+        disputed = (slot for slot in words if slot.disputed and "set_aside" not in slot.detail)
+        return View(" ".join([slot.gold for slot in shown if slot.gold]), disputed)
 
     def comment_reason(self, project_votes: Sequence[TaskVotes]) -> str | None:
+        name = self.control.name
         if self.control.is_on("required"):
             return None
         votes = sum(bool(vote.items) for task_votes in project_votes for vote in task_votes.votes)
         # Where exactly half fill it in, as one of two people, its name decides.
-        rare = 2 * times_filled(self.control, project_votes) < votes + bool(
-            _COMMENT_NAME.search(self.control.name)
-        )
-        return "is left empty by most people" if rare else None
+        if 2 * times_filled(self.control, project_votes) < votes + bool(_COMMENT_NAME.search(name)):
+            return "is left empty by most people"
+        if self.control.per_region or self.options.text_mode != "auto" or _WORK_NAME.search(name):
+            return None
+        tasks = [
+            [
+                self.tokenizer.read([typed_text([i for i in vote.items if i.control == name])[:_ENOUGH]])
+                for vote in task_votes.votes
+            ]
+            for task_votes in project_votes[:: 1 + len(project_votes) // free_text.MOST_TASKS]
+        ]
+        free = free_text.is_free_text_project(tasks)
+        own_words = free if free is not None else _REASON_NAME.search(name)
+        return "holds each person's own wording beside another question" if own_words else None
 
     def score(self, pairs: Sequence[tuple[Transcript, Transcript]], model: TextModel) -> Floats:
         return _score_rows(np.array([word_error_rate(*pair, self.options.normalize) for pair in pairs]))

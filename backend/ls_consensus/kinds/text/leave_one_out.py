@@ -12,8 +12,8 @@ class LeaveOneOutErrors(NamedTuple):
     """Counts for each row."""
 
     errors: Floats  # where the others are tied, half an error
-    words: Floats  # in the others' gold, where this row voted
-    skipped: Floats  # words of the gold on which it abstained
+    words: Floats  # in the others' gold, where this row voted or skipped a passage
+    unread: Floats  # words of the gold that it could not make out
 
 
 def leave_one_out_errors(matrix: WordMatrix, row_weight: Floats) -> LeaveOneOutErrors:
@@ -33,7 +33,11 @@ def leave_one_out_errors(matrix: WordMatrix, row_weight: Floats) -> LeaveOneOutE
     compared = matrix.slot_voters[slot] > 1
 
     in_gold = np.append(is_word, False)[best]
-    abstained = np.ones(len(matrix.cell_row), dtype=bool)
+    abstained = ~matrix.cell_skipped
     abstained[matrix.vote_cell] = False
-    skipped = sums(matrix.cell_row[abstained], in_gold[matrix.cell_slot[abstained]], matrix.rows)
-    return LeaveOneOutErrors(matrix.per_row(wrong * compared), matrix.per_row(words * compared), skipped)
+    unread, skipped = (
+        sums(matrix.cell_row[cells], in_gold[matrix.cell_slot[cells]], matrix.rows)
+        for cells in (abstained, matrix.cell_skipped)
+    )
+    errors = matrix.per_row(wrong * compared) + skipped
+    return LeaveOneOutErrors(errors, matrix.per_row(words * compared) + skipped, unread)

@@ -1,6 +1,6 @@
 """Many answer sets' output matrices as flat arrays, so that all slots are scored at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -22,9 +22,16 @@ class WordMatrix:
     """
 
     def __init__(
-        self, answer_sets: Sequence[Sequence[Row]], gaps_vote: bool = True, spread: bool = True
+        self,
+        answer_sets: Sequence[Sequence[Row]],
+        gaps_vote: bool = True,
+        spread: bool = True,
+        skips: Iterable[tuple[int, int, int, int]] = (),
     ) -> None:
-        """With `spread`, a marker covers the gaps on either side of it."""
+        """With `spread`, a marker covers the gaps on either side of it.
+
+        `skips` are runs of gaps that abstain: the answer set, the row, the first slot and the end.
+        """
         self.sets = len(answer_sets)
         self.heights = np.array([len(rows) for rows in answer_sets], dtype=np.intp)
         self.widths = np.array([len(rows[0]) for rows in answer_sets], dtype=np.intp)
@@ -36,7 +43,11 @@ class WordMatrix:
         self.first_cell = starts(self.widths[self.row_set])
         self.vocabulary, self.cell_word = numbered(chain.from_iterable(chain(*answer_sets)), (GAP, UNREAD))
 
-        abstains = self.cell_word == MARKER
+        self.cell_skipped = np.zeros(len(self.cell_word), dtype=bool)
+        for number, row, start, end in skips:
+            first = self.first_cell[self.first_row[number] + row]
+            self.cell_skipped[first + start : first + end] = True
+        abstains = (self.cell_word == MARKER) | self.cell_skipped
         if not gaps_vote:
             abstains |= self.cell_word == NO_WORD
         elif spread and abstains.any():

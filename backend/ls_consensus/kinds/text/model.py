@@ -3,7 +3,6 @@
 An answer set is always judged by what the *other* answer sets taught, so that nobody vouches for themselves.
 """
 
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -12,12 +11,15 @@ import numpy as np
 
 from ls_consensus.align.words import GAP, UNREAD
 from ls_consensus.kinds.text import lexicon
-from ls_consensus.kinds.text.abilities import PRIOR_ANSWERS, Abilities, learn_abilities
+from ls_consensus.kinds.text.abilities import PRIOR_ANSWERS, Abilities, Ability, learn_abilities
 from ls_consensus.kinds.text.annotator_features import HABITS, departures
 from ls_consensus.kinds.text.batch import AnswerSets, Batch
+from ls_consensus.kinds.text.free_text import is_free_text_project
 from ls_consensus.kinds.text.frequency import frequency_of
-from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, WordMatrix
-from ls_consensus.stats.arrays import Floats, Ints, neighbours, numbered, starts
+from ls_consensus.kinds.text.transcript import Transcript
+from ls_consensus.kinds.text.word_counts import ProvisionalGold, WordCounts
+from ls_consensus.slots import AnswerSet
+from ls_consensus.stats.arrays import Floats, Ints, numbered, starts
 from ls_consensus.stats.leave_one_out import Entries, LeaveOneOutSums
 from ls_consensus.stats.shrinkage import shrink
 
@@ -27,25 +29,24 @@ class TextModel:
     """Counts of annotators' errors and of the provisional gold's words, by answer set."""
 
     answer_sets: dict[Hashable, int]
+    compared: int  # how many of them have several answers
     abilities: Abilities
-    habits: LeaveOneOutSums  # by person: answer sets, and each of HABITS
-    vocabulary: dict[str, int]
-    words: LeaveOneOutSums  # by word: its share of the votes, times in the gold, and that share squared
-    word_pairs: LeaveOneOutSums  # in the gold; the start and end of a text count as NO_WORD
-    gold_words: int
+    habits: LeaveOneOutSums  # by person: answers, and each of HABITS
+    counts: WordCounts
     language: str | None
+    free_text: bool | None  # None if the project is too small to tell
 
     def places(self, answer_sets: AnswerSets) -> Ints:
-        return np.array(
-            [self.answer_sets.get(answer_set.key, -1) for answer_set in answer_sets], dtype=np.intp
-        )
+        return np.array([self.answer_sets.get(one.key, -1) for one in answer_sets], dtype=np.intp)
+
+    def ability_in(self, answer_set: AnswerSet[Transcript]) -> Ability:
+        """Of each of its sources, in order."""
+        people = self.abilities.numbers(list(answer_set.answers))
+        return self.abilities.of(self.places([answer_set]).repeat(len(people)), people)
 
     def habits_of(self, answer_set: Ints, person: Ints) -> list[Floats]:
-        answer_sets, *totals = self.habits.elsewhere(answer_set, person)
-        return [shrink(total, answer_sets, 0.0, PRIOR_ANSWERS) for total in totals]
-
-    def pair(self, first: Ints, second: Ints) -> Ints:
-        return np.where((first < 0) | (second < 0), -1, first * len(self.vocabulary) + second)
+        answers, *totals = self.habits.elsewhere(answer_set, person)
+        return [shrink(total, answers, 0.0, PRIOR_ANSWERS) for total in totals]
 
 
 def learn(batches: Sequence[Batch], word_frequency: bool) -> TextModel:
@@ -54,53 +55,40 @@ def learn(batches: Sequence[Batch], word_frequency: bool) -> TextModel:
     abilities = learn_abilities(batches, places)
     known = numbered(chain.from_iterable(batch.matrix.vocabulary for batch in batches), (GAP, UNREAD))[0]
     vocabulary = {word: number for number, word in enumerate(known)}
-
-    votes = [_ProvisionalGold(*both, abilities, vocabulary) for both in zip(batches, places, strict=True)]
-    used = Counter(known[word] for vote in votes for word in vote.gold[vote.gold > MARKER].tolist())
-    language = lexicon.recognise(used) if word_frequency and used else None
-    answer_sets = (answer_set for batch in batches for answer_set in batch.answer_sets)
+    golds = [_vote(*both, abilities, vocabulary) for both in zip(batches, places, strict=True)]
+    counts = WordCounts(vocabulary, golds)
+    language = lexicon.recognise(counts.used) if word_frequency and counts.total else None
+    habits = [
+        _habits(gold, abilities.numbers(batch.annotators), language)
+        for batch, gold in zip(batches, golds, strict=True)
+    ]
+    answer_sets = [answer_set for batch in batches for answer_set in batch.answer_sets]
+    compared = [one.answers.values() for one in answer_sets if len(one.answers) > 1]
     return TextModel(
         {answer_set.key: place for place, answer_set in enumerate(answer_sets)},
+        len(compared),
         abilities,
-        LeaveOneOutSums.of([vote.habits(language) for vote in votes], 1 + len(HABITS)),
-        vocabulary,
-        LeaveOneOutSums.of([vote.words() for vote in votes], 3),
-        LeaveOneOutSums.of([vote.word_pairs(len(known)) for vote in votes], 1),
-        used.total(),
+        LeaveOneOutSums.of(habits, 1 + len(HABITS)),
+        counts,
         language,
+        is_free_text_project(compared),
     )
 
 
-class _ProvisionalGold:
-    """A batch's provisional gold, by a vote weighed by ability. Words have the project's numbers."""
+def _vote(batch: Batch, places: Ints, abilities: Abilities, vocabulary: dict[str, int]) -> ProvisionalGold:
+    matrix = batch.matrix
+    weight = abilities.of(places[matrix.row_set], abilities.numbers(batch.annotators)).weight
+    share = matrix.shares(matrix.per_option(weight[matrix.vote_row]))
+    numbers = np.fromiter(map(vocabulary.__getitem__, matrix.vocabulary), np.intp)
+    gold = numbers[matrix.words_of(matrix.choose(share)[0])]
+    matrix.shed()
+    return ProvisionalGold(matrix, places, numbers[matrix.option_word], share, gold)
 
-    def __init__(self, batch: Batch, places: Ints, abilities: Abilities, vocabulary: dict[str, int]) -> None:
-        matrix: WordMatrix = batch.matrix
-        self._matrix, self._places = matrix, places
-        self._people = abilities.numbers(batch.annotators)
-        weight = abilities.of(places[matrix.row_set], self._people).weight
-        self._share = matrix.shares(matrix.per_option(weight[matrix.vote_row]))
-        self._numbers = np.fromiter(map(vocabulary.__getitem__, matrix.vocabulary), np.intp)
-        self.gold = self._numbers[matrix.words_of(matrix.choose(self._share)[0])]
-        matrix.shed()
 
-    def habits(self, language: str | None) -> Entries:
-        matrix = self._matrix
-        cast = np.bincount(matrix.vote_row, minlength=matrix.rows) + 2
-        shown = departures(matrix, self._share, frequency_of(matrix, [language] * matrix.sets))
-        rates = [matrix.per_row(of_options[matrix.vote_option]) / cast for of_options in shown]
-        matrix.shed()
-        return self._places[matrix.row_set], self._people, np.ones(matrix.rows), *rates
-
-    def words(self) -> Entries:
-        slot, word = self._matrix.option_slot, self._numbers[self._matrix.option_word]
-        answer_set = self._places[self._matrix.slot_set[slot]]
-        return answer_set, word, self._share, word == self.gold[slot], self._share**2
-
-    def word_pairs(self, size: int) -> Entries:
-        gold, filled = self.gold, self.gold > MARKER
-        sides = neighbours(filled, self._matrix.slot_set)
-        before, after = (np.append(gold, NO_WORD)[side[filled]] for side in sides)
-        answer_set, ends = self._places[self._matrix.slot_set[filled]], after == NO_WORD
-        pairs = np.concatenate([before * size + gold[filled], gold[filled][ends] * size + NO_WORD])
-        return np.concatenate([answer_set, answer_set[ends]]), pairs, np.ones(len(pairs))
+def _habits(gold: ProvisionalGold, people: Ints, language: str | None) -> Entries:
+    matrix = gold.matrix
+    cast = np.bincount(matrix.vote_row, minlength=matrix.rows) + 2
+    shown = departures(matrix, gold.share, frequency_of(matrix, [language] * matrix.sets))
+    rates = [matrix.per_row(of_options[matrix.vote_option]) / cast for of_options in shown]
+    matrix.shed()
+    return gold.places[matrix.row_set], people, np.ones(matrix.rows), *rates

@@ -1,159 +1,218 @@
-"""From answer sets of transcripts to their results."""
+"""From answer sets of transcripts to their consensuses."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
-from ls_consensus.kinds.text import sam, samplus
+from ls_consensus.kinds.text import free_text, sam, samplus
 from ls_consensus.kinds.text.alignment import WordAlignment, align_answers
 from ls_consensus.kinds.text.batch import AnswerSets, Batch
+from ls_consensus.kinds.text.choices import WHOLE_ANSWER, apply_to_marks, chosen_words
 from ls_consensus.kinds.text.detokenize import Detokenizer
 from ls_consensus.kinds.text.features import SlotFeatures
+from ls_consensus.kinds.text.free_text import WholeAnswer
 from ls_consensus.kinds.text.leave_one_out import leave_one_out_errors
 from ls_consensus.kinds.text.matrix import NO_WORD, WordMatrix
 from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.network import SamPlusWeights
-from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
+from ls_consensus.kinds.text.passages import review_reason
+from ls_consensus.kinds.text.preparation import Preparer
+from ls_consensus.kinds.text.structure_votes import MarkSlot, vote_on_marks
+from ls_consensus.kinds.text.structure_writer import write_marks
+from ls_consensus.kinds.text.transcript import ENTRY_BREAK, UNREACHED, Transcript, has_break
+from ls_consensus.kinds.text.word_slots import WordSlots
 from ls_consensus.options import Options
 from ls_consensus.slots import AnswerSet, Consensus
 from ls_consensus.stats.arrays import Bools, Floats, Ints
 
+_PLAINLY_ALIKE = 0.65  # in words: two such answers need no closer look to be transcripts
 
-@dataclass(slots=True)
-class WordSlots:
-    """How one answer set's gold came about. Arrays run over its slots, unless they say otherwise."""
-
-    alignment: WordAlignment
-    pieces: list[str]  # of the gold's words
-    words: list[str]  # the gold's, as they are compared
-    filled: Bools
-    probability: Floats
-    disputed: Bools
-    tied: Bools
-    voting: Bools  # rows by slots
-    left_out_error: Floats  # each row's word error rate against the others
+Chosen = Mapping[int, tuple[str, str | None]]  # as `chosen_words` gives them
 
 
 @dataclass(frozen=True)
 class TextAggregator:
     """Aligns, scores and selects words by the method that the options name."""
 
-    tokenizer: Tokenizer
+    preparer: Preparer
     options: Options
     weights: SamPlusWeights
 
     def aligned(self, answer_sets: AnswerSets) -> Batch:
-        alignments = [
-            align_answers(answer_set.answers, screen=self.options.text_method == "sam+")
-            for answer_set in answer_sets
-        ]
-        batch = Batch.of(answer_sets, alignments, gaps_vote=self.options.omissions == "vote")
+        screen = self.options.text_method == "sam+"
+        prepared = (self.preparer.prepare(answer_set.answers) for answer_set in answer_sets)
+        batch = self._batch(answer_sets, [align_answers(*answers, screen) for answers in prepared])
         batch.matrix.shed()  # a fit holds every batch at once
         return batch
 
+    def scored(self, batch: Batch, model: TextModel) -> tuple[SlotFeatures, Floats]:
+        features = SlotFeatures(self._settled(batch, model), model, self.options.word_frequency)
+        return features, samplus.score_options(features, self.weights)
+
+    def select(self, features: SlotFeatures, scores: Floats) -> Iterator[Consensus[Transcript]]:
+        answer_sets, alignments, matrix = features.batch
+        chosen = [
+            chosen_words(answer_set.choices, alignment, self.preparer.tokenizer) if answer_set.choices else {}
+            for answer_set, alignment in zip(answer_sets, alignments, strict=True)
+        ]
+        numbers = {word: number for number, word in enumerate(matrix.vocabulary)} if any(chosen) else {}
+        fixed = {
+            first + column: numbers[word]
+            for first, own in zip(matrix.first_slot.tolist(), chosen, strict=False)
+            for column, (word, _) in own.items()
+        }
+        gold, tied = self._gold(features, scores, fixed)
+        gold[list(fixed)], tied[list(fixed)] = list(fixed.values()), False
+        probability, errors = samplus.confidence(features, scores, gold, self.weights, list(fixed))
+        all_columns = self._columns(features, gold, tied, probability, chosen)
+        for answer_set, columns, error in zip(answer_sets, all_columns, errors.tolist(), strict=True):
+            consensus = self._consensus(answer_set, columns, error)
+            yield self._as_whole_answer(consensus, features.model) or consensus
+
+    def _batch(self, answer_sets: AnswerSets, alignments: Sequence[WordAlignment]) -> Batch:
+        gaps_vote, skips_abstain = self.options.omissions == "vote", self.options.text_method == "sam+"
+        return Batch.of(answer_sets, alignments, gaps_vote, skips_abstain)
+
     def _settled(self, batch: Batch, model: TextModel) -> Batch:
         """Between unrelated groups of answers that are equally large, the abler one is kept."""
-        alignments = list(batch.alignments)
-        for number, (answer_set, alignment) in enumerate(
-            zip(batch.answer_sets, batch.alignments, strict=True)
-        ):
-            if alignment.contested:
-                people = list(answer_set.answers)
-                places = model.places([answer_set]).repeat(len(people))
-                weight = model.abilities.of(places, model.abilities.numbers(people)).weight
-                standing = dict(zip(people, weight.tolist(), strict=True))
-                alignments[number] = align_answers(answer_set.answers, screen=True, standing=standing)
-        if all(
-            new.annotators == old.annotators for new, old in zip(alignments, batch.alignments, strict=True)
-        ):
-            return batch
-        return Batch.of(batch.answer_sets, alignments, gaps_vote=self.options.omissions == "vote")
+        alignments, changed = list(batch.alignments), False
+        for number, (answer_set, old) in enumerate(zip(batch.answer_sets, batch.alignments, strict=True)):
+            if old.contested:
+                standing = dict(zip(answer_set.answers, model.ability_in(answer_set).weight, strict=True))
+                alignments[number] = align_answers(*self.preparer.prepare(answer_set.answers), True, standing)
+                changed |= alignments[number].annotators != old.annotators
+        return self._batch(batch.answer_sets, alignments) if changed else batch
 
-    def scored(self, batch: Batch, model: TextModel) -> tuple[SlotFeatures, Floats]:
-        evidence = SlotFeatures(self._settled(batch, model), model, self.options.word_frequency)
-        return evidence, samplus.score_options(evidence, self.weights)
-
-    def select(
-        self, answer_sets: Iterator[AnswerSet[Transcript]], evidence: SlotFeatures, scores: Floats
-    ) -> list[Consensus[Transcript]]:
-        matrix, alignments = evidence.matrix, evidence.alignments
+    def _gold(self, features: SlotFeatures, scores: Floats, fixed: Mapping[int, int]) -> tuple[Ints, Bools]:
+        """The word in each slot, and whether a tie rule chose it. `fixed` are a reviewer's, by slot."""
+        matrix = features.matrix
         if self.options.text_method == "majority":
-            gold, tied = _whole_rows(matrix, [_commonest(alignment) for alignment in alignments])
+            gold, tied = _commonest_rows(matrix, features.alignments)
+            return features.forms.without_untyped(gold), tied
+        if self.options.text_method == "sam":
+            options, tied = sam.infer(matrix)[-2:]
         else:
-            chosen, tied = (
-                sam.infer(matrix)[-2:]
-                if self.options.text_method == "sam"
-                else samplus.choose(evidence, scores)
+            wanted = np.full(matrix.slots, -1)
+            wanted[list(fixed)] = list(fixed.values())
+            required = np.flatnonzero(matrix.option_word == wanted[matrix.option_slot]).tolist()
+            options, tied = samplus.choose(features, scores, required)
+        return features.forms.without_untyped(matrix.words_of(options)), tied
+
+    def _columns(
+        self, features: SlotFeatures, gold: Ints, tied: Bools, probability: Floats, chosen: Sequence[Chosen]
+    ) -> Iterator[WordSlots]:
+        """The batch's arrays, cut up by answer set."""
+        (answer_sets, alignments, matrix), tokenizer = features.batch, self.preparer.tokenizer
+        filled, disputed = gold != NO_WORD, matrix.slot_options > 1
+        disputed[matrix.cell_slot[matrix.cell_skipped]] = True
+        disputed &= matrix.per_slot(matrix.option_word != NO_WORD) > 0
+        voting = np.zeros(len(matrix.cell_row), dtype=bool)
+        voting[matrix.vote_cell] = True
+        errors, compared, unread = leave_one_out_errors(matrix, features.ability.weight)
+        left_out_error = (errors + unread) / np.maximum(compared + unread, 1)
+        words = [matrix.vocabulary[word] for word in gold.tolist()]
+        all_pieces = Detokenizer(matrix, alignments, features.forms, gold, tokenizer).write()
+        bounds = pairwise(matrix.first_slot.tolist()), pairwise(matrix.first_row.tolist())
+        for answer_set, alignment, pieces, own, (start, end), (top, bottom) in zip(
+            answer_sets, alignments, all_pieces, chosen, *bounds, strict=True
+        ):
+            cells = voting[matrix.first_cell[top] : matrix.first_cell[bottom]].reshape(
+                bottom - top, end - start
             )
-            gold = matrix.words_of(chosen)
-        gold = evidence.forms.without_untyped(gold)
-        probability, error = samplus.confidence(evidence, scores, gold, self.weights)
-        return _consensuses(answer_sets, evidence, gold, tied, probability, error, self.tokenizer)
+            marks: list[MarkSlot] = []
+            written = pieces
+            if any(alignment.marks) or any(has_break("".join(row).lstrip()) for row in alignment.pieces):
+                spellings = [tokenizer.split(piece)[1] for piece in pieces[:-1]]
+                marks = vote_on_marks(alignment, filled[start:end], cells, spellings, tokenizer)
+                if answer_set.choices:
+                    apply_to_marks(answer_set.choices, alignment, marks)
+                written = write_marks(pieces, words[start:end], alignment, marks, tokenizer)
+            yield WordSlots(
+                alignment,
+                words[start:end],
+                filled[start:end],
+                probability[start:end],
+                disputed[start:end],
+                tied[start:end],
+                cells,
+                left_out_error[top:bottom],
+                pieces,
+                written,
+                marks,
+                {column: value for column, (_, value) in own.items()},
+            )
+
+    def _consensus(
+        self, answer_set: AnswerSet[Transcript], columns: WordSlots, error: float
+    ) -> Consensus[Transcript]:
+        alignment = columns.alignment
+        typed = {answer_set.answers[who].entries for who in alignment.annotators}
+        entries = typed.pop()
+        if typed or UNREACHED in "".join(entries):
+            entries = tuple(filter(None, map(str.strip, "".join(columns.written).split(ENTRY_BREAK))))
+        confirmed = (WHOLE_ANSWER, None) in [choice[:2] for choice in answer_set.choices]
+        # What is set aside shows as one more slot.
+        further = bool(alignment.aside) + sum(slot.disputed for slot in columns.marks)
+        tied = columns.tied.any() or any(slot.tied for slot in columns.marks)
+        return Consensus(
+            answer_set,
+            self.preparer.tokenizer.read(entries, limited=False),
+            error,
+            alignment.agreement,
+            int(np.count_nonzero(columns.filled | columns.disputed)) + further,
+            int(np.count_nonzero(columns.disputed)) + further,
+            bool(tied or (alignment.contested and not confirmed)),
+            columns,
+            None if confirmed else review_reason(columns, self.options.review_below),
+        )
+
+    def _as_whole_answer(
+        self, consensus: Consensus[Transcript], model: TextModel
+    ) -> Consensus[Transcript] | None:
+        """One person's answer as the gold, if the answers are free text or a reviewer chose it."""
+        answer_set, alignment = consensus.answer_set, consensus.alignment.alignment
+        free, whole = self._is_free_text(alignment, model), None
+        if free:
+            standing = dict(zip(answer_set.answers, model.ability_in(answer_set).weight, strict=True))
+            whole = free_text.most_central(
+                {who: answer_set.answers[who] for who in alignment.answers}, standing
+            )
+        for key, value, _ in answer_set.choices:
+            for who in alignment.answers if key == WHOLE_ANSWER and (value or free) else ():
+                if answer_set.answers[who].text.strip() == (value or ""):
+                    whole = WholeAnswer(who, 0.0)
+        if whole is None:
+            return None
+        return Consensus(
+            answer_set,
+            answer_set.answers[whole.source],
+            whole.expected_error,
+            consensus.agreement,
+            1,
+            int(len({text.words for text in alignment.answers.values()}) > 1),
+            whole.tied,
+            replace(consensus.alignment, whole=whole),
+            method=free_text.METHOD if free else None,
+        )
+
+    def _is_free_text(self, alignment: WordAlignment, model: TextModel) -> bool:
+        if self.options.text_mode != "auto" or self.options.text_method != "sam+":
+            return self.options.text_mode == "free"
+        if model.free_text or max(alignment.closest) >= _PLAINLY_ALIKE:
+            return bool(model.free_text)
+        return free_text.is_free_text_task(alignment.answers.values(), model.free_text is False)
 
 
-def _commonest(alignment: WordAlignment) -> tuple[int, bool]:
-    """The first row with the commonest whole answer, and whether another answer is as common."""
-    answers = [transcript.words for transcript in alignment.transcripts]
-    (winner, most), *others = Counter(answers).most_common(2)
-    return answers.index(winner), any(count == most for _, count in others)
-
-
-def _whole_rows(matrix: WordMatrix, winners: Sequence[tuple[int, bool]]) -> tuple[Ints, Bools]:
-    rows = matrix.first_row[:-1] + np.array([row for row, _ in winners], dtype=np.intp)
-    tied = np.array([tie for _, tie in winners], dtype=bool)[matrix.slot_set] & (matrix.slot_options > 1)
+def _commonest_rows(matrix: WordMatrix, alignments: Sequence[WordAlignment]) -> tuple[Ints, Bools]:
+    """The words of each set's commonest whole answer, and the disputed slots where another is as common."""
+    rows, ties = [], []
+    for first, alignment in zip(matrix.first_row.tolist(), alignments, strict=False):
+        answers = [transcript.words for transcript in alignment.transcripts]
+        (winner, most), *others = Counter(answers).most_common(2)
+        rows.append(first + answers.index(winner))
+        ties.append(any(count == most for _, count in others))
+    tied = np.array(ties, dtype=bool)[matrix.slot_set] & (matrix.slot_options > 1)
     return matrix.cell_word[np.isin(matrix.cell_row, rows)], tied
-
-
-def _consensuses(
-    answer_sets: Iterator[AnswerSet[Transcript]],
-    evidence: SlotFeatures,
-    gold: Ints,
-    tied: Bools,
-    probability: Floats,
-    error: Floats,
-    tokenizer: Tokenizer,
-) -> list[Consensus[Transcript]]:
-    matrix, alignments = evidence.matrix, evidence.alignments
-    filled, disputed = gold != NO_WORD, matrix.slot_options > 1
-    voting = np.zeros(len(matrix.cell_row), dtype=bool)
-    voting[matrix.vote_cell] = True
-    errors, words, skipped = leave_one_out_errors(matrix, evidence.ability.weight)
-    leave_one_out = (errors + skipped) / np.maximum(words + skipped, 1)
-    sizes, disputes, ties = (matrix.per_set(flags).tolist() for flags in (filled | disputed, disputed, tied))
-    first_slot, first_row = matrix.first_slot.tolist(), matrix.first_row.tolist()
-    gold_words = [matrix.vocabulary[word] for word in gold.tolist()]
-    written = Detokenizer(matrix, alignments, evidence.forms, gold, tokenizer).write()
-    consensuses = []
-    for answer_set, (alignment, (pieces, entries)) in enumerate(zip(alignments, written, strict=True)):
-        slots, rows = (
-            slice(*first_slot[answer_set : answer_set + 2]),
-            slice(*first_row[answer_set : answer_set + 2]),
-        )
-        cells = voting[matrix.first_cell[rows.start] : matrix.first_cell[rows.stop]]
-        columns = WordSlots(
-            alignment,
-            pieces,
-            gold_words[slots],
-            filled[slots],
-            probability[slots],
-            disputed[slots],
-            tied[slots],
-            cells.reshape(len(alignment.rows), alignment.width),
-            leave_one_out[rows],
-        )
-        aside = bool(alignment.aside)  # what is set aside shows as one more slot
-        consensuses.append(
-            Consensus(
-                next(answer_sets),
-                tokenizer.read(entries, limited=False),
-                float(error[answer_set]),
-                alignment.agreement,
-                int(sizes[answer_set]) + aside,
-                int(disputes[answer_set]) + aside,
-                bool(ties[answer_set]) or alignment.contested,
-                columns,
-            )
-        )
-    return consensuses

@@ -1,10 +1,13 @@
 """A consensus's alignment as text to show."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from ls_consensus.kinds.text.detokenize import parts_between
-from ls_consensus.kinds.text.select import WordSlots
-from ls_consensus.kinds.text.transcript import UNREACHED, Tokenizer, Transcript
+from ls_consensus.kinds.text.choices import WHOLE_ANSWER, mark_keys, word_keys
+from ls_consensus.kinds.text.punctuation import parts_between
+from ls_consensus.kinds.text.structure import LINE_BREAK, MARKUP
+from ls_consensus.kinds.text.transcript import UNREACHED, Tokenizer, Transcript, has_break
+from ls_consensus.kinds.text.word_slots import WordSlots, spread
 from ls_consensus.records import Json
 from ls_consensus.slots import Consensus, Slot
 
@@ -12,73 +15,114 @@ DOUBTFUL_BELOW = 0.7
 _MOST_DOUBTFUL = 20
 
 
-def word_slots(consensus: Consensus[Transcript], tokenizer: Tokenizer) -> list[Slot]:
-    """A slot for each column, and a last one for the answers that were set aside, if any.
+def text_slots(consensus: Consensus[Transcript], tokenizer: Tokenizer) -> list[Slot]:
+    """A slot for each column and each mark, and a last one for any answers that were set aside.
 
     Votes for one word are one string; `detail["typed"]` has what a person typed where it differs.
+    A mark has `detail["about"]`. Free text has one slot, whose votes are the whole answers.
     """
     columns: WordSlots = consensus.alignment
+    if columns.whole:
+        return [whole_answer_slot(consensus)]
+    keys = word_keys(columns.alignment)
+    marks = _mark_slots(columns, keys)
+    slots: list[Slot] = []
+    word = 0
+    for slot in _word_slots(columns, keys, tokenizer):
+        if slot.gold:
+            slots += marks.pop((word, False), ())
+        slots.append(slot)
+        if slot.gold:
+            slots += marks.pop((word, True), ())
+            word += 1
+    slots += [slot for rest in marks.values() for slot in rest]
+    return [*slots, whole_answer_slot(consensus)] if columns.alignment.aside else slots
+
+
+def whole_answer_slot(consensus: Consensus[Transcript]) -> Slot:
+    """Its votes are all the answers if the gold is one of them, and else those that were set aside."""
+    columns: WordSlots = consensus.alignment
+    alignment, error = columns.alignment, consensus.expected_error
+    texts = {who: text.text.strip() or None for who, text in consensus.answer_set.answers.items()}
+    if columns.whole:
+        words = {who: text.words for who, text in alignment.answers.items()}
+        shown = {words[who]: texts[who] for who in [*words, columns.whole.source]}
+        votes = {who: shown[words[who]] for who in texts}
+        gold, detail = texts[columns.whole.source], {"about": "wording"}
+        return Slot(votes, gold, 1 - error, len(shown) > 1, columns.whole.tied, detail, WHOLE_ANSWER)
+    votes = dict.fromkeys(alignment.annotators) | {who: texts[who] for who in alignment.aside}
+    confirmed = (WHOLE_ANSWER, None) in [choice[:2] for choice in consensus.answer_set.choices]
+    probability, tied = (1.0, False) if confirmed else (1 - error, alignment.contested)
+    return Slot(votes, None, probability, True, tied, {"set_aside": sorted(alignment.aside)}, WHOLE_ANSWER)
+
+
+def doubtful_words(columns: WordSlots, tokenizer: Tokenizer) -> list[str]:
+    if columns.whole:
+        return []
+    words = zip(columns.pieces, columns.probability[columns.filled].tolist(), strict=False)
+    return [tokenizer.split(piece)[1] for piece, chance in words if chance < DOUBTFUL_BELOW][:_MOST_DOUBTFUL]
+
+
+def _word_slots(columns: WordSlots, keys: Sequence[str], tokenizer: Tokenizer) -> Iterator[Slot]:
     alignment = columns.alignment
     typed = [
-        _spread(_as_typed(pieces, transcript.tail, tokenizer), map(bool, row))
+        spread(_as_typed([*pieces, transcript.tail], tokenizer), row)
         for row, pieces, transcript in zip(
             alignment.rows, alignment.pieces, alignment.transcripts, strict=True
         )
     ]
-    gold = _spread(_as_typed(columns.pieces, consensus.gold.tail, tokenizer), columns.filled)
-    pieces = _spread(columns.pieces, columns.filled)
+    gold, written = (
+        columns.by_column(_as_typed(columns.pieces, tokenizer)),
+        columns.by_column(columns.written),
+    )
     people = sorted((who, row) for row, who in enumerate(alignment.annotators))
-    slots: list[Slot] = []
-    for slot, voting in enumerate(columns.voting.T.tolist()):
+    voting = columns.voting.copy()
+    for gap in alignment.omissions:  # whoever skipped a passage is shown to have nothing there
+        voting[gap.row, gap.start : gap.end] = True
+    first = columns.filled.argmax() if alignment.width else 0
+    for slot, voted in enumerate(voting.T.tolist()):
         if not (gold[slot] or columns.disputed[slot]):
             continue
         shown = {words[slot]: row[slot] for words, row in zip(alignment.rows[::-1], typed[::-1], strict=True)}
-        shown[columns.words[slot]] = gold[slot]
-        votes = {who: shown[alignment.rows[row][slot]] for who, row in people if voting[row]}
+        shown[columns.words[slot]] = value = columns.chosen.get(slot, gold[slot])
+        votes = {who: shown[alignment.rows[row][slot]] for who, row in people if voted[row]}
         detail: Json = {}
         own = {who: typed[row][slot] for who, row in people if UNREACHED not in (typed[row][slot] or "")}
         if differing := {who: word for who, word in own.items() if word != votes.get(who)}:
             detail["typed"] = differing
-        if slots and len((pieces[slot] or "").splitlines()) > 1:
+        if slot > first and has_break(written[slot] or ""):
             detail["break"] = True
         disputed, tied = bool(columns.disputed[slot]), bool(columns.tied[slot])
-        slots.append(Slot(votes, gold[slot], float(columns.probability[slot]), disputed, tied, detail))
-    if alignment.aside:
-        votes = dict.fromkeys(alignment.annotators) | {
-            who: text.text.strip() or None for who, text in alignment.aside.items()
-        }
-        slots.append(
-            Slot(
-                votes,
-                None,
-                1 - consensus.expected_error,
-                True,
-                alignment.contested,
-                {"set_aside": sorted(alignment.aside)},
-            )
-        )
+        yield Slot(votes, value, float(columns.probability[slot]), disputed, tied, detail, keys[slot])
+
+
+def _mark_slots(columns: WordSlots, keys: Sequence[str]) -> dict[tuple[int, bool], list[Slot]]:
+    """By the number of a word in the gold, and whether they follow it. Agreed line breaks get none."""
+    slots: defaultdict[tuple[int, bool], list[Slot]] = defaultdict(list)
+    names = columns.alignment.annotators
+    for slot, key in zip(columns.marks, mark_keys(columns.marks, keys), strict=True):
+        placed = slot.gold or slot.first
+        about = placed.mark.about
+        if about == LINE_BREAK and not slot.disputed:
+            continue
+        votes = dict(sorted((names[row], value) for row, value in slot.votes.items()))
+        detail: Json = {"about": about, "text": placed.mark.text.strip()}
+        if about == MARKUP:
+            detail |= {"closer": placed.mark.closer, "words": placed.last + 1 - placed.before}
+        place = (placed.before - 1, True) if placed.mark.text[:1].isspace() else (placed.before, False)
+        slots[place].append(Slot(votes, slot.value, slot.probability, slot.disputed, slot.tied, detail, key))
     return slots
 
 
-def doubtful_words(columns: WordSlots, tokenizer: Tokenizer) -> list[str]:
-    words = zip(columns.pieces, columns.probability[columns.filled].tolist(), strict=True)
-    return [tokenizer.split(piece)[1] for piece, chance in words if chance < DOUBTFUL_BELOW][:_MOST_DOUBTFUL]
-
-
-def _as_typed(pieces: Sequence[str], tail: str, tokenizer: Tokenizer) -> list[str]:
-    """Each word with the punctuation that clings to it."""
+def _as_typed(pieces: Sequence[str], tokenizer: Tokenizer) -> list[str]:
+    """Each word with the punctuation that clings to it. The last piece is the tail."""
     words: list[str] = []
-    for piece in pieces:
+    for piece in pieces[:-1]:
         between, word = tokenizer.split(piece)
         closing, _, opening = parts_between(between) if words else ("", "", between.strip())
         if words:
             words[-1] += closing
         words.append(opening + word)
     if words:
-        words[-1] += parts_between(tail)[0]
+        words[-1] += parts_between(pieces[-1])[0]
     return words
-
-
-def _spread(words: Iterable[str], filled: Iterable[bool]) -> list[str | None]:
-    supply = iter(words)
-    return [next(supply) if present else None for present in filled]

@@ -15,7 +15,17 @@ from ls_consensus.errors import LimitError
 if TYPE_CHECKING:
     import regex
 
-MARKERS = ("[?]", "[unclear]", "[inaudible]", "[illegible]", "[unintelligible]", "[unreadable]", "???")
+# What people put in brackets where they could not make something out, perhaps with a time or a guess.
+_UNCLEAR = """inaudible unclear illegible unintelligible unreadable indistinct indiscernible unk
+unverständlich unleserlich illisible incompréhensible ininteligible ilegible inaudível ilegível
+incomprensibile illeggibile onverstaanbaar onleesbaar неразборчиво нрзб 听不清 聞き取れず"""
+_UNCLEAR_WORD = rf"(?:{'|'.join(_UNCLEAR.split())})(?!\w)"
+_MARKER = (
+    rf"\[(?:[^\[\]\n]{{0,60}}\? ?|\?[^\[\]\n]{{1,60}}|(?:[\d:.]+ )?{_UNCLEAR_WORD}[^\[\]\n]{{0,80}})\]"
+    rf"|<{_UNCLEAR_WORD}[^<>\n]{{0,80}}>|\({_UNCLEAR_WORD}(?:[\d :.,]*|:[^()\n]{{1,80}})\)"
+    r"|\(\([^()\n]{0,80}\)\)|\?{3,}"
+)
+_TAG = r"\[/?[^\W\d][^\[\]\n\x1e]{0,60}\]|</?[^\W\d][^<>\n\x1e]{0,60}>"
 UNREACHED = "[\ufffc]"  # a marker that we put in ourselves: it abstains, and never enters the gold
 ENTRY_BREAK = "\x1e"  # parts a TextArea's entries while they are one text; it counts as white space
 
@@ -26,11 +36,14 @@ _STRAIGHTENED = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES))
 # Soft hyphen, joiners, direction marks, variation selectors and the Arabic tatweel change no word.
 _INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\ufeff\u0640"))
 _NO_PUNCTUATION = str.maketrans("`", "'", '!"#%&()*,-./:;?@[\\]_{}')
-_NOT_LATIN = re.compile(r"[^\x00-\x7f‘’“”–—…]")
+# Anything else can be cut into words by the plain pattern.
+_NOT_PLAIN = re.compile(r"[^\x00-\x27\x29-\x3b\x3d-\x5a\x5c-\x7f‘’“”–—…]|\?\?\?|\s[-.–][.0-9]")
+_SIGNED = re.compile(r"[-−–]?\.?(?<=.)[0-9]")
+_BREAK = re.compile(r"[\n\r\x1e]")
 
 
 class Transcript(NamedTuple):
-    """The pieces and the tail, joined, are the entries exactly as they were typed."""
+    """The pieces and the tail, joined, are the entries as `joined` gives them."""
 
     entries: tuple[str, ...]
     pieces: tuple[str, ...]  # each word with the spacing and punctuation before it
@@ -46,23 +59,23 @@ class Tokenizer:
     """Cuts text into words. `unreadable` are further markers for "could not make this out"."""
 
     def __init__(self, unreadable: Sequence[str] = (), normalize: bool = True) -> None:
-        markers = sorted({*MARKERS, UNREACHED, *unreadable}, key=lambda marker: (-len(marker), marker))
+        own = sorted({UNREACHED, *unreadable}, key=lambda marker: (-len(marker), marker))
         self.normalize = normalize
-        self._marker = "(?i:" + "|".join(map(_marker_pattern, markers)) + ")"
+        self._marker = "(?i:" + "|".join([*map(_marker_pattern, own), _MARKER]) + ")"
         self._is_marker = re.compile(self._marker)
-        self._marker_hint = re.compile("|".join(map(re.escape, map(str.lower, markers))))
+        self._own_marker = self._is_marker if unreadable else None
         self._shared: dict[str, str] = {}  # one copy of each piece and word, however often it is typed
         self._words = lru_cache(_MAX_CACHED)(self._shared_word)
         self._usual = normalize and not unreadable
         self.split = lru_cache(_MAX_CACHED)(self._split)
         # Most text needs no Unicode classes, and `re` is several times faster than `regex`.
-        word = r"[a-zA-Z0-9]+(?:(?:['’‘`]|(?<=[0-9])[.,:/](?=[0-9]))[a-zA-Z0-9]+)*|[&$+<=>]"
-        self._plain = re.compile(self._piece(word, r"[^a-zA-Z0-9&$+<=>]", r"[^a-zA-Z0-9&$+<=>\s]"))
+        word = r"[a-zA-Z0-9]+(?:(?:['’‘`]|(?<=[0-9])[.,:/](?=[0-9]))[a-zA-Z0-9]+)*|[&$%+<=>]"
+        self._plain = re.compile(self._piece(word, r"[^a-zA-Z0-9&$%+<=>]", r"[^a-zA-Z0-9&$%+<=>\s]"))
         self._plain_word = re.compile(word)
 
     def read(self, entries: Sequence[str], limited: bool = True) -> Transcript:
         """Raises LimitError for more than `limits.MAX_WORDS` words."""
-        text = ENTRY_BREAK.join([entry.replace(ENTRY_BREAK, "\n") for entry in entries])
+        text = joined(entries)
         if limited and len(text) > limits.MAX_WORDS:
             self._check_length(text)
         pieces = (self._plain if self._is_plain(text) else self._general).findall(text)
@@ -99,7 +112,10 @@ class Tokenizer:
             return UNREAD
         if not self.normalize:
             return unicodedata.normalize("NFC", "".join(piece.split()))
-        return found[0].lower().replace("`", "'") if found[0].isascii() else _folded(found[0]) or found[0]
+        word = found[0].lower().replace("`", "'") if found[0].isascii() else _folded(found[0]) or found[0]
+        if len(word) > 1 and word[0] in "[<":  # a tag, in either kind of bracket
+            return f"[{' '.join(word[1:-1].split())}]"
+        return "-" + word[1:] if len(word) > 1 and word[0] in "−–" else word
 
     def _check_length(self, text: str) -> None:
         if len(text) > _MAX_CHARACTERS:
@@ -109,11 +125,7 @@ class Tokenizer:
             raise LimitError(f"the transcript has more than the limit of {limits.MAX_WORDS:,} words")
 
     def _is_plain(self, text: str) -> bool:
-        if not text.isascii() and _NOT_LATIN.search(text):
-            return False
-        if self._usual and "[" not in text and "???" not in text:
-            return True
-        return not self._marker_hint.search(text.lower())
+        return not (_NOT_PLAIN.search(text) or (self._own_marker and self._own_marker.search(text)))
 
     def _piece(self, word: str, between: str, punctuation: str) -> str:
         return f"{between}*+(?:(?:{word}){'' if self.normalize else f'{punctuation}*+'}|\\Z)"
@@ -125,8 +137,11 @@ class Tokenizer:
         letter = rf"[[\p{{L}}\p{{N}}\p{{Co}}]--{UNSPACED}]"
         letters = rf"{letter}[{letter}\p{{M}}\xad\u200c\u200d]*"
         joiner = rf"['{_APOSTROPHES}]|(?<=\d)[.,:/](?=\d)"
-        single = rf"(?![|~])(?=&|[[{UNSPACED}\p{{Sm}}\p{{Sc}}\p{{So}}]--\p{{P}}])\X"
-        return regex.compile(rf"(?V1){self._marker}|{letters}(?:(?:{joiner}){letters})*|{single}")
+        single = rf"(?![|~])(?=[&%‰٪％]|[[{UNSPACED}\p{{Sm}}\p{{Sc}}\p{{So}}]--\p{{P}}])\X"
+        sign = r"(?:(?<=[\s(\x1e])[-−–]?\.?(?=[0-9]))?"
+        return regex.compile(
+            rf"(?V1){self._marker}|{_TAG}|{sign}{letters}(?:(?:{joiner}){letters})*|{single}"
+        )
 
     @cached_property
     def _general(self) -> "regex.Pattern[str]":
@@ -136,6 +151,17 @@ class Tokenizer:
         return regex.compile(
             "(?V1)" + self._piece(word, f"(?:(?!{word})(?s:.))", rf"(?:(?!{word})[^\s\x1e])")
         )
+
+
+def joined(entries: Sequence[str]) -> str:
+    """A TextArea's entries as one text. A number's sign needs a space before it to be told from a hyphen."""
+    text = ENTRY_BREAK.join([entry.replace(ENTRY_BREAK, "\n") for entry in entries])
+    return " " + text if _SIGNED.match(text) else text
+
+
+def has_break(text: str) -> bool:
+    """Whether it holds the end of a line or of an entry."""
+    return bool(_BREAK.search(text))
 
 
 def scoring_words(transcript: Transcript) -> Sequence[str]:
@@ -171,7 +197,7 @@ def _unspaced() -> "regex.Pattern[str]":
 
 
 def _marker_pattern(marker: str) -> str:
-    """A marker made of letters is a whole word: "xxx" is not found in "xxxl". "???" may run on."""
-    before = r"(?<!\w)" if marker[0].isalnum() else ""
-    after = r"(?!\w)" if marker[-1].isalnum() else r"\?*" if marker == "???" else ""
-    return before + re.escape(marker) + after
+    """A marker made of letters is a whole word: "xxx" is not found in "xxxl". An inner * is any text."""
+    before, after = (unicodedata.category(end)[0] in "LMN" for end in (marker[0], marker[-1]))
+    parts = re.split(r"(?<=[^*])\*(?=[^*])", marker)
+    return r"(?<!\w)" * before + r"[^\n\x1e]{0,80}?".join(map(re.escape, parts)) + r"(?!\w)" * after

@@ -49,6 +49,8 @@ class DisputedVotes:
             "evidence": np.log1p(ability.evidence),
             "crowd_error_here": self.set_error[matrix.row_set],
             "length": np.log1p(self._cast),
+            "skipped": sums(matrix.cell_row, matrix.cell_skipped, matrix.rows)
+            / (matrix.widths[matrix.row_set] + 1),
             "people": np.log(matrix.heights)[matrix.row_set],
             "closest_colleague": self.closest,
             "punctuates": np.array(["," in text for text in texts], dtype=bool),

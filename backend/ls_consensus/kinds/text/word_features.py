@@ -1,7 +1,6 @@
 """What speaks for a word apart from its votes: its spelling, its frequency and its neighbours."""
 
 from functools import cached_property
-from itertools import repeat
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -28,7 +27,7 @@ class WordFeatures:
         self.place = places[self.answer_set]
         self.is_word = matrix.option_word != NO_WORD
         vocabulary = matrix.vocabulary
-        self.known = np.fromiter(map(model.vocabulary.get, vocabulary, repeat(-1)), np.intp)
+        self.known = model.counts.numbers(vocabulary)
         self.letters = np.fromiter(map(len, vocabulary), np.intp)[matrix.option_word]
         self.split = np.array([" " in word for word in vocabulary])[matrix.option_word]
         self.apostrophe = np.array(["'" in word for word in vocabulary])[matrix.option_word]
@@ -38,7 +37,7 @@ class WordFeatures:
         self.mostly_numerals = (2 * numerals > words)[matrix.option_slot]
         self.written_elsewhere, self.gold_elsewhere, self.agreed_elsewhere = (
             count * self.is_word
-            for count in model.words.elsewhere(self.place, self.known[matrix.option_word])
+            for count in model.counts.words.elsewhere(self.place, self.known[matrix.option_word])
         )
 
     def spelling(self, share: Floats) -> Features:
@@ -82,7 +81,7 @@ class WordFeatures:
             "written_elsewhere": np.log1p(3 * self.written_elsewhere),
             "gold_elsewhere": np.log1p(self.gold_elsewhere),
             "undisputed_elsewhere": (self.agreed_elsewhere + 1.5) / (self.written_elsewhere + 2),
-            "project_size": np.full(matrix.options, np.log1p(self.model.gold_words / 100)),
+            "project_size": np.full(matrix.options, np.log1p(self.model.counts.total / 100)),
             "in_other_slots": np.minimum(1, np.bincount(twin, share)[twin] - share) * self.is_word,
         }
 
@@ -95,14 +94,26 @@ class WordFeatures:
         word = matrix.option_word
         left, right = np.append(word, NO_WORD)[left_option], np.append(word, NO_WORD)[right_option]
         # "No word" makes its two neighbours a pair.
-        (before,) = model.word_pairs.elsewhere(
-            self.place, model.pair(self.known[left], self.known[np.where(self.is_word, word, right)])
+        second = np.where(self.is_word, word, right)
+        project, known, place = model.counts, self.known, self.place
+        before, after = (
+            project.together(place, known[one], known[other])
+            for one, other in ((left, second), (word, right))
         )
-        (after,) = model.word_pairs.elsewhere(self.place, model.pair(self.known[word], self.known[right]))
+        classes = project.classes(matrix.vocabulary)
+        class_before = project.class_lift(place, classes[left], classes[second])
+        class_after = project.class_lift(place, classes[word], classes[right]) * self.is_word
+        fit, leader = class_before + class_after, known[gold[matrix.option_slot]]
         counts = np.append(self.gold_elsewhere, len(model.answer_sets))
         own = np.where(self.is_word, self.gold_elsewhere, counts[right_option])
-        total = model.gold_words + 1
+        total = model.counts.total + 1
         return {
+            "class_before": class_before,
+            "class_after": class_after,
+            "class_lead": fit
+            - (matrix.per_slot(fit) / np.maximum(matrix.slot_options, 1))[matrix.option_slot],
+            "mistaken_for_leader": np.log1p(3 * project.mistaken(place, leader, known[word])),
+            "leader_mistaken_for": np.log1p(3 * project.mistaken(place, known[word], leader)),
             "pair_before": np.log1p(before),
             "pair_after": np.log1p(after) * self.is_word,
             "lift_before": np.log((before + 0.3) / (counts[left_option] * own / total + 0.3)),
