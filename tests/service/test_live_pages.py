@@ -1,6 +1,5 @@
 """The dashboard in Chromium, over the running service and a real Label Studio."""
 
-
 import httpx
 from playwright.sync_api import expect
 

@@ -196,7 +196,11 @@ def _reference_scores(controls: Mapping[str, ControlResult], scored: Mapping[str
 
 
 def _by_id(project_votes: Sequence[TaskVotes]) -> list[TaskVotes]:
-    """So that neither sums nor samples depend on the order of a file or a page."""
-    return sorted(
-        project_votes, key=lambda task_votes: (isinstance(task_votes.task.id, str), task_votes.task.id)
-    )
+    """So that neither sums nor samples depend on the order of a file or a page, or on ids being text."""
+
+    def place(task_votes: TaskVotes) -> tuple[bool, int, str]:
+        id = task_votes.task.id
+        is_number = isinstance(id, int) or (id.isascii() and id.isdecimal() and len(id) < 20)
+        return not is_number, int(id) if is_number else 0, str(id)
+
+    return sorted(project_votes, key=place)

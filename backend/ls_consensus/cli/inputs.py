@@ -66,7 +66,8 @@ Columns = Annotated[
         "--columns",
         metavar="TASK,ANNOTATOR,ANSWER",
         help="A long table's columns, in this order or as task=...,annotator=...,answer=... "
-        "In place of answer=, choice=, number= or text= also sets the kind.",
+        "In place of answer=, choice=, number= or text= also sets the kind. For a table with a column "
+        "for each person, repeat annotator=.",
         rich_help_panel=_PANEL,
     ),
 ]

@@ -1,14 +1,18 @@
 """The values in a table's cells."""
 
+import ast
+import json
 import math
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
 from ls_consensus.errors import InputError
-from ls_consensus.records import RecordId
+from ls_consensus.readers.json_text import is_too_deep
+from ls_consensus.readers.results import type_of
+from ls_consensus.records import Json, RecordId
 
 _NUMBER = re.compile(r"[+-]?(\d+([., '’]\d+)*[.,]?|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’])\d{3}(\1\d{3})*")
@@ -16,6 +20,9 @@ _WHOLE = re.compile(r"(0|-?[1-9]\d{0,17})([.,]0+)?", re.ASCII)
 _EXPONENT = re.compile(r"(\d)(?:[.,]|(?=[Ee]))(\d*)[Ee]\+(\d\d)", re.ASCII)
 # These stand for "no answer" only among numbers: as choices they may be meant.
 MISSING = frozenset(("na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "."))
+
+# As pandas and spreadsheets fill a gap. "Nan" is a name, and "NA" or "None" may be a choice.
+GAPS = frozenset(("nan", "NaN", "<NA>", "#N/A"))
 
 _MANY_CHOICES = 20
 _LONG_CHOICE = 20
@@ -30,6 +37,50 @@ def is_blank(value: Any) -> bool:
     if isinstance(value, str):
         return not value.strip()
     return value is None or value == [] or (isinstance(value, float) and math.isnan(value))
+
+
+def is_missing(value: Any) -> bool:
+    return isinstance(value, str) and value.strip() in GAPS
+
+
+def literal(cell: str) -> Any:
+    """A list or an object in JSON's notation or, as pandas writes them, in Python's; else the cell itself."""
+    text = cell.strip()
+    if not text.startswith(("[", "{")) or not text.endswith(("]", "}")):
+        return cell
+    try:
+        if re.match(r"[\[{\s]*'", text) or re.match(r'\["[^"]*", \'', text):
+            # NumPy leaves out the commas, and Python would join such texts.
+            is_array = re.fullmatch(r"\[('[^']*'\s+)+'[^']*'\]", text)
+            value = re.findall(r"'([^']*)'", text) if is_array else ast.literal_eval(text)
+        else:
+            value = json.loads(text, strict=False)
+        json.dumps(value, allow_nan=False)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return cell
+    return cell if is_too_deep(value) else value
+
+
+def parse_column(rows: Sequence[Json], name: str) -> None:
+    """Replace the cells that hold an export's own shapes by their values, and a list of one text by that.
+
+    A typed answer may look like JSON too, as `[]` and `["yes"]` do. Those count only among other lists.
+    """
+    filled = [row for row in rows if isinstance(row.get(name), str) and row[name]]
+    values = [literal(row[name]) for row in filled]
+    are_lists = 2 * sum(map(_is_list, values)) > len(values)
+    for row, value in zip(filled, values, strict=True):
+        if isinstance(value, dict) and type_of(value):
+            row[name] = value
+        elif _is_list(value):
+            if len(value) > 1 or (value and not isinstance(value[0], str)):
+                row[name] = value
+            elif are_lists or row[name].startswith("['"):
+                row[name] = "".join(value)
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(entry, str | dict | list) for entry in value)
 
 
 def entries_of(cell: Any) -> list[Any]:

@@ -97,6 +97,11 @@ def _everybody(index: TaskIndex) -> set[str]:
 def _names(paths: Mapping[int, PurePath], conflicts: Conflicts | None) -> dict[int, str]:
     """The file's name, or the nearest folder's that tells people apart. With no conflicts, all differ."""
     parts = {number: [short_name(part) for part in path.parts] or ["."] for number, path in paths.items()}
+    files, folders = ({number: steps[-min(n, len(steps))] for number, steps in parts.items()} for n in (1, 2))
+    # A folder for each person, with their batches under names that are all different.
+    by_folder = len(set(files.values())) == len(files) > len(set(folders.values()))
+    if by_folder and conflicts and all(folders[a] != folders[b] for a, b in conflicts):
+        return folders
     for level in range(1, max(map(len, parts.values())) + 1):
         names = {number: steps[-min(level, len(steps))] for number, steps in parts.items()}
         distinct = len(set(names.values())) == len(names)

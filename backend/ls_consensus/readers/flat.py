@@ -1,17 +1,16 @@
 """JSON-MIN, CSV and TSV exports, which have a row for each annotation."""
 
-import ast
 import json
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ls_consensus.errors import BadAnswerError, InputError
-from ls_consensus.readers.cells import as_id, entries_of, folded, is_blank
+from ls_consensus.readers.cells import as_id, entries_of, folded, is_blank, parse_column
 from ls_consensus.readers.flat_columns import DATA_PREFIX, OWN_COLUMNS, flat_controls
 from ls_consensus.readers.infer import WHOLE_TASK_TYPES
-from ls_consensus.readers.json_text import is_too_deep
 from ls_consensus.readers.results import type_of
 from ls_consensus.readers.spellings import spelling_problems, usual_spellings
 from ls_consensus.readers.tables import Table
@@ -25,12 +24,20 @@ _NOBODY = ("", "{}", "None")  # the annotator of a task that has no annotation
 
 def flat_projects(tables: Sequence[Table], configured: Sequence[Control] | None) -> list[Project]:
     """One project for each table. They are read together, as one person's file alone tells too little."""
-    tables = [_normalized(table) for table in tables]
+    named = {folded(control.name) for control in configured or ()}
+    tables = [_normalized(table, named) for table in tables]
     controls = flat_controls(tables, configured)
     if configured and not controls and any(table.rows for table in tables):
         raise InputError(
             f"no column is named after a control ({', '.join(control.name for control in configured)}). "
             "Give this project's own config, or leave out --config."
+        )
+    if not controls and any(
+        str(row.get("annotator")).strip() not in _NOBODY for t in tables for row in t.rows
+    ):
+        raise InputError(
+            f"no column holds answers: {', '.join(_fields(tables[0], {})[:8]) or 'the rest'} look like "
+            "task data. Export the project as JSON, or give --config if one of them is a control."
         )
     respelt = [problem for name, control in controls.items() for problem in _respell(name, control, tables)]
     projects = [_project(table, controls) for table in tables]
@@ -49,47 +56,31 @@ def flat_projects(tables: Sequence[Table], configured: Sequence[Control] | None)
     return [replace(projects[0], problems=(*problems, *projects[0].problems)), *projects[1:]]
 
 
-def _normalized(table: Table) -> Table:
+def _normalized(table: Table, controls: Collection[str]) -> Table:
     """The export's own columns under their usual names, without an index, and JSON in cells parsed."""
     names = {}
     for name in table.header:
         own = folded(name) in OWN_COLUMNS and folded(name) not in table.header
-        if not _is_extra_column(name, table):
+        if folded(name) in controls or not _is_extra_column(name, table):
             names[name] = folded(name) if own else name
-    parse = _parsed if table.in_cells else lambda cell: cell
-    rows = [{names[name]: parse(cell) for name, cell in row.items() if name in names} for row in table.rows]
+    rows = [{names[name]: cell for name, cell in row.items() if name in names} for row in table.rows]
+    for name in names.values() if table.in_cells else ():
+        parse_column(rows, name)
     return replace(table, header=list(names.values()), rows=rows)
 
 
 def _is_extra_column(name: str, table: Table) -> bool:
-    if folded(name) == "agreement":  # the paid edition's figure
-        return all(str(row.get(name) or 0).replace(".", "").isdigit() for row in table.rows)
+    """An index, or what the paid edition adds. A control may be called "agreement" too."""
+    if folded(name) == "agreement":
+        cells = {(str(row.get("id")), str(row.get(name) or 0).removesuffix(".0")) for row in table.rows}
+        values = {cell for _, cell in cells} - {"0"}
+        is_answer = len(cells) > len({id for id, _ in cells}) or (
+            len(values) > 1 and all(re.fullmatch(r"[1-9]|10", value) for value in values)
+        )
+        return not is_answer and all(value.replace(".", "").isdigit() for value in values)
     if name == "history":
         return any("annotation_id" in str(row.get(name)) for row in table.rows[:100])
     return folded(name) in ("", "unnamed:_0")
-
-
-def _parsed(cell: str) -> Any:
-    """A typed answer may look like JSON too, as "[1]" does, so only an export's own shapes are parsed."""
-    if not cell.startswith(("[", "{")) or not cell.rstrip().endswith(("]", "}")):
-        return cell
-    try:
-        # A file that went through pandas has Python's quotes.
-        value = (
-            ast.literal_eval(cell) if cell.startswith(("[{'", "{'", "['")) else json.loads(cell, strict=False)
-        )
-        json.dumps(value, allow_nan=False)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return cell
-    return value if _is_export_shape(value) and not is_too_deep(value) else cell
-
-
-def _is_export_shape(value: Any) -> bool:
-    if isinstance(value, dict):
-        return type_of(value) is not None
-    if not isinstance(value, list) or not all(isinstance(entry, str | dict | list) for entry in value):
-        return False
-    return len(value) > 1 or any(not isinstance(entry, str) for entry in value)
 
 
 def _respell(name: str, control: Control, tables: Sequence[Table]) -> list[Problem]:

@@ -1,12 +1,14 @@
 """Which columns of a JSON-MIN, CSV or TSV export are controls, and of what type."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ls_consensus import marks
 from ls_consensus.readers.cells import are_free_text, entries_of, folded, is_blank
 from ls_consensus.readers.fingerprint import comparable
-from ls_consensus.readers.infer import ANSWER_TYPES, WHOLE_TASK_TYPES, main_field
+from ls_consensus.readers.infer import ANSWER_TYPES, WHOLE_TASK_TYPES, main_field, quoted_field
+from ls_consensus.readers.layouts import MOST_UNANIMOUS_TASKS
 from ls_consensus.readers.results import type_of
 from ls_consensus.readers.tables import Table
 from ls_consensus.records import Control, Json
@@ -14,9 +16,8 @@ from ls_consensus.records import Control, Json
 OWN_COLUMNS = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 DATA_PREFIX = "_data_"  # a CSV export's, on a field that has a control's name
 
-# People never agree on every one of this many tasks, so a column that does describes the task.
-_MOST_UNANIMOUS_TASKS = 20
 _LEAST_CONSTANT_ROWS = 5
+_LEAST_TYPED_ALIKE = 3  # tasks
 
 
 def flat_controls(tables: Sequence[Table], configured: Sequence[Control] | None) -> dict[str, Control]:
@@ -30,17 +31,45 @@ def flat_controls(tables: Sequence[Table], configured: Sequence[Control] | None)
         return _configured(names, configured)
     rows = [row for table in tables for row in table.rows]
     types = {name: _types(row.get(name) for row in rows) for name in names}
-    answered = _answered(tables, types)
+    groups = _same_task_rows(tables, [name for name in names if not types[name]])
+    answered = _answered(tables, types, groups)
     fields = [name for name in names if name not in answered]
     target = main_field([{name: row.get(name) for name in fields} for row in rows[:200]])
-    if not answered:
-        answered = {name for name in fields if name != target and _could_answer(name, rows)}
+    if not answered and len(groups) < MOST_UNANIMOUS_TASKS:
+        answered = {name for name in fields if name != target and _could_answer(name, rows, groups)}
     regions = any(tag not in WHOLE_TASK_TYPES for tags in types.values() for tag in tags)
-    return {
+    controls = {
         name: _control(name, types[name], rows, target or "task", regions)
         for name in names
         if name in answered
     }
+    return _on_their_texts(controls, rows, fields)
+
+
+def _on_their_texts(
+    controls: dict[str, Control], rows: Sequence[Json], fields: Sequence[str]
+) -> dict[str, Control]:
+    """Spans lie on the field that holds their own text, and a per-region answer where its spans do."""
+    places: dict[str, set[tuple[int, Any, Any]]] = {}
+    for name, control in controls.items():
+        spans = [
+            (number, entry)
+            for number, row in enumerate(rows)
+            for entry in entries_of(row.get(name))
+            if isinstance(entry, dict) and type(entry.get("start")) is int and type(entry.get("end")) is int
+        ]
+        places[name] = {(number, span["start"], span["end"]) for number, span in spans}
+        quotes = (
+            (span, {field: rows[number].get(field) for field in fields}) for number, span in spans[:200]
+        )
+        if control.tag == "labels" and (field := quoted_field(quotes)):
+            controls[name] = replace(control, target=field.removeprefix(DATA_PREFIX))
+    drawn = [name for name, control in controls.items() if control.tag not in WHOLE_TASK_TYPES]
+    for name, control in controls.items():
+        if control.per_region and drawn:
+            parent = max(drawn, key=lambda other: len(places[other] & places[name]))
+            controls[name] = replace(control, target=controls[parent].target)
+    return controls
 
 
 def _configured(names: Sequence[str], configured: Sequence[Control]) -> dict[str, Control]:
@@ -55,10 +84,11 @@ def _configured(names: Sequence[str], configured: Sequence[Control]) -> dict[str
     }
 
 
-def _answered(tables: Sequence[Table], types: Mapping[str, Sequence[str]]) -> set[str]:
+def _answered(
+    tables: Sequence[Table], types: Mapping[str, Sequence[str]], groups: Sequence[Sequence[Json]]
+) -> set[str]:
     """The columns that have the shape of results, or differ between people on one task."""
     plain = [name for name in types if not types[name]]
-    groups = _same_task_rows(tables, plain)
     answered = {name for name in types if types[name]} | {name for name in plain if _varies(name, groups)}
     answered -= {name for name in plain if _is_constant_in_each_file(name, tables)}
     answered |= _by_position(tables, answered, len(groups))
@@ -127,7 +157,7 @@ def _by_position(tables: Sequence[Table], answered: set[str], compared: int) -> 
     }
     for table in tables:
         for keys in () if table.in_cells else {tuple(row) for row in table.rows}:
-            if "id" in keys and "annotator" in keys and keys[0] != "id" and compared < _MOST_UNANIMOUS_TASKS:
+            if "id" in keys and "annotator" in keys and keys[0] != "id" and compared < MOST_UNANIMOUS_TASKS:
                 between = keys[keys.index("id") + 1 : keys.index("annotator")]
                 found.update(name for name in between if _holds_text(name, table))
     return found
@@ -137,7 +167,12 @@ def _holds_text(name: str, table: Table) -> bool:
     return all(isinstance(entry, str) for row in table.rows for entry in entries_of(row.get(name)))
 
 
-def _could_answer(name: str, rows: Sequence[Json]) -> bool:
+def _could_answer(name: str, rows: Sequence[Json], groups: Sequence[Sequence[Json]]) -> bool:
+    """Where nobody ever differs. People who type do not agree to the letter, task after task."""
+    if len(groups) >= _LEAST_TYPED_ALIKE and are_free_text(
+        {(at, str(g[0].get(name))) for at, g in enumerate(groups)}
+    ):
+        return False
     cells = [row[name] for row in rows if not is_blank(row.get(name))]
     return bool(cells) and all(isinstance(cell, str) for cell in cells)
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ls_consensus.errors import InputError
-from ls_consensus.readers.cells import folded
+from ls_consensus.readers.cells import folded, is_blank
+from ls_consensus.readers.tables import Table
 
 ColumnsGiven = str | Sequence[str] | Mapping[str, str]
 
@@ -20,6 +21,7 @@ _ANSWER = (
     "answer label true_label truth gold ground_truth reference choice rating score annotation response "
     "transcript transcription output class category value"
 )
+ANNOTATOR_WORDS, ANSWER_WORDS = _ANNOTATOR.split(), _ANSWER.split()
 _NAMES_A_TASK = ("task", "task_id", "item", "item_id", "unit", "unit_id")  # so that `id` numbers the rows
 _EXPORT_ONLY = frozenset(("annotation_id", "lead_time"))
 _TAG_OF_ROLE = {"answer": None, "label": None, "choice": "choices", "number": "number", "text": "textarea"}
@@ -33,10 +35,11 @@ class Columns:
     task: str | None = None
     annotator: str | None = None
     answers: Mapping[str, str | None] = field(default_factory=dict)  # to the control's tag, if it is set
+    people: tuple[str, ...] = ()  # a wide table's, one for each annotator
 
     @property
     def names(self) -> list[str]:
-        return [name for name in (self.task, self.annotator, *self.answers) if name is not None]
+        return [name for name in (self.task, self.annotator, *self.answers, *self.people) if name is not None]
 
 
 def parse_columns(given: ColumnsGiven) -> Columns:
@@ -59,6 +62,12 @@ def parse_columns(given: ColumnsGiven) -> Columns:
             f"answer=, choice=, number= and text=, not {given!r}."
         )
     answers = {name: _TAG_OF_ROLE[role] for role, name in roles if role in _TAG_OF_ROLE}
+    if len(people := tuple(name for role, name in roles if role == "annotator")) > 1:
+        if answers:
+            raise InputError(
+                "With annotator= for each annotator's own column, --columns takes only task= beside."
+            )
+        return Columns(dict(roles).get("task"), people=people)
     return Columns(dict(roles).get("task"), dict(roles).get("annotator"), answers)
 
 
@@ -78,6 +87,8 @@ def find_columns(
     Columns named after `controls` hold the answers, if there are several or no header says otherwise.
     """
     given = given or Columns()
+    if given.people:
+        return None
     free = {folded(name): name for name in header if str(name).strip()}
     named = {folded(name) for name in controls} & free.keys() - set(map(folded, given.names))
     if len(named) > 1 and not given.answers:
@@ -107,4 +118,37 @@ def _take(
     name = next(
         (word + ending for word in words.split() for ending in endings if word + ending in free), None
     )
+    if name is None:  # as in item.id or response.label
+        known = [word + ending for word in words.split() for ending in endings]
+        dotted = (name for name in free if "." in name)
+        name = next(
+            (
+                n
+                for n in dotted
+                if n.replace(".", "_") in known or n.rpartition(".")[2] in set(known) - {"id"}
+            ),
+            None,
+        )
     return None if name is None else free.pop(name)
+
+
+def annotator_column(header: Iterable[str]) -> str | None:
+    return _take({folded(name): name for name in header}, _ANNOTATOR)
+
+
+def names_a_task(header: Iterable[str]) -> str | None:
+    """The column that its header shows to hold the tasks."""
+    return _take({folded(name): name for name in header}, _TASK)
+
+
+def task_column(table: Table, is_unique: bool = True) -> str | None:
+    """By its header, or else the first column if each row has a value of its own there."""
+    if named := names_a_task(table.header):
+        return named
+    first = [row.get(table.header[0]) for row in table.rows] if table.header and is_unique else []
+    is_key = (
+        len(table.header) > 2
+        and not any(map(is_blank, first))
+        and len(set(map(str, first))) == len(first) > 0
+    )
+    return table.header[0] if is_key else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ls_consensus.readers.fingerprint import fields_of
-from ls_consensus.records import Control, Item, Problem, Project, Task
+from ls_consensus.records import Annotation, Control, Item, Problem, Project, Task
 
 # The types that answer a question, about the task or about one region. All others draw regions.
 ANSWER_TYPES = frozenset(("choices", "taxonomy", "rating", "number", "datetime", "textarea"))
@@ -61,6 +61,30 @@ def with_controls(project: Project, configured: Sequence[Control] | None) -> Pro
             for name in sorted(answered_controls(project.tasks) - {control.name for control in controls})
         ]
     return replace(project, controls=controls, problems=(*project.problems, *problems))
+
+
+def without_lone_controls(project: Project) -> Project:
+    """Without the inferred questions that only one person's file has, on which no task could ever be done."""
+    people: dict[str, set[str]] = {}
+    for annotation in (annotation for task in project.tasks for annotation in task.annotations):
+        for item in annotation.items:
+            people.setdefault(item.control, set()).add(annotation.annotator)
+    lone = [c.name for c in project.controls if c.tag in WHOLE_TASK_TYPES and len(people[c.name]) == 1]
+    if not lone or len(lone) == len(project.controls):
+        return project
+
+    def rest(annotation: Annotation) -> Annotation:
+        return annotation._replace(items=tuple(item for item in annotation.items if item.control not in lone))
+
+    message = (
+        f"Only one person's file answers {', '.join(lone)}, so that is left out. To count it, give --config."
+    )
+    return replace(
+        project,
+        tasks=tuple(task._replace(annotations=tuple(map(rest, task.annotations))) for task in project.tasks),
+        controls=tuple(control for control in project.controls if control.name not in lone),
+        problems=(*project.problems, Problem("lone_control", message)),
+    )
 
 
 def answered_controls(tasks: Iterable[Task]) -> set[str]:
@@ -135,7 +159,8 @@ def _target(name: str, examples: Sequence[tuple[Item, Task]]) -> tuple[str, str 
     """The tag of the object that was annotated, and the field of the data that it shows."""
     tag = next(filter(None, (_target_tag(item) for item, _ in examples)), None)
     data = [task.data for _, task in examples]
-    key = _quoted_field(examples) or (name if name in data[0] else main_field(data, tag))
+    spans = ((item.value, task.data) for item, task in examples if item.type == "labels")
+    key = quoted_field(spans) or (name if name in data[0] else main_field(data, tag))
     if tag is None:
         shown = data[0].get(key) if key else None
         tag = _medium(shown) or (key if key in _MEDIA else "text" if isinstance(shown, str) else "")
@@ -156,13 +181,13 @@ def _target_tag(item: Item) -> str | None:
     return None
 
 
-def _quoted_field(examples: Sequence[tuple[Item, Task]]) -> str | None:
-    """The field in which the spans' own text is found, best of all at their offsets."""
+def quoted_field(spans: Iterable[tuple[Mapping[str, Any], Mapping[str, Any]]]) -> str | None:
+    """The field of the data that holds these spans' text, best of all at their offsets."""
     found: Counter[str] = Counter()
-    for item, task in examples:
-        quote, start = item.value.get("text"), item.value.get("start")
-        if item.type == "labels" and quote and isinstance(quote, str):
-            for name, text in task.data.items():
+    for value, data in spans:
+        quote, start = value.get("text"), value.get("start")
+        if quote and isinstance(quote, str):
+            for name, text in data.items():
                 if isinstance(text, str) and quote in text:
                     found[name] += 1 + (type(start) is int and text.startswith(quote, start))
     return found.most_common(1)[0][0] if found else None

@@ -8,13 +8,13 @@ from typing import Any
 from ls_consensus.errors import BadAnswerError, InputError
 from ls_consensus.readers.annotator_directory import UNNAMED
 from ls_consensus.readers.answer_column import TASK_FIELD, AnswerColumn
-from ls_consensus.readers.cells import as_id, entries_of, folded
+from ls_consensus.readers.cells import as_id, entries_of, folded, parse_column
 from ls_consensus.readers.headers import Columns
 from ls_consensus.readers.tables import Table
 from ls_consensus.records import Annotation, Control, Item, Json, Problem, Project, RecordId, Task
 
 _SCIENTIFIC = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
-_NO_ID = re.compile(r"nan|NaN|#?N/A|n/a|#[A-Z/0]+[!?]")  # as pandas and spreadsheets fill a gap
+_NO_ID = re.compile(r"N/A|n/a|#[A-Z/0]+[!?]")  # as spreadsheets fill a gap
 _KIND_WORDS = {"choices": "choices", "number": "numbers", "textarea": "text"}
 
 
@@ -25,6 +25,9 @@ class LongTable:
     name: str
     table: Table
     columns: Columns
+    layout: tuple[str, str] | None = (
+        None  # if it was not long at first: what it was, and how to overrule that
+    )
 
 
 def long_projects(tables: Sequence[LongTable], configured: Sequence[Control] | None) -> list[Project]:
@@ -32,6 +35,9 @@ def long_projects(tables: Sequence[LongTable], configured: Sequence[Control] | N
     first = tables[0].columns
     if any(len(entry.columns.answers) != len(first.answers) for entry in tables):
         raise InputError("The tables differ in their number of answer columns. Name them with --columns.")
+    for entry in tables:
+        for name in entry.columns.answers:
+            parse_column(entry.table.rows, name)
     readers = [_column(tables, position, configured) for position in range(len(first.answers))]
     projects = [_project(entry, readers) for entry in tables]
     answers = ", ".join(
@@ -39,10 +45,11 @@ def long_projects(tables: Sequence[LongTable], configured: Sequence[Control] | N
         for name, reader in zip(first.answers, readers, strict=True)
     )
     who = f"annotators in {folded(first.annotator)!r}, " if first.annotator else ""
-    message = (
-        f"Read as a long table: tasks in {folded(first.task)!r}, {who}{answers}. To change that, use "
-        "--columns task=NAME,annotator=NAME,choice=NAME (or number=, text=)."
+    layout, remedy = tables[0].layout or (
+        f"a long table: tasks in {folded(first.task)!r}, {who}".removesuffix(", "),
+        "--columns task=NAME,annotator=NAME,choice=NAME (or number=, text=)",
     )
+    message = f"Read as {layout}, {answers}. To change that, use {remedy}."
     problems = (
         Problem("inferred_columns", message),
         *(p for r in readers for p in r.problems),

@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from ls_consensus import marks
 from ls_consensus.errors import InputError
+from ls_consensus.readers.copies import with_copies_joined
 from ls_consensus.readers.duplicates import joined, renumbered
 from ls_consensus.readers.file_roles import FILES_ARE, FileRoles, assign_roles
 from ls_consensus.readers.fingerprint import comparable
@@ -40,9 +41,7 @@ def merge(
     if files_are not in FILES_ARE:
         raise InputError(f"--files-are takes one of {', '.join(FILES_ARE)}, not {files_are!r}.")
     if len(sources) == 1:
-        if key:
-            TaskIndex(sources[0], controls).key_field(key)
-        return sources[0].project
+        return with_copies_joined(sources[0], controls, key).project
     indexes = [TaskIndex(source, controls) for source in _with_short_paths(_with_distinct_users(sources))]
     grouping = _TaskGroups(indexes, key)
     roles = assign_roles(indexes, grouping.origin, grouping.conflicts(), files_are)

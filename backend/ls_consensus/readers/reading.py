@@ -17,7 +17,7 @@ from ls_consensus.readers.file_roles import short_name
 from ls_consensus.readers.files import EXPECTED, files_at, from_path
 from ls_consensus.readers.fingerprint import comparable
 from ls_consensus.readers.headers import ColumnsGiven, parse_columns
-from ls_consensus.readers.infer import answered_controls, with_controls
+from ls_consensus.readers.infer import answered_controls, with_controls, without_lone_controls
 from ls_consensus.readers.limits import MAX_SOURCES
 from ls_consensus.readers.matching import TaskIndex, TaskMatching, match
 from ls_consensus.readers.merge import merge
@@ -69,10 +69,15 @@ def read(
             controls = _parsed_config(xml, path)
             loader.problems.append(Problem("found_config", f"{path.name} is the labeling config."))
         sources = _annotated(loader, controls)
+        if loader.ignores_columns:
+            message = "--columns names the columns of a plain table, and was not applied to the export."
+            loader.problems.append(Problem("columns_ignored", message))
         project = merge(sources, controls, key, files_are)
         title = " + ".join(dict.fromkeys(short_name(source.path.name) for source in sources[:4]))
         project = replace(project, problems=(*loader.problems, *project.problems), title=title)
         project = with_controls(project, controls)
+        if controls is None and len(sources) > 1:
+            project = without_lone_controls(project)
     if controls is not None and any(problem.code == "removed_control" for problem in project.problems):
         _check_fit(project, sources, "Give this project's own config, or leave out --config.")
     return project
@@ -266,6 +271,8 @@ def require_overlap(project: Project, names: str) -> None:
         remedy = f"Mend what could not be read{where}: {bad.message}"
     elif not any(task.annotations for task in project.tasks):
         remedy = "There are no annotations at all: export the project once people have worked on it."
+    elif "repeated_tasks" in codes:
+        remedy = codes["repeated_tasks"].message
     elif codes.keys() & {"unmatched_tasks", "ambiguous_tasks"}:
         remedy = "Their tasks do not match: name the field that identifies a task with --key FIELD."
     elif "files_as_parts" in codes:

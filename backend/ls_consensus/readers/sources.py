@@ -9,16 +9,19 @@ from pathlib import PurePath
 from typing import Any
 
 from ls_consensus.errors import InputError
-from ls_consensus.readers.cells import as_id
+from ls_consensus.readers.cells import GAPS, as_id, is_missing
 from ls_consensus.readers.files import EXPECTED, File, NotAnExportError
 from ls_consensus.readers.fingerprint import comparable, fingerprint
 from ls_consensus.readers.flat import flat_projects
-from ls_consensus.readers.headers import Columns, find_columns, is_flat_export
+from ls_consensus.readers.headers import Columns, find_columns, is_flat_export, names_a_task
 from ls_consensus.readers.json_text import is_json, place, records_in
+from ls_consensus.readers.layouts import by_content, shows_its_text
 from ls_consensus.readers.long_table import LongTable, long_projects
-from ls_consensus.readers.results import describe
+from ls_consensus.readers.normalized import is_normalized, normalized_tasks
+from ls_consensus.readers.results import describe, first_few
 from ls_consensus.readers.tables import Table, delimited_table, no_header, table_of, workbook_tables
 from ls_consensus.readers.tasks import TaskParser
+from ls_consensus.readers.wrappers import wrapped_lists
 from ls_consensus.records import Control, Json, Problem, Project, RecordId, Task
 
 Progress = Callable[[str, float], None]  # told the file's name and the share of it that is read
@@ -56,11 +59,16 @@ class InputLoader:
         self.given: list[str] = []  # the paths as the user typed them
         self._columns = columns
         self._controls = [control.name for control in controls or ()]
+        self._gaps = GAPS - {label for control in controls or () for label in control.labels}
+        self._unclear: dict[PurePath, Table] = {}  # whose headers do not say where the answers are
+        self._named: set[PurePath] = set()  # by the user
         self._progress = progress
         self._task_names = task_names
         self._found: dict[PurePath, Project | Table | LongTable | list[tuple[PurePath, Json]]] = {}
 
     def add_file(self, file: File) -> None:
+        if file.named:
+            self._named.add(file.path)
         try:
             self._read(file)
         except NotAnExportError as error:
@@ -69,11 +77,13 @@ class InputLoader:
             self.skipped[file.path] = str(error)
 
     def add_records(self, path: PurePath, records: Iterable[Any]) -> None:
+        self._named.add(path)
         with _naming(path):
             self._take(path, _objects(records), poolable=False)
 
     def sources(self, configured: Sequence[Control] | None) -> list[ParsedInput]:
         """In the order in which they were given."""
+        self._read_unclear_tables()
         self._skip_import_tables()
         flat = {path: found for path, found in self._found.items() if isinstance(found, Table)}
         long = {path: found for path, found in self._found.items() if isinstance(found, LongTable)}
@@ -91,6 +101,31 @@ class InputLoader:
                 project = found if isinstance(found, Project) else projects[path]
                 sources.append(ParsedInput(path, project, is_table=path in long))
         return sources
+
+    @property
+    def ignores_columns(self) -> bool:
+        """Whether columns were named, but every source is an export."""
+        return bool(self._columns) and not any(isinstance(found, LongTable) for found in self._found.values())
+
+    def _read_unclear_tables(self) -> None:
+        """Beside files that name their annotators, such a table is more likely the tasks' own data."""
+        lone = {
+            path: found.table
+            for path, found in self._found.items()
+            if isinstance(found, LongTable) and found.columns.annotator is None
+        }
+        found: dict[PurePath, LongTable] = {}
+        if not self._task_names and len(lone) == len(self._found):
+            # Alone, a table of "label" and "label_2" cannot be one person's.
+            is_alone = len(lone) == 1 and not (self._unclear or self._columns or len(self._controls) > 1)
+            alone = lone if is_alone else {}
+            found = by_content(tables, self._columns) if (tables := self._unclear or alone) else {}
+        self._found.update(found)
+        for path, table in self._unclear.items():
+            if path not in found:
+                self.skipped[path] = f"{path}: {no_header(table.header)}"
+                if not self._named.isdisjoint((path, path.parent)):
+                    raise NotAnExportError(self.skipped[path])
 
     def _skip_import_tables(self) -> None:
         """Beside exports, a table that names no annotators is what the tasks were imported from."""
@@ -135,18 +170,23 @@ class InputLoader:
             if self._progress and at >= shown:
                 shown = at + _PROGRESS_STEP
                 self._progress(path.name, at / len(text))
-            if isinstance(page := record.get("tasks"), list) and "id" not in record:  # the API's task list
-                yield from _objects(page)
-            else:
-                yield record
+            yield record
 
     def _take(self, path: PurePath, records: Iterator[Json], poolable: bool) -> None:
         first = list(islice(records, 2))
+        if first and {"images", "categories"} - first[0].keys() and (lists := wrapped_lists(first[0])):
+            if len(lists) > 1 and len(first) == 1:  # one for each annotator or batch
+                for name, entries in lists.items():
+                    self._take(path / name, _objects(entries), poolable=False)
+                return
+            pages = (wrapped_lists(page) or {"": [page]} for page in chain(first, records))
+            records = _objects(entry for page in pages for entries in page.values() for entry in entries)
+            first = list(islice(records, 2))
         if not any(first):
             raise _NoTasksError("there are no tasks in it. Export a project that has annotations.")
         if {"images", "categories"} <= first[0].keys():
             raise NotAnExportError("this is a COCO export, which names no annotators. Export JSON instead.")
-        if not any(map(_is_task_or_annotation, first)):
+        if not any(map(_is_task_or_annotation, first)) or _is_half_flat(first[0]):
             rows = [{str(name): cell for name, cell in row.items()} for row in chain(first, records)]
             table = table_of(rows)
             if len(rows) == 1 and not self._is_header(table.header):
@@ -163,7 +203,8 @@ class InputLoader:
         found = find_columns(names, self._columns, self._controls) or next(
             self._with_each_as_task(names), None
         )
-        return is_flat_export(names) or found is not None
+        is_wide = sum(map(bool, names)) > 2 and names_a_task(names)
+        return is_flat_export(names) or is_normalized(names) or found is not None or bool(is_wide)
 
     def _with_each_as_task(self, names: Sequence[str]) -> Iterator[Columns]:
         """A reference's columns, for each column that might hold its tasks under an unknown header."""
@@ -183,14 +224,32 @@ class InputLoader:
         return fitting[0] if len(fitting) == 1 else None
 
     def _add_table(self, path: PurePath, table: Table) -> None:
+        if is_normalized(table.header) and not (self._columns and find_columns(table.header, self._columns)):
+            self._found[path] = _parsed(normalized_tasks(table))
+            return
+        self._blank_gaps(path, table)
         columns = find_columns(table.header, self._columns, self._controls) or self._by_task_names(table)
         if is_flat_export(table.header) and not (self._columns and columns):
             self._found[path] = table
-        elif columns:
+        elif columns and not (self._columns is None and shows_its_text(table, columns)):
             _check_annotators(table, columns)
             self._found[path] = LongTable(str(path), table, columns)
         else:
-            raise no_header(table.header)
+            self._unclear[path] = table
+
+    def _blank_gaps(self, path: PurePath, table: Table) -> None:
+        gaps = [
+            (row, name)
+            for row in table.rows
+            for name, cell in row.items()
+            if is_missing(cell) and cell.strip() in self._gaps
+        ]
+        if gaps:
+            spellings = first_few(sorted({row[name].strip() for row, name in gaps}))
+            message = f"{len(gaps):,} cells of {path.name} hold {spellings}, and are read as empty."
+            self.problems.append(Problem("empty_cells", f"{message} If that is a label, give --config."))
+        for row, name in gaps:
+            row[name] = ""
 
 
 class _NoTasksError(NotAnExportError):
@@ -227,6 +286,11 @@ def _is_task_or_annotation(record: Json) -> bool:
     if "annotations" in record or "completions" in record or _is_annotation(record):
         return True
     return isinstance(record.get("data"), dict) and "annotator" not in record
+
+
+def _is_half_flat(record: Json) -> bool:
+    """As `json_normalize` leaves a task: its annotations whole, and its data in columns."""
+    return "data" not in record and any(str(name).startswith("data.") for name in record)
 
 
 def _is_annotation(record: Json) -> bool:

@@ -56,8 +56,28 @@ def delimited_table(text: str, is_header: IsHeader) -> Table:
             table = _table(_lines(text, delimiter, strict=True), header_line, text.endswith(("\n", "\r")))
             table.decimal_comma = delimiter == ";"
             return table
-    widest = max((top[0][1] for top in tops.values() if top), key=len, default=[])
-    raise no_header(widest)
+    firsts = [(*_first_full_row(top), delimiter) for delimiter, top in tops.items()]
+    header_line, cells, delimiter = max(firsts, key=lambda row: _width(row[1]))
+    if _width(cells) < 2:
+        raise no_header(cells)
+    try:
+        table = _table(_lines(text, delimiter, strict=True), header_line, text.endswith(("\n", "\r")))
+    except LimitError:
+        raise
+    except InputError:
+        raise no_header(cells) from None
+    table.decimal_comma = delimiter == ";"
+    return table
+
+
+def _first_full_row(top: Sequence[tuple[int, list[str]]]) -> tuple[int, list[str]]:
+    """The header where none of its names is known. An index column has no name."""
+    least = max(2, max((_width(cells) for _, cells in top), default=0) - 1)
+    return next((row for row in top if _width(row[1]) >= least), top[0] if top else (0, []))
+
+
+def _width(cells: Iterable[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
 
 
 def workbook_tables(content: bytes, is_header: IsHeader) -> dict[str, Table]:
@@ -68,16 +88,23 @@ def workbook_tables(content: bytes, is_header: IsHeader) -> dict[str, Table]:
         if header_line := next((line for line, cells in lines[:_TITLE_ROWS] if is_header(cells)), None):
             tables[name] = _table(iter(lines), header_line, whole=True)
     if not tables:
-        raise no_header(next((lines[0][1] for lines in sheets.values() if lines), []))
+        name = next(filter(sheets.get, sheets), "")
+        lines = sheets.get(name, [])
+        header_line, cells = _first_full_row(lines[:_TITLE_ROWS])
+        if _width(cells) < 2 or len(set(cells)) < _width(cells):
+            raise no_header(cells)
+        tables[name] = _table(iter(lines), header_line, whole=True)
     return tables
 
 
 def no_header(found: Iterable[Any]) -> NotAnExportError:
-    names = ", ".join(repr(str(name)[:30]) for name in islice(found, 8))
+    names = ", ".join(repr(str(name)[:100]) for name in islice(found, 8))
     return NotAnExportError(
         "not a Label Studio export, and no columns for task, annotator and answer were found "
         f"(it starts with {names or 'nothing'}). If it is such a table, give it a header row and name "
-        "those columns, as the header spells them, with --columns TASK,ANNOTATOR,ANSWER."
+        "those columns, as the header spells them, with --columns TASK,ANNOTATOR,ANSWER; for several "
+        "answers, task=NAME,choice=NAME,choice=NAME; for a column each person, "
+        "task=NAME,annotator=NAME,annotator=NAME."
     )
 
 

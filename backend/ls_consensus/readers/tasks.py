@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from ls_consensus import marks
 from ls_consensus.errors import BadAnswerError, InputError
 from ls_consensus.readers.annotator_directory import UNNAMED, AnnotatorDirectory
 from ls_consensus.readers.config import parse_config
@@ -38,6 +39,7 @@ class TaskParser:
         self._results = ResultParser()
         self._unnamed = 0  # on the current task
         self._most_unnamed = 0
+        self._bare_predictions = 0  # tasks with the id of another model's prediction and nothing more
 
     def add(self, task: Any) -> None:
         if not isinstance(task, dict | Mapping):
@@ -50,6 +52,9 @@ class TaskParser:
         if data is not None and not isinstance(data, dict):
             self._problems.append(Problem("bad_task", f"Its data is {describe(data)}, not an object.", id))
         predictions = self._predictions(get("predictions")) if get("predictions") else ()
+        if isinstance(listed := get("predictions"), list) and listed:
+            ours = isinstance(data, dict) and marks.STATUS in data
+            self._bare_predictions += sum(type(entry) is int for entry in listed) > ours
         self._tasks.append(
             Task(
                 id,
@@ -71,6 +76,14 @@ class TaskParser:
                 "numbered by position, so figures for each annotator mean little."
             )
             problems.append(Problem("unnamed_annotators", message))
+        if self._bare_predictions:
+            message = (
+                f"{self._bare_predictions:,} tasks have only the ids of their predictions, as the Export "
+                "button writes them, so no model is scored, votes or is known as a draft there. Read the "
+                "project with `--project ID` instead, or take a snapshot by `POST /api/projects/ID/exports/`"
+                ' and `{"serialization_options": {"predictions": {"only_id": false}}}`.'
+            )
+            problems.append(Problem("predictions_as_ids", message))
         tasks = with_unique_ids(self._tasks, problems)
         return Project(tasks, (), self._people.names, self._people.emails, tuple(problems))
 
