@@ -192,6 +192,8 @@ def test_the_glossary_mends_capitals_and_near_misses_but_no_real_word():
     assert restyled("okonkwo rose", glossary=glossary) == "Okonkwo rose"
     texts = ["ask Okonkwo and Rose", "ask Okonko and rose", "ask Okonko and Ross"]
     assert harmonized(texts, styled(glossary=glossary)) == [texts[0], texts[0], "ask Okonkwo and Ross"]
+    drugs = ["take prednisone", "take prednisolone"]
+    assert harmonized(drugs, styled(glossary=["prednisone"])) == drugs
 
 
 PIECES = "um Uh I i the a hundred 100 twenty one first 5 % $ - -5 , . ... ( ) \" ' ’ \n it is it's not 1,000 "

@@ -157,8 +157,11 @@ def _language_of(text: str) -> str:
 
 def _misspells(word: str, term: str, language: str) -> bool:
     """Whether a word is near a term, and no word or name in its own right."""
-    near = Levenshtein.normalized_similarity(word, term) >= _NEAR_SPELLING
-    return near and not word.startswith(term) and _frequency(word, language) < _KNOWN
+    near = (
+        Levenshtein.normalized_similarity(word, term) >= _NEAR_SPELLING
+        and Levenshtein.distance(word, term) <= 2
+    )
+    return near and not word.startswith(term) and not _frequency(word, language)
 
 
 def _frequency(word: str, language: str) -> float:
