@@ -135,6 +135,12 @@ class Options:
     max_annotators: int = _option(
         5, DECISION, "Never ask for more than this many.", "whole", low=1, high=MOST_ANNOTATORS
     )
+    partial_overlap: bool = _option(
+        True,
+        DECISION,
+        "Where only some tasks are meant to be shared, let one sure answer do on the others.",
+        "switch",
+    )
     cost: float = _option(0.01, DECISION, "The price of one annotation, in units of task error.", "number")
     review_below: float = _option(
         0.8, DECISION, "A finished task under this confidence needs review.", "number", high=1

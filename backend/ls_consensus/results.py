@@ -12,6 +12,7 @@ from ls_consensus.audits import UNAUDITED, ControlAudit
 from ls_consensus.errors import InputError
 from ls_consensus.kinds.base import AnyKind
 from ls_consensus.kinds.combine import ranked_disputes, unmarked, voted_gold
+from ls_consensus.kinds.first_round import project_agreement
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, Json, Problem, Project, RecordId
 from ls_consensus.slots import AnswerSet, Consensus, GoldOrigin, Slot, TaskVotes
@@ -28,8 +29,8 @@ Decision = Literal["done", "more", "review"]
 Scores = dict[str, dict[str, Figure]]
 # Of a DataFrame with no rows to take them from.
 _COLUMNS = {
-    "tasks": "id annotators agreement confidence decision needs_more_annotators reason wanted source tied "
-    "gold disputes choices methods",
+    "tasks": "id annotators agreement confidence decision needs_more_annotators reason wanted gain "
+    "source tied gold disputes choices methods",
     "annotators": "id name tasks skips seconds judged warnings",
     "models": "model_version tasks prefilled unreadable voted overruled would_help",
     "problems": "code task message",
@@ -44,6 +45,7 @@ class ControlResult:
     kind: AnyKind
     model: Any  # what the kind learnt
     consensuses: Sequence[Consensus[Any]]
+    project_votes: Sequence[TaskVotes]  # which have the order of arrival
     without_models: "ControlResult | None" = None  # where models vote
 
     def __repr__(self) -> str:
@@ -57,8 +59,9 @@ class ControlResult:
     @cached_property
     def agreement(self) -> Agreement:
         """Among people alone."""
-        consensuses = self.by_people.consensuses
-        return with_draft_note(self.kind.agreement(consensuses), consensuses)
+        people = self.by_people
+        agreement = project_agreement(self.kind, people.model, people.consensuses, self.project_votes)
+        return with_draft_note(agreement, people.consensuses)
 
     @cached_property
     def answer_sets(self) -> list[AnswerSet[Any]]:
@@ -158,6 +161,7 @@ class TaskResult:
             "needs_more_annotators": self.needs_more_annotators,
             "reason": self.reason,
             "wanted": self.wanted,
+            "gain": self.gain,
             "source": self.source,
             "tied": self.tied,
             "gold": self.gold,

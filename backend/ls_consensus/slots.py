@@ -38,6 +38,12 @@ class TaskVotes(NamedTuple):
     passed: int = 0  # people who cannot be asked again although they have no vote: they skipped or copied
     uncounted: tuple[Annotation, ...] = ()  # copies and corrections that a reviewer could make the gold
     drafts: Mapping[Source, Prediction] = NOTHING  # by person, the prediction that they started from
+    single: bool = False  # whether the project means one person to label it, under partial overlap
+
+    @property
+    def is_skipped(self) -> bool:
+        """Whether it was opened, and only ever skipped."""
+        return bool(self.task.annotations) and all(a.skipped for a in self.task.annotations)
 
 
 class SlotChoice(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ls_consensus.agreement.alpha import alpha, ordinal_alpha
-from ls_consensus.agreement.coefficients import NOMINAL, fleiss_kappa, gwet_ac, percent, unit_distances
+from ls_consensus.agreement.coefficients import NOMINAL, fleiss_kappa, gwet_ac, percent
 from ls_consensus.agreement.cohen import Pairs
 from ls_consensus.agreement.distances import Distance, Linear, Quadratic, Ratio
 from ls_consensus.agreement.per_label import confusion, label_figures
@@ -19,10 +19,6 @@ from ls_consensus.stats.ratings import Ratings
 
 # Nearly everyone agrees, yet kappa is this much lower, and one label has this share of the answers.
 _HIGH_AGREEMENT, _KAPPA_GAP, _DOMINANT_SHARE = 0.75, 0.3, 0.75
-_SELECTIVE = (
-    "Disputed tasks got more answers than the others, which shifts these figures. "
-    "For a figure to publish, give a random sample of tasks a fixed number of annotators."
-)
 _SKEW_SENSITIVE = ("alpha", "cohen_kappa", "fleiss_kappa")
 
 
@@ -46,8 +42,7 @@ def nominal_agreement(ratings: Ratings, graded: Mapping[str, Distance] | None = 
         "gwet_ac": gwet_ac(ratings),
         **{name: pairs.kappa(distance) for name, distance in (graded or {}).items()},
     }
-    notes = (_SELECTIVE,) if _disputes_got_more_answers(ratings) else ()
-    return Agreement(figures, pairs=pairs.each(kappas, MAX_PAIRS), details={"level": "nominal"}, notes=notes)
+    return Agreement(figures, pairs=pairs.each(kappas, MAX_PAIRS), details={"level": "nominal"})
 
 
 def ordered_agreement(ratings: Ratings, positions: Sequence[float], level: str) -> Agreement:
@@ -107,17 +102,6 @@ def with_skew_note(agreement: Agreement, ratings: Ratings, names: Sequence[str])
         for name, figure in agreement.figures.items()
     }
     return replace(agreement, figures=figures, notes=(*agreement.notes, note))
-
-
-def _disputes_got_more_answers(ratings: Ratings) -> bool:
-    """Whether people nearly always agree on the shared units with the fewest answers, but not elsewhere."""
-    shared = ratings.sizes > 1
-    sizes = ratings.sizes[shared]
-    apart = unit_distances(ratings, NOMINAL)[shared] / (sizes * (sizes - 1))
-    fewest = sizes == sizes.min(initial=np.inf)
-    if min(fewest.sum(), (~fewest).sum()) < 10:
-        return False
-    return bool(apart[~fewest].mean() > 0.25 + 2 * apart[fewest].mean())
 
 
 def _with_kappas(agreement: Agreement, pairs: Pairs, graded: Mapping[str, Distance]) -> Agreement:

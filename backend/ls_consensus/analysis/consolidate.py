@@ -43,7 +43,7 @@ def consolidate(
             model, consensuses = kind.learn(answer_sets)
         else:
             model, consensuses = models[control.name], kind.consolidate(answer_sets, models[control.name])
-        controls[control.name] = ControlResult(kind, model, consensuses)
+        controls[control.name] = ControlResult(kind, model, consensuses, project_votes)
     return controls
 
 

@@ -11,6 +11,7 @@ from ls_consensus.analysis.consolidate import Progress, consolidate
 from ls_consensus.analysis.controls import counted_kinds
 from ls_consensus.analysis.drafts import Editors, find_editors, with_drafts
 from ls_consensus.analysis.models import assess_models
+from ls_consensus.analysis.overlap import is_partial, with_cohort
 from ls_consensus.analysis.scoring import ScoredPairs, reference_side, score
 from ls_consensus.analysis.votes import VoteRules, people_named, prefill_warning, vote_rules
 from ls_consensus.analysis.witnesses import Witness, beside_people, choose_witnesses, tasks_by_people
@@ -35,7 +36,8 @@ class ProjectModel:
     rules: VoteRules
     names: Mapping[str, str]  # of the annotators, for messages
     kinds: Sequence[AnyKind]
-    editors: Editors  # how readily each person corrects a model's draft
+    editors: Editors  # who always starts from which model
+    partial_overlap: bool
     witnesses: Sequence[Witness]  # the models whose predictions vote
     people_models: Mapping[str, Any]  # by control, with no witness voting
     models: Mapping[str, Any]  # and with them
@@ -58,6 +60,7 @@ class ProjectModel:
 
     def _task_votes(self, task: Task, problems: list[Problem]) -> TaskVotes:
         votes = with_drafts(self.rules.task_votes(task, problems), self.editors)
+        votes = with_cohort(votes, self.partial_overlap)
         expert = self.audit_gold.get(task.id)
         return votes if expert is None else votes._replace(truth=expert, source="reviewer")
 
@@ -129,7 +132,8 @@ def _fit(
     problems += of_options
     project_votes = [rules.task_votes(task, problems) for task in project.tasks]
     editors = find_editors(project_votes)
-    project_votes = [with_drafts(votes, editors) for votes in project_votes]
+    partial_overlap = is_partial(project_votes, options, of_controls)
+    project_votes = [with_cohort(with_drafts(votes, editors), partial_overlap) for votes in project_votes]
     kinds = counted_kinds(project.controls, project_votes, options, of_controls)
     by_id = _by_id(project_votes)
     of_answers: list[Problem] = []
@@ -146,6 +150,7 @@ def _fit(
         project.names,
         kinds,
         editors,
+        partial_overlap,
         witnesses,
         {name: control.model for name, control in people.items()},
         {name: control.model for name, control in controls.items()},

@@ -96,6 +96,7 @@ class ReplaySimulator:
             "controls": tuple(full.controls),
             "exclude_annotator": (),
             "reviewers": (),
+            "partial_overlap": False,
         }
 
     def overlaps(self) -> range:

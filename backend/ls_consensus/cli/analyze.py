@@ -85,7 +85,13 @@ def analyze(
         raise InputError(f"--fail-under takes a number such as 0.8, not {fail_under}.")
     limits = parse_limits(max_error or ())
     project, stored = inputs.load(
-        files, projects, config=config, key=key, columns=columns, files_are=files_are
+        files,
+        projects,
+        config=config,
+        key=key,
+        columns=columns,
+        files_are=files_are,
+        has_reference=reference is not None,
     )
     truth = inputs.load_reference(reference, project, key=key, columns=columns)
     project = replace(project, audit=inputs.load_reference(audit, project, key=key, columns=columns))

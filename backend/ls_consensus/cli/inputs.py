@@ -98,6 +98,7 @@ def load(
     key: str | None = None,
     columns: str | None = None,
     files_are: str = "auto",
+    has_reference: bool = False,
 ) -> "tuple[Project, dict[str, Any]]":
     """The project, and the analysis options that are stored with it on the server."""
     from ls_consensus.readers.reading import read, require_overlap
@@ -119,7 +120,8 @@ def load(
             progress=lambda name, done: step(f"Reading {name}", done),
         )
     names = ["standard input" if str(file) == "-" else str(file) for file in files]
-    require_overlap(project, first_few(names, 5))
+    if not (has_reference and any(task.annotations for task in project.tasks)):
+        require_overlap(project, first_few(names, 5))
     return project, {}
 
 

@@ -141,7 +141,12 @@ class _Screen:
             self._text(f"{counts['more']:,} need more{more}", _COLOURS["more"]),
             self._text(f"{counts['review']:,} to review", _COLOURS["review"]),
         ]
-        asides = (counts[None], "not annotated"), (story.ties, "tied"), (story.reviewed, "reviewed")
+        asides = (
+            (counts[None] - story.skipped, "not annotated"),
+            (story.skipped, "skipped by everybody"),
+            (story.ties, "tied"),
+            (story.reviewed, "reviewed"),
+        )
         yield Text(", ").join([*states, *(self._text(f"{n:,} {what}", "dim") for n, what in asides if n)])
         if story.annotated and not any(audit.drawn for audit in self.result.audits.values()):
             yield self._text("Confidence is unaudited: see `ls-consensus audit --help`.", "dim")

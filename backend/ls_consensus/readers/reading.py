@@ -261,9 +261,13 @@ def _check_fit(project: Project, sources: Sequence[ParsedInput], remedy: str) ->
 
 
 def require_overlap(project: Project, names: str) -> None:
-    """Raises InputError unless two people did at least one task."""
+    """Raises InputError where no task was done by two people, unless a team seems to have split the work."""
+    team: set[str] = set()
     for task in project.tasks:
-        if len({annotation.annotator for annotation in task.annotations if not annotation.skipped}) > 1:
+        team |= (
+            people := {annotation.annotator for annotation in task.annotations if not annotation.skipped}
+        )
+        if len(people) > 1:
             return
     codes = {problem.code: problem for problem in reversed(project.problems)}
     if bad := codes.get("bad_annotation") or codes.get("bad_task") or codes.get("bad_row"):
@@ -280,6 +284,8 @@ def require_overlap(project: Project, names: str) -> None:
             "They were read as parts of one project. If each is one annotator, use --files-are annotators; "
             "if their tasks should match, name the field that identifies one with --key FIELD."
         )
+    elif len(team) > 1:
+        return
     else:
         remedy = "Give every annotator's file in one command, or have a second person annotate some tasks."
     raise InputError(

@@ -35,6 +35,7 @@ class Summary:
     annotated: int  # tasks with a vote
     votes: int
     wanted: int  # annotations still worth asking for
+    skipped: int  # tasks that everybody skipped
     ties: int
     reviewed: int  # tasks whose gold a person chose
     skips: int
@@ -55,6 +56,7 @@ def summarize(result: Result) -> Summary:
         annotated=sum(bool(task.task_votes.votes) for task in tasks),
         votes=sum(annotator.tasks for annotator in result.annotators),
         wanted=sum(task.wanted for task in tasks),
+        skipped=sum(task.task_votes.is_skipped for task in tasks),
         ties=sum(task.tied for task in tasks),
         reviewed=sum(task.task_votes.truth is not None for task in tasks),
         skips=sum(annotator.skips for annotator in result.annotators),

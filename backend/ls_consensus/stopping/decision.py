@@ -73,7 +73,8 @@ def _decide(
             task_votes, consensuses, people, agreement, 1.0, "done", _SETTLED[task_votes.source]
         )
     if not task_votes.votes:
-        return TaskResult(task_votes, consensuses, 0, None, None, None, "nobody has annotated it")
+        reason = "everybody who opened it skipped it" if task_votes.is_skipped else "nobody has annotated it"
+        return TaskResult(task_votes, consensuses, 0, None, None, None, reason)
     missing = min(options.min_annotators - people, room)
     if not statuses:
         reason = "no annotation holds an answer"
@@ -93,8 +94,15 @@ def _decide(
     keenest = max(statuses, key=lambda status: (status.plan.wanted > 0, status.plan.gain))
     wanted = max(missing, *(status.plan.wanted for status in statuses))
     confidence = 1 - worst.belief.error
+    is_single = task_votes.single and people == 1
+    if is_single:
+        wanted = min(room, int(confidence < options.review_below))
     decision: Decision = "more" if wanted else "review" if confidence < options.review_below else "done"
-    if missing > 0:
+    if is_single:
+        reason = "one annotator, as planned"
+        if decision != "done":
+            reason += f", but confidence is under {options.review_below:g}"
+    elif missing > 0:
         reason = f"only {people} of the {options.min_annotators} annotators required {_has(people)} answered"
     elif wanted:
         reason = f"{_evidence(keenest, statuses)}; another opinion is worth its cost"
