@@ -85,6 +85,13 @@ def test_an_audit_finds_what_everybody_got_wrong_and_moves_the_decisions():
     assert "% accurate, between" in render_report(result, pseudonyms=True)
 
 
+def test_a_sample_that_was_imported_again_when_extended_counts_each_task_once():
+    again = import_tasks(BEFORE, draw_sample(BEFORE, 150, 0, 2000.0))
+    export = answered(import_tasks(BEFORE, SAMPLE) + again[100:]) + again[:100]
+    figure = entry(export)["gold_error"]
+    assert figure["n"] == 150 and "note" not in figure
+
+
 def test_a_narrower_margin_takes_more_tasks_but_no_more_than_there_are():
     audit = answered(import_tasks(BEFORE, SAMPLE))
     more = [entry(audit, margin=margin)["audit"]["more_tasks"] for margin in (0.1, 0.06, 0.01)]
@@ -173,6 +180,7 @@ def test_the_commands_lead_from_an_export_to_a_gate(tmp_path, capsys):
     export.write_text(json.dumps(TASKS))
     assert run(capsys, "audit", export, "--out", export)[0] == 2
     assert run(capsys, "audit", export, "--sample", 0)[0] == 2
+    assert len(json.loads(run(capsys, "audit", export, "--sample", 30, "--skip", 20)[1])) == 10
     assert run(capsys, "audit", export, "--sample", 100, "--out", sample)[0] == 0
     audit.write_text(json.dumps(answered(json.loads(sample.read_text()))))
 

@@ -16,6 +16,9 @@ from ls_consensus.errors import InputError
 Size = Annotated[
     int, typer.Option("--sample", metavar="N", help="How many tasks to draw. --seed decides which.")
 ]
+Skip = Annotated[
+    int, typer.Option(metavar="N", min=0, help="Leave out of the file the first N, which were drawn before.")
+]
 Out = Annotated[
     Path | None,
     typer.Option(
@@ -30,6 +33,7 @@ def audit(
     files: inputs.Files = None,
     projects: inputs.Projects = None,
     size: Size = 100,
+    skip: Skip = 0,
     config: inputs.Config = None,
     key: inputs.Key = None,
     columns: inputs.Columns = None,
@@ -47,11 +51,15 @@ def audit(
     with steps() as step:
         result = pipeline.analyze(project, options, progress=step)
     sample = draw_sample(result, size, options.seed, time.time())
-    _write("[\n" + ",\n".join(map(json.dumps, import_tasks(result, sample))) + "\n]\n", out, files or [])
+    if skip >= len(sample.ids):
+        raise InputError(f"--skip {skip} leaves none of the {len(sample.ids):,} tasks drawn. Raise --sample.")
+    tasks = import_tasks(result, sample)[skip:]
+    _write("[\n" + ",\n".join(map(json.dumps, tasks)) + "\n]\n", out, files or [])
+    where = "the expert's project" if skip else "a new project with the same labeling config"
     print(
         f"Drew {len(sample.ids):,} of {sample.mark['of']:,} tasks with seed {options.seed}. Import them into "
-        "a new project with the same labeling config, have an expert answer them all, and export that as "
-        "JSON. Then give the export to `analyze` as --audit FILE.",
+        f"{where}, have an expert answer them all, and export that as JSON. Then give the export to "
+        "`analyze` as --audit FILE.",
         file=sys.stderr,
     )
 

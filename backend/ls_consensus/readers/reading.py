@@ -13,6 +13,7 @@ from ls_consensus import marks
 from ls_consensus.errors import InputError, LimitError
 from ls_consensus.readers.answer_column import TASK_FIELD
 from ls_consensus.readers.config import parse_config
+from ls_consensus.readers.duplicates import with_unique_ids
 from ls_consensus.readers.file_roles import short_name
 from ls_consensus.readers.files import EXPECTED, files_at, from_path
 from ls_consensus.readers.fingerprint import comparable
@@ -96,7 +97,7 @@ def read_reference(
                 raise
             return read_reference(source, project, key=key)  # the columns were meant for the project's table
         reference = merge(sources, project.controls, key, "parts")
-        tasks = tuple(map(_as_drawn, reference.tasks))
+        tasks = with_unique_ids(list(map(_as_drawn, reference.tasks)), [])  # a task may be drawn twice
         reference = replace(reference, tasks=tasks, problems=(*loader.problems, *reference.problems))
         _check_fit(replace(reference, controls=project.controls), sources, "Give this project's reference.")
         is_table = all(task.data.get(TASK_FIELD) == task.id for task in project.tasks)
