@@ -132,7 +132,6 @@ def values(items):
 
 
 NO_REVIEW_YET = {
-    "text",
     "spans",
     "regions",
     "choices",

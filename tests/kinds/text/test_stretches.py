@@ -222,5 +222,5 @@ def test_disputes_are_whole_readings_with_their_times_worst_first():
     worst, slight = decided(one, other).disputes
     readings = {entry["value"]: entry["sources"] for entry in worst["alternatives"]}
     assert readings == {"sold the old mill": ["1"], "told a bold man": ["2"]}
-    assert (worst["time"], worst["end_time"], worst["after"]) == (70, 120, "to Quenlow. It went")
+    assert (worst["time"], worst["end_time"], worst["after"]) == (70, 120, "to Quenlow. It went well")
     assert (slight["time"], slight["end_time"]) == (5, 70)

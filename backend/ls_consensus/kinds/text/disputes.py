@@ -1,44 +1,65 @@
 """A transcript's disputes as whole readings, each with its place in the gold and its time."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, compress
 
 import numpy as np
 
 from ls_consensus.align.words import UNREAD
+from ls_consensus.kinds.text.keys import WHOLE_ANSWER, StretchKeys, mark_keys, word_keys
 from ls_consensus.kinds.text.passages import lone_passages, runs
-from ls_consensus.kinds.text.punctuation import parts_between
+from ls_consensus.kinds.text.punctuation import parts_between, reading_text
 from ls_consensus.kinds.text.slots import whole_answer_slot
 from ls_consensus.kinds.text.structure import LINE_BREAK, MARKUP, SPEAKER, seconds_in
-from ls_consensus.kinds.text.transcript import UNREACHED, Tokenizer, Transcript
+from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
 from ls_consensus.kinds.text.word_slots import WordSlots
 from ls_consensus.records import Json
-from ls_consensus.slots import Consensus, Dispute
+from ls_consensus.slots import Consensus, Dispute, Reading
 
-_CONTEXT = 4  # words quoted on either side
+_CONTEXT = 8  # words quoted on either side
 _LONE_WEIGHT = 0.5  # of each word that rests on one person: nobody has checked that it belongs
 _MARK_WEIGHTS = {SPEAKER: 2.0, LINE_BREAK: 0.1}  # in words
 
 
 def text_disputes(consensus: Consensus[Transcript], tokenizer: Tokenizer) -> list[Dispute]:
+    """Those that no reviewer has decided."""
     columns: WordSlots = consensus.alignment
     disputes = []
     if not columns.whole and (consensus.disputed or consensus.review_reason):
         readings = _Readings(columns, tokenizer)
         disputes = [*readings.of_omissions(), *readings.of_words(), *readings.of_marks()]
-    if columns.whole or columns.alignment.aside:
-        slot = whole_answer_slot(consensus)
-        gold, sources = consensus.gold.text.strip() or None, slot.sources_by_value()
-        if not columns.whole:  # those who voted stand behind the gold
-            sources = {gold: sorted(columns.alignment.annotators)}
-            for who in sorted(columns.alignment.aside):
-                sources.setdefault(slot.votes[who], []).append(who)
-        where = {"about": "wording" if columns.whole else "set_aside"}
-        alone = len(columns.alignment.rows) == 1 or columns.whole
-        weight = (1 - slot.probability) * (len(consensus.gold.words) if alone else 1)
-        disputes += [Dispute(gold, slot.probability, sources, where, weight)] * slot.disputed
+    if (
+        (columns.whole or columns.alignment.aside)
+        and consensus.disputed
+        and WHOLE_ANSWER not in consensus.applied
+    ):
+        disputes.append(_of_whole_answers(consensus))
     return disputes
+
+
+def _of_whole_answers(consensus: Consensus[Transcript]) -> Dispute:
+    columns: WordSlots = consensus.alignment
+    slot, gold = whole_answer_slot(consensus), consensus.gold.text.strip() or None
+    alone = len(columns.alignment.rows) == 1 and not columns.whole
+    weight = (1 - slot.probability) * (len(consensus.gold.words) if alone else 1)
+    if columns.whole:
+        return Dispute(
+            gold, slot.probability, slot.sources_by_value(), {"about": "wording"}, weight, slot.key, "text"
+        )
+    voters, aside = (
+        sorted(columns.alignment.annotators),
+        slot._replace(
+            votes={who: slot.votes[who] for who in sorted(columns.alignment.aside)}
+        ).sources_by_value(),
+    )
+    # Choosing nothing confirms that they were rightly set aside.
+    readings = [Reading(None, gold or "nothing", voters)]
+    readings += [Reading(text or "", text or "nothing", people) for text, people in aside.items()]
+    sources = aside | {gold: voters + aside.get(gold, [])}
+    return Dispute(
+        gold, slot.probability, sources, {"about": "set_aside"}, weight, slot.key, "text", lambda: readings
+    )
 
 
 class _Readings:
@@ -46,6 +67,8 @@ class _Readings:
 
     def __init__(self, columns: WordSlots, tokenizer: Tokenizer) -> None:
         self._columns, self._alignment, self._split = columns, columns.alignment, tokenizer.split
+        self._tokenizer, self._keys = tokenizer, StretchKeys(columns.alignment)
+        self._decided = columns.choices.words
         self._words_before = list(accumulate(map(bool, columns.words), initial=0))
         self._rows_before = [list(accumulate(map(bool, row), initial=0)) for row in self._alignment.rows]
         self._probability: list[float] = columns.probability.tolist()
@@ -63,6 +86,8 @@ class _Readings:
 
     def of_omissions(self) -> Iterator[Dispute]:
         for start, end in runs(self._skipped):
+            if all(column in self._decided for column in range(start, end)):
+                continue
             dispute = self._dispute(start, end, "omission", range(len(self._voting)))
             alone = sum(last - first for first, last in self._lone if start <= first < end)
             # The words of a passage that several people wrote have disputes of their own.
@@ -78,16 +103,24 @@ class _Readings:
                 if own[column]
             }
             differ[column] = len(votes) > 1
+        differ[list(self._decided)] = False
         for start, end in runs(differ):
             rows = [row for row, own in enumerate(self._voting) if any(own[start:end])]
             yield self._dispute(start, end, "words", rows)
 
     def of_marks(self) -> Iterator[Dispute]:
-        disputed = [(slot, slot.gold or slot.first) for slot in self._columns.marks if slot.disputed]
-        turns = {placed.before for _, placed in disputed if placed.mark.about == SPEAKER}
-        for slot, placed in disputed:
+        marks = self._columns.marks
+        if not any(slot.disputed for slot in marks):
+            return
+        turns = {
+            s.first.before
+            for s in marks
+            if s.first.mark.about == SPEAKER and s.disputed and (s.value or not s.chosen)
+        }
+        for slot, key in zip(marks, mark_keys(marks, word_keys(self._alignment)), strict=True):
+            placed = slot.gold or slot.first
             about = placed.mark.about
-            if about == LINE_BREAK and placed.before in turns:
+            if slot.chosen or not slot.disputed or (about == LINE_BREAK and placed.before in turns):
                 continue
             sources: dict[str | None, list[str]] = {slot.value: []}
             for who, row in self._people:
@@ -95,9 +128,11 @@ class _Readings:
                     sources.setdefault(slot.votes[row], []).append(who)
             where = self._where(placed.before, placed.last + 1 if about == MARKUP else placed.before, about)
             weight = (1 - slot.probability) * _MARK_WEIGHTS.get(about, 1.0)
-            yield Dispute(slot.value, slot.probability, sources, where, weight)
+            yield Dispute(slot.value, slot.probability, sources, where, weight, key)
 
     def _dispute(self, start: int, end: int, about: str, rows: Iterable[int]) -> Dispute:
+        named, start, end = self._keys.widened(start, end)
+        own = self._rows_before[named]
         first, last = self._words_before[start], self._words_before[end]
         gold = self._text(self._columns.pieces[first:last])
         shown = {tuple(filter(None, self._columns.words[start:end])): gold}
@@ -116,13 +151,12 @@ class _Readings:
             {value: sorted(people) for value, people in ranked if people},
             self._where(first, last, about),
             len(probabilities) - sum(probabilities),
+            self._keys.key(about, named, own[start], own[end] - own[start]),
+            "text",
         )
 
-    def _text(self, pieces: Iterable[str]) -> str | None:
-        """From the first word to the last, on one line."""
-        if not (own := [piece for piece in pieces if UNREACHED not in piece]):
-            return None
-        return " ".join("".join([self._split(own[0])[1], *own[1:]]).split())
+    def _text(self, pieces: Sequence[str]) -> str | None:
+        return reading_text(pieces, self._tokenizer)
 
     def _where(self, first: int, last: int, about: str) -> Json:
         """Of the gold's words from `first` up to `last`."""

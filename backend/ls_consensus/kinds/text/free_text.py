@@ -27,9 +27,9 @@ _UNCHECKED_ERROR = 0.15  # assumed of an answer that there is nothing to compare
 
 
 class WholeAnswer(NamedTuple):
-    """A gold that is one person's answer."""
+    """A gold that is one person's answer, or a reviewer's own."""
 
-    source: str
+    text: Transcript
     expected_error: float
     tied: bool = False
 
@@ -81,7 +81,7 @@ def most_central(answers: Mapping[str, Transcript], standing: Mapping[str, float
     best = ranks.index(max(ranks))
     tied = any(own != words[best] and rank == ranks[best] for own, rank in zip(words, ranks, strict=True))
     error = (len(answers) - in_words[best] + _UNCHECKED_ERROR / len(answers)) / max(len(answers) - 1, 1)
-    return WholeAnswer(people[best], round(min(float(error), 1.0), 6), tied)
+    return WholeAnswer(answers[people[best]], round(min(float(error), 1.0), 6), tied)
 
 
 def _comparable(answers: Iterable[Transcript]) -> list[tuple[str, ...]]:

@@ -42,7 +42,7 @@ def review_reason(columns: WordSlots, review_below: float) -> str | None:
     """Names the longest passage that rests on one person, or else the worst one if it is bad enough."""
     alignment = columns.alignment
     if len(alignment.rows) == 1:
-        alone = alignment.aside and alignment.width and not columns.chosen
+        alone = alignment.aside and alignment.width and not columns.choices.words
         return "the whole text rests on one person" if alone else None
     if lone := lone_passages(columns):
         start, end = max(lone, key=lambda passage: passage[1] - passage[0])
@@ -66,7 +66,7 @@ def review_reason(columns: WordSlots, review_below: float) -> str | None:
 
 
 def _is_reviewed(columns: WordSlots, start: int, end: int) -> bool:
-    return all(column in columns.chosen for column in range(start, end) if columns.filled[column])
+    return all(column in columns.choices.words for column in range(start, end) if columns.filled[column])
 
 
 def _quote(columns: WordSlots, start: int, end: int) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from ls_consensus.kinds.text.transcript import Tokenizer, Transcript
+from ls_consensus.kinds.text.transcript import UNREACHED, Tokenizer, Transcript
 
 STOPS = ".!?…。！？؟।"
 _OPENERS = "([{“‘«¿¡「『（„"
@@ -34,6 +34,13 @@ def seam(after_previous: str, before_next: str, unspaced: bool) -> str:
     own_closing, right_space, opening = parts_between(before_next)
     closing = closing.rstrip("-") or "".join(mark for mark in own_closing if mark in STOPS)
     return closing + (right_space or ("" if unspaced else " ")) + opening
+
+
+def reading_text(pieces: Sequence[str], tokenizer: Tokenizer) -> str | None:
+    """Some words as they were typed, from the first to the last, on one line."""
+    if not (own := [piece for piece in pieces if UNREACHED not in piece]):
+        return None
+    return " ".join("".join([tokenizer.split(own[0])[1], *own[1:]]).split())
 
 
 def opens_sentence(pieces: Sequence[str], word: int) -> bool:

@@ -10,10 +10,11 @@ import numpy as np
 from ls_consensus.kinds.text import free_text, sam, samplus
 from ls_consensus.kinds.text.alignment import WordAlignment, align_answers
 from ls_consensus.kinds.text.batch import AnswerSets, Batch
-from ls_consensus.kinds.text.choices import WHOLE_ANSWER, apply_to_marks, chosen_words
+from ls_consensus.kinds.text.choices import WordChoices
 from ls_consensus.kinds.text.detokenize import Detokenizer
 from ls_consensus.kinds.text.features import SlotFeatures
 from ls_consensus.kinds.text.free_text import WholeAnswer
+from ls_consensus.kinds.text.keys import WHOLE_ANSWER
 from ls_consensus.kinds.text.leave_one_out import leave_one_out_errors
 from ls_consensus.kinds.text.matrix import NO_WORD, WordMatrix
 from ls_consensus.kinds.text.model import TextModel
@@ -29,8 +30,6 @@ from ls_consensus.slots import AnswerSet, Consensus
 from ls_consensus.stats.arrays import Bools, Floats, Ints
 
 _PLAINLY_ALIKE = 0.65  # in words: two such answers need no closer look to be transcripts
-
-Chosen = Mapping[int, tuple[str, str | None]]  # as `chosen_words` gives them
 
 
 @dataclass(frozen=True)
@@ -54,20 +53,21 @@ class TextAggregator:
 
     def select(self, features: SlotFeatures, scores: Floats) -> Iterator[Consensus[Transcript]]:
         answer_sets, alignments, matrix = features.batch
-        chosen = [
-            chosen_words(answer_set.choices, alignment, self.preparer.tokenizer) if answer_set.choices else {}
+        choices = [
+            WordChoices(answer_set.choices, alignment, self.preparer.tokenizer)
             for answer_set, alignment in zip(answer_sets, alignments, strict=True)
         ]
+        chosen = [own.words for own in choices]
         numbers = {word: number for number, word in enumerate(matrix.vocabulary)} if any(chosen) else {}
         fixed = {
             first + column: numbers[word]
             for first, own in zip(matrix.first_slot.tolist(), chosen, strict=False)
-            for column, (word, _) in own.items()
+            for column, word in own.items()
         }
         gold, tied = self._gold(features, scores, fixed)
         gold[list(fixed)], tied[list(fixed)] = list(fixed.values()), False
         probability, errors = samplus.confidence(features, scores, gold, self.weights, list(fixed))
-        all_columns = self._columns(features, gold, tied, probability, chosen)
+        all_columns = self._columns(features, gold, tied, probability, choices)
         for answer_set, columns, error in zip(answer_sets, all_columns, errors.tolist(), strict=True):
             consensus = self._consensus(answer_set, columns, error)
             yield self._as_whole_answer(consensus, features.model) or consensus
@@ -102,10 +102,15 @@ class TextAggregator:
         return features.forms.without_untyped(matrix.words_of(options)), tied
 
     def _columns(
-        self, features: SlotFeatures, gold: Ints, tied: Bools, probability: Floats, chosen: Sequence[Chosen]
+        self,
+        features: SlotFeatures,
+        gold: Ints,
+        tied: Bools,
+        probability: Floats,
+        choices: Sequence[WordChoices],
     ) -> Iterator[WordSlots]:
         """The batch's arrays, cut up by answer set."""
-        (answer_sets, alignments, matrix), tokenizer = features.batch, self.preparer.tokenizer
+        alignments, matrix, tokenizer = features.alignments, features.matrix, self.preparer.tokenizer
         filled, disputed = gold != NO_WORD, matrix.slot_options > 1
         disputed[matrix.cell_slot[matrix.cell_skipped]] = True
         disputed &= matrix.per_slot(matrix.option_word != NO_WORD) > 0
@@ -116,23 +121,23 @@ class TextAggregator:
         words = [matrix.vocabulary[word] for word in gold.tolist()]
         all_pieces = Detokenizer(matrix, alignments, features.forms, gold, tokenizer).write()
         bounds = pairwise(matrix.first_slot.tolist()), pairwise(matrix.first_row.tolist())
-        for answer_set, alignment, pieces, own, (start, end), (top, bottom) in zip(
-            answer_sets, alignments, all_pieces, chosen, *bounds, strict=True
+        for alignment, pieces, own, (start, end), (top, bottom) in zip(
+            alignments, all_pieces, choices, *bounds, strict=True
         ):
             cells = voting[matrix.first_cell[top] : matrix.first_cell[bottom]].reshape(
                 bottom - top, end - start
             )
             marks: list[MarkSlot] = []
-            written = pieces
+            written, own_words = pieces, words[start:end]
+            own.write(pieces, own_words)
             if any(alignment.marks) or any(has_break("".join(row).lstrip()) for row in alignment.pieces):
                 spellings = [tokenizer.split(piece)[1] for piece in pieces[:-1]]
                 marks = vote_on_marks(alignment, filled[start:end], cells, spellings, tokenizer)
-                if answer_set.choices:
-                    apply_to_marks(answer_set.choices, alignment, marks)
-                written = write_marks(pieces, words[start:end], alignment, marks, tokenizer)
+                own.decide_marks(marks)
+                written = write_marks(pieces, own_words, alignment, marks, tokenizer)
             yield WordSlots(
                 alignment,
-                words[start:end],
+                own_words,
                 filled[start:end],
                 probability[start:end],
                 disputed[start:end],
@@ -142,7 +147,7 @@ class TextAggregator:
                 pieces,
                 written,
                 marks,
-                {column: value for column, (_, value) in own.items()},
+                own,
             )
 
     def _consensus(
@@ -153,7 +158,7 @@ class TextAggregator:
         entries = typed.pop()
         if typed or UNREACHED in "".join(entries):
             entries = tuple(filter(None, map(str.strip, "".join(columns.written).split(ENTRY_BREAK))))
-        confirmed = (WHOLE_ANSWER, None) in [choice[:2] for choice in answer_set.choices]
+        confirmed = bool(alignment.aside) and (WHOLE_ANSWER, None) in [one[:2] for one in answer_set.choices]
         # What is set aside shows as one more slot.
         further = bool(alignment.aside) + sum(slot.disputed for slot in columns.marks)
         tied = columns.tied.any() or any(slot.tied for slot in columns.marks)
@@ -167,6 +172,7 @@ class TextAggregator:
             bool(tied or (alignment.contested and not confirmed)),
             columns,
             None if confirmed else review_reason(columns, self.options.review_below),
+            applied=frozenset([*columns.choices.applied, *[WHOLE_ANSWER] * confirmed]),
         )
 
     def _as_whole_answer(
@@ -180,15 +186,22 @@ class TextAggregator:
             whole = free_text.most_central(
                 {who: answer_set.answers[who] for who in alignment.answers}, standing
             )
-        for key, value, _ in answer_set.choices:
-            for who in alignment.answers if key == WHOLE_ANSWER and (value or free) else ():
-                if answer_set.answers[who].text.strip() == (value or ""):
-                    whole = WholeAnswer(who, 0.0)
+        chosen = [
+            value
+            for key, value, _ in answer_set.choices
+            if key == WHOLE_ANSWER and (free or value is not None)
+        ]
+        if chosen:
+            text = chosen[-1] or ""
+            given = (answer for answer in answer_set.answers.values() if answer.text.strip() == text)
+            whole = WholeAnswer(
+                next(given, self.preparer.tokenizer.read([text] * bool(text), limited=False)), 0.0
+            )
         if whole is None:
             return None
         return Consensus(
             answer_set,
-            answer_set.answers[whole.source],
+            whole.text,
             whole.expected_error,
             consensus.agreement,
             1,
@@ -196,6 +209,7 @@ class TextAggregator:
             whole.tied,
             replace(consensus.alignment, whole=whole),
             method=free_text.METHOD if free else None,
+            applied=frozenset([WHOLE_ANSWER] * bool(chosen)),
         )
 
     def _is_free_text(self, alignment: WordAlignment, model: TextModel) -> bool:

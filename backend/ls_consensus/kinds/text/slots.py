@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ls_consensus.kinds.text.choices import WHOLE_ANSWER, mark_keys, word_keys
+from ls_consensus.kinds.text.keys import WHOLE_ANSWER, mark_keys, word_keys
 from ls_consensus.kinds.text.punctuation import parts_between
 from ls_consensus.kinds.text.structure import LINE_BREAK, MARKUP
 from ls_consensus.kinds.text.transcript import UNREACHED, Tokenizer, Transcript, has_break
@@ -46,12 +46,12 @@ def whole_answer_slot(consensus: Consensus[Transcript]) -> Slot:
     texts = {who: text.text.strip() or None for who, text in consensus.answer_set.answers.items()}
     if columns.whole:
         words = {who: text.words for who, text in alignment.answers.items()}
-        shown = {words[who]: texts[who] for who in [*words, columns.whole.source]}
+        gold, detail = consensus.gold.text.strip() or None, {"about": "wording"}
+        shown = {words[who]: texts[who] for who in sorted(words, key=lambda who: texts[who] == gold)}
         votes = {who: shown[words[who]] for who in texts}
-        gold, detail = texts[columns.whole.source], {"about": "wording"}
         return Slot(votes, gold, 1 - error, len(shown) > 1, columns.whole.tied, detail, WHOLE_ANSWER)
     votes = dict.fromkeys(alignment.annotators) | {who: texts[who] for who in alignment.aside}
-    confirmed = (WHOLE_ANSWER, None) in [choice[:2] for choice in consensus.answer_set.choices]
+    confirmed = WHOLE_ANSWER in consensus.applied
     probability, tied = (1.0, False) if confirmed else (1 - error, alignment.contested)
     return Slot(votes, None, probability, True, tied, {"set_aside": sorted(alignment.aside)}, WHOLE_ANSWER)
 
@@ -84,7 +84,7 @@ def _word_slots(columns: WordSlots, keys: Sequence[str], tokenizer: Tokenizer) -
         if not (gold[slot] or columns.disputed[slot]):
             continue
         shown = {words[slot]: row[slot] for words, row in zip(alignment.rows[::-1], typed[::-1], strict=True)}
-        shown[columns.words[slot]] = value = columns.chosen.get(slot, gold[slot])
+        shown[columns.words[slot]] = value = columns.choices.shown.get(slot, gold[slot])
         votes = {who: shown[alignment.rows[row][slot]] for who, row in people if voted[row]}
         detail: Json = {}
         own = {who: typed[row][slot] for who, row in people if UNREACHED not in (typed[row][slot] or "")}

@@ -6,8 +6,9 @@ const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script
 
 views.text = (holder, part) => {
   const dir = directionOf(part.slots.slice(0, 20).map((slot) => slot.gold ?? "").join(""));
+  if (part.slots[0]?.detail.about === "wording") return fill(holder, {}, wholeAnswers(part.slots[0], dir));
   const aside = part.slots.filter((slot) => slot.detail.set_aside);
-  const slots = part.slots.filter((slot) => !slot.detail.set_aside);
+  const slots = part.slots.filter((slot) => !slot.detail.set_aside && (!slot.detail.about || slot.disputed));
   const setAside = new Set(aside.flatMap((slot) => slot.detail.set_aside));
   const people = part.people.filter((who) => !setAside.has(who));
   const grid = html("div", { class: "scroll", dir });
@@ -34,7 +35,7 @@ const goldStyle = (slot) => (slot.tied ? "tied" : slot.percent < DOUBTFUL_BELOW 
 const typedBy = (slot, who) => (slot.votes.has(who) ? own(slot.detail.typed, who) ?? slot.votes.get(who) : "[?]");
 
 function goldText(slots, dir) {
-  const words = slots.filter((slot) => slot.gold !== null);
+  const words = withMarks(slots.filter((slot) => slot.gold !== null));
   if (!words.length) return html("p", { class: "muted" }, "The gold is empty.");
   const pieces = words.map((slot, at) => {
     const touches = at === 0 || (UNSPACED.test(slot.gold[0]) && UNSPACED.test(words[at - 1].gold.at(-1)));
@@ -42,6 +43,37 @@ function goldText(slots, dir) {
     return [at > 0 && slot.detail.break ? "\n" : touches ? "" : " ", word];
   });
   return html("p", { class: "gold-text", dir, tabindex: words.length > 100 && 0 }, pieces);
+}
+
+// Tags go round their words, and a word's line break comes before its speaker or its time.
+function withMarks(slots) {
+  const shown = [], open = [];
+  let leading = [];
+  for (const slot of slots) {
+    const { about, text, closer, words } = slot.detail;
+    if (about === "markup") open.push({ text, closer, left: words, opens: true });
+    else if (about === "speaker" || about === "timestamp") leading.push({ ...slot, gold: text });
+    else if (!about) {
+      let gold = slot.gold;
+      for (const tag of open.toReversed()) {
+        gold = (tag.opens ? tag.text : "") + gold + (--tag.left ? "" : tag.closer);
+        tag.opens = false;
+      }
+      open.splice(0, open.length, ...open.filter((tag) => tag.left));
+      shown.push(...[...leading, { ...slot, gold }].map((one, at) => ({ ...one, detail: { break: !at && slot.detail.break } })));
+      leading = [];
+    }
+  }
+  return [...shown, ...leading];
+}
+
+function wholeAnswers(slot, dir) {
+  const row = ([who, text]) => html("div", { dir }, html("b", {}, isolated(nameOf(who))), ": ", isolated(text ?? "–"));
+  return [
+    html("p", { class: "gold-text", dir }, slot.gold ?? ""),
+    html("p", { class: "note" }, "The gold is one whole answer: these are not merged word by word."),
+    [...slot.votes].map(row),
+  ];
 }
 
 // The slots cut into lines that fit the page, like music into staves.
