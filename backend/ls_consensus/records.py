@@ -97,6 +97,7 @@ class Control:
     per_region: bool = False
     inferred: bool = False  # without a config, `labels` are those seen and their order means nothing
     companions: tuple["Control", ...] = ()  # controls that are read as part of this one
+    compared_keys: tuple[str, ...] = ()  # the fields of task.data that a Pairwise shows, left first
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from ls_consensus import Options, analyze
 from ls_consensus.agreement.categorical import answer_ratings, nominal_agreement
 from ls_consensus.errors import BadAnswerError
 from ls_consensus.kinds.base import Kind
+from ls_consensus.kinds.delivery import Exporter
 from ls_consensus.kinds.registry import KINDS, Registration
 from ls_consensus.report.files import write_outputs
 from ls_consensus.report.task_data import TaskData
@@ -25,11 +26,15 @@ class ColourTable(SlotTable):
     votes: list[Counter]  # each answer set is one slot
 
 
+def palette(delivery):
+    yield "gold.txt", "".join(f"{gold.items[0].value['color']}\n" for gold in delivery.tasks)
+
+
 class ColourKind(Kind):
     """A colour such as "#ff0000". The model is how often two people differ."""
 
     name, slot_name = "colours", "colour"
-    formats = {"txt": lambda consensuses: "".join(f"{c.final}\n" for c in consensuses)}  # noqa: RUF012
+    formats = {"palette": Exporter("Palette", "txt", "colours", palette, with_report=True)}  # noqa: RUF012
 
     def decode(self, items, task, note):
         colours = [item.value.get("color") for item in items if item.control == self.control.name]

@@ -32,15 +32,6 @@ FailUnder = Annotated[
         rich_help_panel="Output",
     ),
 ]
-Audit = Annotated[
-    Path | None,
-    typer.Option(
-        "--audit",
-        metavar="FILE",
-        help="An expert's answers to a sample that `audit` drew. They measure the gold's error.",
-        rich_help_panel="Input",
-    ),
-]
 MaxError = Annotated[
     list[str] | None,
     typer.Option(
@@ -65,7 +56,7 @@ def analyze(
     columns: inputs.Columns = None,
     files_are: inputs.FilesAre = inputs.FileContents.auto,
     reference: inputs.Reference = None,
-    audit: Audit = None,
+    audit: inputs.Audit = None,
     as_json: AsJson = False,
     out: Out = None,
     fail_under: FailUnder = None,

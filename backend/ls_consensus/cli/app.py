@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ls_consensus.cli import analyze, audit, connect, replay, serve, sync
+from ls_consensus.cli import analyze, audit, connect, export, replay, serve, sync
 from ls_consensus.cli.streams import outlive_readers
 from ls_consensus.errors import ConsensusError, ServerError
 from ls_consensus.version import __version__
@@ -16,7 +16,7 @@ BAD_INPUT, SERVER_ERROR = 2, 3
 # Rich tracebacks can show local variables, and some of ours hold tokens.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
-    *(analyze.analyze, audit.audit, replay.replay, serve.serve),
+    *(analyze.analyze, export.export, audit.audit, replay.replay, serve.serve),
     *(connect.connect, sync.sync, connect.disconnect, sync.resolve),
 ):
     app.command()(command)

@@ -88,6 +88,15 @@ Reference = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+Audit = Annotated[
+    Path | None,
+    typer.Option(
+        "--audit",
+        metavar="FILE",
+        help="An expert's answers to a sample that `audit` drew. They measure the gold's error.",
+        rich_help_panel=_PANEL,
+    ),
+]
 
 
 def load(

@@ -1,7 +1,7 @@
 """The interface that every kind of control implements, and its defaults."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import blake2b, blake2s
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
@@ -10,6 +10,7 @@ import numpy as np
 from ls_consensus.agreement.summary import COMMON_METRICS, Agreement, Metric
 from ls_consensus.kinds import per_region
 from ls_consensus.kinds.decoding import Decoder, Note
+from ls_consensus.kinds.delivery import Exporter
 from ls_consensus.options import Options
 from ls_consensus.records import NOTHING, Control, Item, Json, Task
 from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldRegion, Slot, SlotTable, Source, TaskVotes
@@ -71,8 +72,7 @@ class Kind(ABC, Generic[A, T, M]):
     slot_name: ClassVar[str]  # in the singular: "word"
     scores: ClassVar[tuple[str, ...]] = ("accuracy",)  # what `score` measures; the first is always this
     metrics: ClassVar[Mapping[str, Metric]] = {}  # its own figures and scores, by key
-    # Delivery formats by file suffix. Each takes the project's consensuses, and gives "" if it has nothing.
-    formats: ClassVar[Mapping[str, Callable[[Sequence[Consensus[Any]]], str]]] = {}
+    formats: ClassVar[Mapping[str, Exporter]] = {}  # by the name that --format takes
     # The title and help of two tables in the report: values against each other, and against nothing.
     phrase_tables: ClassVar[tuple[tuple[str, str], ...]] = ()
 

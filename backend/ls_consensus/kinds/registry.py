@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.resources import files
+from importlib.util import find_spec
 from typing import NamedTuple
 
 from ls_consensus.kinds.base import AnyKind
+from ls_consensus.kinds.delivery import Exporter
 from ls_consensus.options import Options
 from ls_consensus.records import Control
 
@@ -73,6 +75,17 @@ def resource(name: str, file: str) -> str | None:
     """The text of a file in a kind's folder, such as view.js or stopping.json, if it has one."""
     path = files(KINDS[name].module.rpartition(".")[0]) / file
     return path.read_text(encoding="utf-8") if path.is_file() else None
+
+
+def all_formats() -> dict[str, Exporter]:
+    """The delivery formats in every kind's export module, which this imports."""
+    modules = (f"{entry.module.rpartition('.')[0]}.export" for entry in KINDS.values())
+    found = [import_module(module).FORMATS for module in modules if find_spec(module)]
+    return {name: exporter for formats in reversed(found) for name, exporter in formats.items()}
+
+
+def draws_regions(control: Control) -> bool:
+    return not control.per_region and (name := kind_name(control)) is not None and KINDS[name].has_regions
 
 
 def stopping_tables(name: str) -> str:

@@ -79,10 +79,16 @@ def _control(element: Element, named: dict[str, Element]) -> Control:
         data_key=shown[1] if shown else None,
         labels=tuple(dict.fromkeys(path[-1] for path in paths)),
         paths=tuple(paths),
+        compared_keys=_compared_keys(attributes["toname"], named),
         attributes=attributes,
         target_attributes=target_attributes,
         per_region=attributes.get("perregion", "").lower() == "true",
     )
+
+
+def _compared_keys(targets: str, named: dict[str, Element]) -> tuple[str, ...]:
+    values = (named.get(name.strip(), Element("")).get("value", "") for name in targets.split(","))
+    return tuple(found[1] for value in values if (found := _FIELD.fullmatch(value))) if "," in targets else ()
 
 
 def _attributes(element: Element) -> dict[str, str]:

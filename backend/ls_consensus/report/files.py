@@ -3,7 +3,7 @@
 import errno
 import os
 import secrets
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,24 +13,32 @@ import regex
 
 from ls_consensus.errors import InputError
 from ls_consensus.report.documents import write_document, write_gold
+from ls_consensus.report.export.formats import report_texts
 from ls_consensus.report.spreadsheets import write_annotators, write_tasks
 from ls_consensus.results import Result
 
 Writer = Callable[[Result, TextIO], None]
+_MOST_SYNCED = 100  # waiting for the disk on each of thousands of small files takes minutes
 
 
 def write_outputs(result: Result, directory: str | Path) -> list[Path]:
+    return replace_files(
+        Path(directory), {name: partial(each, result) for name, each in _writers(result).items()}
+    )
+
+
+def replace_files(directory: Path, contents: Mapping[str, bytes | Callable[[TextIO], None]]) -> list[Path]:
     """Every file is written under a temporary name first, so a failure leaves the earlier set as it was."""
-    directory = Path(directory)
     drafts: dict[Path, Path] = {}
     try:
         directory.mkdir(parents=True, exist_ok=True)
-        for name, writer in _writers(result).items():
+        for name, content in contents.items():
             path = directory / name
             if path.is_dir():
                 raise IsADirectoryError(errno.EISDIR, f"{name} is a folder")
-            drafts[path] = directory / f".{name}.{secrets.token_hex(4)}.tmp"
-            _write(drafts[path], writer, result)
+            path.parent.mkdir(exist_ok=True)
+            drafts[path] = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+            _write(drafts[path], content, sync=len(contents) <= _MOST_SYNCED)
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:
@@ -43,12 +51,16 @@ def write_outputs(result: Result, directory: str | Path) -> list[Path]:
     return list(drafts)
 
 
-def _write(path: Path, writer: Writer, result: Result) -> None:
+def _write(path: Path, content: bytes | Callable[[TextIO], None], sync: bool) -> None:
     # Half an emoji, which browsers do send, has no UTF-8 form. Its escape is valid in JSON.
     with path.open("x", encoding="utf-8", errors="backslashreplace", newline="") as stream:
-        writer(result, stream)
+        if isinstance(content, bytes):
+            stream.buffer.write(content)
+        else:
+            content(stream)
         stream.flush()
-        os.fsync(stream.fileno())
+        if sync:
+            os.fsync(stream.fileno())
 
 
 def _writers(result: Result) -> dict[str, Writer]:
@@ -59,12 +71,7 @@ def _writers(result: Result) -> dict[str, Writer]:
         "tasks.csv": write_tasks,
         "annotators.csv": write_annotators,
     }
-    texts: dict[str, dict[str, str]] = {}  # by suffix and control
-    for name, control in result.controls.items():
-        for suffix, export in control.kind.formats.items():
-            if text := export([c for task in result.tasks for c in task.consensuses.get(control.kind, ())]):
-                texts.setdefault(suffix, {})[name] = text
-    for suffix, by_control in texts.items():
+    for suffix, by_control in report_texts(result).items():
         for name, text in by_control.items():
             file = f"gold.{suffix}" if len(by_control) == 1 else _file_name(name, suffix, writers)
             writers[file] = partial(_write_text, text)

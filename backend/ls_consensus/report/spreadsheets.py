@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
@@ -11,7 +12,8 @@ from ls_consensus.results import AnnotatorResult, Result, TaskResult, score_colu
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 # Excel spills a longer cell into the next row.
-_MAX_CELL = 32_000
+MAX_CELL = 32_000
+_EMBEDDED = re.compile(r"data:([\w.+/-]{1,100})(?:;[\w=.-]{1,100}){0,5};base64,([A-Za-z0-9+/=]+)")
 _MAX_DATA_COLUMNS = 50
 _ANNOTATOR_COLUMNS = ("id", "name", "tasks", "skips", "median_seconds", "warnings")
 _TASK_COLUMNS = ("id", "annotators", "agreement", "confidence", "decision", marks.FLAG, "wanted", "reason")
@@ -27,13 +29,13 @@ def write_tasks(result: Result, stream: TextIO) -> None:
         *(f"gold.{name}" for name in result.controls),
         *(f"data.{name}" for name in fields),
     ]
-    _write(header, (_task_row(task, result, fields) for task in result.tasks), stream)
+    write_rows(header, (_task_row(task, result, fields) for task in result.tasks), stream)
 
 
 def write_annotators(result: Result, stream: TextIO) -> None:
     rows = [_annotator_row(annotator) for annotator in result.annotators]
     header = list(dict.fromkeys([*_ANNOTATOR_COLUMNS, *(name for row in rows for name in row)]))
-    _write(header, ([row.get(name) for name in header] for row in rows), stream)
+    write_rows(header, ([row.get(name) for name in header] for row in rows), stream)
 
 
 def _annotator_row(annotator: AnnotatorResult) -> Json:
@@ -90,15 +92,22 @@ def _plain(tag: str, value: Mapping[str, Any]) -> Any:
     return ("\n" if tag == "textarea" else "; ").join(entries)
 
 
-def _write(header: Sequence[str], rows: Iterable[Sequence[Any]], stream: TextIO) -> None:
+def write_rows(
+    header: Sequence[str], rows: Iterable[Sequence[Any]], stream: TextIO, longest: int | None = MAX_CELL
+) -> None:
+    """CSV in which no text can run as a formula. Text over `longest` characters is cut."""
     stream.write("\ufeff")  # without it, Excel reads UTF-8 as a Windows code page
     # Text is quoted, so that a spreadsheet set to split at semicolons cannot start a cell inside it.
     writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
-    csv.writer(stream).writerow(map(_cell, header))
-    writer.writerows(map(_cell, row) for row in rows)
+    csv.writer(stream).writerow(_cell(name, longest) for name in header)
+    writer.writerows([_cell(value, longest) for value in row] for row in rows)
 
 
-def _cell(value: Any) -> str | float:
+def looks_like_formula(text: str) -> bool:
+    return text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS)
+
+
+def _cell(value: Any, longest: int | None) -> str | float:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):
@@ -106,7 +115,9 @@ def _cell(value: Any) -> str | float:
     if value is None:
         return ""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    if len(text) > _MAX_CELL:
-        text = text[:_MAX_CELL] + "…"
+    if ";base64," in text:
+        text = _EMBEDDED.sub(lambda found: f"({found[1]}, {len(found[2]) * 3 // 4:,} bytes embedded)", text)
+    if longest and len(text) > longest:
+        text = text[:longest] + "…"
     text = text.replace("\0", "")
-    return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS) else text
+    return f"'{text}" if looks_like_formula(text) else text

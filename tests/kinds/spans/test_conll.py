@@ -1,10 +1,10 @@
-from ls_consensus.kinds.spans.export import conll_text
+from ls_consensus.report.export.formats import report_texts
 from tests.support.build import annotation, item
 from tests.support.spans import analyzed, marked, span
 
 
 def exported(result):
-    return conll_text(result.controls["answer"].consensuses)
+    return report_texts(result).get("conll", {}).get("answer", "")
 
 
 def conll(text, *spans):

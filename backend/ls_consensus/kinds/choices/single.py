@@ -21,6 +21,7 @@ from ls_consensus.agreement.summary import Agreement
 from ls_consensus.errors import BadAnswerError
 from ls_consensus.kinds.base import Kind
 from ls_consensus.kinds.choices.codec import PATH_SEPARATOR, listed_paths, paths_in
+from ls_consensus.kinds.choices.export import FORMATS
 from ls_consensus.kinds.choices.scales import Scale, find_scale
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.options import Options
@@ -50,6 +51,7 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
 
     name = "choices"
     slot_name = "choice"
+    formats = FORMATS
 
     def __init__(self, control: Control, options: Options) -> None:
         super().__init__(control, options)

@@ -11,6 +11,7 @@ from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.kinds.grouping import typed_text
 from ls_consensus.kinds.per_region import GOLD, TRUTH, Given, Sides, Tied
 from ls_consensus.kinds.region_text.alignment import Resegmenter
+from ls_consensus.kinds.region_text.export import FORMATS
 from ls_consensus.kinds.region_text.omissions import lone_passages, review_reason
 from ls_consensus.kinds.text.batch import WordTable
 from ls_consensus.kinds.text.kind import TextKind
@@ -21,6 +22,8 @@ from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldRegion, Slot, 
 
 
 class RegionTextKind(TextKind):
+    formats = FORMATS
+
     def collect(
         self, votes: TaskVotes, parent: Parent | None, decoder: Decoder
     ) -> list[AnswerSet[Transcript]]:

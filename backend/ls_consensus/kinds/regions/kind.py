@@ -16,6 +16,7 @@ from ls_consensus.kinds.regions.alignment.speakers import in_common_names
 from ls_consensus.kinds.regions.alignment.table import Answers, RegionTable, by_content, region_tables
 from ls_consensus.kinds.regions.codec.decode import decode_regions
 from ls_consensus.kinds.regions.codec.encode import note_on, region_id, region_items
+from ls_consensus.kinds.regions.export import FORMATS
 from ls_consensus.kinds.regions.model import RegionModel, TrainingCluster, fit_model, marks_of
 from ls_consensus.kinds.regions.region import Region, Regions
 from ls_consensus.kinds.regions.select.aggregator import ClusterTable, RegionAggregator, RegionSlots
@@ -32,6 +33,7 @@ _TRUTH = "\0truth"
 class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
     name = "regions"
     slot_name = "region"
+    formats = FORMATS
     scores = ("accuracy", "precision", "recall", "f1")
     metrics = {
         "iou": Metric("IoU", "How closely matched regions overlap."),

@@ -14,7 +14,7 @@ from ls_consensus.kinds.spans.alignment.matching import partners
 from ls_consensus.kinds.spans.answer import Quotes, Span, SpanAnswer, document_text, shown
 from ls_consensus.kinds.spans.codec.decode import decode_spans
 from ls_consensus.kinds.spans.codec.encode import SpanItem, relation_items, span_items
-from ls_consensus.kinds.spans.export import conll_text
+from ls_consensus.kinds.spans.export import FORMATS
 from ls_consensus.kinds.spans.model.scoring import SpanFeatures, SpanModel, shipped_weights
 from ls_consensus.kinds.spans.relations import fit_relations, has_relations
 from ls_consensus.kinds.spans.select import select_spans
@@ -42,7 +42,7 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
             "Relation F1 on shared spans", "The same, where both marked its two ends."
         ),
     }
-    formats = {"conll": conll_text}
+    formats = FORMATS
     phrase_tables = (
         (
             "Disputed phrases",

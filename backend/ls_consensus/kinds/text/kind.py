@@ -16,6 +16,7 @@ from ls_consensus.kinds.text.agreement import measure_agreement, word_error_rate
 from ls_consensus.kinds.text.batch import WordTable, portions
 from ls_consensus.kinds.text.codec import decode_entries
 from ls_consensus.kinds.text.disputes import text_disputes
+from ls_consensus.kinds.text.export import FORMATS
 from ls_consensus.kinds.text.features import SlotFeatures
 from ls_consensus.kinds.text.model import TextModel, learn
 from ls_consensus.kinds.text.network import SamPlusWeights, shipped_weights
@@ -38,6 +39,7 @@ _ENOUGH = 5000  # characters of an answer that show what sort of text it is
 class TextKind(Kind[Transcript, WordTable, TextModel]):
     name = "text"
     slot_name = "word"
+    formats = FORMATS
     scores = ("accuracy", "wer")
     metrics = {
         "word_agreement": Metric(

@@ -1,0 +1,1 @@
+"""The gold in the formats that it is delivered in."""
