@@ -212,6 +212,8 @@ def exploded():
 )
 def test_an_export_that_was_flattened_reads_as_the_export(tmp_path, make):
     make().to_csv(tmp_path / "flat.csv")
+    with (tmp_path / "flat.csv").open("a") as file:
+        file.write(",Total\n")
     for source in (make(), tmp_path / "flat.csv"):
         assert read(source).tasks == read(EXPORT).tasks
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ls_consensus.readers.duplicates import joined
 from ls_consensus.readers.matching import TASK_ID, Fields, TaskIndex, person
-from ls_consensus.readers.sources import ParsedInput
+from ls_consensus.readers.task_records import ParsedInput
 from ls_consensus.records import Control, Problem
 
 

@@ -10,7 +10,7 @@ from ls_consensus.readers.annotator_directory import UNNAMED, is_unnamed
 from ls_consensus.readers.answer_column import TASK_FIELD
 from ls_consensus.readers.fingerprint import comparable, fields_of, fingerprint
 from ls_consensus.readers.infer import main_field
-from ls_consensus.readers.sources import ParsedInput
+from ls_consensus.readers.task_records import ParsedInput
 from ls_consensus.records import Annotation, Control, Task
 
 Fields = tuple[str, ...]

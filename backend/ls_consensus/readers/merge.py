@@ -15,7 +15,7 @@ from ls_consensus.readers.fingerprint import comparable
 from ls_consensus.readers.infer import answered_controls
 from ls_consensus.readers.matching import TaskIndex, TaskMatching, match, person
 from ls_consensus.readers.results import first_few
-from ls_consensus.readers.sources import ParsedInput
+from ls_consensus.readers.task_records import ParsedInput
 from ls_consensus.records import Annotation, Control, Problem, Project, RecordId, Task
 
 Group = dict[int, int]  # one task: its position in each source that has it

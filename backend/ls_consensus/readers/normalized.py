@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ls_consensus.readers.cells import as_id, entries_of, is_blank, is_missing, is_number, literal
+from ls_consensus.readers.cells import as_id, entries_of, folded, is_blank, is_missing, is_number, literal
 from ls_consensus.readers.results import type_of
 from ls_consensus.readers.tables import Table
 from ls_consensus.records import Json
@@ -13,6 +13,10 @@ _SEPARATOR = re.compile(r"\]?[./]|__|\[|\]$")
 _LISTS = ("choices", "taxonomy")  # and every key that ends in "labels"
 _ANNOTATION_KEYS = ("completed_by", "was_cancelled", "ground_truth", "lead_time", "created_at", "updated_at")
 _ITEM_KEYS = ("from_name", "to_name", "type", "value", "original_width", "original_height")
+
+_OWN_KEYS = frozenset(
+    ("id", "task", "data", "annotation", "annotations", "result", *_LISTS, *_ANNOTATION_KEYS, *_ITEM_KEYS)
+)
 
 
 def is_normalized(header: Iterable[Any]) -> bool:
@@ -36,19 +40,24 @@ def normalized_tasks(table: Table) -> list[Json]:
         id = as_id(task.get("id"))
         data = task.get("data") or record.get("data") or {"task": id}
         key = repr(data) if id is None else id
+        entries = [(entry, list(_items(entry, record))) for entry in _annotations(record, given is not None)]
+        if not any(items for _, items in entries) and isinstance(id, str) and "data" not in task:
+            continue  # a total or a note
         own = tasks.setdefault(key, {"id": id, "data": data, "meta": task.get("meta"), "annotations": []})
-        for entry in _annotations(record, is_annotation=given is not None):
+        for entry, items in entries:
             who = entry.get("completed_by")
+            who = who if isinstance(who, dict) else as_id(who)
             name = key, repr(who) if who is not None else number, as_id(entry.get("id"))
             if name not in annotations:
-                annotations[name] = {**entry, "id": name[2], "result": []}
+                annotations[name] = {**entry, "id": name[2], "completed_by": who, "result": []}
                 own["annotations"].append(annotations[name])
-            annotations[name]["result"] += _items(entry, record)
+            annotations[name]["result"] += items
     return list(tasks.values())
 
 
 def _path(name: Any) -> list[str]:
-    return [step for step in _SEPARATOR.split(str(name).strip()) if step]
+    steps = filter(None, _SEPARATOR.split(str(name).strip()))
+    return [folded(step) if folded(step) in _OWN_KEYS else step for step in steps]
 
 
 def _nested(cells: Iterable[tuple[Sequence[str], Any]]) -> Json:

@@ -23,7 +23,8 @@ from ls_consensus.readers.limits import MAX_SOURCES
 from ls_consensus.readers.matching import TaskIndex, TaskMatching, match
 from ls_consensus.readers.merge import merge
 from ls_consensus.readers.results import first_few
-from ls_consensus.readers.sources import InputLoader, ParsedInput, Progress
+from ls_consensus.readers.sources import InputLoader, Progress
+from ls_consensus.readers.task_records import ParsedInput
 from ls_consensus.records import Control, Problem, Project, Task
 
 

@@ -1,9 +1,7 @@
 """Files and records as sources: one project for each export, table, or folder of per-task files."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
@@ -11,7 +9,7 @@ from typing import Any
 from ls_consensus.errors import InputError
 from ls_consensus.readers.cells import GAPS, as_id, is_missing
 from ls_consensus.readers.files import EXPECTED, File, NotAnExportError
-from ls_consensus.readers.fingerprint import comparable, fingerprint
+from ls_consensus.readers.fingerprint import comparable
 from ls_consensus.readers.flat import flat_projects
 from ls_consensus.readers.headers import Columns, find_columns, is_flat_export, names_a_task
 from ls_consensus.readers.json_text import is_json, place, records_in
@@ -20,24 +18,20 @@ from ls_consensus.readers.long_table import LongTable, long_projects
 from ls_consensus.readers.normalized import is_normalized, normalized_tasks
 from ls_consensus.readers.results import describe, first_few
 from ls_consensus.readers.tables import Table, delimited_table, no_header, table_of, workbook_tables
-from ls_consensus.readers.tasks import TaskParser
+from ls_consensus.readers.task_records import (
+    ParsedInput,
+    is_half_flat,
+    is_task_or_annotation,
+    parsed_tasks,
+    pooled,
+)
 from ls_consensus.readers.wrappers import wrapped_lists
-from ls_consensus.records import Control, Json, Problem, Project, RecordId, Task
+from ls_consensus.records import Control, Json, Problem, Project
 
 Progress = Callable[[str, float], None]  # told the file's name and the share of it that is read
 
-_NUMBERED = re.compile(r"(task|annotation|completion)?[-_]?\d+", re.IGNORECASE)
 _PROGRESS_STEP = 2**20
 _WIDEST_REFERENCE = 50
-
-
-@dataclass(frozen=True)
-class ParsedInput:
-    """One source (an export, a table or a folder of per-task files) as a project of its own."""
-
-    path: PurePath
-    project: Project
-    is_table: bool = False  # a long table, whose tasks are names rather than content
 
 
 class InputLoader:
@@ -96,7 +90,7 @@ class InputLoader:
         sources = []
         for path, found in self._found.items():
             if isinstance(found, list):
-                sources += _pooled(path, found)
+                sources += pooled(path, found)
             else:
                 project = found if isinstance(found, Project) else projects[path]
                 sources.append(ParsedInput(path, project, is_table=path in long))
@@ -186,7 +180,7 @@ class InputLoader:
             raise _NoTasksError("there are no tasks in it. Export a project that has annotations.")
         if {"images", "categories"} <= first[0].keys():
             raise NotAnExportError("this is a COCO export, which names no annotators. Export JSON instead.")
-        if not any(map(_is_task_or_annotation, first)) or _is_half_flat(first[0]):
+        if not any(map(is_task_or_annotation, first)) or is_half_flat(first[0]):
             rows = [{str(name): cell for name, cell in row.items()} for row in chain(first, records)]
             table = table_of(rows)
             if len(rows) == 1 and not self._is_header(table.header):
@@ -197,7 +191,7 @@ class InputLoader:
             assert isinstance(pool, list)
             pool.append((path, first[0]))
         else:
-            self._found[path] = _parsed(chain(first, records))
+            self._found[path] = parsed_tasks(chain(first, records))
 
     def _is_header(self, names: Sequence[str]) -> bool:
         found = find_columns(names, self._columns, self._controls) or next(
@@ -225,7 +219,7 @@ class InputLoader:
 
     def _add_table(self, path: PurePath, table: Table) -> None:
         if is_normalized(table.header) and not (self._columns and find_columns(table.header, self._columns)):
-            self._found[path] = _parsed(normalized_tasks(table))
+            self._found[path] = parsed_tasks(normalized_tasks(table))
             return
         self._blank_gaps(path, table)
         columns = find_columns(table.header, self._columns, self._controls) or self._by_task_names(table)
@@ -280,62 +274,3 @@ def _objects(records: Iterable[Any]) -> Iterator[Json]:
         if not isinstance(record, Mapping):
             raise InputError(f"entry {number} is {describe(record)}, not a task or a row. {EXPECTED}")
         yield record if isinstance(record, dict) else dict(record)
-
-
-def _is_task_or_annotation(record: Json) -> bool:
-    if "annotations" in record or "completions" in record or _is_annotation(record):
-        return True
-    return isinstance(record.get("data"), dict) and "annotator" not in record
-
-
-def _is_half_flat(record: Json) -> bool:
-    """As `json_normalize` leaves a task: its annotations whole, and its data in columns."""
-    return "data" not in record and any(str(name).startswith("data.") for name in record)
-
-
-def _is_annotation(record: Json) -> bool:
-    return "task" in record and isinstance(record.get("result"), list)
-
-
-def _as_task(record: Json) -> Json:
-    """Storage sync writes each annotation with its task inside."""
-    if not _is_annotation(record):
-        return record
-    task = record["task"]
-    return {**(task if isinstance(task, dict) else {"id": task}), "annotations": [record]}
-
-
-def _parsed(records: Iterable[Json]) -> Project:
-    parser = TaskParser()
-    project_ids = set()
-    for record in records:
-        task = _as_task(record)
-        parser.add(task)
-        project_id = task.get("project")
-        project_ids.add(project_id if type(project_id) is int else None)
-    project = parser.project()
-    renumbered = any(problem.code == "renumbered_tasks" for problem in project.problems)
-    return replace(project, id=project_ids.pop()) if len(project_ids) == 1 and not renumbered else project
-
-
-def _pooled(pool: PurePath, files: Sequence[tuple[PurePath, Json]]) -> list[ParsedInput]:
-    """A folder's one-record files are one source, unless they are separate projects' files of one task."""
-    if not all(_is_annotation(record) or _NUMBERED.fullmatch(path.stem) for path, record in files):
-        apart = [ParsedInput(path, _parsed([record])) for path, record in files]
-        if _need_matching([source.project.tasks[0] for source in apart]):
-            return apart
-    in_order = sorted(files, key=lambda file: (len(file[0].name), file[0].name))
-    folder = pool.parent if pool.parent.name else files[0][0]
-    return [ParsedInput(folder, _parsed(record for _, record in in_order))]
-
-
-def _need_matching(tasks: Sequence[Task]) -> bool:
-    """Whether all have one content, or some content comes again under another id or by the same user."""
-    met: dict[object, tuple[RecordId, set[str]]] = {}
-    for task in tasks:
-        id, people = met.setdefault(fingerprint(task.data), (task.id, set()))
-        annotators = {annotation.annotator for annotation in task.annotations}
-        if id != task.id or people & annotators:
-            return True
-        people |= annotators
-    return len(met) == 1

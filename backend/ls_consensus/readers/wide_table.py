@@ -168,6 +168,8 @@ def _melted(name: str, table: Table, task: str | None, questions: Questions) -> 
     fields = [column for column in table.header if column not in (task, _TASK, _ANNOTATOR, *used, *questions)]
     long = Table([_TASK, _ANNOTATOR, *questions, *fields], decimal_comma=table.decimal_comma)
     for number, (line, row) in enumerate(zip(table.lines, table.rows, strict=True), 1):
+        if sum(not is_blank(cell) for cell in row.values()) < 2 and all(is_blank(row.get(c)) for c in used):
+            continue  # a note under the table
         shared = {_TASK: row.get(task) if task else number, **{field: row.get(field) for field in fields}}
         for who in next(iter(questions.values())):
             answers = {control: row.get(people[who]) for control, people in questions.items()}
