@@ -5,8 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 from statistics import StatisticsError, correlation, fmean
 
-from rapidfuzz.distance import Indel
-
 from ls_consensus.errors import InputError
 from ls_consensus.readers.cells import are_free_text, folded, is_blank, is_number
 from ls_consensus.readers.headers import ANNOTATOR_WORDS, ANSWER_WORDS, Columns, names_a_task, task_column
@@ -106,6 +104,8 @@ def _are_numbers(cells: Collection[str]) -> bool:
 def _are_alike(one: Mapping[int, str], other: Mapping[int, str], is_text: bool) -> bool:
     pairs = [(cell, other[at]) for at, cell in one.items() if at in other]
     if is_text:
+        from rapidfuzz.distance import Indel
+
         return bool(pairs) and fmean(Indel.normalized_similarity(a[:500], b[:500]) for a, b in pairs) >= 0.6
     shared = set(one.values()) & set(other.values())
     if all(2 * sum(cell in shared for cell in own.values()) >= len(own) for own in (one, other)):

@@ -41,13 +41,13 @@ class MarkedText:
             self._spellings.setdefault(variant.key, set()).add(
                 fold(tokens.typed(variant.start, variant.stop))
             )
-        self._has_terms = any(variant.convention == GLOSSARY for variant in variants)
+        self.has_terms = any(variant.convention == GLOSSARY for variant in variants)
 
     def is_written_like(self, other: "MarkedText") -> bool:
         """Whether the two have one spelling for all that they share, and so need no alignment."""
         shared = self._spellings.keys() & other._spellings.keys()
         differ = any(len(self._spellings[key] | other._spellings[key]) > 1 for key in shared)
-        return not (differ or self._has_terms or other._has_terms)
+        return not (differ or self.has_terms or other.has_terms)
 
 
 class _Occurrence(NamedTuple):
@@ -108,7 +108,11 @@ def _aligned_variants(
     for tag, start, stop, other_start, other_stop in Levenshtein.opcodes(
         one.keys, other.keys, score_hint=len(one.keys) // 8
     ).as_list():
-        for i, j in zip(range(start, stop), range(other_start, other_stop), strict=False):
+        shift, places = other_start - start, range(start, min(stop, start + other_stop - other_start))
+        if tag != "equal" and not (one.has_terms or other.has_terms):
+            continue
+        for i in sorted(one.variants.keys() & places) if tag == "equal" else places:
+            j = i + shift
             a, b = one.variants.get(i), other.variants.get(j)
             if a and b and tag == "equal":
                 yield _Occurrence(one, a), _Occurrence(other, b)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import compress, count, repeat, takewhile
 from typing import NamedTuple
 
 from ls_consensus.kinds.text.style.tokens import PhraseTable, Tokens
@@ -48,8 +48,9 @@ class Numeral(NamedTuple):
 def find_numerals(tokens: Tokens, language: str) -> Iterator[Numeral]:
     """From left to right, without overlap."""
     done = 0
-    for position, word in enumerate(tokens.words):
-        if position >= done and _may_open(word, language):
+    for position in compress(count(), map(_may_open, tokens.words, repeat(language))):
+        if position >= done:
+            word = tokens.words[position]
             read = _in_digits if word[0].isdecimal() else _in_words
             number = read(tokens, position, language)
             if number and not _ends_a_name(tokens, number):

@@ -1,5 +1,6 @@
 """A text as tokens with offsets, phrases found among them, and their replacement."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
@@ -22,9 +23,13 @@ class Tokens:
     def __init__(self, text: str) -> None:
         self.text = text
         self.has_capitals = text != text.lower()
-        found = list(_pattern().finditer(text))
-        self.spans = [token.span() for token in found]
-        self.words = [fold(token[0]) for token in found]
+        if text.isascii():
+            folded = text.lower().replace("`", "'")
+            self.spans = list(map(re.Match.span, _ASCII.finditer(text)))
+            self.words = [folded[start:end] for start, end in self.spans]
+        else:
+            self.spans = [token.span() for token in _pattern().finditer(text)]
+            self.words = [fold(text[start:end]) for start, end in self.spans]
 
     def word(self, position: int) -> str:
         """In lower case; empty beyond either end."""
@@ -109,13 +114,20 @@ def cased_like(text: str, replaced: str, opens_sentence: bool) -> str:
     return text
 
 
+def _token(letters: str, marks: str) -> str:
+    # Addresses and file names stay whole, so that no rule rewrites a part of one.
+    word = rf"{letters}(?:(?:['’ʼ`´‘._@/]|(?<=\d)[,:](?=\d)){letters})*"
+    tag = rf"\[[^\[\]{BREAKS}]{{1,100}}\]|<[^<>\s][^<>{BREAKS}]{{0,100}}>"
+    return rf"{word}|{tag}|[{BREAKS}]|(?!(?<=\w)-\w)\S{marks}"
+
+
+# Most text needs no Unicode classes, and `re` is several times faster than `regex`.
+_ASCII = re.compile(_token("[a-zA-Z0-9]+", ""))
+
+
 @cache
 def _pattern() -> "regex.Pattern[str]":
     import regex
 
     letters = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}][[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]*"
-    # Addresses and file names stay whole, so that no rule rewrites a part of one.
-    word = rf"{letters}(?:(?:['’ʼ`´‘._@/]|(?<=\d)[,:](?=\d)){letters})*"
-    tag = rf"\[[^\[\]{BREAKS}]{{1,100}}\]|<[^<>\s][^<>{BREAKS}]{{0,100}}>"
-    mark = rf"[{BREAKS}]|(?!(?<=\w)-\w)\S\p{{M}}*"
-    return regex.compile(rf"(?V1){word}|{tag}|{mark}")
+    return regex.compile("(?V1)" + _token(letters, r"\p{M}*"))
