@@ -51,6 +51,13 @@ class Editor:
         self.page.get_by_role("button", name="Label All Tasks").click()
         return self.next_task()
 
+    def label_as_displayed(self, project, tab):
+        """Enter the stream of a tab's own tasks."""
+        self.go(project, tab)
+        self.page.get_by_role("button", name="Toggle open").click()
+        self.page.get_by_text("Label Tasks As Displayed").click()
+        return self.next_task()
+
     def next_task(self, after=None):
         shown = "(last) => window.Htx?.task && !Htx.isLoading && Htx.task.id !== last && Htx.task.id"
         return self.page.wait_for_function(shown, arg=after).json_value()
@@ -85,7 +92,7 @@ class Editor:
     def type(self, text):
         box = self.page.get_by_test_id("textarea-input")
         box.fill(text)
-        box.press("Enter")
+        box.press("Shift+Enter")
         expect(self.page.get_by_test_id("htx-textbox-content")).to_have_text(text)
 
     def correct(self, text):
