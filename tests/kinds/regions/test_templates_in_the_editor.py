@@ -4,16 +4,9 @@ import re
 
 import pytest
 
-from tests.support.editor import editor
 from tests.support.regions import SIZE
 
 pytestmark = pytest.mark.browser
-
-
-@pytest.fixture(scope="module")
-def browser(label_studio):
-    with editor(label_studio) as opened:
-        yield opened
 
 
 def template(label_studio, title):

@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.build import item, transcript
-from tests.support.editor import editor
 from tests.support.spans import LABELS, arrow, config, span
 
 pytestmark = pytest.mark.browser
@@ -20,12 +19,6 @@ MIXED = f"""<View>
   <Choices name="topic" toName="item"><Choice value="science"/><Choice value="sport"/></Choices>
   <TextArea name="summary" toName="item"/>
 </View>"""
-
-
-@pytest.fixture(scope="module")
-def browser(label_studio):
-    with editor(label_studio) as opened:
-        yield opened
 
 
 @pytest.fixture
