@@ -17,7 +17,8 @@ META_KEY = "ls_consensus"  # in a result item's meta and in task.meta
 FLAG = "needs_more_annotators"
 STATUS = "consensus_status"
 AGREEMENT = "consensus_agreement"
-COLUMNS = (FLAG, STATUS, AGREEMENT)
+AUDIT_ORDER = "consensus_audit_order"  # only on the tasks of an audit's sample
+COLUMNS = (FLAG, STATUS, AGREEMENT, AUDIT_ORDER)
 
 # Keys of our entry in task.meta, each holding an annotation's id.
 RESOLVED = "resolved"

@@ -8,10 +8,11 @@ from typing import Annotated
 
 import typer
 
-from ls_consensus.cli import inputs
+from ls_consensus.cli import inputs, live
 from ls_consensus.cli.flags import Given, options_from, with_analysis_flags
-from ls_consensus.cli.progress import steps
+from ls_consensus.cli.progress import counted_steps, steps
 from ls_consensus.errors import InputError
+from ls_consensus.options import flag
 
 Size = Annotated[
     int, typer.Option("--sample", metavar="N", help="How many tasks to draw. --seed decides which.")
@@ -22,7 +23,9 @@ Skip = Annotated[
 Out = Annotated[
     Path | None,
     typer.Option(
-        metavar="FILE", help="Write the sample here, not to standard output.", rich_help_panel="Output"
+        metavar="FILE",
+        help="Write the sample here, not to standard output or a live project's tab.",
+        rich_help_panel="Output",
     ),
 ]
 
@@ -39,11 +42,17 @@ def audit(
     columns: inputs.Columns = None,
     files_are: inputs.FilesAre = inputs.FileContents.auto,
     out: Out = None,
+    cancel: Annotated[bool, typer.Option("--cancel", help="Forget a live project's sample.")] = False,
 ) -> None:
     """Draw tasks at random for an expert, whose answers measure how accurate the gold is."""
     from ls_consensus.analysis import pipeline
     from ls_consensus.analysis.audit.sample import draw_sample, import_tasks
 
+    if projects and len(set(projects)) == 1 and not files and out is None:
+        _on_server(projects[0], size, given, cancel)
+        return
+    if cancel:
+        raise InputError("--cancel takes one --project, and no file.")
     project, stored = inputs.load(
         files, projects, config=config, key=key, columns=columns, files_are=files_are
     )
@@ -62,6 +71,27 @@ def audit(
         "`analyze` as --audit FILE.",
         file=sys.stderr,
     )
+
+
+def _on_server(project: int, size: int, given: Given, cancel: bool) -> None:
+    from ls_consensus.labelstudio.audit import cancel_audit, start_audit
+
+    for name in given.keys() - {"seed"}:
+        raise InputError(
+            f"A live audit uses the project's options. Give {flag(name)} to `ls-consensus connect`."
+        )
+    seed = options_from(given, {}).seed if given else None
+    with live.resumable(), live.client() as client, counted_steps() as progress:
+        if cancel:
+            told = f"Forgot a sample of {cancel_audit(client, project, progress):,} tasks."
+        else:
+            sample, tab = start_audit(client, project, size, seed, progress)
+            told = (
+                f"Drew {len(sample.ids):,} of {sample.mark['of']:,} tasks with seed {sample.mark['seed']}. "
+                f"Have a reviewer open {client.url}/projects/{project}/data?tab={tab}, choose Label Tasks As "
+                "Displayed under the arrow beside Label All Tasks, and answer them all."
+            )
+    live.say(told)
 
 
 def _write(text: str, out: Path | None, sources: list[Path]) -> None:

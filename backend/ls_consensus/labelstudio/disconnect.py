@@ -13,7 +13,7 @@ from ls_consensus.labelstudio.backends import detach_backend
 from ls_consensus.labelstudio.client import Client, RefusedError
 from ls_consensus.labelstudio.label_registry import delete_labels
 from ls_consensus.labelstudio.mirror import CachedTask
-from ls_consensus.labelstudio.own_items import meta_with, our_columns, our_predictions, own_data
+from ls_consensus.labelstudio.own_items import audit_order, meta_with, our_columns, our_predictions, own_data
 from ls_consensus.labelstudio.pull import Puller
 from ls_consensus.labelstudio.state import (
     OVERLAP,
@@ -193,7 +193,8 @@ class _Cleanup:
         overlap = now.original
         if record.original.get(OVERLAP) == self.state.settings[OVERLAP]:
             overlap = record.odd_overlaps.get(str(task["id"]), int(record.original[OVERLAP]))
-        if entry.task_overlap.mark or overlap != task["overlap"]:
+        held_open = audit_order(task) is not None and task["is_labeled"] != (now.people >= overlap)
+        if entry.task_overlap.mark or overlap != task["overlap"] or held_open:
             meta = meta_with(task, overlap=None)
             fields |= {"overlap": overlap, "is_labeled": now.people >= overlap, "meta": meta}
         # Deleting a prediction can leave the task's count of them as it was.

@@ -1,5 +1,7 @@
 """Which parts of a task, as the server sends it, are ours."""
 
+from collections.abc import Container
+from datetime import datetime
 from typing import Any
 
 from ls_consensus import marks
@@ -33,6 +35,21 @@ def overlap_mark(task: Json) -> Json | None:
     mark = our_mark(task).get("overlap")
     whole = isinstance(mark, dict) and all(type(mark.get(key)) is int for key in _OVERLAP_MARK)
     return mark if whole else None
+
+
+def audit_order(task: Json) -> int | None:
+    """The task's place in an audit's sample, from 1."""
+    mark = our_mark(task).get(marks.AUDIT)
+    return mark["order"] if isinstance(mark, dict) and type(mark.get("order")) is int else None
+
+
+def awaits_expert(task: Json, reviewers: Container[str]) -> bool:
+    """Whether it is in an audit's sample, and no reviewer has answered or skipped it since the draw."""
+    if audit_order(task) is None:
+        return False
+    drawn_at = our_mark(task)[marks.AUDIT].get("at") or 0
+    theirs = (a for a in task["annotations"] if str(a["completed_by"]) in reviewers)
+    return all(datetime.fromisoformat(a["created_at"]).timestamp() < drawn_at for a in theirs)
 
 
 def meta_with(task: Json, **entries: Any) -> Any:

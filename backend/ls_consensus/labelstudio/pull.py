@@ -17,7 +17,7 @@ from ls_consensus.records import Json, Project
 
 # A change is stamped before it is committed, so each scan reaches this many seconds further back.
 _MARGIN = 30
-_AUDIT_SIZE = 25
+_REREAD_SIZE = 25
 _READ_BACK_FROM = 10  # tasks; for fewer, a second request would cost more than it saves
 
 
@@ -39,7 +39,7 @@ class Puller:
         self._page_size = page_size()
         self._imported: dict[int, Json] = {}  # by task, until it is read back
         self._known_people: set[int] = set()
-        self._audited = 0
+        self._reread_until = 0
 
     def info(self, state: ProjectState) -> ProjectInfo:
         url = os.environ.get("LABEL_STUDIO_PUBLIC_URL", "").strip().rstrip("/") or self.client.url
@@ -98,11 +98,11 @@ class Puller:
             counts["total_predictions_number"] - sum(entry.predictions for entry in cached.values()),
         )
 
-    def audit(self) -> None:
+    def reread_some(self) -> None:
         """Read the next few tasks in turn, since some bulk changes leave no trace on a task."""
-        ids = sorted(self.mirror.cached, key=lambda id: (id <= self._audited, id))[:_AUDIT_SIZE]
+        ids = sorted(self.mirror.cached, key=lambda id: (id <= self._reread_until, id))[:_REREAD_SIZE]
         if ids:
-            self._audited = ids[-1]
+            self._reread_until = ids[-1]
             self.read([id for id in ids if id not in self.stale and id not in self.unreadable])
 
     def read_stale(self, among: Iterable[int] | None = None) -> Iterator[None]:

@@ -8,7 +8,7 @@ from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.records import Json
 
 TABS = {"Needs more annotators": (marks.FLAG, "yes"), "Needs review": (marks.STATUS, "review")}
-_ALL_TASKS = "All tasks"
+AUDIT_TAB, _ALL_TASKS = "Audit", "All tasks"
 _AGREEMENT = f"tasks:data.{marks.AGREEMENT}"
 # A tab shows every column that it does not hide, and these hold everyone's answers.
 _ANSWERS = ("tasks:annotations_results", "tasks:predictions_results")
@@ -36,6 +36,29 @@ def add_tabs(client: Client, state: ProjectState) -> Iterator[int]:
             client.request("PATCH", f"api/dm/views/{old['id']}/", body)
 
 
+def add_audit_tab(client: Client, state: ProjectState) -> int:
+    """The sample in its random order, with nothing of anybody's answers or of our figures. Gives its id."""
+    if old := _audit_tabs(client, state):
+        return int(old[0]["id"])
+    order = f"tasks:data.{marks.AUDIT_ORDER}"
+    ours = [f"tasks:data.{name}" for name in marks.COLUMNS if name != marks.AUDIT_ORDER]
+    hidden = _hidden_columns(client, state.id)
+    condition = {"filter": f"filter:{order}", "operator": "greater", "type": "Number", "value": 0}
+    data = {
+        "title": AUDIT_TAB,
+        "hiddenColumns": {mode: [*ids, *ours, "tasks:predictions_score"] for mode, ids in hidden.items()},
+        "columnsDisplayType": {order: "Number"},
+        "filters": {"conjunction": "and", "items": [condition]},
+        "ordering": [order],
+    }
+    return int(client.request("POST", "api/dm/views/", {"project": state.id, "data": data})["id"])
+
+
+def remove_audit_tab(client: Client, state: ProjectState) -> None:
+    for view in _audit_tabs(client, state):
+        client.delete(f"api/dm/views/{view['id']}/")
+
+
 def remove_tabs(client: Client, state: ProjectState) -> int:
     views = [view for view in client.get("api/dm/views/", project=state.id) if _is_ours(view, state)]
     for view in views:
@@ -52,6 +75,11 @@ def listed_columns(client: Client, project: int) -> set[str]:
 def recount_columns(client: Client, project: int) -> None:
     """The server lists a column by its own count of tasks, which bulk writes upset."""
     client.request("POST", f"api/projects/{project}/summary/reset/", {})
+
+
+def _audit_tabs(client: Client, state: ProjectState) -> list[Json]:
+    views = client.get("api/dm/views/", project=state.id)
+    return [view for view in views if _title(view) == AUDIT_TAB and _filters_on_us(view)]
 
 
 def _filtered(column: str, value: str) -> Json:
@@ -91,4 +119,4 @@ def _is_ours(view: Json, state: ProjectState) -> bool:
     if view["id"] in state.record.tabs:
         # Once renamed, the unfiltered tab is somebody's own.
         return _title(view) in (*TABS, _ALL_TASKS) or _filters_on_us(view)
-    return _title(view) in TABS and _filters_on_us(view)
+    return _title(view) in (*TABS, AUDIT_TAB) and _filters_on_us(view)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from ls_consensus import marks
 from ls_consensus.analysis.pipeline import analyze
 from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.sync_options import parse_extra_params, parse_sync_options
@@ -46,7 +47,10 @@ class Predictor:
         result, controls = analyze(records, options), control_names(records)
         may_show = self._prefill_is_off(status)
         predictions = [
-            (may_show or task.get("is_labeled") is not False)
+            (
+                task.get("is_labeled") is not False
+                or (may_show and not marks.audit_mark(found.task_votes.task))
+            )
             and desired_state(found, options, controls).prediction
             for task, found in zip(tasks, result.tasks, strict=True)
         ]

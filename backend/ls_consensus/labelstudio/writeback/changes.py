@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from ls_consensus import marks
-from ls_consensus.labelstudio.own_items import our_predictions
+from ls_consensus.labelstudio.own_items import audit_order, our_predictions
 from ls_consensus.labelstudio.writeback.accept import Acceptance
 from ls_consensus.records import Json
 
@@ -35,7 +35,7 @@ class Change:
             words.append(f"{verb} prediction (score {self.prediction['score']:.2f})")
         words += (f"set {name} to {value}" for name, value in self.columns.items())
         if "data" in self.row:
-            words.append("remove columns that no longer apply")
+            words.append("remove columns that no longer apply, or set its place in the audit")
         if "overlap" in self.row:
             words.append(f"set overlap to {self.row['overlap']}")
         elif "meta" in self.row:
@@ -67,8 +67,12 @@ def compare_columns(change: Change, task: Json, wanted: Json) -> None:
     if not isinstance(data, dict):
         return
     change.columns = {name: value for name, value in wanted.items() if data.get(name) != value}
-    if outdated := (data.keys() & marks.COLUMNS) - wanted.keys():
-        change.row["data"] = {key: value for key, value in data.items() if key not in outdated}
+    # No two tasks have the same place in a sample, so setting that in bulk would save nothing.
+    order = audit_order(task)
+    own = {} if order is None else {marks.AUDIT_ORDER: order}
+    kept = {key: value for key, value in data.items() if key in wanted or key not in marks.COLUMNS}
+    if data != {**kept, **own}:
+        change.row["data"] = {**kept, **own}
 
 
 def _annotated_since(task: Json, prediction: Json) -> bool:

@@ -23,6 +23,7 @@ class DesiredState(NamedTuple):
     people: int  # how many more to ask
     gain: float
     by_votes: bool  # no reviewer or ground truth decided it
+    single: bool = False  # in a project where only some tasks get a second person, this one does not
 
     @property
     def columns(self) -> Json:
@@ -46,7 +47,7 @@ def desired_state(result: TaskResult, options: Options, controls: Collection[str
     least = min(options.min_annotators, options.team_size or options.min_annotators)
     by_votes = result.task_votes.truth is None
     gold = None
-    if result.annotators >= least or not by_votes:
+    if result.annotators >= least or result.decision == "done":
         # An imported ground truth may answer controls that the config does not have.
         items = [
             item for item in result.marked_gold() if "from_name" not in item or item["from_name"] in controls
@@ -62,6 +63,7 @@ def desired_state(result: TaskResult, options: Options, controls: Collection[str
         least if result.decision is None else result.wanted,
         result.gain,
         by_votes,
+        result.task_votes.single,
     )
 
 

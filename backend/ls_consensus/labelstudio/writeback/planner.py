@@ -11,7 +11,7 @@ from ls_consensus.analysis.isolation import failure_message, fit_around_faults
 from ls_consensus.analysis.pipeline import ProjectModel
 from ls_consensus.faults import find_faults
 from ls_consensus.labelstudio.mirror import CachedTask, Mirror, ProjectInfo
-from ls_consensus.labelstudio.own_items import meta_with
+from ls_consensus.labelstudio.own_items import awaits_expert, meta_with
 from ls_consensus.labelstudio.resolve import missing_approval
 from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.labelstudio.sync_options import SyncOptions
@@ -104,16 +104,20 @@ class ChangePlanner:
         grants: Mapping[int, int] | None,
     ) -> Change:
         task, wanted, change = entry.task, fit.desired[id][1], Change()
-        compare_prediction(change, task, None if _exposed(entry, state) else wanted.prediction)
+        in_audit = awaits_expert(task, fit.model.rules.reviewers)
+        compare_prediction(change, task, None if in_audit or _exposed(entry, state) else wanted.prediction)
         compare_columns(change, task, wanted.columns)
         if approval := missing_approval(task, fit.info):
             change.row["meta"] = task["meta"] = meta_with(task, **{marks.APPROVED: approval})
-        if grants is not None:
+        if grants is not None or in_audit:
             now = requeue.overlap_status(entry.task_overlap, state)
-            granted = wanted.people if fit.sync_options.budget is None else grants.get(id, 0)
-            overlap = requeue.target_overlap(now, wanted, fit.sync_options.options, granted)
-            change.row |= requeue.overlap_fields(task, now, overlap, state)
-        if self._accept:
+            overlap = now.task_overlap.overlap
+            if grants is not None:
+                unlimited = fit.sync_options.budget is None and not requeue.is_single(now, wanted, state)
+                granted = wanted.people if unlimited else grants.get(id, 0)
+                overlap = requeue.target_overlap(now, wanted, fit.sync_options.options, granted)
+            change.row |= requeue.overlap_fields(task, now, overlap, state, in_audit)
+        if self._accept and not in_audit:
             change.acceptance = compare_acceptance(task, wanted)
         return change
 
@@ -122,13 +126,14 @@ class ChangePlanner:
             self.unfunded = 0
             return {}
         self._assess(fit, self._mirror.cached)
-        requests = {
-            id: requeue.budget_request(requeue.overlap_status(entry.task_overlap, state), fit.desired[id][1])
+        tasks = {
+            id: (requeue.overlap_status(entry.task_overlap, state), fit.desired[id][1])
             for id, entry in self._mirror.cached.items()
             if id in fit.desired
         }
+        requests = requeue.budget_requests(tasks, state)
         grants = requeue.allocate(requests, fit.sync_options.budget)
-        self.unfunded = sum(not granted for granted in grants.values())
+        self.unfunded = sum(not granted and tasks[id][1].decision != "done" for id, granted in grants.items())
         return grants
 
     def _assess(self, fit: ProjectFit, cached: Mapping[int, CachedTask]) -> None:

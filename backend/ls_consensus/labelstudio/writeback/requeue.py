@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ls_consensus.labelstudio.mirror import TaskOverlap
 from ls_consensus.labelstudio.own_items import meta_with
-from ls_consensus.labelstudio.state import OVERLAP, ProjectState
+from ls_consensus.labelstudio.state import COHORT, OVERLAP, ProjectState
 from ls_consensus.labelstudio.writeback.desired_state import DesiredState
 from ls_consensus.options import Options
 from ls_consensus.records import Json
@@ -52,13 +52,30 @@ def original_overlap(overlap: int, mark: Json | None, state: ProjectState) -> in
     return int(mark["original"] if mark["project"] == state.settings[OVERLAP] else state.settings[OVERLAP])
 
 
-def budget_request(task: OverlapStatus, desired: DesiredState) -> BudgetRequest:
-    return BudgetRequest(
-        spent=max(0, task.taken - max(task.original, task.before)),
-        held=max(0, task.task_overlap.overlap - task.free),
-        asked=max(0, task.taken + desired.people - task.free) if _needs_people(task, desired) else 0,
-        gain=desired.gain,
-    )
+def is_single(task: OverlapStatus, desired: DesiredState, state: ProjectState) -> bool:
+    """Whether the project means the task for one person, and has that answer. Only a budget buys a second."""
+    outside_cohort = state.settings[COHORT] < 100 and state.settings[OVERLAP] > 1 and task.original == 1
+    return desired.votes == 1 and desired.by_votes and (desired.single or outside_cohort)
+
+
+def budget_requests(
+    tasks: Mapping[int, tuple[OverlapStatus, DesiredState]], state: ProjectState
+) -> dict[int, BudgetRequest]:
+    # Second opinions wait until every task has its first, or the earliest tasks would take them all.
+    all_answered = all(task.taken for task, _ in tasks.values())
+    requests = {}
+    for id, (task, desired) in tasks.items():
+        held, people = (
+            max(0, task.task_overlap.overlap - task.free),
+            desired.people * _needs_people(task, desired),
+        )
+        if is_single(task, desired, state):
+            people = int((all_answered or held > 0) and desired.gain > 0)
+        spent = max(0, task.taken - max(task.original, task.before))
+        requests[id] = BudgetRequest(
+            spent, held, people and max(0, task.taken + people - task.free), desired.gain
+        )
+    return requests
 
 
 def allocate(requests: Mapping[int, BudgetRequest], budget: int) -> dict[int, int]:
@@ -76,6 +93,8 @@ def allocate(requests: Mapping[int, BudgetRequest], budget: int) -> dict[int, in
 
 
 def target_overlap(task: OverlapStatus, desired: DesiredState, options: Options, granted: int) -> int:
+    if granted and desired.single and desired.decision == "done":  # a second opinion that the budget bought
+        return task.taken + 1
     if not _needs_people(task, desired):
         return (
             task.original if desired.decision is None else min(task.task_overlap.overlap, max(task.people, 1))
@@ -87,9 +106,15 @@ def target_overlap(task: OverlapStatus, desired: DesiredState, options: Options,
     return target if target > task.taken else min(task.task_overlap.overlap, max(task.people, 1))
 
 
-def overlap_fields(task: Json, now: OverlapStatus, overlap: int, state: ProjectState) -> Json:
-    """The fields to patch, if any, so that the stream offers the task to that many people."""
-    closed = now.people >= overlap
+def overlap_fields(
+    task: Json, now: OverlapStatus, overlap: int, state: ProjectState, in_audit: bool = False
+) -> Json:
+    """The fields to patch, if any, so that the stream offers the task to that many people.
+
+    A task that is full but not closed is served from a filtered tab alone, which is how the expert gets it.
+    """
+    overlap = max(overlap, now.taken) if in_audit else overlap
+    closed = now.people >= overlap and not in_audit
     if overlap == now.task_overlap.overlap:
         return {} if closed == now.task_overlap.is_labeled else {"is_labeled": closed}
     mark = {

@@ -66,7 +66,7 @@ def sync(
         if visibility.lacks_columns(reconciler):
             planned.append("Project: list our columns in the Data Manager again")
     else:
-        _converge(reconciler, progress)
+        converge(reconciler, progress)
     return _summarize(reconciler, planned)
 
 
@@ -91,8 +91,8 @@ def _pull(reconciler: Reconciler, progress: Progress) -> None:
 
 
 @_persisting
-def _converge(reconciler: Reconciler, progress: Progress) -> None:
-    """Goes round again only if the settings change meanwhile."""
+def converge(reconciler: Reconciler, progress: Progress) -> None:
+    """Pull, fit and write until every task is as desired, and again if the settings change meanwhile."""
     while reconciler.needs_scan or reconciler.planner.fit is None or reconciler.mirror.due:
         _pull(reconciler, progress)
         try:

@@ -164,7 +164,7 @@ class ProjectWorker:
 
     def _routine(self) -> None:
         reconciler, state = self._reconciler, self._reconciler.state
-        reconciler.puller.audit()
+        reconciler.puller.reread_some()
         reconciler.invalidate(reconciler.failures.keys())
         visibility.restore_scores(reconciler)
         if self._tidied != reconciler.mirror.revision:
