@@ -75,6 +75,16 @@ def test_a_bad_choice_is_refused(pets, request_, status):
     assert queue(pets) == ([2, 3], 2, 0)
 
 
+def test_a_download_holds_unsaved_choices_and_says_what_it_leaves_out(pets):
+    choose(pets, 2, value="dog")
+    reply = pets.get("/projects/3/download?format=jsonl")
+    golds = {line["id"]: line["gold"]["answer"] for line in map(json.loads, reply.text.splitlines())}
+    assert (golds[1], golds[2], 4 in golds) == ("cat", "dog", False)
+    assert "1 not annotated" in reply.headers["X-Export-Summary"]
+    refused = pets.get("/projects/3/download?format=coco")
+    assert (refused.status_code, "cannot be written as coco" in refused.json["error"]) == (400, True)
+
+
 def test_the_api_gives_the_result_document_and_its_tasks_in_pages(pets):
     document = pets.get("/api/projects/3?page_size=3").json
     assert (document["schema"], document["total"], list(document["controls"])) == (1, 4, ["answer"])

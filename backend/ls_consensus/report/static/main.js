@@ -15,6 +15,7 @@ async function route(event) {
   showControl(page, Number(query.get("control")));
   if (name === "tasks") showTaskList(query);
   if (name === "task") await showTask(decoded(id ?? ""));
+  if (live && name === "download") await showDownload();
   if (live && name === "review") return showReview(query);
   if (!event || page.hidden) return;
   scrollTo(0, 0);

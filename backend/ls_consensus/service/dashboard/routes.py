@@ -5,6 +5,7 @@ from flask import Blueprint
 from ls_consensus.service.access import AccessControl
 from ls_consensus.service.dashboard.api import Api
 from ls_consensus.service.dashboard.data import DashboardData
+from ls_consensus.service.dashboard.download import Download
 from ls_consensus.service.dashboard.media import Media
 from ls_consensus.service.dashboard.pages import LivePages
 from ls_consensus.service.dashboard.replies import refuse_other_sites, with_safe_headers
@@ -17,7 +18,7 @@ _TASK = f"{_PROJECT}/tasks/<int:task_id>"
 
 def blueprint(settings: Settings, access: AccessControl) -> Blueprint:
     data = DashboardData(settings)
-    pages, review, api = LivePages(data), Review(data, access), Api(data)
+    pages, review, api, download = LivePages(data), Review(data, access), Api(data), Download(data)
     routes = Blueprint("dashboard", __name__)
     for method, rule, view in (
         ("GET", "/projects/", pages.index),
@@ -25,6 +26,8 @@ def blueprint(settings: Settings, access: AccessControl) -> Blueprint:
         ("GET", f"{_PROJECT}/", pages.project),
         ("GET", f"{_PROJECT}/health", pages.health),
         ("GET", f"{_PROJECT}/disputes", review.disputes),
+        ("GET", f"{_PROJECT}/formats", download.formats),
+        ("GET", f"{_PROJECT}/download", download.download),
         ("GET", _TASK, pages.task),
         ("GET", f"{_TASK}/media", Media(data).media),
         ("GET", f"{_TASK}/choices", review.choices),

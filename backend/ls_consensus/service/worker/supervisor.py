@@ -62,7 +62,7 @@ class Supervisor:
                 [sys.executable, "-P", "-m", "ls_consensus.service.worker"],
                 stdin=subprocess.PIPE,
                 pass_fds=[lock],
-                env=_environment(),
+                env=child_environment(),
             )
         finally:
             os.close(lock)  # the worker alone holds it now, so it is free the moment that the worker ends
@@ -72,7 +72,7 @@ class Supervisor:
             log.error("The worker ended with status %d, and is started again.", self._child.returncode)
 
 
-def _environment() -> dict[str, str]:
+def child_environment() -> dict[str, str]:
     """Ours, with this very package on the path: it may be a checkout that is not installed."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("BASIC_AUTH_")}
     # Without these, glibc keeps the memory of each refit's arrays.

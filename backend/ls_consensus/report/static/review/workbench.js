@@ -130,7 +130,7 @@ function whyNoDispute() {
   if (skippedCount()) return ["Only what you skipped is left. ", html("button", { onclick: again }, "Go through it again")];
   if (review.task) return [`Task ${review.task} has no open dispute. `, html("a", { href: "#/review" }, "Review the other tasks")];
   if (columns.people.every((people) => people.length < 2)) return "No task has two answers yet, so nothing is disputed.";
-  return "No dispute is open.";
+  return ["No dispute is open. ", html("a", { href: "#/download" }, "Download the gold")];
 }
 
 function drawProgress() {
