@@ -11,7 +11,7 @@ from ls_consensus.kinds.spans.answer import SpanAnswer
 from ls_consensus.kinds.spans.kind import SpansKind
 from ls_consensus.options import Options
 from ls_consensus.records import Project, RecordId
-from ls_consensus.slots import AnswerSet
+from ls_consensus.slots import AnswerSet, TaskVotes
 
 SETS = ("spans-entities", "spans-opinions-zh")
 SIMULATED = "simulated"
@@ -26,7 +26,7 @@ class Case(NamedTuple):
 
 def case_of(source: str, project: Project, reference: Project, shape: str = "large") -> Case:
     decoder = Decoder(SpansKind(project.controls[0], Options()), [])
-    answer_sets = [AnswerSet(task, decoder.answers(task.annotations, task)) for task in project.tasks]
+    answer_sets = [each for t in project.tasks for each in decoder.answer_sets(TaskVotes(t, t.annotations))]
     truths = {task.id: decoder.answer(task.annotations[0].items, task, "") for task in reference.tasks}
     return Case(source, shape, answer_sets, truths)
 
