@@ -13,7 +13,7 @@ from ls_consensus.options import Options
 from ls_consensus.records import Project, RecordId
 from ls_consensus.slots import AnswerSet, TaskVotes
 
-SETS = ("spans-entities", "spans-opinions-zh")
+SETS = ("spans-entities", "spans-opinions-zh", "spans-trials")
 SIMULATED = "simulated"
 
 

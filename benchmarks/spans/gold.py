@@ -1,6 +1,6 @@
 """The span gold's exact micro F1 beside its peers: python -m benchmarks.spans.gold [--refit]
 
-The shipped weights were fitted on both public sets. With --refit, weights are also fitted without the
+The shipped weights were fitted on all three public sets. With --refit, weights are also fitted without the
 truth of the tasks that they are scored on (two folds), and without the whole set.
 """
 

@@ -106,7 +106,7 @@ def _regress_sensibly(features: Sequence[dict], *problem: Any) -> dict:
 
 
 def _sign(name: str) -> int:
-    if "team" in name or "count" in name:
+    if "count" in name:
         return 0
     if "precision" in name:  # it counts for what a person marked, and against what they did not
         return 1 if name.startswith("exact") else -1
@@ -143,8 +143,8 @@ def _regress(
 def store(weights: SpanWeights) -> None:
     stored = {
         "format": WEIGHTS_FORMAT,
-        "fitted_on": "Crowd annotations of Rodrigues, Pereira and Ribeiro (2014) and of Zhang et al. (2022), "
-        "and simulated teams.",
+        "fitted_on": "Crowd annotations of Rodrigues, Pereira and Ribeiro (2014), of Nguyen et al. (2017) "
+        "and of Zhang et al. (2022), and simulated teams.",
         **weights._asdict(),
     }
     path = Path(scoring.__file__).with_name("weights.json")

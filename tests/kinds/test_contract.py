@@ -132,8 +132,6 @@ def values(items):
 
 
 NO_REVIEW_YET = {
-    "spans",
-    "regions",
     "choices",
     "numbers",
 }

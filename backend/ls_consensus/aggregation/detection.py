@@ -51,16 +51,24 @@ class DetectionModel:
         return prod(1 - self.rates(who).hit for who in annotators)
 
 
-def fit_detection(candidates: Sequence[Votes], known: Sequence[bool | None] | None = None) -> DetectionModel:
-    """`known` says which candidates are real, where a true answer tells. Those may have no mark."""
+def fit_detection(
+    candidates: Sequence[Votes],
+    known: Sequence[bool | None] | None = None,
+    start: DetectionModel | None = None,
+) -> DetectionModel:
+    """`known` says which candidates are real, where a true answer tells. Those may have no mark.
+
+    `start` is what is believed without data; by default, a careful team.
+    """
+    start = start or DetectionModel()
     truths = [None] * len(candidates) if known is None else known
     # One person's word alone says nothing about that person.
     telling = [i for i, votes in enumerate(candidates) if len(votes) > 1 or truths[i] is not None]
     if not telling:
-        return DetectionModel()
+        return start
     table = _VoteTable([candidates[i] for i in telling])
     fixed = np.array([truths[i] for i in telling], dtype=float)
-    team, log_odds = np.array(CAREFUL), 0.0
+    team, log_odds = np.array(start.team), start.log_odds
     rates = np.tile(team, (len(table.names), 1))
     for _ in range(ROUNDS):
         real = np.where(np.isnan(fixed), table.posterior(rates, log_odds), fixed)
@@ -70,9 +78,9 @@ def fit_detection(candidates: Sequence[Votes], known: Sequence[bool | None] | No
         present = seen / (1 - unmarked)
         marks = table.by_annotator(seen[table.candidate] * table.marked[:, None])
         chances = table.by_annotator(present[table.candidate])
-        team = shrink(marks.sum(0), chances.sum(0), np.array(CAREFUL), TEAM_PRIOR)
+        team = shrink(marks.sum(0), chances.sum(0), np.array(start.team), TEAM_PRIOR)
         rates = shrink(marks, chances, team, ANNOTATOR_PRIOR)
-        reals, decoys = present.sum(0) + TEAM_PRIOR
+        reals, decoys = present.sum(0) + TEAM_PRIOR * np.exp([0, -start.log_odds])
         log_odds = float(np.log(reals / decoys))
     learnt = {who: DetectionRates(*row) for who, row in zip(table.names, rates.tolist(), strict=True)}
     return DetectionModel(DetectionRates(*team.tolist()), learnt, log_odds)

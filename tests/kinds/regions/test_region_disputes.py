@@ -2,8 +2,13 @@
 
 from dataclasses import replace
 
+import pytest
+
+from ls_consensus import analyze, marks
+from ls_consensus.review.queue import review_queue
 from ls_consensus.slots import SlotChoice
-from tests.support.regions import BOXES, SEGMENTS, SPEECH, analyzed, box, segment, texts
+from tests.support.build import project
+from tests.support.regions import BOXES, SEGMENTS, SPEECH, analyzed, box, drawn, segment, texts
 
 
 def readings(dispute):
@@ -86,3 +91,33 @@ def test_the_part_of_a_segment_that_somebody_did_not_reach_rests_on_the_other():
 def test_a_segment_that_grazes_a_skipped_one_takes_none_of_its_words():
     result = analyzed(SPEECH, [segment(0, 2.1, text="we set")], [segment(2, 4, text="sail today")])
     assert texts(result) == ["we set", "sail today"]
+
+
+def after_choosing(config, answers, pick, control="answer"):
+    """The result once the first dispute of this control has the value that `pick` finds in it."""
+    built = project(drawn(1, *answers), config=config)
+    dispute = next(each for each in review_queue(analyze(built)) if each["control"] == control)
+    choice = {key: dispute[key] for key in ("control", "region", "key")} | {
+        "value": pick(dispute),
+        "by": "Rita",
+    }
+    marked = built.tasks[0]._replace(meta={marks.META_KEY: {marks.CHOICES: [choice]}})
+    return analyze(replace(built, tasks=(marked,)))
+
+
+def test_a_reviewer_picks_somebody_s_cuts_or_a_label_that_nobody_gave():
+    answers = [segment(0, 10)], [segment(0, 5), segment(5, 10)]
+    [task] = after_choosing(SEGMENTS, answers, lambda dispute: dispute["readings"][1]["value"]).tasks
+    assert ([each["value"]["end"] for each in task.gold], task.decision) == ([5, 10], "done")
+    [task] = after_choosing(SEGMENTS, answers, lambda dispute: dispute["other"][2]).tasks
+    assert [each["value"]["labels"] for each in task.gold] == [["C"]]
+
+
+@pytest.mark.parametrize(
+    ("value", "kept"), [("this is line 1 of the log", None), ("line won", "line won"), (None, "")]
+)
+def test_a_reviewer_approves_retypes_or_drops_words_that_rest_on_one_person(value, kept):
+    result = after_choosing(SPEECH, (recording(0, 2), recording(0, 1)), lambda _: value, "text")
+    assert " ".join(texts(result)[1:]) == (value if kept is None else kept)
+    assert not [dispute for dispute in result.tasks[0].disputes if dispute["control"] == "text"]
+    assert not result.problems

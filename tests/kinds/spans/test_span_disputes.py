@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ls_consensus.slots import SlotChoice
-from tests.support.spans import analyzed, arrow, marked, span
+from tests.support.spans import analyzed, arrow, marked, quotes, span
 
 
 def test_a_dispute_has_its_offsets_and_surroundings():
@@ -28,3 +28,11 @@ def test_a_reviewer_can_choose_a_relation_that_was_outvoted():
     choice = SlotChoice(result.tasks[0].slots()[-1].key, "Marie Curie → Warsaw [left]", "reviewer")
     [after] = control.kind.consolidate([replace(control.answer_sets[0], choices=(choice,))], control.model)
     assert [relation.label for relation in after.gold.relations] == ["left"]
+
+
+def test_a_reviewer_can_give_a_label_that_nobody_gave():
+    result = analyzed(marked(1, [span("Warsaw", "PER")], [span("Warsaw", "PER")], []))
+    control, choice = result.controls["answer"], SlotChoice("17-23", "LOC", "reviewer")
+    [after] = control.kind.consolidate([replace(control.answer_sets[0], choices=(choice,))], control.model)
+    assert quotes(control.kind.encode(after)) == [("Warsaw", "LOC")]
+    assert (control.kind.slots(after)[0].gold, control.kind.disputes(after)) == ("Warsaw [LOC]", [])

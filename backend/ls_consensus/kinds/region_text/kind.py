@@ -12,7 +12,7 @@ from ls_consensus.kinds.grouping import typed_text
 from ls_consensus.kinds.per_region import GOLD, TRUTH, Given, Sides, Tied
 from ls_consensus.kinds.region_text.alignment import Resegmenter
 from ls_consensus.kinds.region_text.export import FORMATS
-from ls_consensus.kinds.region_text.omissions import lone_passages, review_reason
+from ls_consensus.kinds.region_text.omissions import apply_choices, lone_passages, review_reason
 from ls_consensus.kinds.text.batch import WordTable
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.kinds.text.model import TextModel
@@ -39,6 +39,8 @@ class RegionTextKind(TextKind):
     def select(self, table: WordTable, probabilities: Any, model: TextModel) -> list[Consensus[Transcript]]:
         """A task is never done while some of its words rest on one person."""
         consensuses = super().select(table, probabilities, model)
+        for consensus in consensuses:
+            apply_choices(consensus, self.tokenizer)
         for _, own in groupby(consensuses, lambda consensus: consensus.answer_set.task.id):
             if lone := [(c, passage) for c in own for passage in lone_passages(c, self.slots)]:
                 first, region = lone[0][0], lone[0][0].answer_set.region
@@ -47,7 +49,7 @@ class RegionTextKind(TextKind):
 
     def encode(self, consensus: Consensus[Transcript]) -> list[Json]:
         items = super().encode(consensus)
-        for text in (passage.gold or "" for passage in lone_passages(consensus, self.slots)):
+        for text in (p.gold or "" for p in lone_passages(consensus, self.slots) if items):
             note = f"Only one person typed “{text[:60]}{'…' * (len(text) > 60)}”"
             items[0].setdefault("meta", {}).setdefault("text", []).append(note)
         return items

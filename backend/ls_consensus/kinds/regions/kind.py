@@ -2,13 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import starmap
 
 import numpy as np
 
+from ls_consensus.aggregation.edits import fit_edits, log_odds
 from ls_consensus.agreement.f1 import f1_scores
 from ls_consensus.agreement.summary import Agreement, Metric
 from ls_consensus.kinds.base import Kind, View
 from ls_consensus.kinds.decoding import Note
+from ls_consensus.kinds.regions import drafts
 from ls_consensus.kinds.regions.agreement import region_agreement
 from ls_consensus.kinds.regions.alignment.clusters import RegionCluster, find_clusters
 from ls_consensus.kinds.regions.alignment.order import in_reading_order, reading_places
@@ -16,11 +20,12 @@ from ls_consensus.kinds.regions.alignment.speakers import in_common_names
 from ls_consensus.kinds.regions.alignment.table import Answers, RegionTable, by_content, region_tables
 from ls_consensus.kinds.regions.codec.decode import decode_regions
 from ls_consensus.kinds.regions.codec.encode import note_on, region_id, region_items
+from ls_consensus.kinds.regions.disputes import disputes_of, place_of
 from ls_consensus.kinds.regions.export import FORMATS
 from ls_consensus.kinds.regions.model import RegionModel, TrainingCluster, fit_model, marks_of
 from ls_consensus.kinds.regions.region import Region, Regions
 from ls_consensus.kinds.regions.select.aggregator import ClusterTable, RegionAggregator, RegionSlots
-from ls_consensus.kinds.regions.slots import disputes_of, place_of, slot_of
+from ls_consensus.kinds.regions.slots import slot_of
 from ls_consensus.records import Item, Json, Task
 from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldRegion, Slot
 from ls_consensus.stats.arrays import Floats
@@ -51,21 +56,39 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
             items += [{**shown, "score": round(cluster.probability, 4), "meta": {"text": [note]}}, *rest]
         return items
 
+    @property
+    def _labels(self) -> list[str]:
+        parts = (self.control, *self.control.companions)
+        return list(dict.fromkeys(label for part in parts for label in part.labels))
+
     def align(self, answer_sets: Sequence[AnswerSet[Regions]]) -> ClusterTable:
-        return ClusterTable(answer_sets, self._clustered(each.answers for each in answer_sets))
+        table = ClusterTable(answer_sets, self._clustered(each.answers for each in answer_sets))
+        for answer_set, slots in zip(answer_sets, table.slots, strict=True):
+            if answer_set.drafts:
+                drafts.find_drafts(answer_set, slots.clusters)
+        return table
 
     def fit(self, table: ClusterTable) -> RegionModel:
-        labels = {label for part in (self.control, *self.control.companions) for label in part.labels}
         occupied = [any(answer_set.answers.values()) for answer_set in table.answer_sets]
-        return fit_model(list(self._training_clusters(table)), len(labels), occupied)
+        model = fit_model(list(self._training_clusters(table)), len(self._labels), occupied)
+        drafted = [(c, slots.answers) for slots in table.slots for c in slots.clusters if c.editors]
+        aspects = drafts.place_aspect, drafts.label_aspect
+        changes = [drafts.unchanged(cluster, aspect) for cluster, _ in drafted for aspect in aspects]
+        return replace(model, edits=fit_edits([*starmap(drafts.existence, drafted), *changes]))
 
     def predict(self, table: ClusterTable, model: RegionModel) -> tuple[Floats, Floats]:
-        return model.chances([marks_of(c, slots.answers) for slots in table.slots for c in slots.clusters])
+        """The chance that each cluster is real, and how many regions that nobody drew it suggests."""
+        clusters = [(cluster, slots.answers) for slots in table.slots for cluster in slots.clusters]
+        real, unseen = model.chances(list(starmap(marks_of, clusters)))
+        if drafted := [at for at, (cluster, _) in enumerate(clusters) if cluster.editors]:
+            marks = [drafts.existence(*clusters[at]) for at in drafted]
+            real[drafted] = 1 / (1 + np.exp(-log_odds(marks, model.edits)))
+        return real, unseen
 
     def select(
         self, table: ClusterTable, probabilities: tuple[Floats, Floats], model: RegionModel
     ) -> list[Consensus[Regions]]:
-        return RegionAggregator(model, self.options).consensuses(table, *probabilities)
+        return RegionAggregator(model, self.options, self._labels).consensuses(table, *probabilities)
 
     def agreement(self, consensuses: Sequence[Consensus[Regions]]) -> Agreement:
         by_task = {consensus.answer_set.task.id: consensus.alignment.answers for consensus in consensuses}
@@ -77,7 +100,7 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
         return [slot_of(slots.clusters[place], slots.answers) for place in order]
 
     def disputes(self, consensus: Consensus[Regions], slots: Sequence[Slot] = ()) -> list[Dispute]:
-        return list(disputes_of(consensus.alignment.clusters, consensus.alignment.answers))
+        return list(disputes_of(consensus.alignment.clusters, consensus.alignment.answers, self._labels))
 
     def describe(self, consensus: Consensus[Regions], slots: Sequence[Slot]) -> View:
         counts = Counter(slot.gold for slot in slots if slot.gold)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.aggregation.detection import CAREFUL, DetectionModel, fit_detection
+from ls_consensus.aggregation.edits import NEW_EDITORS
 from ls_consensus.kinds.regions.alignment.clusters import RegionCluster
 from ls_consensus.kinds.regions.alignment.table import Answers
 from ls_consensus.kinds.regions.region import Region
@@ -59,6 +60,7 @@ class RegionModel:
     spread: AnnotatorMeans  # one minus the IoU with a colleague's region
     labels: int  # how many there are to choose from
     occupied: float  # the share of tasks on which there is something to draw
+    edits: DetectionModel = NEW_EDITORS  # of people who start from a model's draft
 
     def chances(self, marks: Sequence[Mapping[str, bool]]) -> tuple[Floats, Floats]:
         """From who marked something and who did not: that it is there, and how many unseen it stands for."""

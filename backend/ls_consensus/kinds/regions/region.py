@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ls_consensus.align.outlines import SIDE, Outline, box_outline, disc_outline, polygon_outline
+from ls_consensus.kinds.base import stable_id
 from ls_consensus.records import NOTHING
 
 Size = tuple[float, float]  # an image's width and height in pixels
@@ -39,6 +40,11 @@ class Region:
     @property
     def name(self) -> str:
         return ", ".join(self.labels) or UNLABELLED
+
+    @property
+    def key(self) -> str:
+        """Names its place and labels, the same on every run."""
+        return stable_id(repr((self.layer, self.shape, [*map(float, self.numbers)], self.labels)))
 
     def between(self, start: float, end: float, /, **written: Any) -> "Region":
         """This segment with other ends. `written` overrides how its geometry gives them."""

@@ -1,15 +1,11 @@
-"""Clusters of regions as slots and as disputes."""
-
-from collections.abc import Iterable, Iterator
+"""Clusters of regions as slots."""
 
 from ls_consensus.align.outlines import rings
 from ls_consensus.kinds.regions.alignment.clusters import RegionCluster
 from ls_consensus.kinds.regions.alignment.table import Answers
 from ls_consensus.kinds.regions.region import SEGMENT, Region
 from ls_consensus.records import Json
-from ls_consensus.slots import Dispute, Slot
-
-_CUT_WEIGHT = 0.1  # Where a transcript is cut matters less than its words.
+from ls_consensus.slots import Slot
 
 
 def slot_of(cluster: RegionCluster, answers: Answers) -> Slot:
@@ -33,43 +29,7 @@ def slot_of(cluster: RegionCluster, answers: Answers) -> Slot:
         "drawn": {who: _form(members[who]) for who in answers if who in members},
     }
     votes, name = cluster.votes(answers), gold.name if gold else None
-    where = place_of(shown) if cluster.disputed else {}
-    return Slot(votes, name, cluster.probability, cluster.disputed, cluster.tied, detail, cluster.key, where)
-
-
-def disputes_of(clusters: Iterable[RegionCluster], answers: Answers) -> Iterator[Dispute]:
-    """Labels are the values, and where only edges or cuts differ, labels with their extents."""
-    for cluster in clusters:
-        if not cluster.disputed:
-            continue
-        drawn, shown = cluster.drawn(), cluster.gold or cluster.central
-        labels = {region.labels for region in cluster.members.values()}
-        about = "label" if len(labels) > 1 else "missed" if len(drawn) < len(answers) else "boundary"
-        if about == "boundary" and not cluster.gold and any(r.gold and r.disputed for r in cluster.rivals):
-            continue  # The cut that won lists this one.
-        alternatives: dict[str | None, list[str]] = {}
-        for who in answers:
-            exact = about == "boundary" or who not in cluster.members
-            value = " + ".join(_with_extent(r) if exact else r.name for r in drawn.get(who, ()))
-            alternatives.setdefault(value or None, []).append(who)
-        gold = None if cluster.gold is None else _with_extent(shown) if about == "boundary" else shown.name
-        where = {"about": about, **place_of(shown), **({"text": shown.text} if shown.text else {})}
-        # Words that the gold leaves out are at stake here and nowhere else.
-        words = len(shown.text.split()) if about == "missed" and not cluster.gold else 0
-        stake = _CUT_WEIGHT if about == "boundary" and shown.text else max(words, 1)
-        yield Dispute(gold, cluster.probability, alternatives, where, stake * (1 - cluster.probability))
-
-
-def _with_extent(region: Region) -> str:
-    place = place_of(region)
-    if "box" in place:
-        return "{} at {:.1f}, {:.1f} ({:.1f} × {:.1f})".format(region.name, *place["box"])
-    ends = (
-        (f"{place[key]:.2f}" for key in ("time", "end_time"))
-        if region.is_audio
-        else (place["start"], place["end"])
-    )
-    return "{} from {} to {}".format(region.name, *ends)
+    return Slot(votes, name, cluster.probability, cluster.disputed, cluster.tied, detail, cluster.central.key)
 
 
 def _form(region: Region) -> Json:
@@ -80,17 +40,3 @@ def _form(region: Region) -> Json:
     if "ranges" in region.geometry or isinstance(ends["start"], str):
         form["given"] = [ends["start"], ends["end"]]
     return form
-
-
-def place_of(region: Region) -> Json:
-    """Where a region lies: its bounding box, its seconds of audio, or its ends in a series or video."""
-    left, top, right, bottom = region.outline[:4]
-    place = {key: at for key, at in zip(("item_index", "channel"), region.layer, strict=True) if at >= 0}
-    if region.shape == "keypoint":
-        return {"box": [*region.numbers, 0, 0], **place}
-    if region.shape != SEGMENT:
-        return {"box": [round(side, 3) for side in (left, top, right - left, bottom - top)], **place}
-    if region.is_audio:
-        return {"time": left, "end_time": right, **place}
-    [ends] = region.geometry.get("ranges", [region.geometry])
-    return {"start": ends["start"], "end": ends["end"], **place}

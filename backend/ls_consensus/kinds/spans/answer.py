@@ -69,14 +69,14 @@ class Quotes:
     """Writes one task's spans and relations with the words that they cover."""
 
     def __init__(self, answers: Mapping[str, SpanAnswer]) -> None:
-        self._of = {span: found[0].quote for a in answers.values() for span, found in a.origins.items()}
+        self._of = {span[:2]: found[0].quote for a in answers.values() for span, found in a.origins.items()}
 
     def json(self, span: Span) -> Json:
         start, end = span[:2] if span.placed else (None, None)
-        return {"start": start, "end": end, "label": shown(span.label), "text": self._of[span]}
+        return {"start": start, "end": end, "label": shown(span.label), "text": self._of[span[:2]]}
 
     def where(self, span: Span) -> Json:
-        return {"text": self._of[span]} | ({"start": span.start, "end": span.end} if span.placed else {})
+        return {"text": self._of[span[:2]]} | ({"start": span.start, "end": span.end} if span.placed else {})
 
     def spans(self, spans: Iterable[Span]) -> str | None:
         return " + ".join(f"{self._words(span)} [{shown(span.label)}]" for span in spans) or None
@@ -89,4 +89,4 @@ class Quotes:
         return " + ".join(texts) or None
 
     def _words(self, span: Span) -> str:
-        return self._of[span] or (f"{span.start}-{span.end}" if span.placed else "a span")
+        return self._of[span[:2]] or (f"{span.start}-{span.end}" if span.placed else "a span")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ls_consensus.aggregation.edits import fit_edits
 from ls_consensus.agreement.f1 import f1_scores
 from ls_consensus.agreement.summary import Agreement, Metric
 from ls_consensus.kinds.base import Kind, View
@@ -14,13 +15,14 @@ from ls_consensus.kinds.spans.alignment.matching import partners
 from ls_consensus.kinds.spans.answer import Quotes, Span, SpanAnswer, document_text, shown
 from ls_consensus.kinds.spans.codec.decode import decode_spans
 from ls_consensus.kinds.spans.codec.encode import SpanItem, relation_items, span_items
+from ls_consensus.kinds.spans.disputes import span_disputes
 from ls_consensus.kinds.spans.export import FORMATS
 from ls_consensus.kinds.spans.model.scoring import SpanFeatures, SpanModel, shipped_weights
 from ls_consensus.kinds.spans.relations import fit_relations, has_relations
 from ls_consensus.kinds.spans.select import select_spans
 from ls_consensus.kinds.spans.slots import by_label, span_slots
 from ls_consensus.records import Item, Json, Task
-from ls_consensus.slots import AnswerSet, Consensus, GoldRegion, Slot
+from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldRegion, Slot
 from ls_consensus.stats.arrays import Floats
 
 
@@ -75,7 +77,7 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
         """A true answer adds the spans that everybody missed. Relations are learnt between gold spans."""
         sets = table.answer_sets
         taught = SpanFeatures(sets, with_truths=True) if any(each.truth for each in sets) else table
-        model = taught.learn(shipped_weights())
+        model = replace(taught.learn(shipped_weights()), edits=fit_edits(table.drafted().values()))
         if not has_relations(sets):
             return model
         return replace(model, relations=fit_relations(self.select(table, self.predict(table, model), model)))
@@ -86,13 +88,16 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
     def select(
         self, table: SpanFeatures, probabilities: Floats, model: SpanModel
     ) -> list[Consensus[SpanAnswer]]:
-        return select_spans(table, probabilities, model, self.options)
+        return select_spans(table, probabilities, model, self.options, self.control.labels)
 
     def agreement(self, consensuses: Sequence[Consensus[SpanAnswer]]) -> Agreement:
         return span_agreement([consensus.answer_set for consensus in consensuses], self.options)
 
     def slots(self, consensus: Consensus[SpanAnswer]) -> list[Slot]:
         return list(span_slots(consensus))
+
+    def disputes(self, consensus: Consensus[SpanAnswer], slots: Sequence[Slot] = ()) -> list[Dispute]:
+        return list(span_disputes(consensus, self.control.labels)) if consensus.disputed else []
 
     def describe(self, consensus: Consensus[SpanAnswer], slots: Sequence[Slot]) -> View:
         text = document_text(consensus.answer_set.answers)
@@ -126,5 +131,6 @@ def _support(region: SpanItem, consensus: Consensus[SpanAnswer]) -> str:
     for span in region.spans:
         votes = sum(span in answer.origins for answer in answers.values())
         tie = ", and another reading is as likely" if span in consensus.alignment.tied else ""
+        tie += ", and a reviewer chose it" * (span in consensus.alignment.chosen.values())
         notes.append(f"{votes} of {len(answers)} marked exactly this as {shown(span.label)}{tie}")
     return "; ".join(notes)

@@ -40,6 +40,7 @@ class RelationConsensus(NamedTuple):
     gold: Arrows
     probability: float  # that the gold is right here
     tied: bool
+    chosen: bool = False  # by a reviewer
 
 
 def has_relations(answer_sets: Iterable[AnswerSet[SpanAnswer]]) -> bool:
@@ -117,9 +118,9 @@ def select_relations(
     voted = map(_commonest, slots, real.tolist(), kept.tolist(), tied.tolist())
     found = {link.slot.key: link for link in voted}
     for key, value, _ in answer_set.choices:
-        for arrows in sorted(found[key].slot.votes.values()) if key in found else ():
+        for arrows in sorted({(), *found[key].slot.votes.values()}) if key in found else ():
             if Quotes(answer_set.answers).relations(arrows) == value:
-                found[key] = RelationConsensus(found[key].slot, arrows, 1.0, False)
+                found[key] = RelationConsensus(found[key].slot, arrows, 1.0, False, True)
     return list(found.values())
 
 

@@ -1,15 +1,16 @@
 """From each candidate's probability, or from plain votes, to the spans and relations of the gold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import compress, pairwise
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
 from ls_consensus.aggregation.majority import Selection, by_vote
 from ls_consensus.kinds.spans.alignment.candidates import Candidates
-from ls_consensus.kinds.spans.alignment.clusters import chosen_spans
 from ls_consensus.kinds.spans.answer import Span, SpanAnswer
+from ls_consensus.kinds.spans.choices import ChosenSpans, chosen_spans
 from ls_consensus.kinds.spans.model.scoring import SpanFeatures, SpanModel, expected_errors
 from ls_consensus.kinds.spans.relations import RelationConsensus, select_relations
 from ls_consensus.options import Options
@@ -23,6 +24,7 @@ SOMETHING_THERE = 0.6
 SEEN = 0.9
 # A rival this close to the winner is a tie: the model is not that precise.
 AS_LIKELY = 0.95
+_NO_CHOICE = ChosenSpans(set(), {})
 
 
 class SpanSlots(NamedTuple):
@@ -31,20 +33,30 @@ class SpanSlots(NamedTuple):
     probability: Mapping[Span, float]  # of every span that somebody marked
     tied: frozenset[Span]
     relations: Sequence[RelationConsensus]
+    chosen: Mapping[Span, Span | None]  # what the gold has for the spans that a reviewer decided
+
+    def outcome(self, cluster: Sequence[Span], gold: Collection[Span]) -> tuple[list[Span], float]:
+        """What the gold has of a cluster's spans, and the chance that this is right."""
+        kept = sorted({own for span in cluster if (own := self.chosen.get(span) or span) in gold})
+        chance = self.probability
+        return kept, prod(chance[s] for s in kept) if kept else 1 - max(chance[s] for s in cluster)
 
 
 def select_spans(
-    table: SpanFeatures, real: Floats, model: SpanModel, options: Options
+    table: SpanFeatures, real: Floats, model: SpanModel, options: Options, labels: Collection[str]
 ) -> list[Consensus[SpanAnswer]]:
     """The consensus of each answer set, given the probability that each candidate is `real`."""
     c = table.candidates
     kept, tied = by_vote(c.support, c.team, options.quorum) if options.by_vote else by_model(c, real, model)
-    real = real.copy()
-    for answer_set, (first, last) in zip(table.answer_sets, pairwise(c.borders.tolist()), strict=True):
-        chosen = chosen_spans(answer_set)
-        for at in range(first, last) if chosen else ():
-            if (is_true := chosen.get(c.spans[at])) is not None:
-                real[at], kept[at], tied[at] = is_true, is_true, False
+    real, choices = real.copy(), {}
+    for number, (first, last) in enumerate(pairwise(c.borders.tolist())):
+        if (answer_set := table.answer_sets[number]).choices:
+            ranked = [c.spans[at] for at in sorted(range(first, last), key=lambda at: -real[at])]
+            gold = tuple(compress(c.spans[first:last], kept[first:last]))
+            choices[number] = chosen = chosen_spans(answer_set, ranked, gold, labels)
+            for at in (at for at in range(first, last) if c.spans[at] in chosen.spans):
+                real[at] = kept[at] = chosen.spans[c.spans[at]] is not None
+                tied[at] = False
     errors = expected_errors(table.outlook(real, kept.astype(float), model), model.weights).tolist()
     split = c.support < c.team
     sizes, disputes = (_clusters_with(flags, c) for flags in (kept | split, split))
@@ -56,6 +68,11 @@ def select_spans(
             tuple(compress(spans, is_kept[first:last])),
             frozenset(compress(spans, is_tied[first:last])),
         )
+        chance = dict(zip(spans, probability[first:last], strict=True))
+        keys, outcomes = choices.get(number, _NO_CHOICE)
+        if outcomes:
+            gold = tuple(sorted({outcomes.get(span) or span for span in gold}))
+            chance |= dict.fromkeys(filter(None, outcomes.values()), 1.0)
         links = select_relations(answer_set, gold, model.relations, options)
         link_error = sum(1 - link.probability for link in links) / max(len(links), 1)
         consensuses.append(
@@ -67,7 +84,8 @@ def select_spans(
                 sizes[number] + sum(bool(link.gold) or link.slot.disputed for link in links),
                 disputes[number] + sum(link.slot.disputed for link in links),
                 bool(ties) or any(link.tied for link in links),
-                SpanSlots(dict(zip(spans, probability[first:last], strict=True)), ties, links),
+                SpanSlots(chance, ties, links, outcomes),
+                applied=frozenset([*keys, *(link.slot.key for link in links if link.chosen)]),
             )
         )
     return consensuses

@@ -14,57 +14,38 @@ A relation's `detail` is {"relation": [the two gold spans, as above]}.
 
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
-from math import prod
 
 from ls_consensus.kinds.spans.alignment.clusters import cluster_spans
-from ls_consensus.kinds.spans.answer import Quotes, SpanAnswer, document_text
+from ls_consensus.kinds.spans.answer import Quotes, SpanAnswer
+from ls_consensus.kinds.spans.relations import RelationConsensus
 from ls_consensus.kinds.spans.select import SpanSlots
-from ls_consensus.records import NOTHING, Json
+from ls_consensus.records import NOTHING
 from ls_consensus.slots import Consensus, Slot
-
-_CONTEXT = 40  # characters on each side of a dispute
 
 
 def span_slots(consensus: Consensus[SpanAnswer]) -> Iterator[Slot]:
     answers, gold = consensus.answer_set.answers, set(consensus.gold.spans)
     decided: SpanSlots = consensus.alignment
-    quotes, chance, text = Quotes(answers), decided.probability, document_text(answers)
+    quotes = Quotes(answers)
     for cluster in cluster_spans(answers):
-        kept = [span for span in cluster.spans if span in gold]
-        right = prod(chance[s] for s in kept) if kept else 1 - max(chance[s] for s in cluster.spans)
+        kept, right = decided.outcome(cluster.spans, gold)
         marked = {who: cluster.marked.get(who, ()) for who in answers}
         detail = {
             **cluster.to_json(answers),
             "spans": {who: list(map(quotes.json, spans)) for who, spans in marked.items()},
-            "gold": [{**quotes.json(span), "probability": chance[span]} for span in kept],
+            "gold": [{**quotes.json(span), "probability": decided.probability[span]} for span in kept],
         }
         votes = {who: quotes.spans(spans) for who, spans in marked.items()}
         tied = not decided.tied.isdisjoint(cluster.spans)
-        where = {"about": detail["differences"][-1], **_place(detail, text)} if cluster.disputed else {}
-        yield Slot(votes, quotes.spans(kept), right, cluster.disputed, tied, detail, cluster.key, where)
-    for slot, arrows, probability, tied in decided.relations:
-        votes = {who: quotes.relations(drawn) for who, drawn in slot.votes.items()}
-        first, last = ends = list(map(quotes.json, slot.ends))
-        reach = last["end"] and max(first["end"], last["end"])
-        where = {"about": "relation", **({"start": first["start"], "end": reach} if reach else {})}
-        yield Slot(
-            votes,
-            quotes.relations(arrows),
-            probability,
-            slot.disputed,
-            tied,
-            {"relation": ends},
-            slot.key,
-            where,
-        )
+        yield Slot(votes, quotes.spans(kept), right, cluster.disputed, tied, detail, cluster.key)
+    yield from (relation_slot(link, quotes) for link in decided.relations)
 
 
-def _place(cluster: Json, text: str | None) -> Json:
-    start, end = cluster["start"], cluster["end"]
-    place = {key: cluster[key] for key in ("start", "end", "text") if cluster[key] is not None}
-    if text and start is not None:
-        place.update(before=text[max(start - _CONTEXT, 0) : start], after=text[end : end + _CONTEXT])
-    return place
+def relation_slot(link: RelationConsensus, quotes: Quotes) -> Slot:
+    slot, gold = link.slot, quotes.relations(link.gold)
+    votes = {who: quotes.relations(drawn) for who, drawn in slot.votes.items()}
+    detail = {"relation": list(map(quotes.json, slot.ends))}
+    return Slot(votes, gold, link.probability, slot.disputed, link.tied, detail, slot.key)
 
 
 def by_label(slots: Iterable[Slot]) -> Iterator[Slot]:

@@ -1,15 +1,15 @@
 """Everybody's regions gathered into clusters, with the clusters that compete for one place."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, product
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Indel
 
 from ls_consensus.align.outlines import Overlaps
 from ls_consensus.align.region_matching import cluster, without_splits
-from ls_consensus.kinds.base import stable_id
 from ls_consensus.kinds.regions.alignment.order import in_reading_order
 from ls_consensus.kinds.regions.alignment.table import RegionTable
 from ls_consensus.kinds.regions.region import Region
@@ -26,6 +26,13 @@ STACKED = 0.75  # times as much must one person's own two overlap, for that pers
 COVER = 0.5  # of a cluster's area lies in somebody's other regions
 
 
+class RegionChoice(NamedTuple):
+    """What a reviewer decided on a cluster."""
+
+    labels: tuple[str, ...] | None  # None drops it
+    edges: Region | None = None  # the member whose edges stand; else they are fused
+
+
 @dataclass(slots=True, eq=False)
 class RegionCluster:
     """Different people's regions for one object or stretch, and what their votes came to."""
@@ -39,6 +46,8 @@ class RegionCluster:
     # For each member, the share of their region that lies in each of their other regions.
     lies_in: dict[str, dict["RegionCluster", float]] = field(default_factory=dict)
     touching: list["RegionCluster"] = field(default_factory=list)  # of stretches only
+    editors: Sequence[str] = ()  # who started from a model's draft of the task
+    draft: Region | None = None  # its region here
     # What the votes came to.
     gold: Region | None = None
     exists: float = 0.0  # the chance that the truth has this region
@@ -47,13 +56,7 @@ class RegionCluster:
     supporters: frozenset[str] = frozenset()
     tied: bool = False
     disputed: bool = False
-    chosen: bool = False  # by a reviewer
-
-    @property
-    def key(self) -> str:
-        """Made from its most central region."""
-        region = self.central
-        return stable_id(repr((region.layer, region.shape, [*map(float, region.numbers)], region.labels)))
+    choice: RegionChoice | None = None
 
     @property
     def tiles(self) -> bool:

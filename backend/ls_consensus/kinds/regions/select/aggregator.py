@@ -1,7 +1,7 @@
 """Which clusters make the gold, with what geometry and label, and how sure that is."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,12 +11,14 @@ from ls_consensus.aggregation.majority import by_vote
 from ls_consensus.kinds.regions.alignment.clusters import RegionCluster
 from ls_consensus.kinds.regions.alignment.order import reading_places
 from ls_consensus.kinds.regions.alignment.table import Answers
+from ls_consensus.kinds.regions.drafts import Aspect, deciding, label_aspect, place_aspect
 from ls_consensus.kinds.regions.model import RegionModel, label_chances
 from ls_consensus.kinds.regions.region import Region, Regions, content
+from ls_consensus.kinds.regions.select.choices import apply_choices
 from ls_consensus.kinds.regions.select.fusion import fuse
 from ls_consensus.kinds.regions.select.repair import drop_echoes, part_segments, writers_of_hole
 from ls_consensus.options import Options
-from ls_consensus.slots import AnswerSet, Consensus, SlotChoice, SlotTable
+from ls_consensus.slots import AnswerSet, Consensus, SlotTable
 from ls_consensus.stats.arrays import Floats
 
 # A region raises the expected F1 once its chance is over half of that F1, and golds score about 0.8.
@@ -47,8 +49,8 @@ class ClusterTable(SlotTable[Regions]):
 class RegionAggregator:
     """Decides the clusters of a table, and writes each decision into its cluster."""
 
-    def __init__(self, model: RegionModel, options: Options) -> None:
-        self.model, self.options = model, options
+    def __init__(self, model: RegionModel, options: Options, labels: Collection[str]) -> None:
+        self.model, self.options, self.labels = model, options, labels
 
     def consensuses(self, table: ClusterTable, chances: Floats, unseen: Floats) -> list[Consensus[Regions]]:
         clusters = (cluster for slots in table.slots for cluster in slots.clusters)
@@ -60,9 +62,9 @@ class RegionAggregator:
         answers, clusters = slots.answers, slots.clusters
         ranks = {c: self._rank(c, answers) for c in clusters if c.rivals or c.touching}
         ordered = sorted(clusters, key=lambda cluster: ranks.get(cluster, ()))
-        chosen = _apply_choices(answer_set.choices, slots)
+        applied = apply_choices(answer_set.choices, clusters, self.labels)
         for cluster in ordered:
-            if not cluster.chosen:
+            if not cluster.choice:
                 self._settle(cluster, answers, ranks)
         for cluster in sorted(ranks, key=lambda cluster: -cluster.characters):
             self._fill_hole(cluster, answers)
@@ -70,18 +72,22 @@ class RegionAggregator:
         for cluster in ranks:
             _share_chance(cluster)
         for cluster in clusters:
-            self._finish(cluster, answers, chosen.get(cluster))
+            self._finish(cluster, answers)
         part_segments(ranks)
         gold = tuple(sorted((cluster.gold for cluster in clusters if cluster.gold is not None), key=content))
         disputed, tied = sum(c.disputed for c in clusters), any(c.tied for c in clusters)
         error = self._expected_error(clusters, answers)
-        return Consensus(answer_set, gold, error, slots.agreement, len(clusters), disputed, tied, slots)
+        return Consensus(
+            answer_set, gold, error, slots.agreement, len(clusters), disputed, tied, slots, applied=applied
+        )
 
     def _rank(self, cluster: RegionCluster, answers: Answers) -> tuple[float, ...]:
         """Of rivals, the one that more people drew is settled first; then the likelier, then the larger."""
         # Among cuts of one stretch, a better detector of regions is no better judge of where to cut.
         judges = () if self.options.by_vote or cluster.tiles else cluster.members
         evidence = sum(math.log(hit / false) for hit, false in map(self.model.detection.rates, judges))
+        if cluster.editors and not self.options.by_vote:  # Numbers mislead: most people leave a draft alone.
+            return -round(cluster.exists, _DIGITS), -len(cluster.members), -cluster.area
         return -len(cluster.members), -round(evidence, _DIGITS), -cluster.area
 
     def _settle(
@@ -99,13 +105,13 @@ class RegionAggregator:
             cluster.gold = cluster.central
         elif not supporters:
             for rival in winners:
-                rival.tied |= not rival.chosen and ranks[rival][:-1] == ranks[cluster][:-1]
-                cluster.exists *= not rival.chosen
+                rival.tied |= not rival.choice and ranks[rival][:-1] == ranks[cluster][:-1]
+                cluster.exists *= not rival.choice
 
     def _fill_hole(self, whole: RegionCluster, answers: Answers) -> None:
         """A region takes the place of its pieces if they leave out words that enough people wrote."""
         pieces = [rival for rival in whole.rivals if rival.gold is not None]
-        if whole.gold or whole.chosen or not pieces or any(p.area > whole.area or p.chosen for p in pieces):
+        if whole.gold or whole.choice or not pieces or any(p.area > whole.area or p.choice for p in pieces):
             return
         wrote = writers_of_hole(whole, pieces)
         whole.supporters = frozenset(wrote)
@@ -126,8 +132,8 @@ class RegionAggregator:
         # Nobody types words by accident, so half of the people are enough to keep them.
         return chance > KEEP_ABOVE or votes == people or (cluster.characters > 0 and 2 * votes >= people)
 
-    def _finish(self, cluster: RegionCluster, answers: Answers, chosen: str | None) -> None:
-        """Fuse the members of a kept cluster. If a reviewer chose a label, only those who gave it count."""
+    def _finish(self, cluster: RegionCluster, answers: Answers) -> None:
+        """Fuse the members of a kept cluster."""
         members = cluster.members
         labels = {region.labels for region in members.values()}
         loose = min(cluster.fit.values()) < self.options.iou * (len(members) - 1) - 1e-9
@@ -135,20 +141,24 @@ class RegionAggregator:
         if cluster.gold is None:
             cluster.probability = 1 - cluster.exists
             return
-        members = {who: region for who, region in members.items() if chosen in (None, region.name)}
-        central = sorted(members, key=lambda who: -round(cluster.fit[who], _DIGITS))
+        choice, placing = cluster.choice, self._deciding(cluster, place_aspect)
+        central = sorted(placing, key=lambda who: -round(cluster.fit[who], _DIGITS))
         weights = [1.0 if self.options.by_vote else self.model.weight(who) for who in central]
-        fused = fuse([members[who] for who in central], weights)
-        label, chance = self._label(cluster) if chosen is None else (fused.labels, 1.0)
+        fused = (choice and choice.edges) or fuse([members[who] for who in central], weights)
+        label, chance = (choice.labels or (), 1.0) if choice else self._label(cluster)
         text = max((region.text for region in members.values()), key=len)
         cluster.gold = replace(fused, labels=label, text=text)
-        placed = 1.0 if cluster.chosen else self.model.placed_well(cluster, self.options.iou)
+        placed = 1.0 if choice else self.model.placed_well(cluster, self.options.iou)
         cluster.probability = cluster.exists * chance * placed
+
+    def _deciding(self, cluster: RegionCluster, aspect: Aspect) -> dict[str, Region]:
+        return cluster.members if self.options.by_vote else deciding(cluster, aspect, self.model.edits)
 
     def _label(self, cluster: RegionCluster) -> tuple[tuple[str, ...], float]:
         """A tie goes to the first in alphabetical order."""
-        chances = label_chances(cluster.members, self.model.accuracy, self.model.labels)
-        given = [region.labels for region in cluster.members.values()]
+        members = self._deciding(cluster, label_aspect)
+        chances = label_chances(members, self.model.accuracy, self.model.labels)
+        given = [region.labels for region in members.values()]
         votes = {x: given.count(x) if self.options.by_vote else round(p, _DIGITS) for x, p in chances.items()}
         best = sorted(label for label in votes if votes[label] == max(votes.values()))
         cluster.tied |= len(best) > 1
@@ -164,22 +174,10 @@ class RegionAggregator:
         return 1 - 2 * sum(cluster.probability for cluster in kept) / (len(kept) + real)
 
 
-def _apply_choices(choices: Sequence[SlotChoice], slots: RegionSlots) -> dict[RegionCluster, str | None]:
-    """Keep or drop the clusters on which a reviewer chose somebody's vote. Gives the chosen labels."""
-    by_key = {cluster.key: cluster for cluster in slots.clusters} if choices else {}
-    chosen = {}
-    for key, value, _ in choices:
-        if (cluster := by_key.get(key)) and value in cluster.votes(slots.answers).values():
-            chosen[cluster], cluster.chosen, cluster.exists = value, True, float(value is not None)
-            cluster.gold = None if value is None else cluster.central
-            cluster.supporters = frozenset(cluster.marked_by())
-    return chosen
-
-
 def _share_chance(cluster: RegionCluster) -> None:
     """Rivals that nobody drew together cannot both be right."""
     own = len(cluster.members)
-    rivals = (rival.members for rival in cluster.rivals if not rival.chosen)
+    rivals = (rival.members for rival in cluster.rivals if not rival.choice)
     against = [len(members) for members in rivals if members.keys().isdisjoint(cluster.members)]
-    if against and not cluster.chosen:
+    if against and not cluster.choice and not cluster.editors:
         cluster.exists *= own**2 / (own**2 + max(against) ** 2)

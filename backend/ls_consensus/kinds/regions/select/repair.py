@@ -36,7 +36,7 @@ def drop_echoes(clusters: Sequence[RegionCluster], people: int) -> None:
         return {word for word in own if held[word] > own[word]}
 
     for cluster in clusters:
-        if cluster.gold is None or cluster.chosen or not cluster.covers or 2 * len(cluster.members) > people:
+        if cluster.gold is None or cluster.choice or not cluster.covers or 2 * len(cluster.members) > people:
             continue
         words, covering = set(_words(cluster.central)), cluster.marked_by() - cluster.members.keys()
         echoes = sum(words <= overdrawn(who, tuple(cluster.covers[who])) for who in covering)
@@ -51,6 +51,8 @@ def part_segments(clusters: Iterable[RegionCluster]) -> None:
         for other in cluster.touching:
             one, two = cluster.gold, other.gold
             if one is None or two is None or cluster.lies_in or other.lies_in or not one.is_audio:
+                continue
+            if any(each.choice and each.choice.edges for each in (cluster, other)):
                 continue
             (start, end), (later_start, later_end) = one.numbers, two.numbers
             if start < later_start < end < later_end and same_stuff(one, two):

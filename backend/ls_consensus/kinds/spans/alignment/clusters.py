@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ls_consensus.align.spans import clusters
-from ls_consensus.kinds.spans.answer import Quotes, Span, SpanAnswer
+from ls_consensus.kinds.spans.answer import Span, SpanAnswer
 from ls_consensus.records import Json
-from ls_consensus.slots import AnswerSet
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,17 +89,3 @@ def cluster_spans(answers: Mapping[str, SpanAnswer]) -> list[SpanCluster]:
                 marked[who].append(span)
         found.append(SpanCluster(spans[run.start : run.stop], dict(sorted(marked.items())), len(answers)))
     return found
-
-
-def chosen_spans(answer_set: AnswerSet[SpanAnswer]) -> dict[Span, bool]:
-    """Whether each span is in the gold, for the clusters in which a reviewer chose somebody's answer."""
-    if not answer_set.choices:
-        return {}
-    answers, chosen = answer_set.answers, {}
-    quotes, by_key = Quotes(answers), {cluster.key: cluster for cluster in cluster_spans(answers)}
-    for key, value, _ in answer_set.choices:
-        if cluster := by_key.get(key):
-            readings = sorted(list(cluster.marked.get(who, ())) for who in answers)
-            for spans in [spans for spans in readings if quotes.spans(spans) == value][:1]:
-                chosen.update({span: span in spans for span in cluster.spans})
-    return chosen

@@ -32,6 +32,9 @@ def span_items(control: str, gold: Sequence[Span], answers: Mapping[str, SpanAns
     for _, stacked in groupby(gold, key=lambda span: span[:2]):
         for spans in _items(list(stacked), answers):
             origins = [origin for answer in answers.values() for origin in answer.origins.get(spans[0], ())]
+            # A reviewer may have chosen a label that nobody gave.
+            given = (each for answer in answers.values() for each in answer.origins.items())
+            origins = origins or [found[0] for span, found in given if span[:2] == spans[0][:2]]
             id = stable_id(repr((control, *spans[0])), blake2b)  # the hash of the ids that are stored
             regions.append(SpanItem(id, spans, _geometry(spans[0], origins, document)))
     return regions

@@ -75,7 +75,7 @@ class AnnotatorFeatures:
             columns = sums(cells, term, c.count * len(SpanVote)).reshape(-1, len(SpanVote)).T
             for response, column in zip(SpanVote, columns, strict=True):
                 features[f"{response.name.lower()}: {name}"] = column * damped
-                if name in ("count", "team habit"):
+                if name == "count":
                     features[f"{response.name.lower()}: {name}, undamped"] = column * undamped
         confusion = self._confusion(seen[self._relabelled], project)
         features["confusion"] = damped * sums(c.vote_candidate[self._relabelled], confusion, c.count)
@@ -83,22 +83,27 @@ class AnnotatorFeatures:
         features["overlap"] = damped * sums(c.vote_candidate, overlap, c.count)
         # A lone mark stands or falls with who made it and who passed it by, so there habits count apart.
         lone = (c.support == 1) & (c.team > 1)
-        names = ["exact: precision", "exact: precision here"]
-        names += ["nothing: habit", "nothing: habit here", "nothing: team habit"]
+        names = ["exact: precision", "exact: precision here", "nothing: habit", "nothing: habit here"]
         return features | {f"{name}, for a lone vote": features[name] * lone for name in names}
 
     def _terms(self, real: Floats, seen: Floats, project: ProjectSums) -> Features:
-        """What each vote is worth. Rates are set against the level above them."""
+        """What each vote is worth. Rates are set against the level above them.
+
+        The team is judged by its plain agreement, and only upward. Its rates come from the gold, so by
+        those a doubtful gold would discount every vote, and the next round would doubt it more.
+        """
         careful, checked = CAREFUL[self.candidates.response], self._checked.astype(float)
         habit = self._rates("response", self._same, seen, seen, careful, project)
         precision = self._rates("precision", self._all, real * checked, checked, CAREFUL_PRECISION, project)
+        asked = self._found_by_others.astype(float)
+        agreed = self._all["team"].sums(project, "agreed", asked * self._exact).everywhere
+        agreement = shrink(agreed, self._all["team"].sums(project, "asked", asked).everywhere, 0.7, TEAM)
         return {
             "count": np.ones(len(real)),
+            "count in a close team": np.clip(logit(agreement), 0, 3),
             "count in a new team": habit.novelty,
-            "team habit": np.log(habit.team / careful),
             "habit": np.log(habit.label / habit.team),
             "habit here": np.log(habit.task / habit.person),
-            "team precision": logit(precision.team) - logit(np.array(CAREFUL_PRECISION)),
             "precision": logit(precision.label) - logit(precision.team),
             "precision here": logit(precision.task) - logit(precision.person),
         }

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.aggregation.detection import DetectionModel
+from ls_consensus.aggregation.edits import NEW_EDITORS, DraftedMark, log_odds, shared_draft
 from ls_consensus.kinds.spans.alignment.candidates import Candidates
 from ls_consensus.kinds.spans.answer import SpanAnswer
 from ls_consensus.kinds.spans.model.annotator_features import AnnotatorFeatures, Features
@@ -44,6 +45,7 @@ class SpanModel:
     unseen: ProjectSums
     usual_f1: float  # roughly what the project's golds reach
     relations: DetectionModel = field(default_factory=DetectionModel)
+    edits: DetectionModel = NEW_EDITORS
 
 
 @cache
@@ -82,11 +84,31 @@ class SpanFeatures(SlotTable[SpanAnswer]):
         real = self.by_votes()
         for stage, project in zip(model.weights.rounds, model.rounds, strict=True):
             real = self.weigh(self.features(real, project), stage)
+        if drafted := self.drafted():
+            # The editors' votes are weighed as edits, and the words count as they always do.
+            words, places = self._context.features(real, model.rounds[-1]), list(drafted)
+            scores = np.sum([model.weights.rounds[-1].get(name, 0) * words[name] for name in words], axis=0)
+            scores[places] += log_odds(list(drafted.values()), model.edits)
+            real[places] = self._compete(scores)[places]
         return real
 
+    def drafted(self) -> dict[int, DraftedMark]:
+        """By number, the candidates on tasks where people started from a draft."""
+        c, marks = self.candidates, {}
+        for number, answer_set in enumerate(self.answer_sets):
+            if answer_set.drafts:
+                draft, editors = shared_draft(answer_set)
+                for at in range(c.borders[number], c.borders[number + 1]):
+                    marked = {who: c.spans[at] in own.origins for who, own in answer_set.answers.items()}
+                    marks[at] = DraftedMark(c.spans[at] in draft.origins, marked, editors)
+        return marks
+
     def weigh(self, features: Features, weights: Mapping[str, float]) -> Floats:
+        return self._compete(_score(features, weights))
+
+    def _compete(self, scores: Floats) -> Floats:
         """Each candidate competes with its rivals, and with there being nothing."""
-        odds = np.exp(np.clip(_score(features, weights), -30, 30))
+        odds = np.exp(np.clip(scores, -30, 30))
         one, other = self.candidates.rivals
         # Rounded, so that the order of a sum cannot break a tie.
         real: Floats = np.round(odds / (1 + odds + sums(one, odds[other], len(odds))), 9)
@@ -100,6 +122,7 @@ class SpanFeatures(SlotTable[SpanAnswer]):
         # Both what was found here and what such a text usually holds tell how much there was to find.
         unseen = missed * (seen + usual) / (2 - missed)
         both = {"bias": np.ones(count), "alone": (c.people == 1).astype(float), "few people": 1 / c.people}
+        both["usual f1"] = np.full(count, 10 * (model.usual_f1 - 0.8))
         some = both | {
             "among candidates": logit(2 * right / np.maximum(size + seen, 1)),
             "with the unseen": logit(2 * right / np.maximum(size + seen + unseen, 1)),
@@ -108,7 +131,6 @@ class SpanFeatures(SlotTable[SpanAnswer]):
         none = both | {
             "left out": np.log(seen + missed * usual + 0.001),
             "usual count": np.log(np.minimum(usual, 10) + 0.1),
-            "usual f1": np.full(count, 10 * (model.usual_f1 - 0.8)),
         }
         empty = {f"empty: {name}": column * (size == 0) for name, column in none.items()}
         return {name: column * (size > 0) for name, column in some.items()} | empty
