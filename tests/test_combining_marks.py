@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ls_consensus import Options, analyze
-from ls_consensus.analysis.pseudonyms import pseudonymize
+from ls_consensus.analysis.pseudonyms import analyze_with_pseudonyms
 from ls_consensus.records import Problem
 from ls_consensus.report.files import write_outputs
 from tests.support import regions, spans
@@ -31,6 +31,6 @@ def test_names_of_fields_and_controls_stay_whole(tmp_path):
 def test_pseudonyms_replace_whole_names_and_addresses():
     problem = Problem("read", "राम, रामायण and सीता@corp.example")
     named = replace(project(transcribed(1, "a")), names={"1": "राम"}, problems=(problem,))
-    message = pseudonymize(named, Options())[0].problems[0].message
+    message = analyze_with_pseudonyms(named, Options()).problems[0].message
     assert message.startswith("A1, रामायण and ")
     assert "सी" not in message

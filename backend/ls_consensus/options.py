@@ -12,7 +12,7 @@ from typing import Any, Literal, Self
 from ls_consensus.errors import InputError
 from ls_consensus.style import Style
 
-Shape = Literal["names", "texts", "choice", "switch", "whole", "number", "style"]
+Shape = Literal["names", "texts", "choice", "field", "switch", "whole", "number", "style"]
 
 
 @dataclass(frozen=True)
@@ -163,6 +163,13 @@ class Options:
         high=1,
     )
 
+    by: str | None = _option(
+        None,
+        INTERVALS,
+        "Compare agreement between the values of this field of the task data.",
+        "field",
+        metavar="FIELD",
+    )
     margin: float = _option(
         0.03,
         INTERVALS,
@@ -257,6 +264,10 @@ def _parse(name: str, value: Any) -> Any:
         return Style.of(value)
     if spec.shape in ("names", "texts"):
         return _parse_list(name, value, split=spec.shape == "names")
+    if spec.shape == "field":
+        if not isinstance(value, str | int):
+            raise InputError(f"{flag(name)} takes the name of one field, not {value!r}.")
+        return str(value).strip() or None
     text = str(value).strip().lower()
     if spec.shape == "choice":
         if text in spec.choices:

@@ -133,6 +133,7 @@ class Project:
     id: int | None = None  # on the server
     url: str | None = None  # of the server, for links to tasks
     audit: "Project | None" = None  # an expert's answers to a sample, under these tasks' ids
+    paths: tuple[str, ...] = ()  # of every file that was looked at, which `problems` may name
 
     def __repr__(self) -> str:
         controls = ", ".join(control.name for control in self.controls)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ from ls_consensus.options import Options
 from ls_consensus.records import Figure, Json, Problem, Project, RecordId
 from ls_consensus.slots import AnswerSet, Consensus, GoldOrigin, Slot, TaskVotes
 from ls_consensus.stats.alt_test import AltTest
+from ls_consensus.subsets import Subset
 from ls_consensus.version import __version__
 
 SCHEMA = 1
@@ -31,7 +32,7 @@ Scores = dict[str, dict[str, Figure]]
 _COLUMNS = {
     "tasks": "id annotators agreement confidence decision needs_more_annotators reason wanted gain "
     "source tied gold disputes choices methods",
-    "annotators": "id name tasks skips seconds judged warnings",
+    "annotators": "id name tasks skips seconds total_seconds judged warnings",
     "models": "model_version tasks prefilled unreadable voted overruled would_help",
     "problems": "code task message",
 }
@@ -62,6 +63,19 @@ class ControlResult:
         people = self.by_people
         agreement = project_agreement(self.kind, people.model, people.consensuses, self.project_votes)
         return with_draft_note(agreement, people.consensuses)
+
+    @property
+    def headlines(self) -> dict[str, Figure]:
+        """The main figure, and that of any other part of the answers, such as relations."""
+        figures = enumerate(self.agreement.figures.items())
+        return {key: f for place, (key, f) in figures if not place or self.kind.metric(key).is_headline}
+
+    def on_tasks(self, ids: Container[RecordId]) -> "ControlResult":
+        """People's answers on some of the tasks, with what the whole project taught."""
+        people = self.by_people
+        consensuses = [consensus for consensus in people.consensuses if consensus.answer_set.task.id in ids]
+        votes = [votes for votes in self.project_votes if votes.task.id in ids]
+        return replace(people, consensuses=consensuses, project_votes=votes)
 
     @cached_property
     def answer_sets(self) -> list[AnswerSet[Any]]:
@@ -198,6 +212,7 @@ class AnnotatorResult:
     seconds: float | None  # the median on a task
     controls: Mapping[str, Scores]
     warnings: tuple[AnnotatorWarning, ...]
+    total_seconds: float | None = None  # on the tasks whose time is known
 
     def __repr__(self) -> str:
         return f"<AnnotatorResult {self.name!r}: tasks={self.tasks}, warnings={len(self.warnings)}>"
@@ -214,6 +229,7 @@ class AnnotatorResult:
             "tasks": self.tasks,
             "skips": self.skips,
             "seconds": self.seconds,
+            "total_seconds": self.total_seconds,
             "judged": self.judged,
             "controls": {name: scores_json(scores) for name, scores in self.controls.items()},
             "warnings": [warning.to_json() for warning in self.warnings],
@@ -306,6 +322,7 @@ class Result:
         annotators: Callable[[], list[AnnotatorResult]],
         models: Callable[[], list[ModelResult]],
         reference_scores: Callable[[], dict[str, dict[str, Figure]]],
+        subsets: Callable[[], dict[str, Subset]] = dict,
     ) -> None:
         self.project = project
         self.options = options
@@ -316,6 +333,7 @@ class Result:
         self.reference = reference
         self.references = references  # its answers to each whole-task control
         self._annotators, self._models, self._reference_scores = annotators, models, reference_scores
+        self._subsets = subsets
 
     def __repr__(self) -> str:
         return f"<Result: tasks={len(self.tasks)}, controls={list(self.controls)}>"
@@ -340,6 +358,11 @@ class Result:
         """The gold against the reference, by control."""
         return self._reference_scores()
 
+    @cached_property
+    def subsets(self) -> dict[str, Subset]:
+        """By value of the field that `Options.by` names; empty without one."""
+        return self._subsets()
+
     def headline(self, control: str) -> tuple[str, Figure]:
         """The name and the figure of a control's main measure of agreement.
 
@@ -361,6 +384,7 @@ class Result:
             "tasks": [task.to_json() for task in self.tasks] if with_tasks else [],
             "annotators": [annotator.to_json() for annotator in self.annotators],
             "models": [model.to_json() for model in self.models],
+            **({"subsets": {v: s.to_json() for v, s in self.subsets.items()}} if self.options.by else {}),
             "problems": [problem.to_json() for problem in self.problems],
         }
 

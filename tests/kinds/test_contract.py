@@ -10,6 +10,7 @@ import pytest
 
 from ls_consensus import Options, analyze, marks
 from ls_consensus.analysis.pipeline import fit
+from ls_consensus.analysis.pseudonyms import with_pseudonyms
 from ls_consensus.kinds.registry import KINDS
 from ls_consensus.records import Prediction
 from ls_consensus.review.queue import review_queue
@@ -321,6 +322,22 @@ def test_each_reading_in_the_queue_can_be_chosen_and_leaves_the_other_disputes_o
         [],
         values(before.tasks[0].gold),
     )
+
+
+def test_pseudonyms_change_no_gold_and_lose_no_choice(case):
+    built = case.project((0, 1, 2), *MIXED)
+    dispute = next(review_queue(analyze(case.project((0, 1, 2)))))
+    marked = reviewed(built, (dispute, dispute["readings"][-1]["value"])).project.tasks[0]
+    plain = analyze(replace(built, tasks=(marked, *built.tasks[1:])))
+    hidden = with_pseudonyms(plain)
+    assert [(t.gold, t.tied, t.decision) for t in hidden.tasks] == [
+        (t.gold, t.tied, t.decision) for t in plain.tasks
+    ]
+    assert [t.confidence for t in hidden.tasks] == pytest.approx(
+        [t.confidence for t in plain.tasks], abs=1e-9
+    )
+    assert len(hidden.tasks[0].choices) == len(plain.tasks[0].choices)
+    assert "Rita" not in json.dumps(hidden.to_json())
 
 
 def test_a_choice_survives_a_new_annotation_or_is_reported(case):

@@ -29,6 +29,7 @@ class Metric(NamedTuple):
     meaning: str = ""
     bands: tuple[float, float] = (0.6, 0.8)  # where "moderate" and "high" begin
     reading: str | None = None  # a sentence with {percent} and {slot}; None for agreement beyond chance
+    is_headline: bool = False  # too, as it measures a part of the answer that the first figure leaves out
 
 
 # Those that several kinds report. Alpha's bands are Krippendorff's; all others are rules of thumb.

@@ -7,6 +7,7 @@ from typing import Any
 
 from ls_consensus.analysis.audit.answers import audit_answers
 from ls_consensus.analysis.audit.measure import is_answered, measure
+from ls_consensus.analysis.by_field import assess_subsets, why_no_subsets
 from ls_consensus.analysis.consolidate import Progress, consolidate
 from ls_consensus.analysis.controls import counted_kinds
 from ls_consensus.analysis.drafts import Editors, find_editors, with_drafts
@@ -181,6 +182,9 @@ def _result(
     left_out = fitted.rules.excluded | fitted.rules.reviewers
     people = {name: control.by_people for name, control in controls.items()}
     theirs = tasks_by_people([task.task_votes for task in tasks], people) if fitted.witnesses else tasks
+    by = fitted.options.by
+    if refusal := why_no_subsets(project, by):
+        problems.append(Problem("no_subsets", refusal))
     return Result(
         project,
         fitted.options,
@@ -193,6 +197,7 @@ def _result(
         annotators=partial(assess_annotators, project, people, theirs, references, left_out),
         models=partial(assess_models, people, theirs, truth, tasks),
         reference_scores=partial(_reference_scores, controls, scored),
+        subsets=partial(assess_subsets, by, controls, tasks) if by and not refusal else dict,
     )
 
 

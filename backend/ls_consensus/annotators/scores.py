@@ -56,6 +56,7 @@ def assess_annotators(
             tasks=votes[who],
             skips=skips[who],
             seconds=timings.median(index),
+            total_seconds=timings.total(index),
             controls=scores[who],
             warnings=tuple(warnings[who]),
         )

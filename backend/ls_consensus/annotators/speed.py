@@ -28,9 +28,13 @@ class Timings:
         ]
         self.person = np.array([number[votes[row].annotator] for row in np.flatnonzero(timed)], dtype=np.intp)
         self.medians = _medians(self.person, self.seconds, len(people))
+        self._totals = np.bincount(self.person, self.seconds, len(people))
 
     def median(self, person: int) -> float | None:
         return None if np.isnan(self.medians[person]) else float(self.medians[person])
+
+    def total(self, person: int) -> float | None:
+        return round(float(self._totals[person]), 3) or None
 
     def too_fast(self) -> Iterator[AnnotatorWarning]:
         """Compared on the same tasks, which differ in length, and by medians, as tabs get left open."""

@@ -1,9 +1,9 @@
 """`ls-consensus analyze`: reads a project, and prints or writes its result."""
 
-import math
 import os
 import sys
 from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +16,14 @@ from ls_consensus.errors import InputError
 
 UNDER_THRESHOLD = 1
 
+
+class TableFormat(StrEnum):
+    """The values of --table."""
+
+    markdown = "markdown"
+    latex = "latex"
+
+
 Out = Annotated[
     Path | None,
     typer.Option(
@@ -25,11 +33,17 @@ Out = Annotated[
     ),
 ]
 FailUnder = Annotated[
-    float | None,
+    list[str] | None,
     typer.Option(
-        metavar="X",
-        help="Exit with status 1 if any control's headline figure is under X.",
+        metavar="[CONTROL=]X",
+        help="Exit with status 1 if a control's headline figure is under X. Repeat it for several controls.",
         rich_help_panel="Output",
+    ),
+]
+Table = Annotated[
+    TableFormat | None,
+    typer.Option(
+        help="Print the agreement table with the signature, and nothing else.", rich_help_panel="Output"
     ),
 ]
 MaxError = Annotated[
@@ -58,6 +72,7 @@ def analyze(
     reference: inputs.Reference = None,
     audit: inputs.Audit = None,
     as_json: AsJson = False,
+    table: Table = None,
     out: Out = None,
     fail_under: FailUnder = None,
     max_error: MaxError = None,
@@ -66,14 +81,17 @@ def analyze(
     """Agreement, gold and decisions from exports or a live project. Changes nothing."""
     from ls_consensus.analysis import pipeline
     from ls_consensus.analysis.audit.gate import excesses, parse_limits
-    from ls_consensus.analysis.pseudonyms import pseudonymize
-    from ls_consensus.analysis.threshold import shortfalls
+    from ls_consensus.analysis.by_field import why_no_subsets
+    from ls_consensus.analysis.pseudonyms import analyze_with_pseudonyms
+    from ls_consensus.analysis.threshold import parse_thresholds, shortfalls
     from ls_consensus.labelstudio.addresses import without_login
+    from ls_consensus.report.agreement_table import latex_table, markdown_table
     from ls_consensus.report.documents import write_document
     from ls_consensus.report.files import write_outputs
 
-    if fail_under is not None and not math.isfinite(fail_under):
-        raise InputError(f"--fail-under takes a number such as 0.8, not {fail_under}.")
+    if as_json and table:
+        raise InputError("--json and --table each print one thing. Give one, and --out for the rest.")
+    thresholds = parse_thresholds(fail_under or ())
     limits = parse_limits(max_error or ())
     project, stored = inputs.load(
         files,
@@ -89,22 +107,25 @@ def analyze(
     options = options_from(given, stored)
     if project.url is None and (url := os.environ.get("LABEL_STUDIO_URL")):
         project = replace(project, url=without_login(url).strip().rstrip("/"))
-    if pseudonyms:
-        project, options = pseudonymize(project, options)
+    if refusal := why_no_subsets(project, options.by):
+        raise InputError(refusal)
+    analysis = analyze_with_pseudonyms if pseudonyms else pipeline.analyze
     with steps() as step:
-        result = pipeline.analyze(project, options, reference=truth, progress=step)
+        result = analysis(project, options, reference=truth, progress=step)
         if out is not None:
             step("Writing the report")
             write_outputs(result, out)
     if as_json:
         write_document(result, sys.stdout)
+    elif table:
+        sys.stdout.buffer.write((latex_table if table == "latex" else markdown_table)(result).encode())
+        sys.stdout.flush()
     else:
         from ls_consensus.cli.terminal import print_result
 
         print_result(result)
     if out is not None:
         print(f"Wrote {out / 'report.html'} and the files beside it.", file=sys.stderr)
-    reasons = [] if fail_under is None else shortfalls(result, fail_under)
-    if reasons := reasons + excesses(result, limits):
+    if reasons := shortfalls(result, thresholds) + excesses(result, limits):
         print(*(f"Failed: {reason}" for reason in reasons), sep="\n", file=sys.stderr)
         raise typer.Exit(UNDER_THRESHOLD)

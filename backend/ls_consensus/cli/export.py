@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from ls_consensus.cli import inputs
+from ls_consensus.cli.analyze import Pseudonyms
 from ls_consensus.cli.flags import Given, options_from, with_analysis_flags
 from ls_consensus.cli.progress import steps
 from ls_consensus.errors import InputError
@@ -73,9 +74,11 @@ def export(
     control: OneControl = None,
     prompt: Prompt = None,
     sides: Sides = None,
+    pseudonyms: Pseudonyms = False,
 ) -> None:
     """The gold, to train on or deliver. Changes nothing in the project."""
     from ls_consensus.analysis.pipeline import analyze
+    from ls_consensus.analysis.pseudonyms import analyze_with_pseudonyms
     from ls_consensus.report.export.formats import check_format, export_gold
     from ls_consensus.report.export.saving import encoded, save
 
@@ -94,7 +97,7 @@ def export(
     options = options_from(given, stored)
     check_format(project.controls, options, format)
     with steps() as step:
-        result = analyze(project, options, progress=step)
+        result = (analyze_with_pseudonyms if pseudonyms else analyze)(project, options, progress=step)
         step("Writing the gold")
         made = export_gold(
             result, format, only.value, soft_labels=soft_labels, control=control, fields=fields

@@ -4,7 +4,7 @@ Everything is printed as `Text`, which Rich never reads as markup.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from rich.console import Console, RenderableType
@@ -16,7 +16,7 @@ from ls_consensus.records import Figure
 from ls_consensus.report import audit_wording, formatting, summary
 from ls_consensus.report.formatting import count, number
 from ls_consensus.report.summary import Summary
-from ls_consensus.results import MIN_TASKS, AnnotatorResult, Result
+from ls_consensus.results import MIN_TASKS, AnnotatorResult, ControlResult, Result
 
 Cell = str | Text
 
@@ -33,6 +33,7 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 _PLAIN = str.maketrans({"’": "'", "“": '"', "”": '"', "–": "-", "…": "...", "·": "|"})
 _MOST_TASKS, _MOST_PEOPLE, _MOST_WARNINGS, _MOST_MODELS, _MOST_CONFUSIONS, _MOST_NOTICES = 5, 6, 4, 5, 3, 4
 _MOST_IN_FULL, _MOST_MEASURES = 2, 6  # controls, and the measures of each
+_TRUE_ANSWERS = {"reference": "the reference", "ground_truth": "reviewers’ and ground-truth answers"}
 # One a task, where a problem of the whole project already gives their number.
 _REPEATED = ("unmatched_task", "ambiguous_task")
 
@@ -55,6 +56,7 @@ class _Screen:
         yield self._title()
         for heading, body in (
             ("Agreement", self._agreement()),
+            (f"By {self._text(self.result.options.by or '')}", self._subsets()),
             ("Audit", self._audit()),
             ("Gold against the reference", self._reference()),
             ("Tasks", self._tasks()),
@@ -86,34 +88,57 @@ class _Screen:
             return
         for name, control in controls.items():
             measure, figure = self.result.headline(name)
-            level, reading = formatting.reading(control.kind.metric(measure), figure, control.kind.slot_name)
-            parts = (
-                (name, "bold"),
-                (f"({control.kind.name})  {measure}", ""),
-                (number(figure.value), "bold"),
-                (f"({_support(figure)})", "dim"),
-                (level or "", _COLOURS.get(level or "", "")),
+            yield (
+                self._text(name, "bold")
+                + self._text(f" ({control.kind.name})  ")
+                + self._headline(control, measure)
             )
-            yield Text(" ").join(self._text(*part) for part in parts)
-            lines = [self._text(reading)]
+            lines = [self._text(summary.reading(control).text)]
+            for other, of_part in list(control.headlines.items())[1:]:
+                reading = formatting.reading(control.kind.metric(other), of_part, control.kind.slot_name)
+                lines += [self._headline(control, other), self._text(reading.text)]
             if confused := summary.confusions(control)[:_MOST_CONFUSIONS]:
                 pairs = (f"{_vote(first)} / {_vote(second)} ({n:,})" for (first, second), n in confused)
                 lines.append(self._text(f"Most confused: {', '.join(pairs)}"))
-            others = list(control.agreement.figures.items())[1:_MOST_MEASURES]
+            rest = [entry for entry in control.agreement.figures.items() if entry[0] not in control.headlines]
+            others = rest[: _MOST_MEASURES - 1]
             defined = ", ".join(f"{key} {number(f.value)}" for key, f in others if f.value is not None)
             notes = dict.fromkeys(filter(None, (defined, figure.note, *control.agreement.notes)))
             lines += (self._text(note, "dim") for note in notes)
             yield from (Padding.indent(line, 2) for line in lines)
 
+    def _headline(self, control: ControlResult, measure: str) -> Text:
+        figure = control.agreement.figures[measure]
+        level = formatting.reading(control.kind.metric(measure), figure, control.kind.slot_name).level or ""
+        parts = (measure, ""), (number(figure.value), "bold"), (f"({_support(figure)})", "dim")
+        return Text(" ").join(self._text(*part) for part in (*parts, (level, _COLOURS.get(level, ""))))
+
+    def _subsets(self) -> Iterator[RenderableType]:
+        subsets = self.result.subsets
+        for name in self.result.controls if subsets else ():
+            rows = []
+            for value, subset in subsets.items():
+                figure, gap = next(iter(subset.agreement[name].values())), subset.differences.get(name)
+                compared = (
+                    [_with_interval(gap, formatting.signed), formatting.verdict(gap)]
+                    if gap
+                    else ["baseline", ""]
+                )
+                rows.append(
+                    [formatting.shorten(value, 30), f"{figure.n:,}", _with_interval(figure), *compared]
+                )
+            yield self._table([name, "tasks", self.result.headline(name)[0], "difference", ""], rows)
+
     def _agreement_in_brief(self) -> Iterator[RenderableType]:
         rows: list[list[Cell]] = []
         for name, control in self.result.controls.items():
-            measure, figure = self.result.headline(name)
-            level, reading = formatting.reading(control.kind.metric(measure), figure, control.kind.slot_name)
-            doubt = ", uncertain" * formatting.is_uncertain(control.kind.metric(measure), figure)
-            shown = self._text(level + doubt, _COLOURS[level]) if level else reading
-            value = self._text(number(figure.value), "bold")
-            rows.append([name, measure, value, formatting.interval(figure), f"{figure.n:,}", shown])
+            for measure, figure in control.headlines.items():
+                metric = control.kind.metric(measure)
+                level, reading = formatting.reading(metric, figure, control.kind.slot_name)
+                doubt = ", uncertain" * formatting.is_uncertain(metric, figure)
+                shown = self._text(level + doubt, _COLOURS[level]) if level else reading
+                value = self._text(number(figure.value), "bold")
+                rows.append([name, measure, value, formatting.interval(figure), f"{figure.n:,}", shown])
         yield self._table(["control", "measure", "value", "95% interval", "tasks", "reading"], rows)
         if notes := sum(len(control.agreement.notes) for control in self.result.controls.values()):
             yield self._text(
@@ -164,19 +189,30 @@ class _Screen:
             yield self._table(["worst", "decision", "confidence", "reason"], rows)
 
     def _annotators(self) -> Iterator[RenderableType]:
-        controls = list(self.result.controls)
+        bases = {name: summary.truest_basis(self.result, name) for name in self.result.controls}
         people = [person for person in self.result.annotators if person.tasks]
-        shown = sorted(people, key=_weakness)[:_MOST_PEOPLE]
+        shown = sorted(people, key=lambda person: _weakness(person, bases))[:_MOST_PEOPLE]
         if not shown:
             return
-        heads = [f"accuracy on {formatting.shorten(name, 20)}" for name in controls]
-        if len(controls) > _MOST_IN_FULL:
+        heads = [f"accuracy on {name}" for name in formatting.distinct_heads(list(bases), 20)]
+        if len(bases) > _MOST_IN_FULL:
             heads = ["mean accuracy", "weakest on"]
+        timed = any(person.total_seconds for person in shown)
         rows = [
-            [self._name(who.id) + "*" * (not who.judged), f"{who.tasks:,}", *_accuracy_cells(who, controls)]
+            [
+                self._name(who.id) + "*" * (not who.judged),
+                f"{who.tasks:,}",
+                *[f"{formatting.duration(who.total_seconds)} ({formatting.duration(who.seconds)})"] * timed,
+                *_accuracy_cells(who, bases),
+            ]
             for who in shown
         ]
-        yield self._table([f"{len(shown)} of {len(people):,}, weakest first", "tasks", *heads], rows)
+        first = f"{len(shown)} of {len(people):,}, weakest first"
+        yield self._table([first, "tasks", *["time (a task)"] * timed, *heads], rows)
+        for basis, what in _TRUE_ANSWERS.items():
+            if names := [name for name in bases if bases[name] == basis]:
+                where = f" on {', '.join(names)}" * (len(names) < len(bases))
+                yield self._text(f"Accuracy{where} is against {what}.", "dim")
         if not all(person.judged for person in shown):
             yield self._text(f"* Under {MIN_TASKS} tasks: too few to judge.", "dim")
         yield from self._warnings()
@@ -257,23 +293,28 @@ class _Screen:
         return Text.assemble((text, style))
 
 
-def _accuracies(person: AnnotatorResult) -> dict[str, float]:
-    return {name: f.value or 0 for name in person.controls if (f := summary.accuracy(person, name))}
+def _accuracies(person: AnnotatorResult, bases: Mapping[str, str]) -> dict[str, float]:
+    return {name: f.value or 0 for name in bases if (f := summary.accuracy(person, name, bases[name]))}
 
 
-def _weakness(person: AnnotatorResult) -> tuple[bool, float]:
-    scores = _accuracies(person)
-    return (False, fmean(scores.values())) if person.judged and scores else (True, -person.tasks)
+def _weakness(person: AnnotatorResult, bases: Mapping[str, str]) -> tuple[bool, int, float]:
+    """Among those with too few tasks to be judged, the busiest come first."""
+    scores = _accuracies(person, bases)
+    mean = fmean(scores.values()) if scores else 1
+    return (False, 0, mean) if person.judged and scores else (True, -person.tasks, mean)
 
 
-def _accuracy_cells(person: AnnotatorResult, controls: Sequence[str]) -> list[str]:
-    if len(controls) <= _MOST_IN_FULL:
-        figures = (summary.accuracy(person, name) or Figure(None, 0) for name in controls)
-        return [number(f.value) + (f" ({formatting.interval(f)})" if f.interval else "") for f in figures]
-    if not (scores := _accuracies(person)):
+def _accuracy_cells(person: AnnotatorResult, bases: Mapping[str, str]) -> list[str]:
+    if len(bases) <= _MOST_IN_FULL:
+        return [_with_interval(summary.accuracy(person, *each) or Figure(None, 0)) for each in bases.items()]
+    if not (scores := _accuracies(person, bases)):
         return [number(None), ""]
     weakest = min(scores, key=scores.__getitem__)
     return [number(fmean(scores.values())), f"{weakest} ({number(scores[weakest])})"]
+
+
+def _with_interval(figure: Figure, show: Callable[[float | None], str] = number) -> str:
+    return show(figure.value) + (f" ({' to '.join(map(show, figure.interval))})" if figure.interval else "")
 
 
 def _support(figure: Figure) -> str:

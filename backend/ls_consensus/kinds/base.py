@@ -277,6 +277,14 @@ class Kind(ABC, Generic[A, T, M]):
             if slot.disputed and slot.key not in consensus.applied
         ]
 
+    def parts(self, consensus: Consensus[A]) -> dict[str, tuple[int, int]]:
+        """Slots that are not a `slot_name`, such as relations: by name, how many are disputed and in all.
+
+        Args:
+            consensus: From `select`. Its counts include these.
+        """
+        return {}
+
     def describe(self, consensus: Consensus[A], slots: Sequence[Slot]) -> View:
         """What the report shows.
 

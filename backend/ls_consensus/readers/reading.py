@@ -77,6 +77,7 @@ def read(
         project = merge(sources, controls, key, files_are)
         title = " + ".join(dict.fromkeys(short_name(source.path.name) for source in sources[:4]))
         project = replace(project, problems=(*loader.problems, *project.problems), title=title)
+        project = replace(project, paths=(*loader.paths, *(each.path.as_posix() for each in sources)))
         project = with_controls(project, controls)
         if controls is None and len(sources) > 1:
             project = without_lone_controls(project)
@@ -105,7 +106,7 @@ def read_reference(
         ours = TaskIndex(ParsedInput(PurePath("the project"), project, is_table), project.controls)
         theirs = TaskIndex(replace(sources[0], project=reference), project.controls)
         found = match(ours, theirs, key, ids_break_ties=True)
-    return _under_own_ids(reference, sources[0].path, project, found)
+    return replace(_under_own_ids(reference, sources[0].path, project, found), paths=loader.paths)
 
 
 def _as_drawn(task: Task) -> Task:

@@ -56,11 +56,19 @@ class InputLoader:
         self._gaps = GAPS - {label for control in controls or () for label in control.labels}
         self._unclear: dict[PurePath, Table] = {}  # whose headers do not say where the answers are
         self._named: set[PurePath] = set()  # by the user
+        self._seen: list[PurePath] = []
         self._progress = progress
         self._task_names = task_names
         self._found: dict[PurePath, Project | Table | LongTable | list[tuple[PurePath, Json]]] = {}
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Of every file and sheet that was looked at."""
+        seen = (*self._seen, *self._found, *self._unclear, *self.skipped)
+        return tuple(dict.fromkeys(path.as_posix() for path in seen))
+
     def add_file(self, file: File) -> None:
+        self._seen.append(file.path)
         if file.named:
             self._named.add(file.path)
         try:

@@ -1,6 +1,7 @@
 """Figures in plain words, for the pages and the terminal alike."""
 
 import shlex
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
@@ -45,9 +46,31 @@ def reading(metric: Metric, figure: Figure, slot_name: str) -> Interpretation:
         text = f"People agree {how} than they would by chance."
     else:
         text = _ALPHA_READINGS[found]
-    if is_uncertain(metric, figure):
-        text += f" With only {count(figure.n, 'task')}, this is uncertain."
-    return Interpretation(found, text)
+    return Interpretation(found, text + doubt(metric, figure))
+
+
+def doubt(metric: Metric, figure: Figure) -> str:
+    return f" With only {count(figure.n, 'task')}, this is uncertain." * is_uncertain(metric, figure)
+
+
+def signed(value: float | None) -> str:
+    return "+" * (value is not None and value >= 0.005) + number(value)
+
+
+def verdict(difference: Figure) -> str:
+    """On a difference in agreement."""
+    if difference.interval is None:
+        return "too few tasks to tell"
+    low, high = difference.interval
+    return "higher" if low > 0 else "lower" if high < 0 else "no clear difference"
+
+
+def distinct_heads(names: Sequence[str], most: int) -> list[str]:
+    """Shortened in the middle, unless two would then look alike."""
+    short = [
+        name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-(most // 2) :]}" for name in names
+    ]
+    return short if len(set(short)) == len(short) else list(names)
 
 
 def number(value: float | None) -> str:

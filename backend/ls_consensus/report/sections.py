@@ -49,7 +49,7 @@ class Section:
         self.control_result = result.controls[name]
         self.kind, self.agreement = self.control_result.kind, self.control_result.agreement
         self.measure, self.figure = result.headline(name)
-        self.reading = formatting.reading(self.kind.metric(self.measure), self.figure, self.kind.slot_name)
+        self.reading = summary.reading(self.control_result)
         self.timeline = timeline(self.control_result, result.tasks)
         self.trend = charts.trend(self.timeline)
         self._bins: list[list[int]] = [[] for _ in range(charts.BINS)]

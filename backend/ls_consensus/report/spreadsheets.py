@@ -35,7 +35,9 @@ def write_tasks(result: Result, stream: TextIO) -> None:
 def write_annotators(result: Result, stream: TextIO) -> None:
     rows = [_annotator_row(annotator) for annotator in result.annotators]
     header = list(dict.fromkeys([*_ANNOTATOR_COLUMNS, *(name for row in rows for name in row)]))
-    write_rows(header, ([row.get(name) for name in header] for row in rows), stream)
+    totals = (annotator.total_seconds for annotator in result.annotators)
+    cells = ([*map(row.get, header), total] for row, total in zip(rows, totals, strict=True))
+    write_rows([*header, "total_seconds"], cells, stream)
 
 
 def _annotator_row(annotator: AnnotatorResult) -> Json:

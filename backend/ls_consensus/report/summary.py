@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from ls_consensus import records
 from ls_consensus.records import Figure, Problem
+from ls_consensus.report import formatting
 from ls_consensus.results import AnnotatorResult, ControlResult, Result, TaskResult
 from ls_consensus.review.disputes import Pair, pair_of
 
 DECISIONS = ("review", "more", "done", None)  # worst first
+_EDGES_COST = 0.25  # of F1, from which the edges are the story
 
 
 class ProblemGroup(NamedTuple):
@@ -66,6 +68,26 @@ def summarize(result: Result) -> Summary:
     )
 
 
+def reading(control: ControlResult) -> formatting.Interpretation:
+    """The headline in words. Where it is low only because edges differ, they say that instead."""
+    kind, figures = control.kind, control.agreement.figures
+    measure, figure = next(iter(figures.items()))
+    plain = formatting.reading(kind.metric(measure), figure, kind.slot_name)
+    loose = figures.get(f"{measure}_overlap")
+    if loose is None or loose.value is None or figure.value is None:
+        return plain
+    if (
+        formatting.level(kind.metric(measure), loose.value) != "high"
+        or loose.value - figure.value < _EDGES_COST
+    ):
+        return plain
+    text = (
+        f"People mark the same {kind.slot_name}s and differ at the edges: {loose.value:.0%} overlap one of "
+        f"another person’s with the same label, and {figure.value:.0%} match it."
+    )
+    return formatting.Interpretation(plain.level, text + formatting.doubt(kind.metric(measure), figure))
+
+
 def confusions(control_result: ControlResult) -> list[tuple[Pair, int]]:
     """Two different answers in one slot, with how many pairs of people gave them; most frequent first."""
     counts = {
@@ -79,6 +101,16 @@ def confusions(control_result: ControlResult) -> list[tuple[Pair, int]]:
 def accuracy(annotator: AnnotatorResult, control: str, basis: str = "gold") -> Figure | None:
     figure = annotator.controls.get(control, {}).get(basis, {}).get("accuracy")
     return None if figure is None or figure.value is None else figure
+
+
+def truest_basis(result: Result, control: str) -> str:
+    """What to rank people by: true answers, if these cover at least half of what the others' gold does."""
+
+    def covered(basis: str) -> int:
+        return sum(figure.n for person in result.annotators if (figure := accuracy(person, control, basis)))
+
+    best = max(("reference", "ground_truth"), key=covered)
+    return best if covered(best) and 2 * covered(best) >= covered("gold") else "gold"
 
 
 def display_name(result: Result, who: str) -> str:

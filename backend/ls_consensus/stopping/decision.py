@@ -1,5 +1,6 @@
 """Done, more or review for each task, with the reason in words."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -137,9 +138,22 @@ def _evidence(status: _ControlStatus, statuses: Sequence[_ControlStatus]) -> str
     elif belief.size <= 1:
         evidence = f"the {kind.slot_name} is {'tied' if status.consensuses[0].tied else 'disputed'}"
     else:
-        verb = "is" if belief.disputed == 1 else "are"
-        evidence = f"{belief.disputed} of {belief.size} {kind.slot_name}s {verb} disputed"
+        evidence = _disputed_counts(status)
     return evidence if len(statuses) == 1 else f"{kind.control.name}: {evidence}"
+
+
+def _disputed_counts(status: _ControlStatus) -> str:
+    disputed, size = Counter[str](), Counter[str]()
+    for consensus in status.consensuses:
+        for name, (some, of) in status.kind.parts(consensus).items():
+            disputed[name] += some
+            size[name] += of
+    counts = {
+        status.kind.slot_name: (status.belief.disputed - disputed.total(), status.belief.size - size.total())
+    }
+    counts |= {name: (disputed[name], size[name]) for name in size}
+    said = [f"{some} of {of} {name}{'s' * (of > 1)}" for name, (some, of) in counts.items() if some]
+    return f"{' and '.join(said)} {'is' if status.belief.disputed == 1 else 'are'} disputed"
 
 
 def _stop(task_votes: TaskVotes, room: int, options: Options) -> str:

@@ -38,7 +38,10 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
         "ngram_kappa": Metric("N-gram kappa", "Kappa over n-grams."),
         "f1_untrimmed": Metric("F1, untrimmed", "F1 before spaces at a span’s ends are trimmed."),
         "relation_f1": Metric(
-            "Relation F1", "How often a relation that one person draws is drawn by another."
+            "Relation F1",
+            "How often a relation that one person draws is drawn by another.",
+            reading="When one person draws a relation, another draws the same one {percent}% of the time.",
+            is_headline=True,
         ),
         "relation_f1_shared_ends": Metric(
             "Relation F1 on shared spans", "The same, where both marked its two ends."
@@ -98,6 +101,11 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
 
     def disputes(self, consensus: Consensus[SpanAnswer], slots: Sequence[Slot] = ()) -> list[Dispute]:
         return list(span_disputes(consensus, self.control.labels)) if consensus.disputed else []
+
+    def parts(self, consensus: Consensus[SpanAnswer]) -> dict[str, tuple[int, int]]:
+        links = consensus.alignment.relations
+        disputed = sum(link.slot.disputed for link in links)
+        return {"relation": (disputed, sum(bool(link.gold) or link.slot.disputed for link in links))}
 
     def describe(self, consensus: Consensus[SpanAnswer], slots: Sequence[Slot]) -> View:
         text = document_text(consensus.answer_set.answers)
