@@ -4,8 +4,10 @@ The records that a project holds by the million are named tuples, which build se
 faster than frozen dataclasses. Mappings inside records may be shared: never change them.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -62,6 +64,7 @@ class Annotation(NamedTuple):
     parent_model: str | None = None  # that prediction's model version, where the source tells it
     parent_annotation: RecordId | None = None
     prefilled: bool = False  # whether some item's `origin` says that it came from a prediction
+    rejected: bool = False  # by a review in Label Studio Enterprise
 
 
 class Prediction(NamedTuple):
@@ -81,6 +84,15 @@ class Task(NamedTuple):
     is_labeled: bool | None = None
 
 
+class Condition(NamedTuple):
+    """That a choice is, or is not, selected in another control."""
+
+    control: str | None  # None for any
+    values: tuple[str, ...]  # as results store them; any one will do, and with none, any choice
+    selected: bool = True
+    per_region: bool = False  # whether that control is, so that only the same region's choice counts
+
+
 @dataclass(frozen=True, slots=True)
 class Control:
     """A control tag of the labeling config, or what the results reveal of one."""
@@ -98,11 +110,31 @@ class Control:
     inferred: bool = False  # without a config, `labels` are those seen and their order means nothing
     companions: tuple["Control", ...] = ()  # controls that are read as part of this one
     compared_keys: tuple[str, ...] = ()  # the fields of task.data that a Pairwise shows, left first
+    conditions: tuple[Condition, ...] = ()  # it is asked only where all of them hold
+    needs_field: str | None = None  # inferred: it is asked only on tasks that have this field
+    # The Repeaters around it, outermost first: the text that stands for the index, and the list's "$path".
+    repeaters: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_repeated(self) -> bool:
+        """Whether a task asks it once for each entry of a list, in a Repeater or with perItem."""
+        return bool(self.repeaters) or self.is_on("peritem")
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether a task has one answer set for it at most."""
+        return not (self.per_region or self.is_repeated)
 
     @property
     def names(self) -> tuple[str, ...]:
         """Its own name and its companions'."""
         return self.name, *(companion.name for companion in self.companions)
+
+    def gave(self, from_name: str) -> bool:
+        """Whether a result item with this name is its own or a companion's. A Repeater numbers the names."""
+        if not self.repeaters:
+            return from_name in self.names
+        return any(name_pattern(name, self.repeaters).fullmatch(from_name) for name in self.names)
 
     def is_on(self, attribute: str) -> bool:
         return self.attributes.get(attribute, "").lower() == "true"
@@ -160,3 +192,13 @@ def display_name(names: Mapping[str, str], who: str) -> str:
     """A person's name. Where a file has only their id, it is worded as one."""
     name = names.get(who, who)
     return f"Annotator {name}" if name.isdigit() else name
+
+
+@lru_cache(maxsize=1024)
+def name_pattern(name: str, repeaters: tuple[tuple[str, str], ...]) -> re.Pattern[str]:
+    """Matches a name as Repeaters expand it. The group `r0` is the outermost one's index, and so on."""
+    pattern = re.escape(name)
+    for depth, (flag, _) in enumerate(repeaters):
+        first, *rest = pattern.split(re.escape(flag))
+        pattern = f"{first}(?P<r{depth}>[0-9]{{1,6}})" + f"(?P=r{depth})".join(rest) if rest else first
+    return re.compile(pattern)

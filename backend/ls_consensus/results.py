@@ -1,7 +1,7 @@
 """A project's result, and the result document."""
 
 import json
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -47,6 +47,7 @@ class ControlResult:
     model: Any  # what the kind learnt
     consensuses: Sequence[Consensus[Any]]
     project_votes: Sequence[TaskVotes]  # which have the order of arrival
+    unread: Collection[RecordId]  # the tasks on which somebody's answer could not be read
     without_models: "ControlResult | None" = None  # where models vote
 
     def __repr__(self) -> str:
@@ -82,9 +83,10 @@ class ControlResult:
         return [consensus.answer_set for consensus in self.consensuses]
 
     def by_task(self, only: Container[RecordId] | None = None) -> dict[RecordId, list[Consensus[Any]]]:
+        """The consensuses that enter the gold."""
         found: dict[RecordId, list[Consensus[Any]]] = {}
         for consensus in self.consensuses:
-            if only is None or consensus.answer_set.task.id in only:
+            if consensus.asked and (only is None or consensus.answer_set.task.id in only):
                 found.setdefault(consensus.answer_set.task.id, []).append(consensus)
         return found
 

@@ -12,6 +12,8 @@ from ls_consensus.records import NOTHING, Annotation, Json, Prediction, Task
 
 A = TypeVar("A")  # one source's answer, and the gold
 Source = str  # the id of whoever gave an answer
+# Which copy of a repeated control: each Repeater's flag with its index, and "item_index" with its own.
+Repeat = tuple[tuple[str, int], ...]
 GoldOrigin = Literal["votes", "reviewer", "ground_truth"]
 
 
@@ -64,6 +66,7 @@ class AnswerSet(Generic[A]):
     region: "GoldRegion | None" = None  # for a per-region control
     choices: tuple[SlotChoice, ...] = ()
     drafts: Mapping[Source, Draft] = field(default_factory=lambda: NOTHING)  # by person
+    repeat: Repeat = ()  # its `task` then shows that entry of the list
 
     @property
     def models(self) -> list[ModelSource]:
@@ -73,13 +76,14 @@ class AnswerSet(Generic[A]):
     @property
     def key(self) -> Hashable:
         """What a fitted model knows this answer set by."""
-        return self.task.id if self.region is None else (self.task.id, self.region.id)
+        task = (self.task.id, self.repeat) if self.repeat else self.task.id
+        return task if self.region is None else (task, self.region.id)
 
     def only(self, sources: Container[Source]) -> "AnswerSet[A]":
         """What these sources answered, before any reviewer chose."""
         answers = {who: answer for who, answer in self.answers.items() if who in sources}
         drafts = self.drafts and {who: draft for who, draft in self.drafts.items() if who in answers}
-        return AnswerSet(self.task, answers, self.truth, self.region, drafts=drafts)
+        return AnswerSet(self.task, answers, self.truth, self.region, drafts=drafts, repeat=self.repeat)
 
 
 @dataclass(eq=False)
@@ -103,6 +107,7 @@ class Consensus(Generic[A]):
     alignment: Any = None  # the kind's own part of its table, from which it builds `Slot`s on demand
     review_reason: str | None = None  # why a person must look, however low the expected error is
     method: str | None = None  # named in the result, where the kind left its usual method
+    asked: bool = True  # false where the rest of the gold hides the control, which then adds nothing to it
     applied: frozenset[str] = frozenset()  # the keys of the reviewers' choices that took effect
 
     def as_chosen(self, as_text: Callable[[A], str]) -> "Consensus[A]":

@@ -25,7 +25,9 @@ _SKEW_SENSITIVE = ("alpha", "cohen_kappa", "fleiss_kappa")
 def answer_ratings(answer_sets: Sequence[AnswerSet[Any]], values: Sequence[Any], seed: int) -> Ratings:
     """The answers as a table for the coefficients. `values` are the control's; `seed` is for intervals."""
     tasks = (
-        [answer_set.task.id for answer_set in answer_sets] if answer_sets and answer_sets[0].region else None
+        [answer_set.task.id for answer_set in answer_sets]
+        if answer_sets and (answer_sets[0].region or answer_sets[0].repeat)
+        else None
     )
     return Ratings.of([answer_set.answers for answer_set in answer_sets], tasks, seed, values)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ls_consensus.analysis.scoring import Side, region_pairs
+from ls_consensus.analysis.scoring import Side, part_pairs
 from ls_consensus.records import Figure, RecordId
 from ls_consensus.results import ControlResult, TaskResult
 from ls_consensus.slots import Source
@@ -41,7 +41,7 @@ class PeoplePanel:
     def test(self, model: Side) -> AltTest:
         """The alternative annotator test, on the tasks that this model answered too."""
         kind, epsilon = self._control.kind, self._control.kind.options.epsilon
-        given = dict.fromkeys(model.results, model) if kind.control.per_region else model.answers(kind)
+        given = model.answers(kind) if kind.control.is_whole else dict.fromkeys(model.results, model)
         rows = [row for row, task in enumerate(self._tasks) if task.id in given]
         against = np.full((len(self._tasks), 2), np.nan)
         against[rows] = self._compare([(row, given[self._tasks[row].id], self._answers[row]) for row in rows])
@@ -59,7 +59,7 @@ class PeoplePanel:
         kind, votes = self._control.kind, task.task_votes
         if not (consensuses := task.consensuses.get(kind)):
             return
-        if kind.control.per_region:
+        if not kind.control.is_whole:
             answers = {v.annotator: Side(v.annotator, [(votes.task, v.items)], []) for v in votes.votes}
         else:
             given = consensuses[0].answer_set.answers
@@ -85,8 +85,8 @@ class PeoplePanel:
         """Scores for each row's answer against a person's. NaN where two sides share no region."""
         kind, model = self._control.kind, self._control.model
         pairs, place = [(answer, other) for _, answer, other in compared], np.arange(len(compared))
-        if kind.control.per_region:
-            matched = [region_pairs(kind, self._tasks[row], *sides) for row, *sides in compared]
+        if not kind.control.is_whole:
+            matched = [part_pairs(kind, self._tasks[row], *sides) for row, *sides in compared]
             pairs, place = [pair for own in matched for pair in own], place.repeat(list(map(len, matched)))
         if not pairs:
             return np.full((len(compared), 2), np.nan)

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
+from ls_consensus.analysis.conditions import asked, hide_unasked, parents_first
 from ls_consensus.analysis.drafts import UNNAMED
 from ls_consensus.analysis.witnesses import Witness, witness_votes
 from ls_consensus.kinds.base import AnyKind, Parent
 from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.kinds.registry import parents_of
+from ls_consensus.kinds.repeats import split_votes
 from ls_consensus.records import Problem
 from ls_consensus.results import ControlResult
 from ls_consensus.review.choices import attach_choices
@@ -28,59 +30,84 @@ def consolidate(
 ) -> dict[str, ControlResult]:
     """By the fitted `models` of each control, or else by fitting them."""
     controls: dict[str, ControlResult] = {}
-    for kind in sorted(kinds, key=lambda kind: kind.control.per_region):
+    for kind in parents_first(kinds):
         control = kind.control
         if progress:
             progress(f"Consolidating {control.name}")
         decoder = Decoder(kind, problems, names)
         answer_sets = [
             answer_set
-            for votes, parent in _places(kind, project_votes, controls)
-            for answer_set in _collect(kind, votes, witnesses, parent, decoder)
+            for votes, parents in _places(kind, project_votes, controls)
+            for answer_set in _collect(kind, votes, witnesses, parents, decoder)
         ]
         attach_choices(answer_sets, control.name)
         if models is None:
             model, consensuses = kind.learn(answer_sets)
         else:
             model, consensuses = models[control.name], kind.consolidate(answer_sets, models[control.name])
-        controls[control.name] = ControlResult(kind, model, consensuses, project_votes)
+        hide_unasked(control, consensuses, controls)
+        controls[control.name] = ControlResult(kind, model, consensuses, project_votes, decoder.unread)
     return controls
 
 
 def _places(
     kind: AnyKind, project_votes: Sequence[TaskVotes], done: Mapping[str, ControlResult]
-) -> Iterable[tuple[TaskVotes, Parent | None]]:
+) -> Iterable[tuple[TaskVotes, Sequence[Parent | None]]]:
     """Where a control may be answered: on each task, or on what each parent control drew there."""
     if not kind.control.per_region:
-        return zip(project_votes, repeat(None))
+        return zip(project_votes, repeat([None]))
     votes = {task_votes.task.id: task_votes for task_votes in project_votes}
     parents = (
         done[c.name] for c in parents_of(kind.control, [other.kind.control for other in done.values()])
     )
     return (
-        (votes[c.answer_set.task.id], Parent(parent.kind, c))
+        (votes[task], [Parent(parent.kind, consensus) for consensus in drawn])
         for parent in parents
-        for c in parent.consensuses
+        for task, drawn in parent.by_task().items()
     )
 
 
 def _collect(
-    kind: AnyKind, votes: TaskVotes, witnesses: Sequence[Witness], parent: Parent | None, decoder: Decoder
+    kind: AnyKind,
+    votes: TaskVotes,
+    witnesses: Sequence[Witness],
+    parents: Sequence[Parent | None],
+    decoder: Decoder,
 ) -> list[AnswerSet[Any]]:
-    """`Kind.collect`, with the models that vote and each person's draft."""
-    if not (witnesses and (predicted := witness_votes(witnesses, kind.control, votes))):
-        answer_sets = kind.collect(votes, parent, decoder)
-    else:
-        answer_sets = kind.collect(votes._replace(votes=(*votes.votes, *predicted)), parent, decoder)
-        # A model alone settles nothing.
-        if all(len(answer_set.models) == len(answer_set.answers) for answer_set in answer_sets):
-            return []
+    """One task's answer sets, over every copy of the control, with the models that vote."""
+    if witnesses:
+        votes = votes._replace(votes=(*votes.votes, *witness_votes(witnesses, kind.control, votes)))
+    if not kind.control.is_repeated:
+        return _collect_once(kind, votes, parents[0], decoder)
+    found = []
+    by_repeat = {parent.consensus.answer_set.repeat: parent for parent in parents if parent}
+    for place, own in split_votes(kind.control, votes).items():
+        if place in by_repeat or not kind.control.per_region:
+            for answer_set in _collect_once(kind, own, by_repeat.get(place), decoder):
+                answer_set.repeat = place
+                found.append(answer_set)
+    return found
+
+
+def _collect_once(
+    kind: AnyKind, votes: TaskVotes, parent: Parent | None, decoder: Decoder
+) -> list[AnswerSet[Any]]:
+    """`Kind.collect`, among those who were asked, with each person's draft."""
+    if kind.control.conditions or kind.control.needs_field:
+        votes = asked(kind.control, votes)
+    answer_sets = kind.collect(votes, parent, decoder)
     for answer_set in answer_sets if votes.drafts else ():
         drafts = (
             (who, _draft(kind, votes, who, answer_set)) for who in answer_set.answers if who in votes.drafts
         )
         answer_set.drafts = {who: draft for who, draft in drafts if draft}
-    return answer_sets
+    # A model alone settles nothing.
+    has_models = votes.votes and isinstance(votes.votes[-1].annotator, ModelSource)
+    return (
+        []
+        if has_models and all(len(each.models) == len(each.answers) for each in answer_sets)
+        else answer_sets
+    )
 
 
 def _draft(kind: AnyKind, votes: TaskVotes, who: str, answer_set: AnswerSet[Any]) -> Draft | None:

@@ -1,6 +1,6 @@
 """Which controls count."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ls_consensus.errors import InputError
 from ls_consensus.kinds.base import AnyKind
@@ -8,6 +8,7 @@ from ls_consensus.kinds.grouping import group_controls, times_filled
 from ls_consensus.kinds.registry import kind_for, kind_name, parents_of
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Problem
+from ls_consensus.results import ControlResult, TaskResult
 from ls_consensus.slots import TaskVotes
 
 
@@ -18,11 +19,8 @@ def supported_controls(controls: Sequence[Control], options: Options) -> list[Co
     asked = [control for control in grouped if not options.controls or _is_named(control, options)]
     supported = [control for control in asked if _is_supported(control, grouped)]
     if not supported:
-        found = ", ".join(f"{control.name} ({control.tag})" for control in asked) or "none"
-        raise InputError(
-            f"No control that we support was found (found: {found}). "
-            "We read text areas, choices, ratings, numbers, dates, spans, shapes and segments."
-        )
+        found = "; ".join(f"{control.name} ({control.tag}) {_why_unsupported(control)}" for control in asked)
+        raise InputError(f"No control that we support was found: {found or 'there is no control at all'}.")
     # Per-region answers are matched through their regions, so those count too.
     parents = [parent for control in supported for parent in parents_of(control, grouped)]
     return [c for c in grouped if c in supported or c in parents]
@@ -32,11 +30,12 @@ def counted_kinds(
     controls: Sequence[Control], project_votes: Sequence[TaskVotes], options: Options, problems: list[Problem]
 ) -> list[AnyKind]:
     supported = supported_controls(controls, options)
-    grouped = group_controls(controls)
-    for control in grouped:
-        if not _is_supported(control, grouped) and (not options.controls or _is_named(control, options)):
-            message = f"Control {control.name!r} ({control.tag}) is not supported, and is left out."
-            problems.append(Problem("unsupported_control", message))
+    for control in unsupported_controls(controls, options):
+        message = (
+            f"Control {control.name!r} ({control.tag}) {_why_unsupported(control)}, and is left out. "
+            "A task that answers it is not done, unless --controls names the others."
+        )
+        problems.append(Problem("unsupported_control", message))
     kinds = [kind_for(control, options, supported) for control in supported]
     comments = {} if options.controls else _comments(kinds, project_votes)
     for kind, reason in comments.items():
@@ -46,6 +45,38 @@ def counted_kinds(
         )
         problems.append(Problem("comment_control", message))
     return [kind for kind in kinds if kind not in comments]
+
+
+def unsupported_controls(controls: Sequence[Control], options: Options) -> list[Control]:
+    """Among those asked for."""
+    grouped = group_controls(controls)
+    return [
+        c
+        for c in grouped
+        if not _is_supported(c, grouped) and (not options.controls or _is_named(c, options))
+    ]
+
+
+def hold_unread(
+    tasks: Sequence[TaskResult], controls: Mapping[str, ControlResult], unsupported: Sequence[Control]
+) -> None:
+    """A task with answers that were not read is not done on the strength of the rest."""
+    if not (unsupported or any(control.unread for control in controls.values())):
+        return
+    for task in tasks:
+        if task.decision == "done" and task.task_votes.truth is None:
+            given = {item.control for vote in task.task_votes.votes for item in vote.items}
+            names = [name for name, control in controls.items() if task.id in control.unread]
+            if names := names + [control.name for control in unsupported if any(map(control.gave, given))]:
+                task.decision, task.reason = "review", f"an answer to {', '.join(names)} could not be read"
+
+
+def _why_unsupported(control: Control) -> str:
+    if kind_name(control) is not None:
+        return f"is answered per region, but no supported control draws regions on {control.target!r}"
+    if control.tag == "labels":
+        return f"labels shapes on {control.target!r}, but no supported control draws them"
+    return "is a tag that is not supported"
 
 
 def _check_names(names: Sequence[str], options: Options) -> None:

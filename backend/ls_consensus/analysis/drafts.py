@@ -1,11 +1,12 @@
 """Which prediction, if any, each person started from."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ls_consensus import marks
-from ls_consensus.records import Annotation, Item, Prediction, Task
+from ls_consensus.records import Annotation, Item, Prediction, Problem, Task, display_name
 from ls_consensus.slots import TaskVotes
 
 UNNAMED = "(no version)"
@@ -15,6 +16,8 @@ Editors = Collection[tuple[str, str]]  # people, each with a model that they alw
 _TELLING, _CONCLUSIVE = 20, 400
 # One person who nearly always equals a model shows that it is a draft. Then a smaller share is enough.
 _NEARLY_ALWAYS, _OFTEN, _LEAST_TASKS = 0.9, 0.2, 10
+_RANDOM_ID = re.compile(r"(?=.*[a-z])(?=.+[A-Z])[\w-]{10}$")  # as the editor makes them
+_MOST_PAIRS = 10
 
 
 def latest_by_version(task: Task) -> dict[str, Prediction]:
@@ -85,3 +88,41 @@ def _sizes(item: Item) -> Iterator[int]:
             yield from (len(entry) for entry in entries if isinstance(entry, str))
         elif isinstance(value, float) and value != round(value, 4):
             yield _CONCLUSIVE  # no hand draws a coordinate again to five decimals
+
+
+def shared_id_warnings(project_votes: Iterable[TaskVotes], names: Mapping[str, str]) -> list[Problem]:
+    """People whose items bear the same random ids, which no known draft explains."""
+    found = []
+    for votes in (each for each in project_votes if len(each.votes) > 1):
+        ids = [item.id for vote in votes.votes for item in vote.items if item.id]
+        if len(set(ids)) == len(ids):
+            continue
+        own = [
+            v for v in votes.votes if not (v.parent_prediction or v.prefilled or v.annotator in votes.drafts)
+        ]
+        first = {item.id: "" for prediction in votes.task.predictions for item in prediction.items}
+        for vote in own:
+            for id in {item.id for item in vote.items if item.id}:
+                if (other := first.setdefault(id, vote.annotator)) not in (
+                    "",
+                    vote.annotator,
+                ) and _RANDOM_ID.match(id):
+                    found.append(
+                        ((min(other, vote.annotator), max(other, vote.annotator)), votes.task.id, id)
+                    )
+    # An id that comes back on other tasks was made by a script.
+    seen = Counter(id for _, id in {(task, id) for _, task, id in found})
+    found = [entry for entry in found if seen[entry[2]] == 1]
+    items = Counter(pair for pair, _, _ in found)
+    tasks = Counter(pair for pair, _ in {(pair, task) for pair, task, _ in found})
+    message = (
+        "{} and {} are not independent: {:,} items on {:,} tasks bear the same random ids, so one began "
+        "from the other's work, or both from one pre-annotation. Their agreement overstates accuracy."
+    )
+    return [
+        Problem(
+            "shared_region_ids",
+            message.format(*(display_name(names, who) for who in pair), items[pair], tasks[pair]),
+        )
+        for pair in sorted(items, key=lambda pair: (-items[pair], pair))[:_MOST_PAIRS]
+    ]

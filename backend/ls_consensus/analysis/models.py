@@ -77,7 +77,7 @@ def _assess(
     wrong: dict[RecordId, None] = {}
     for name, control in controls.items():
         # A model of another control has not said "nothing here" about this one.
-        if answered.isdisjoint(control.kind.control.names):
+        if not any(map(control.kind.control.gave, answered)):
             continue
         gold = score(control, tasks, model, None)
         wrong.update(dict.fromkeys(compress(gold.tasks, gold.rows[:, 0] < gold.rows[:, 1])))

@@ -9,8 +9,8 @@ from ls_consensus.analysis.audit.answers import audit_answers
 from ls_consensus.analysis.audit.measure import is_answered, measure
 from ls_consensus.analysis.by_field import assess_subsets, why_no_subsets
 from ls_consensus.analysis.consolidate import Progress, consolidate
-from ls_consensus.analysis.controls import counted_kinds
-from ls_consensus.analysis.drafts import Editors, find_editors, with_drafts
+from ls_consensus.analysis.controls import counted_kinds, hold_unread, unsupported_controls
+from ls_consensus.analysis.drafts import Editors, find_editors, shared_id_warnings, with_drafts
 from ls_consensus.analysis.models import assess_models
 from ls_consensus.analysis.overlap import is_partial, with_cohort
 from ls_consensus.analysis.scoring import ScoredPairs, reference_side, score
@@ -20,7 +20,7 @@ from ls_consensus.annotators.scores import assess_annotators
 from ls_consensus.audits import ControlAudit
 from ls_consensus.kinds.base import AnyKind
 from ls_consensus.options import Options
-from ls_consensus.records import Annotation, Problem, Project, RecordId, Task
+from ls_consensus.records import Annotation, Control, Problem, Project, RecordId, Task
 from ls_consensus.results import ControlResult, Result, Scores, TaskResult
 from ls_consensus.review.choices import settle
 from ls_consensus.slots import TaskVotes
@@ -37,6 +37,7 @@ class ProjectModel:
     rules: VoteRules
     names: Mapping[str, str]  # of the annotators, for messages
     kinds: Sequence[AnyKind]
+    unsupported: Sequence[Control]
     editors: Editors  # who always starts from which model
     partial_overlap: bool
     witnesses: Sequence[Witness]  # the models whose predictions vote
@@ -56,7 +57,7 @@ class ProjectModel:
         """The whole result of a project with the same controls, without fitting again."""
         problems = [*project.problems, *(reference.problems if reference else ()), *self.problems]
         project_votes = [self._task_votes(task, problems) for task in project.tasks]
-        problems += prefill_warning(project_votes)
+        problems += prefill_warning(project_votes) + shared_id_warnings(project_votes, project.names)
         return _result(project, self, *self._assess(project_votes, problems), problems, reference)
 
     def _task_votes(self, task: Task, problems: list[Problem]) -> TaskVotes:
@@ -86,6 +87,7 @@ class ProjectModel:
         scalings = scalings or {name: a.recalibration for name, a in self.audits.items() if a.recalibration}
         tasks = decide(project_votes, controls, self.stopping, self.options, scalings)
         problems += settle(tasks, self.options.min_annotators, self.names)
+        hold_unread(tasks, controls, self.unsupported)
         return tasks
 
 
@@ -144,12 +146,18 @@ def _fit(
         controls = beside_people(
             consolidate(kinds, by_id, None, of_answers, project.names, witnesses, progress), people
         )
-    problems += prefill_warning(project_votes) + of_controls + of_answers
+    problems += (
+        prefill_warning(project_votes)
+        + shared_id_warnings(project_votes, project.names)
+        + of_controls
+        + of_answers
+    )
     fitted = ProjectModel(
         options,
         rules,
         project.names,
         kinds,
+        unsupported_controls(project.controls, options),
         editors,
         partial_overlap,
         witnesses,
@@ -174,7 +182,7 @@ def _result(
     references = {
         name: truth.answers(control.kind)
         for name, control in controls.items()
-        if truth and not control.kind.control.per_region
+        if truth and control.kind.control.is_whole
     }
     # Scored now, as that may find problems in the reference.
     voted = [task for task in tasks if task.consensuses] if truth else []

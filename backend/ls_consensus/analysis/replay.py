@@ -167,9 +167,13 @@ class ReplaySimulator:
 
 def _final_golds(full: Result) -> dict[str, dict[RecordId, Any]]:
     return {
-        name: {consensus.answer_set.task.id: consensus.final for consensus in control.consensuses}
+        name: {
+            consensus.answer_set.task.id: consensus.final
+            for consensus in control.consensuses
+            if consensus.asked
+        }
         for name, control in full.controls.items()
-        if not control.kind.control.per_region
+        if control.kind.control.is_whole
     }
 
 

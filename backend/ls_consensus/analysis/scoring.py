@@ -1,6 +1,7 @@
 """Scores of one side against another: the gold, a model's predictions or a reference."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from ls_consensus.kinds.base import AnyKind, Parent
 from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.kinds.per_region import GOLD
 from ls_consensus.kinds.registry import parents_of
+from ls_consensus.kinds.repeats import RepeatedItems
 from ls_consensus.records import NOTHING, Figure, Item, Problem, Project, RecordId, Task
 from ls_consensus.results import ControlResult, TaskResult
 from ls_consensus.stats.arrays import Floats
@@ -60,7 +62,7 @@ def score(
 ) -> ScoredPairs:
     """One control's answers against true ones, on the tasks where both exist. A side of None is the gold."""
     kind = control.kind
-    pairs_on = region_pairs if kind.control.per_region else _whole_task_pairs
+    pairs_on = _whole_task_pairs if kind.control.is_whole else part_pairs
     found = [(task.id, pair) for task in tasks for pair in pairs_on(kind, task, answer, truth)]
     if not found:
         return ScoredPairs([], np.zeros((0, 2 * len(kind.scores))))
@@ -79,8 +81,9 @@ def _whole_task_pairs(kind: AnyKind, task: TaskResult, *sides: Side | None) -> l
     return [] if answer is None or truth is None else [(answer, truth)]
 
 
-def region_pairs(kind: AnyKind, task: TaskResult, *sides: Side | None) -> list[tuple[Any, Any]]:
-    others = list(filter(None, sides))
+def part_pairs(kind: AnyKind, task: TaskResult, *sides: Side | None) -> list[tuple[Any, Any]]:
+    """For a control that is answered on each region, or repeated."""
+    others, control = list(filter(None, sides)), kind.control
     if any(task.id not in side.results for side in others):
         return []
     results = dict(
@@ -88,10 +91,26 @@ def region_pairs(kind: AnyKind, task: TaskResult, *sides: Side | None) -> list[t
         for side in sides
     )
     decoder, own = Decoder(kind, others[0].problems), task.consensuses.get(kind, ())
-    parents = (
-        Parent(k, drawn[0]) for k, drawn in task.consensuses.items() if parents_of(kind.control, [k.control])
-    )
-    return [pair for parent in parents for pair in kind.pairs(parent, own, results, decoder)]
+    pairs = []
+    if not control.per_region:
+        split = {name: RepeatedItems(control, items) for name, items in results.items()}
+        for each in (consensus.answer_set for consensus in own):
+            answer, truth = (
+                decoder.answer(items.within(each.repeat), each.task, name) for name, items in split.items()
+            )
+            pairs += [] if answer is None or truth is None else [(answer, truth)]
+    for parent, drawn in task.consensuses.items():
+        if not parents_of(control, [parent.control]):
+            continue
+        both = replace(control, companions=(parent.control, *parent.control.companions))
+        split = {name: RepeatedItems(both, items) for name, items in results.items() if control.is_repeated}
+        for consensus in drawn:
+            place = consensus.answer_set.repeat
+            here = {name: items.within(place) for name, items in split.items()} or results
+            pairs += kind.pairs(
+                Parent(parent, consensus), [c for c in own if c.answer_set.repeat == place], here, decoder
+            )
+    return pairs
 
 
 def _item(entry: Mapping[str, Any]) -> Item:

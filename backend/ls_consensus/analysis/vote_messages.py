@@ -26,6 +26,9 @@ class VoteMessages:
             f"{self._person(edit.annotator)}. {self._no_reviewer(edit)}"
         )
 
+    def rejected(self, annotation: Annotation) -> str:
+        return f"{self._annotation(annotation)} was rejected in review, and is not a vote."
+
     def duplicate(self, who: str) -> str:
         return f"{self._person(who)} annotated this task more than once; the latest counts."
 

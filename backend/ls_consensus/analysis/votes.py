@@ -30,6 +30,9 @@ class VoteRules:
         words, resolved = self.messages, marks.task_mark(task).get(marks.RESOLVED)
         theirs = _by_people(task)
         standing = [a for a in theirs if not a.skipped and a.annotator not in self.excluded]
+        for rejected in [annotation for annotation in standing if annotation.rejected]:
+            standing.remove(rejected)
+            report("rejected_annotation", words.rejected(rejected))
         edits = _edits_of_accepted(task, theirs) if len(theirs) < len(task.annotations) else []
         edits = [edit for edit in edits if edit.annotator not in self.excluded]
         # A pick made with `resolve` holds even where ground-truth marks as such are distrusted.

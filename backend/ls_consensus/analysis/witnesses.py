@@ -158,7 +158,7 @@ def _sides(tasks: Sequence[TaskResult]) -> dict[str, Side]:
 def _answered(side: Side, controls: Mapping[str, ControlResult]) -> frozenset[str]:
     """A model of another control has not said "nothing here". Per-region controls follow their regions."""
     named = {item.control for _, items in side.results.values() for item in items}
-    own = [c.kind.control for c in controls.values() if not named.isdisjoint(c.kind.control.names)]
+    own = [c.kind.control for c in controls.values() if any(map(c.kind.control.gave, named))]
     tied = (name for name, control in controls.items() if parents_of(control.kind.control, own))
     return frozenset([*(control.name for control in own if not control.per_region), *tied])
 

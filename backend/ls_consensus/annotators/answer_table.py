@@ -24,7 +24,7 @@ class AnswerTable:
         self.sizes: Ints = np.array([len(answer_set.answers) for answer_set in answer_sets], dtype=np.intp)
         self.answer_set: Ints = np.repeat(np.arange(len(answer_sets)), self.sizes)
         self.task = self.answer_set
-        if control.kind.control.per_region:
+        if not control.kind.control.is_whole:
             self.task = numbered(answer_set.task.id for answer_set in answer_sets)[1][self.answer_set]
 
     @cached_property

@@ -6,12 +6,27 @@ from typing import Any
 
 from ls_consensus import marks
 from ls_consensus.kinds.base import AnyKind
+from ls_consensus.kinds.repeats import id_in, place_of_repeat, restored
 from ls_consensus.records import Json
-from ls_consensus.slots import Consensus, ModelSource, Slot, Source
+from ls_consensus.slots import Consensus, ModelSource, Repeat, Slot, Source
 
 
 def voted_gold(consensuses: Mapping[AnyKind, Sequence[Consensus[Any]]]) -> list[Json]:
     """A Label Studio result list. A per-region control must come after the one that drew its regions."""
+    if not any(own[0].answer_set.repeat for own in consensuses.values()):
+        return _gold_of(consensuses)
+    by_repeat: dict[Repeat, dict[AnyKind, list[Consensus[Any]]]] = {}
+    for kind, own in consensuses.items():
+        for consensus in own:
+            by_repeat.setdefault(consensus.answer_set.repeat, {}).setdefault(kind, []).append(consensus)
+    return [
+        restored(item, repeat) if repeat else item
+        for repeat in sorted(by_repeat)
+        for item in _gold_of(by_repeat[repeat])
+    ]
+
+
+def _gold_of(consensuses: Mapping[AnyKind, Sequence[Consensus[Any]]]) -> list[Json]:
     items: list[Json] = []
     for kind, own in consensuses.items():
         shown = {item.get("id"): item for item in reversed(items)}
@@ -52,7 +67,7 @@ def ranked_disputes(consensuses: Iterable[tuple[AnyKind, Consensus[Any], Sequenc
     """As the result document has them. Each consensus comes with its slots, or with none."""
     found = []
     for kind, consensus, slots in consensuses:
-        region = consensus.answer_set.region
+        region, repeat = consensus.answer_set.region, consensus.answer_set.repeat
         for gold, probability, alternatives, where, weight, *_ in kind.disputes(consensus, slots):
             entry = {
                 "control": kind.control.name,
@@ -61,7 +76,8 @@ def ranked_disputes(consensuses: Iterable[tuple[AnyKind, Consensus[Any], Sequenc
                 "alternatives": [
                     {"value": value, "sources": list(who)} for value, who in alternatives.items()
                 ],
-                **({"region": region.id, **region.where} if region else {}),
+                **({"region": id_in(region.id, repeat), **region.where} if region else {}),
+                **(place_of_repeat(kind.control, repeat) if repeat else {}),
                 **where,
             }
             if _is_overruled(gold, alternatives):

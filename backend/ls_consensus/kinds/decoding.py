@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Any, Protocol
 
 from ls_consensus.errors import BadAnswerError, LimitError
-from ls_consensus.records import NOTHING, Control, Item, Problem, Task, display_name
+from ls_consensus.records import NOTHING, Control, Item, Problem, RecordId, Task, display_name
 from ls_consensus.slots import AnswerSet, ModelSource, TaskVotes
 
 Note = Callable[[str, str], None]  # takes a problem's code and message
@@ -23,6 +23,7 @@ class Decoder:
     def __init__(self, kind: _Codec, problems: list[Problem], names: Mapping[str, str] = NOTHING) -> None:
         self.kind = kind
         self.problems = problems
+        self.unread: set[RecordId] = set()  # the tasks on which a person's answer was left out
         self._names = names
         self._at: tuple[Task, str]
 
@@ -55,5 +56,7 @@ class Decoder:
 
     def _note(self, code: str, message: str) -> None:
         task, annotator = self._at
+        if code in ("bad_annotation", "over_limit") and not isinstance(annotator, ModelSource):
+            self.unread.add(task.id)
         where = f"{self.person(annotator)}, control {self.kind.control.name!r}"
         self.problems.append(Problem(code, f"{where}: {message}", task.id))

@@ -33,7 +33,9 @@ class TiedItems:
 
     def _applies(self, region: GoldRegion, given: Given) -> bool:
         if condition := self._control.attributes.get("whenlabelvalue"):
-            return any(label.strip() in region.labels for label in condition.split(","))
+            return not {condition, *(label.strip() for label in condition.split(","))}.isdisjoint(
+                region.labels
+            )
         if not (self._control.inferred and given and region.labels):
             return True
         # With no config to tell, a control that only the outvoted answered is taken to go with their label.

@@ -48,8 +48,6 @@ _LABELS_ON = {
 
 def kind_name(control: Control, beside: Sequence[Control] = ()) -> str | None:
     """The key in `KINDS`, given the controls beside this one, or None if it is not supported."""
-    if control.is_on("peritem"):
-        return None
     if control.tag == "labels" and control.target_tag in _LABELS_ON:
         return _LABELS_ON[control.target_tag]
     # Text on shapes and segments is a transcript. On a span it is a value, as a choice is.

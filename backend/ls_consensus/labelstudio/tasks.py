@@ -16,7 +16,7 @@ _FIELDS = (
     *_BARE_FIELDS,
     *("annotations", "predictions"),
     *("result", "completed_by", "updated_by", "was_cancelled", "ground_truth", "created_at", "lead_time"),
-    *("parent_prediction", "parent_annotation"),
+    *("parent_prediction", "parent_annotation", "last_action"),
 )
 _PREDICTION_FIELDS = ("id", "model_version", "result", "score", "updated_at")
 _SCAN_PAGE = 1000

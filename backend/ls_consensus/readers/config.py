@@ -1,5 +1,6 @@
 """A labeling config's controls. The SDK's parser would cost seconds to import."""
 
+from dataclasses import replace
 from xml.etree.ElementTree import Element, ParseError
 
 import regex
@@ -8,6 +9,7 @@ from defusedxml.ElementTree import fromstring
 
 from ls_consensus.errors import InputError, LimitError
 from ls_consensus.readers.limits import MAX_CONFIG_BYTES, MAX_DEPTH, MIB
+from ls_consensus.readers.structure import Structure
 from ls_consensus.records import CONDITIONS, Control
 
 _FIELD = regex.compile(r"\$([\w-]+)")
@@ -18,10 +20,15 @@ _HELPERS = ("filter", "magicwand")
 def parse_config(xml: str) -> tuple[Control, ...]:
     """The controls of a labeling config, in its order. Raises InputError for bad XML."""
     root = _root(xml)
-    _hand_down_conditions(root)
     named = {element.attrib["name"]: element for element in root.iter() if "name" in element.attrib}
+    structure = Structure(root, named)
+    _hand_down_conditions(root)
     return tuple(
-        _control(element, named)
+        replace(
+            _control(element, named),
+            conditions=structure.conditions(element),
+            repeaters=structure.repeaters(element),
+        )
         for element in named.values()
         if "toname" in _attributes(element) and element.tag.lower() not in _HELPERS
     )

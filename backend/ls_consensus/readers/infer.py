@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ls_consensus.readers.fingerprint import fields_of
+from ls_consensus.readers.infer_structure import with_structure
 from ls_consensus.records import Annotation, Control, Item, Problem, Project, Task
 
 # The types that answer a question, about the task or about one region. All others draw regions.
@@ -46,7 +47,7 @@ class _ObservedItems:
 def with_controls(project: Project, configured: Sequence[Control] | None) -> Project:
     """The project with the config's controls or else inferred ones, and a word on either."""
     if configured is None:
-        controls = infer_controls(project.tasks)
+        controls = with_structure(project.tasks, infer_controls)
         listed = ", ".join(map(_summary, controls))
         message = f"No config was given, so the controls were inferred from the results: {listed}."
         problems = [Problem("inferred_controls", message)] if controls else []
@@ -58,7 +59,8 @@ def with_controls(project: Project, configured: Sequence[Control] | None) -> Pro
                 f"The config has no control {name!r}, so its results are left out. "
                 "To count them, analyze an export without --config.",
             )
-            for name in sorted(answered_controls(project.tasks) - {control.name for control in controls})
+            for name in sorted(answered_controls(project.tasks))
+            if not any(control.gave(name) for control in controls)
         ]
     return replace(project, controls=controls, problems=(*project.problems, *problems))
 
@@ -69,7 +71,9 @@ def without_lone_controls(project: Project) -> Project:
     for annotation in (annotation for task in project.tasks for annotation in task.annotations):
         for item in annotation.items:
             people.setdefault(item.control, set()).add(annotation.annotator)
-    lone = [c.name for c in project.controls if c.tag in WHOLE_TASK_TYPES and len(people[c.name]) == 1]
+    lone = [
+        c.name for c in project.controls if c.tag in WHOLE_TASK_TYPES and len(people.get(c.name, ())) == 1
+    ]
     if not lone or len(lone) == len(project.controls):
         return project
 
@@ -134,6 +138,8 @@ def _control(name: str, seen: _ObservedItems, targets: Mapping[str, tuple[str, s
         attributes["choice"] = "multiple"
     if seen.per_region:
         attributes["perregion"] = "true"
+    elif tag in ANSWER_TYPES and any("item_index" in item.extra for item, _ in seen.examples):
+        attributes["peritem"] = "true"
     return Control(
         name,
         tag,
@@ -216,6 +222,10 @@ def _summary(control: Control) -> str:
     words = [control.tag]
     if control.attributes.get("choice") == "multiple":
         words.append("multiple")
+    if control.is_repeated:
+        words.append("repeated")
+    if control.needs_field:
+        words.append(f"asked where a task has {control.needs_field!r}")
     if control.per_region:
         words.append("per region")
     elif control.tag not in WHOLE_TASK_TYPES and control.data_key:

@@ -256,7 +256,7 @@ def _annotated(loader: InputLoader, controls: Sequence[Control] | None) -> list[
 
 def _check_fit(project: Project, sources: Sequence[ParsedInput], remedy: str) -> None:
     answered, known = answered_controls(project.tasks), [control.name for control in project.controls]
-    if answered and answered.isdisjoint(known):
+    if answered and not any(control.gave(name) for control in project.controls for name in answered):
         raise InputError(
             f"{sources[0].path} has answers to {', '.join(sorted(answered))}, "
             f"but the controls are: {', '.join(known) or 'none'}. {remedy}"

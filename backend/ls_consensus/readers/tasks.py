@@ -136,6 +136,7 @@ class TaskParser:
             model,
             None if parent is None else _id(parent),
             bool(predictions) and _has_predicted_items(get("result")),
+            ("last_action" in entry or "reviews" in entry) and _is_rejected(entry),
         )
         return _new(Annotation, fields)
 
@@ -164,6 +165,16 @@ class TaskParser:
             version = str(entry.get("model_version") or "")
             predictions.append(Prediction(_id(entry.get("id")), version, items, _number(entry.get("score"))))
         return tuple(predictions)
+
+
+def _is_rejected(annotation: Mapping[str, Any]) -> bool:
+    """The last action tells. An author's correction after a rejection leaves the old review in place."""
+    if action := annotation.get("last_action"):
+        return bool(action == "rejected")
+    given = annotation.get("reviews")
+    reviews = [review for review in given if isinstance(review, dict)] if isinstance(given, list) else []
+    reviews.sort(key=lambda review: review["id"] if type(review.get("id")) is int else 0)
+    return bool(reviews) and reviews[-1].get("accepted") is False
 
 
 def _has_predicted_items(result: Any) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ls_consensus.analysis.drafts import latest_by_version
 from ls_consensus.kinds.base import AnyKind, View
 from ls_consensus.kinds.combine import ranked_disputes
+from ls_consensus.kinds.repeats import id_in, place_of_repeat
 from ls_consensus.records import Annotation, Item, Json, RecordId
 from ls_consensus.report import formatting
 from ls_consensus.report.task_content import TaskContent
@@ -84,13 +85,15 @@ class TaskData:
         }
         if chosen is not None and chosen.annotator in answer_set.answers:
             entry["chosen"] = chosen.annotator
+        if answer_set.repeat:
+            entry["repeat"] = place_of_repeat(shown.kind.control, answer_set.repeat)
         if answer_set.region is not None:
             text = answer_set.region.geometry.get("text")
             quoted = [f"“{formatting.shorten(text, 60)}”"] if isinstance(text, str) else []
             name = (
                 f"Region {answer_set.region.number}:" if answer_set.region.number and chosen is None else "On"
             )
-            entry["regionId"] = answer_set.region.id
+            entry["regionId"] = id_in(answer_set.region.id, answer_set.repeat)
             entry["region"] = " ".join([name, *answer_set.region.labels, *quoted]).rstrip(":")
         return entry
 

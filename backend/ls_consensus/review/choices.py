@@ -4,22 +4,28 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ls_consensus import marks
-from ls_consensus.records import Json, Problem, Task, display_name
+from ls_consensus.kinds.repeats import id_in
+from ls_consensus.records import Json, Problem, display_name
 from ls_consensus.results import TaskResult
-from ls_consensus.slots import AnswerSet, GoldRegion, SlotChoice
+from ls_consensus.slots import AnswerSet, SlotChoice
 
 
 def attach_choices(answer_sets: Iterable[AnswerSet[Any]], control: str) -> None:
     for answer_set in answer_sets:
-        if answer_set.task.meta and (stored := _stored(answer_set.task, control, answer_set.region)):
+        if answer_set.task.meta and (stored := _stored(answer_set, control)):
             answer_set.choices = tuple(SlotChoice(c["key"], c["value"], str(c.get("by"))) for c in stored)
 
 
-def region_names(region: GoldRegion | None) -> list[str | None]:
-    """What a choice may call a region: any person's own id for it, since the gold's moves with its edges."""
+def region_names(answer_set: AnswerSet[Any]) -> list[str | None]:
+    """What a choice may call a region: any person's own id for it, since the gold's moves with its edges.
+
+    In a repeated control, the copy's indexes follow.
+    """
+    region, repeat = answer_set.region, answer_set.repeat
     if region is None:
-        return [None]
-    return [*(f"{who}/{id}" for who, ids in sorted(region.members.items()) for id in ids), region.id]
+        return [id_in("", repeat) or None]
+    own = (f"{who}/{id}" for who, ids in sorted(region.members.items()) for id in ids)
+    return [id_in(name, repeat) for name in (*own, region.id)]
 
 
 def settle(tasks: Sequence[TaskResult], least: int, names: Mapping[str, str]) -> Iterator[Problem]:
@@ -39,7 +45,7 @@ def settle(tasks: Sequence[TaskResult], least: int, names: Mapping[str, str]) ->
             choice
             for kind, own in task.consensuses.items()
             for consensus in own
-            for choice in _stored(source, kind.control.name, consensus.answer_set.region)
+            for choice in _stored(consensus.answer_set, kind.control.name)
             if choice["key"] in consensus.applied
         ]
         for choice in chosen:
@@ -54,7 +60,11 @@ def settle(tasks: Sequence[TaskResult], least: int, names: Mapping[str, str]) ->
             task.decision, task.reason, task.wanted = "done", "a reviewer has decided every dispute", 0
 
 
-def _stored(task: Task, control: str, region: GoldRegion | None) -> list[Json]:
-    choices = [choice for choice in marks.choices_in(marks.task_mark(task)) if choice["control"] == control]
-    names = region_names(region) if choices else []
+def _stored(answer_set: AnswerSet[Any], control: str) -> list[Json]:
+    choices = [
+        choice
+        for choice in marks.choices_in(marks.task_mark(answer_set.task))
+        if choice["control"] == control
+    ]
+    names = region_names(answer_set) if choices else []
     return [choice for choice in choices if choice.get("region") in names]

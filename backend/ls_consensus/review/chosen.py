@@ -16,7 +16,7 @@ def final_slots(
     source, chosen = task.task_votes.task, task.task_votes.truth
     for control in controls:
         kind, voted, truth = control.kind, task.consensuses.get(control.kind, ()), None
-        if chosen and not kind.control.per_region:
+        if chosen and kind.control.is_whole:
             truth = Decoder(kind, []).answer(chosen.items, source, chosen.annotator)
         if chosen is None or truth is None:
             yield from ((kind, consensus, kind.slots(consensus)) for consensus in voted)

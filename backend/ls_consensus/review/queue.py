@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ls_consensus.kinds.base import AnyKind
+from ls_consensus.kinds.repeats import place_of_repeat
 from ls_consensus.records import Json
 from ls_consensus.results import Result
 from ls_consensus.review.choices import region_names
@@ -36,7 +37,7 @@ def _to_json(gain: float, kind: AnyKind, consensus: Consensus[Any], dispute: Dis
     return {
         "task": consensus.answer_set.task.id,
         "control": kind.control.name,
-        "region": region_names(region)[0],
+        "region": region_names(consensus.answer_set)[0],
         "key": dispute.key,
         "gain": gain,
         "probability": dispute.probability,
@@ -45,5 +46,10 @@ def _to_json(gain: float, kind: AnyKind, consensus: Consensus[Any], dispute: Dis
             for value, text, sources, where in readings_of(dispute)
         ],
         "other": dispute.other,
-        "where": {"field": kind.control.data_key, **(region.where if region else {}), **dispute.where},
+        "where": {
+            "field": kind.control.data_key,
+            **(region.where if region else {}),
+            **place_of_repeat(kind.control, consensus.answer_set.repeat),
+            **dispute.where,
+        },
     }

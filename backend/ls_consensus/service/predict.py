@@ -9,7 +9,7 @@ from ls_consensus import marks
 from ls_consensus.analysis.pipeline import analyze
 from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.sync_options import parse_extra_params, parse_sync_options
-from ls_consensus.labelstudio.writeback.desired_state import control_names, desired_state
+from ls_consensus.labelstudio.writeback.desired_state import desired_state
 from ls_consensus.options import Options
 from ls_consensus.readers.tasks import parse_project
 from ls_consensus.records import Json, Problem
@@ -44,7 +44,7 @@ class Predictor:
             project_id(project) or project_id(tasks[0].get("project") if tasks else None), extra_params
         )
         records = parse_project(_with_distinct_ids(tasks), config)
-        result, controls = analyze(records, options), control_names(records)
+        result, controls = analyze(records, options), records.controls
         may_show = self._prefill_is_off(status)
         predictions = [
             (

@@ -80,9 +80,9 @@ def measure(
 
 def is_answered(control: ControlResult, audit: AuditAnswers) -> bool:
     """Whether the expert answered this control at all. In a file without it, silence is not "no spans"."""
-    own = control.kind.control
-    names = {own.name, *(companion.name for companion in own.companions)}
-    return any(item.control in names for answer in audit.answers.values() for item in answer.items)
+    return any(
+        control.kind.control.gave(item.control) for answer in audit.answers.values() for item in answer.items
+    )
 
 
 def _errors(control: ControlResult, result: Result, sampled: Sequence[TaskResult], expert: Side) -> _Errors:

@@ -63,7 +63,7 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
             control.tag == "choices"
             and self._several
             and not control.is_on("required")
-            and not any(control.attributes.get(condition) for condition in CONDITIONS)
+            and (bool(control.conditions) or not any(control.attributes.get(name) for name in CONDITIONS))
         )
         self._decoded: dict[tuple[Path, ...], Chosen] = {}  # so that equal answers are one object
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ls_consensus import marks
 from ls_consensus.options import Options
-from ls_consensus.records import Json, Project
+from ls_consensus.records import Control, Json
 from ls_consensus.results import Decision, TaskResult
 
 _AGREEMENT_STEPS = 20
@@ -43,14 +43,16 @@ class DesiredState(NamedTuple):
         return {"result": json.loads(self.gold), "score": self.score, "model_version": marks.MODEL_VERSION}
 
 
-def desired_state(result: TaskResult, options: Options, controls: Collection[str]) -> DesiredState:
+def desired_state(result: TaskResult, options: Options, controls: Collection[Control]) -> DesiredState:
     least = min(options.min_annotators, options.team_size or options.min_annotators)
     by_votes = result.task_votes.truth is None
     gold = None
     if result.annotators >= least or result.decision == "done":
         # An imported ground truth may answer controls that the config does not have.
         items = [
-            item for item in result.marked_gold() if "from_name" not in item or item["from_name"] in controls
+            item
+            for item in result.marked_gold()
+            if "from_name" not in item or any(c.gave(item["from_name"]) for c in controls)
         ]
         gold = json.dumps(items)
     agreement = result.agreement
@@ -65,7 +67,3 @@ def desired_state(result: TaskResult, options: Options, controls: Collection[str
         by_votes,
         result.task_votes.single,
     )
-
-
-def control_names(project: Project) -> frozenset[str]:
-    return frozenset(part.name for control in project.controls for part in (control, *control.companions))

@@ -18,7 +18,7 @@ from ls_consensus.labelstudio.sync_options import SyncOptions
 from ls_consensus.labelstudio.writeback import requeue
 from ls_consensus.labelstudio.writeback.accept import compare_acceptance
 from ls_consensus.labelstudio.writeback.changes import Change, compare_columns, compare_prediction
-from ls_consensus.labelstudio.writeback.desired_state import DesiredState, control_names, desired_state
+from ls_consensus.labelstudio.writeback.desired_state import DesiredState, desired_state
 from ls_consensus.records import Problem
 
 log = logging.getLogger(__name__)
@@ -44,14 +44,14 @@ def fit_project(
     started = time.thread_time()
     project = info.project(cached[id].task for id in sorted(cached))
     model, result = fit_around_faults(project, sync_options.options)
-    names = control_names(project)
+    controls = project.controls
     desired = {}
     for task in result.tasks:
         # A task that gets nothing here is assessed again by itself, and reported if that fails too.
         with suppress(Exception):
             desired[int(task.id)] = (
                 cached[int(task.id)].digest,
-                desired_state(task, sync_options.options, names),
+                desired_state(task, sync_options.options, controls),
             )
     return ProjectFit(
         info, sync_options, revision, model, desired, result.problems, time.thread_time() - started
@@ -144,9 +144,9 @@ class ChangePlanner:
 
         def assess(ids: Sequence[int]) -> None:
             project = fit.info.project(cached[id].task for id in ids)
-            names = control_names(project)
+            controls = project.controls
             for id, result in zip(ids, fit.model.assess(project.tasks), strict=True):
-                fit.desired[id] = cached[id].digest, desired_state(result, fit.sync_options.options, names)
+                fit.desired[id] = cached[id].digest, desired_state(result, fit.sync_options.options, controls)
 
         # A fault of ours on one task must not stop the others.
         for id, error in find_faults(new, assess, Exception):

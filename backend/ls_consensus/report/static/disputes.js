@@ -30,12 +30,16 @@ function readingsOf({ gold, alternatives }) {
   return [rows, rows.length === 1 && html("small", {}, "They differ on its extent.")];
 }
 
-function placeOf({ control, about, time, end_time: endTime, box, start, end, text, before, after, overruled }, region) {
+// The copy of a repeated control, or the image of a list.
+const repeatName = (control, { from_name: name, item_index: item }) => `${name ?? control}${isShown(item) ? `, item ${item + 1}` : ""}`;
+
+function placeOf({ control, about, time, end_time: endTime, box, start, end, text, before, after, overruled, ...repeat }, region) {
+  const name = repeatName(control, repeat);
   const range = (from, to, show) => (isShown(to) && to !== from ? `${show(from)}–${show(to)}` : show(from));
   const context = (words) => words && html("span", { class: "muted" }, words);
   const quoted = (text || before || after) && [context(before), " ", text ? html("b", {}, text) : "▢", " ", context(after)];
   const facts = [
-    index.controls.length > 1 && control,
+    (index.controls.length > 1 || name !== control) && name,
     region,
     own(DISPUTE_TOPICS, about),
     overruled && "a model overruled people",

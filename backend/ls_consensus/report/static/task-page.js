@@ -37,7 +37,7 @@ function drawTask(page, id, task) {
   page.append(parts);
   appendInBatches(parts, task.parts.map(readPart), 30, (part) => {
     const region = part.region !== undefined && html("span", { class: "aside" }, isolated(part.region));
-    const holder = card([isolated(part.control.name), region]);
+    const holder = card([isolated(repeatName(part.control.name, part.repeat ?? {})), region]);
     holder.dataset.kind = part.control.kind;
     // In the page first, since views measure their room.
     parts.append(holder);
