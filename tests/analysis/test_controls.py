@@ -48,11 +48,6 @@ def test_an_unsupported_control_is_named_and_stops_nothing():
         analyze(project(task(1), config=config(ranker)))
 
 
-def test_an_answer_for_each_image_of_a_list_is_not_taken_for_one_answer():
-    with pytest.raises(InputError, match="No control that we support"):
-        analyze(project(task(1), config=config(area("answer", 'perItem="true"'))))
-
-
 @pytest.mark.parametrize("option", [{"controls": "anser"}, {"scale": "anser=a<b"}, {"level": "anser=ratio"}])
 def test_an_unknown_control_is_an_error_that_lists_the_real_ones(option):
     with pytest.raises(InputError, match="'anser', but the controls are: answer, remarks"):

@@ -1,8 +1,11 @@
 """Repeaters, perItem, conditions, rejected annotations, and answers that cannot be read."""
 
+import json
+
 import pytest
 
 from ls_consensus import InputError, Options, analyze, marks
+from ls_consensus.report.export.formats import export_gold
 from ls_consensus.report.html import render_report
 from ls_consensus.review.queue import review_queue
 from tests.support.build import annotation, project, task
@@ -226,7 +229,7 @@ def test_a_task_with_an_unread_answer_is_not_done(tag, value):
 def test_the_refusal_says_why_a_known_tag_cannot_count():
     config = PLAIN.format("").replace('toName="t"', 'toName="t" perRegion="true"')
     with pytest.raises(
-        InputError, match=r"c \(choices\) is answered per region, but no supported control draws"
+        InputError, match=r"c \(choices\) is not supported per region while no supported control"
     ):
         analyze(project(config=config))
 
@@ -248,3 +251,15 @@ def test_the_same_random_ids_show_that_people_copied(ids, fields, warned):
     problems = analyze(project(*tasks, config=PLAIN.format(""))).problems
     found = [problem.message[:73] for problem in problems if problem.code == "shared_region_ids"]
     assert found == ["Annotator 1 and Annotator 2 are not independent: 2 items on 2 tasks bear "] * warned
+
+
+def test_a_repeaters_gold_is_delivered_whole_or_refused():
+    result = analyze(project(by_all(1, *[turns("yes", "no")] * 3, data=TALK), config=TURNS))
+    gold = json.loads(export_gold(result, "jsonl", "all").files["gold.jsonl"])["gold"]
+    assert gold["tone_{{idx}}"] == {"tone_0": "yes", "tone_1": "no"}
+    assert [(name, span["text"]) for name, [span] in gold["ner_{{idx}}"].items()] == [
+        ("ner_0", "Rome"),
+        ("ner_1", "Oslo"),
+    ]
+    with pytest.raises(InputError, match="These fit it: jsonl, csv"):
+        export_gold(result, "conll", "all")

@@ -26,6 +26,9 @@ def answer(controls, varied=None):
         item |= SIZE if control.target_tag == "image" else {}
         label, region = _label(control, controls, other), regions.get(control.target)
         if control.tag in ANSWERS:
+            if control.per_region and region is None:  # a Chat tag is its own object, and names none
+                region = regions[control.target] = _message(control.target)
+                items.append(region)
             if not _is_shown(control, items, region):
                 continue
             item["value"] = _value(control, label, other)
@@ -144,6 +147,17 @@ def _shape(control, other):
         },
         "chat": {"chatmessage": {"role": "assistant", "content": TEXT[start:], "createdAt": 1760000000000}},
     }[tag]
+
+
+def _message(name):
+    message = {"role": "assistant", "content": TEXT, "createdAt": 1760000000000}
+    return {
+        "from_name": name,
+        "to_name": name,
+        "type": "chatmessage",
+        "id": name,
+        "value": {"chatmessage": message},
+    }
 
 
 def _geometry(region):

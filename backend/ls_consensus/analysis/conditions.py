@@ -53,7 +53,7 @@ def _lacks_content(control: Control, votes: TaskVotes) -> bool:
 
 
 def _if_shown(control: Control, vote: Annotation) -> Annotation | None:
-    chosen = [item for item in vote.items if item.type in _CHOICE_TAGS and item.control != control.name]
+    chosen = [item for item in vote.items if item.type in _CHOICE_TAGS]
 
     def is_shown(region: str | None) -> bool:
         return all(

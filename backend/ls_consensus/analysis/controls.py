@@ -19,7 +19,9 @@ def supported_controls(controls: Sequence[Control], options: Options) -> list[Co
     asked = [control for control in grouped if not options.controls or _is_named(control, options)]
     supported = [control for control in asked if _is_supported(control, grouped)]
     if not supported:
-        found = "; ".join(f"{control.name} ({control.tag}) {_why_unsupported(control)}" for control in asked)
+        found = "; ".join(
+            f"{control.name} ({control.tag}) is not supported{_why_unsupported(control)}" for control in asked
+        )
         raise InputError(f"No control that we support was found: {found or 'there is no control at all'}.")
     # Per-region answers are matched through their regions, so those count too.
     parents = [parent for control in supported for parent in parents_of(control, grouped)]
@@ -32,8 +34,8 @@ def counted_kinds(
     supported = supported_controls(controls, options)
     for control in unsupported_controls(controls, options):
         message = (
-            f"Control {control.name!r} ({control.tag}) {_why_unsupported(control)}, and is left out. "
-            "A task that answers it is not done, unless --controls names the others."
+            f"Control {control.name!r} ({control.tag}) is not supported{_why_unsupported(control)}, and is "
+            "left out. A task that answers it is not done, unless --controls names the others."
         )
         problems.append(Problem("unsupported_control", message))
     kinds = [kind_for(control, options, supported) for control in supported]
@@ -73,10 +75,10 @@ def hold_unread(
 
 def _why_unsupported(control: Control) -> str:
     if kind_name(control) is not None:
-        return f"is answered per region, but no supported control draws regions on {control.target!r}"
+        return f" per region while no supported control draws regions on {control.target!r}"
     if control.tag == "labels":
-        return f"labels shapes on {control.target!r}, but no supported control draws them"
-    return "is a tag that is not supported"
+        return f" while no supported control draws shapes on {control.target!r}"
+    return ""
 
 
 def _check_names(names: Sequence[str], options: Options) -> None:

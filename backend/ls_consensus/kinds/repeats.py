@@ -6,6 +6,7 @@ renamed back.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ls_consensus.records import Control, Item, Json, Task, name_pattern
@@ -132,3 +133,14 @@ def place_of_repeat(control: Control, repeat: Repeat) -> Json:
     """Which copy a dispute lies in."""
     place: Json = {"from_name": expanded(control.name, repeat)} if control.repeaters else {}
     return place | {flag: index for flag, index in repeat if flag == ITEM}
+
+
+def answered_copies(control: Control, items: Sequence[Item]) -> list[Control]:
+    """A control of a Repeater under each name that these items answer."""
+
+    def copy(part: Control, repeat: Repeat) -> Control:
+        companions = tuple(copy(companion, repeat) for companion in part.companions)
+        return replace(part, name=expanded(part.name, repeat), companions=companions, repeaters=())
+
+    copies = (copy(control, repeat) for repeat in sorted(RepeatedItems(control, items).own))
+    return list({each.name: each for each in copies}.values())

@@ -4,10 +4,11 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TextIO
 
 from ls_consensus import marks
-from ls_consensus.records import Json, value_key
+from ls_consensus.records import Control, Json, value_key
 from ls_consensus.results import AnnotatorResult, Result, TaskResult, score_columns
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -20,6 +21,7 @@ _TASK_COLUMNS = ("id", "annotators", "agreement", "confidence", "decision", mark
 
 
 def write_tasks(result: Result, stream: TextIO) -> None:
+    controls = [replace(control.kind.control, companions=()) for control in result.controls.values()]
     names = dict.fromkeys(name for task in result.project.tasks for name in task.data)
     fields = [name for name in names if name not in marks.COLUMNS][:_MAX_DATA_COLUMNS]
     header = [
@@ -29,7 +31,7 @@ def write_tasks(result: Result, stream: TextIO) -> None:
         *(f"gold.{name}" for name in result.controls),
         *(f"data.{name}" for name in fields),
     ]
-    write_rows(header, (_task_row(task, result, fields) for task in result.tasks), stream)
+    write_rows(header, (_task_row(task, controls, fields) for task in result.tasks), stream)
 
 
 def write_annotators(result: Result, stream: TextIO) -> None:
@@ -54,7 +56,7 @@ def _annotator_row(annotator: AnnotatorResult) -> Json:
     return dict(zip(_ANNOTATOR_COLUMNS, cells, strict=True)) | scores
 
 
-def _task_row(task: TaskResult, result: Result, fields: Sequence[str]) -> list[Any]:
+def _task_row(task: TaskResult, controls: Sequence[Control], fields: Sequence[str]) -> list[Any]:
     gold, data = task.gold, task.task_votes.task.data
     return [
         task.id,
@@ -67,7 +69,7 @@ def _task_row(task: TaskResult, result: Result, fields: Sequence[str]) -> list[A
         task.reason,
         task.task_votes.source,
         task.tied,
-        *(_answer([item for item in gold if item.get("from_name") == name]) for name in result.controls),
+        *(_answer([item for item in gold if own.gave(item.get("from_name", ""))]) for own in controls),
         *(data.get(name) for name in fields),
     ]
 

@@ -154,7 +154,8 @@ def _fits(kinds: Sequence[AnyKind]) -> list[_Fit]:
     fits: dict[tuple[str, str], _Fit] = {}
     for kind in kinds:
         for name, exporter in kind.formats.items():
-            if exporter.fits(kind.control, beside):
+            # A kind's own formats hold one answer a task.
+            if exporter.fits(kind.control, beside) and not kind.control.is_repeated:
                 group = kind.control.target if exporter.combines else kind.control.name
                 fits.setdefault((name, group), _Fit(name, exporter, [])).controls.append(kind.control)
     return list(fits.values())

@@ -4,10 +4,12 @@ import io
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from ls_consensus import marks
 from ls_consensus.kinds.plain import plain_regions, plain_value
 from ls_consensus.kinds.registry import draws_regions, parents_of
+from ls_consensus.kinds.repeats import answered_copies
 from ls_consensus.records import Control, Item, Json
 from ls_consensus.report.spreadsheets import MAX_CELL, looks_like_formula, write_rows
 from ls_consensus.results import Result, TaskResult
@@ -46,6 +48,14 @@ def is_answered(task: TaskResult, control: Control, beside: Sequence[Control]) -
     return any(kind.control.name in names for kind in task.consensuses)
 
 
+def _plain(control: Control, items: Sequence[Item]) -> Any:
+    """In a Repeater, an object with each copy's value under the name that its results bear."""
+    plain = plain_regions if draws_regions(control) else plain_value
+    if not control.repeaters:
+        return plain(control, items)
+    return {copy.name: plain(copy, items) for copy in answered_copies(control, items)}
+
+
 def _rows(result: Result, tasks: Sequence[TaskResult], soft: bool) -> Iterator[Json]:
     controls = [control.kind.control for control in result.controls.values()]
     for task in tasks:
@@ -56,9 +66,7 @@ def _rows(result: Result, tasks: Sequence[TaskResult], soft: bool) -> Iterator[J
             "decision": task.decision,
             "confidence": task.confidence,
             "gold": {
-                control.name: (plain_regions if draws_regions(control) else plain_value)(control, items)
-                if is_answered(task, control, controls)
-                else None
+                control.name: _plain(control, items) if is_answered(task, control, controls) else None
                 for control in controls
             },
             **({"soft_labels": task.to_json().get("soft_labels", {})} if soft else {}),
