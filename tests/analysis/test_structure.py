@@ -190,6 +190,16 @@ def test_a_question_that_only_some_tasks_have_is_not_agreed_on_the_others():
     assert result.headline("second")[1].n == 3
 
 
+def test_without_a_config_a_note_says_what_ticking_nothing_adds():
+    ticked = (by_all(n, [chose("c", "a", "b")], [chose("c", "c")]) for n in range(3))
+    alone, both = (
+        analyze(project(*tasks, config=None)) for tasks in (own := list(ticked), [*own, by_all(9, [], [])])
+    )
+    assert (
+        f"without them alpha is {alone.headline('c')[1].value:.2f}." in both.controls["c"].agreement.notes[-1]
+    )
+
+
 PLAIN = f'<View><Text name="t" value="$text"/><Choices name="c" toName="t">{YES_NO}</Choices>{{}}</View>'
 
 

@@ -1,6 +1,7 @@
 """Multiple choice, nested choices and taxonomies. Each label is a slot with a yes or no from everybody."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -121,8 +122,23 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
         return self._rules.consensuses(probabilities, model.none_occurs)
 
     def agreement(self, consensuses: Sequence[Consensus[Chosen]]) -> Agreement:
-        table = SetTable([consensus.answer_set for consensus in consensuses], self.options.seed)
-        return set_agreement(table, self._rules.order, self.control, self.options)
+        def over(answer_sets: Sequence[AnswerSet[Chosen]]) -> Agreement:
+            return set_agreement(
+                SetTable(answer_sets, self.options.seed), self._rules.order, self.control, self.options
+            )
+
+        answer_sets = [consensus.answer_set for consensus in consensuses]
+        agreement = over(answer_sets)
+        ticked = [each for each in answer_sets if len(each.answers) < 2 or any(each.answers.values())]
+        if not self.control.inferred or len(ticked) == len(answer_sets):
+            return agreement
+        alpha = over(ticked).figures["alpha"].value
+        without = "undefined" if alpha is None else f"{alpha:.2f}"
+        note = (
+            f"Nobody ticked anything in {len(answer_sets) - len(ticked):,} cases, which count as agreed. If the "
+            f"question was not shown there, give --config: without them alpha is {without}."
+        )
+        return replace(agreement, notes=(*agreement.notes, note))
 
     def slots(self, consensus: Consensus[Chosen]) -> list[Slot]:
         chances, at = consensus.alignment
