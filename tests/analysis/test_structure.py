@@ -191,10 +191,8 @@ def test_a_question_that_only_some_tasks_have_is_not_agreed_on_the_others():
 
 
 def test_without_a_config_a_note_says_what_ticking_nothing_adds():
-    ticked = (by_all(n, [chose("c", "a", "b")], [chose("c", "c")]) for n in range(3))
-    alone, both = (
-        analyze(project(*tasks, config=None)) for tasks in (own := list(ticked), [*own, by_all(9, [], [])])
-    )
+    ticked = [by_all(n, [chose("c", "a", "b")], [chose("c", "c")]) for n in range(3)]
+    alone, both = (analyze(project(*tasks, config=None)) for tasks in (ticked, [*ticked, by_all(9, [], [])]))
     assert (
         f"without them alpha is {alone.headline('c')[1].value:.2f}." in both.controls["c"].agreement.notes[-1]
     )

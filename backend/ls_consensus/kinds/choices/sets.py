@@ -135,8 +135,8 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
         alpha = over(ticked).figures["alpha"].value
         without = "undefined" if alpha is None else f"{alpha:.2f}"
         note = (
-            f"Nobody ticked anything in {len(answer_sets) - len(ticked):,} cases, which count as agreed. If the "
-            f"question was not shown there, give --config: without them alpha is {without}."
+            f"Nobody ticked anything in {len(answer_sets) - len(ticked):,} cases, which count as agreed. "
+            f"If the question was not shown there, give --config: without them alpha is {without}."
         )
         return replace(agreement, notes=(*agreement.notes, note))
 
