@@ -92,6 +92,17 @@ def test_a_sample_that_was_imported_again_when_extended_counts_each_task_once():
     assert figure["n"] == 150 and "note" not in figure
 
 
+def test_a_project_with_a_fifth_of_its_tasks_shared_is_audited_as_a_whole():
+    tasks = [{**t, "annotations": t["annotations"][: 2 if t["id"] % 5 == 0 else 1]} for t in TASKS]
+    before = analyze(tasks)
+    true_error = np.mean([t.gold[0]["value"]["choices"] != [TRUTHS[t.id]] for t in before.tasks])
+    sample = draw_sample(before, 100, 0, 0)
+    low, high = (
+        analyze(tasks, audit=answered(import_tasks(before, sample))).audits["answer"].gold_error.interval
+    )
+    assert sample.mark["of"] == 400 and low < true_error < high
+
+
 def test_a_narrower_margin_takes_more_tasks_but_no_more_than_there_are():
     audit = answered(import_tasks(BEFORE, SAMPLE))
     more = [entry(audit, margin=margin)["audit"]["more_tasks"] for margin in (0.1, 0.06, 0.01)]

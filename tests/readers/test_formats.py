@@ -15,16 +15,16 @@ from tests.support.exports import CHOICE_CONFIG, TEXTS, choice, messages, said, 
 
 TASKS = [
     task(id, annotation(1, choice("pos")), annotation(2, choice(label)), data={"text": text})
-    for id, text, label in zip((4, 9, 12), TEXTS, ("pos", "neg", "très négatif, même fâché"), strict=False)
+    for id, text, label in zip((4, 9, 12), TEXTS, ("pos", "neg", "très négatif"), strict=False)
 ]
-SAID = [{"1": "pos", "2": "pos"}, {"1": "pos", "2": "neg"}, {"1": "pos", "2": "très négatif, même fâché"}]
+SAID = [{"1": "pos", "2": "pos"}, {"1": "pos", "2": "neg"}, {"1": "pos", "2": "très négatif"}]
 TEXT = json.dumps(TASKS, ensure_ascii=False, indent=1)
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        *(TEXT.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252")),
+        *(TEXT.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32")),
         "\r\n\r\n".join(map(json.dumps, TASKS)),
         json.dumps(TASKS[:1]) + json.dumps(TASKS[1:]),
         {"total": 3, "tasks": TASKS},
@@ -38,6 +38,16 @@ def test_containers_and_encodings_are_told_by_content(tmp_path, content):
     project = read(save(tmp_path / "export", content))
     assert said(project) == SAID
     assert [entry.id for entry in project.tasks] == [4, 9, 12]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_french_json_export_saved_as_windows_1252(tmp_path, indent):
+    texts = ["La pâte était trop sèche", "Le goût du café est très amer", "Un dessert à la crème fraîche"]
+    tasks = [
+        task(id, annotation(1, choice("pos"), id=id), data={"text": text}) for id, text in enumerate(texts)
+    ]
+    path = save(tmp_path / "export.json", json.dumps(tasks, ensure_ascii=False, indent=indent), "cp1252")
+    assert [entry.data["text"] for entry in read(path).tasks] == texts
 
 
 @pytest.mark.parametrize("name", ["export.csv", "long.csv"])
