@@ -46,6 +46,7 @@ class NumericAnswers:
         self.sizes = np.bincount(unit, minlength=len(units))
         self.starts = self.sizes.cumsum() - self.sizes
         self.low, self.high = self.value[self.starts], self.value[self.starts + self.sizes - 1]
+        self.worth = np.ones(len(unit))  # under 1 for an answer that left a draft alone
         self.seat = np.arange(len(unit)) - self.starts[unit]
 
     def total(self, amounts: Floats) -> Floats:
@@ -54,7 +55,7 @@ class NumericAnswers:
     def votes(self) -> Floats:
         """How many people gave each answer's value to its unit."""
         run = ((self.seat == 0) | (np.diff(self.value, prepend=0) != 0)).cumsum() - 1
-        votes: Floats = sums(run, None, 0)[run]
+        votes: Floats = sums(run, self.worth, 0)[run]
         return votes
 
     def mean_gap(self) -> Floats:
@@ -86,12 +87,16 @@ class NumberModel:
     shared_units: int = 0
     deviation: float = 0.0  # of a typical answer from the truth
     habits: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # bias, relative deviation
+    care: Mapping[str, float] = field(default_factory=dict)  # how often each person corrects a wrong draft
 
     def habits_of(self, answers: NumericAnswers) -> tuple[Floats, Floats]:
         """Each answer's bias and weight."""
         known = np.array([self.habits.get(who, (0.0, 1.0)) for who in answers.annotators]).reshape(-1, 2)
         bias, deviation = known[answers.annotator].T
-        return bias, 1 / deviation
+        # A mean squares its weights.
+        return bias * (answers.worth == 1), (
+            answers.worth if self.exact else np.sqrt(answers.worth)
+        ) / deviation
 
     def estimate(self, answers: NumericAnswers) -> Estimate:
         bias, weight = self.habits_of(answers)
@@ -113,7 +118,9 @@ class NumberModel:
             lead = votes - np.maximum.reduceat(votes, answers.starts)[answers.unit] if len(votes) else votes
             odds = VOTE_ODDS**lead / votes * weight
             miss: Floats = (
-                answers.total(odds * off) / answers.total(odds) + typical / answers.total(weight) ** 2
+                answers.total(odds * off) / answers.total(odds)
+                + typical
+                / np.maximum(answers.total(weight), np.minimum(answers.total(weight / answers.worth), 1)) ** 2
             )
             return miss
         deviation = (2 * typical + answers.total(off)) / (sizes + 1)

@@ -20,6 +20,11 @@ def sums(group: Ints, amounts: Floats | Ints | Bools | None, groups: int) -> Flo
     return np.bincount(group, amounts, groups).astype(float, copy=False)
 
 
+def row_sums(group: Ints, rows: Floats, groups: int) -> Floats:
+    """`sums` of each row."""
+    return np.array([sums(group, amounts, groups) for amounts in rows])
+
+
 def ranges(firsts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Each i, `counts[i]` times, beside the numbers from `firsts[i]` up."""
     owners = np.repeat(np.arange(len(counts)), counts)
@@ -62,8 +67,8 @@ def find(ordered: NDArray[Any], wanted: NDArray[Any]) -> Ints:
 
 
 def look_up(keys: NDArray[Any], amounts: Floats, wanted: NDArray[Any]) -> Floats:
-    """The amount kept under each wanted key, or zero. `keys` is sorted."""
-    return np.append(amounts, 0.0)[find(keys, wanted)]
+    """The amount kept under each wanted key, or zero, along the last axis. `keys` is sorted."""
+    return np.insert(amounts.astype(float, copy=False), len(keys), 0.0, axis=-1).take(find(keys, wanted), -1)
 
 
 def logit(rate: Floats) -> Floats:

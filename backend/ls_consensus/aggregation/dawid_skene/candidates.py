@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ls_consensus.slots import ModelSource
 from ls_consensus.stats.arrays import Floats, Ints, ranges, sums
 from ls_consensus.stats.ratings import Ratings
 
@@ -16,6 +17,7 @@ class CandidateLabels:
         """The first `known` values are candidates in every unit, and the others where somebody gave them."""
         self.ratings = ratings
         self.units = len(ratings.sizes)
+        self.is_model = np.array([isinstance(who, ModelSource) for who in ratings.annotators], dtype=bool)
         width = max(len(ratings.values), 1)
         given = ratings.cells.unit * width + ratings.cells.value
         keys = (np.arange(self.units)[:, None] * width + np.arange(known)).ravel()
@@ -26,6 +28,9 @@ class CandidateLabels:
         self.votes[np.searchsorted(keys, given)] = ratings.cells.counts
         self.starts = np.searchsorted(self.unit, np.arange(self.units))
         self.widths = np.diff(self.starts, append=len(keys))
+        self.by_model = np.flatnonzero(self.is_model[ratings.annotator])  # rows of the ratings
+        modelled = ratings.unit[self.by_model] * width + ratings.value[self.by_model]
+        self.people_votes = self.votes - sums(np.searchsorted(keys, modelled), None, len(keys))
 
     def links(self) -> tuple[Ints, Ints]:
         """The answer and the candidate of each link, sorted by answer."""
@@ -36,6 +41,13 @@ class CandidateLabels:
 
     def highest(self, amounts: Floats) -> Floats:
         return np.maximum.reduceat(amounts, self.starts) if self.units else amounts
+
+    def probabilities(self, scores: Floats, rest: Floats) -> tuple[Floats, Floats]:
+        """From log scores, with each unit's for its other labels: the probabilities, and the log totals."""
+        top = np.maximum(self.highest(scores), rest)
+        odds = np.exp(scores - top[self.unit])
+        total = self.by_unit(odds) + np.exp(rest - top)
+        return odds / total[self.unit], top + np.log(total)
 
     def best(self, *merits: Floats) -> Ints:
         """Each unit's candidate with the highest first merit, then second merit, and so on."""

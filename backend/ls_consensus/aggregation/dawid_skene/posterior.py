@@ -1,52 +1,48 @@
 """From the annotator model's scores to probabilities that hold on real crowds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import repeat
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from ls_consensus.aggregation.dawid_skene.candidates import CandidateLabels
+from ls_consensus.aggregation.dawid_skene.scores import Scores
+from ls_consensus.aggregation.dawid_skene.witness import WitnessSkill, with_witnesses
 from ls_consensus.stats.arrays import Floats, sums
 
-# The model takes errors to be independent, but people stumble on the same tasks. So this share of
-# the probability follows the plain votes, smoothed by this many answers times the crowd's error
-# rate. Both were fitted on six public crowd sets and on simulated ones: see docs/choices.md.
+# People stumble on the same tasks more than any model of them shows. So this share of the probability
+# follows the plain votes, smoothed by this many answers times the crowd's error rate. Both were fitted
+# on six public crowd sets and on simulated ones: see docs/choices.md.
 AMBIGUOUS = 0.2
 SMOOTHING = 4.25
 
 
-class Scores(NamedTuple):
-    """Logarithms of joint probabilities, up to a constant."""
-
-    candidates: Floats
-    rest: Floats  # by unit, for the labels that are no candidates there
-    evidence: Floats  # each link's part of its candidate's score
-    accuracy: float
-    labels: int
-
-    def probabilities(self, table: CandidateLabels) -> tuple[Floats, Floats]:
-        """Each candidate's probability, and the logarithm of each unit's total."""
-        top = np.maximum(table.highest(self.candidates), self.rest)
-        odds = np.exp(self.candidates - top[table.unit])
-        total = table.by_unit(odds) + np.exp(self.rest - top)
-        return odds / total[table.unit], top + np.log(total)
-
-
 class Posterior:
-    """The calibrated probability of each candidate of a table."""
+    """The calibrated probability of each candidate of a table.
 
-    def __init__(self, table: CandidateLabels, scores: Scores, caution: Floats) -> None:
-        self.candidates = table
-        scores = scores._replace(candidates=scores.candidates - caution)
-        modelled = scores.probabilities(table)[0]
+    Args:
+        scores: Of the last round.
+        one_coin: The weight of the one-coin model against the full one.
+        caution: What to take off each candidate's score.
+        votes: Each candidate's, by what they are worth.
+    """
+
+    def __init__(self, scores: Scores, one_coin: float, caution: Floats, votes: Floats) -> None:
+        self.candidates = table = scores.table
+        candidates, rest = scores.pooled(one_coin)
+        modelled = table.probabilities(candidates - caution, rest)[0]
         doubt = SMOOTHING * (1 - scores.accuracy)
-        voted = (table.votes + doubt / np.maximum(table.widths, scores.labels)[table.unit]) / (
-            table.ratings.sizes + doubt
-        )[table.unit]
+        voted = votes + doubt / np.maximum(table.widths, scores.labels)[table.unit]
+        voted /= (table.by_unit(votes) + doubt)[table.unit]
         # Rounded, so that the order of a sum cannot settle a tie.
         self.probability: Floats = ((1 - AMBIGUOUS) * modelled + AMBIGUOUS * voted).round(9)
-        self._without = scores.candidates[table.links()[1]] - scores.evidence
+        self._without = scores.without_own(one_coin) - caution[scores.candidate]
+
+    def hear(self, witnesses: Mapping[str, WitnessSkill]) -> Self:
+        """Let the votes of models count too."""
+        if len(self.candidates.by_model):
+            self.probability = with_witnesses(self.candidates, self.probability, witnesses).round(9)
+        return self
 
     def places(self) -> Iterator[tuple[Self, int]]:
         return zip(repeat(self), range(self.candidates.units))

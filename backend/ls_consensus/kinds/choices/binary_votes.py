@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 
+from ls_consensus.aggregation.dawid_skene.drafts import drafts_by_row
 from ls_consensus.aggregation.dawid_skene.model import DawidSkene
 from ls_consensus.aggregation.dawid_skene.posterior import Posterior
 from ls_consensus.agreement.categorical import answer_ratings
@@ -71,6 +72,14 @@ class BinaryVotes(SlotTable[Chosen]):
             [answer_set.key for answer_set in self.answer_sets].__getitem__, self.answer_set.tolist()
         )
         return list(zip(answer_sets, map(self.whole.nodes.__getitem__, self.node.tolist()), strict=True))
+
+    def drafts(self) -> dict[int, int]:
+        """By a vote's row, the 0 or 1 that it started from."""
+        if not (drafts := drafts_by_row(self.answer_sets)):
+            return {}
+        rows = enumerate(zip(self.vote_answer.tolist(), self.node[self.votes.unit].tolist(), strict=True))
+        nodes = self.whole.nodes
+        return {row: int(nodes[node] in nodes_of(drafts[at])) for row, (at, node) in rows if at in drafts}
 
     def by_answer_set(self, amounts: Floats) -> Floats:
         return sums(self.answer_set, amounts, len(self.answer_sets))

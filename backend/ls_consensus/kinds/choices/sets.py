@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.aggregation.dawid_skene.model import CrowdPrior, DawidSkene, fit_labels
+from ls_consensus.aggregation.dawid_skene.counts import CrowdPrior
+from ls_consensus.aggregation.dawid_skene.model import DawidSkene, fit_labels
 from ls_consensus.agreement.summary import Agreement
 from ls_consensus.errors import BadAnswerError
 from ls_consensus.kinds.base import Kind
@@ -32,7 +33,7 @@ from ls_consensus.stats.arrays import Floats, sums
 
 _ANSWER_SETS_TO_LEARN = 50
 # An answer is several ticks and blanks, and each of those is right more often than a whole answer.
-_TICKERS = CrowdPrior(accuracy=0.92, answers=40)
+_TICKERS = CrowdPrior(accuracy=0.92, answers=40, whole_answers=False)
 
 
 class SetModel(NamedTuple):
@@ -93,7 +94,8 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
 
     def fit(self, table: BinaryVotes) -> SetModel:
         whole, in_use = table.whole, len(table.whole.nodes) - 1
-        table.fitted = fit_labels(table.votes, table.keys(), table.truths(), table.copies(in_use), _TICKERS)
+        known = table.truths(), table.copies(in_use)
+        table.fitted = fit_labels(table.votes, table.keys(), *known, _TICKERS, table.drafts())
         return SetModel(
             table.fitted[0], in_use, int((whole.ratings.sizes > 1).sum()), frozenset() in whole.answers
         )
@@ -102,7 +104,7 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
         if table.fitted and table.fitted[0] is model.labels:
             posterior, table.fitted = table.fitted[1], None  # the consensuses keep the table
         else:
-            posterior = model.labels.judge(table.votes, table.keys())
+            posterior = model.labels.judge(table.votes, table.keys(), table.drafts())
         chance = posterior.probability[1::2]
         # Until the project shows how rare a label is, those that nobody chose count as one.
         learnt = model.shared / (model.shared + _ANSWER_SETS_TO_LEARN)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ls_consensus.aggregation.dawid_skene.drafts import drafts_by_row
 from ls_consensus.aggregation.dawid_skene.model import DawidSkene, fit_labels
 from ls_consensus.aggregation.dawid_skene.posterior import Posterior
 from ls_consensus.agreement.categorical import (
@@ -83,13 +84,15 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
 
     def fit(self, table: ChoiceTable) -> ChoiceModel:
         truths = {at: s.truth for at, s in enumerate(table.answer_sets) if s.truth is not None}
-        labels, _ = table.fitted = fit_labels(table.ratings, [s.key for s in table.answer_sets], truths)
+        keys, drafts = [s.key for s in table.answer_sets], drafts_by_row(table.answer_sets)
+        labels, _ = table.fitted = fit_labels(table.ratings, keys, truths, drafts=drafts)
         return ChoiceModel(labels, find_scale(self.control, self.options, labels.labels))
 
     def predict(self, table: ChoiceTable, model: ChoiceModel) -> Posterior:
         if table.fitted and table.fitted[0] is model.labels:
             return table.fitted[1]
-        return model.labels.judge(table.ratings, [answer_set.key for answer_set in table.answer_sets])
+        keys = [answer_set.key for answer_set in table.answer_sets]
+        return model.labels.judge(table.ratings, keys, drafts_by_row(table.answer_sets))
 
     def select(
         self, table: ChoiceTable, probabilities: Posterior, model: ChoiceModel

@@ -6,7 +6,8 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from ls_consensus.aggregation.numeric import Estimate, NumberModel, NumericAnswers, fit_numbers, leave_one_out
+from ls_consensus.aggregation.numeric import Estimate, NumberModel, NumericAnswers, leave_one_out
+from ls_consensus.aggregation.numeric_sources import fit_sources, numeric_answers
 from ls_consensus.agreement.categorical import (
     answer_ratings,
     nominal_agreement,
@@ -78,14 +79,12 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
         return NumberTable(answer_sets, NumericAnswers([answer_set.answers for answer_set in answer_sets]))
 
     def fit(self, table: NumberTable) -> NumberModel:
-        truths = np.array([answer_set.truth for answer_set in table.answer_sets], dtype=float)
         weigh = self.options.choice_method == "model"
-        nominal = self.options.level_of(self.control.name) == "nominal"
-        return fit_numbers(
-            table.answers, truths, weigh, average=weigh and self._scale.averages and not nominal
-        )
+        return fit_sources(table.answer_sets, table.answers, weigh, average=weigh and self._scale.averages)
 
     def predict(self, table: NumberTable, model: NumberModel) -> Estimate:
+        if any(answer_set.drafts for answer_set in table.answer_sets):
+            table.answers = self._answers(table.answer_sets, model)
         return model.estimate(table.answers)
 
     def select(
@@ -148,9 +147,14 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
         return -np.square(np.diff(np.array(pairs, dtype=float))[:, 0])
 
     def leave_one_out(self, consensuses: Sequence[Consensus[float]], model: NumberModel) -> Floats:
-        answers = NumericAnswers([consensus.answer_set.answers for consensus in consensuses])
+        answers = self._answers([consensus.answer_set for consensus in consensuses], model)
         off = np.abs(answers.value - leave_one_out(answers, model))
         return _score_rows(off, self._spans(answers, model)[answers.unit])[np.argsort(answers.order)]
+
+    def _answers(self, answer_sets: Sequence[AnswerSet[float]], model: NumberModel) -> NumericAnswers:
+        if self.options.choice_method == "majority":
+            return self.align(answer_sets).answers
+        return numeric_answers(answer_sets, model.care)
 
     def _show(self, value: float) -> str:
         return str(self._scale.write(value))
