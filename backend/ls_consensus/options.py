@@ -110,6 +110,14 @@ class Options:
         (), LABELS, f"A control's level for alpha: {', '.join(LEVELS)}.", "names", metavar="CONTROL=LEVEL"
     )
 
+    systems: Sequence[str] = _option(
+        (),
+        LABELS,
+        "The two data fields that name the systems of a pairwise comparison, for win rates.",
+        "names",
+        metavar="LEFT,RIGHT",
+    )
+
     span_method: str = _option(
         "model",
         REGIONS,

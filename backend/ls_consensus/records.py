@@ -16,6 +16,8 @@ RecordId = int | str
 NOTHING: Mapping[str, Any] = {}
 # A control's attributes that make it show only in some cases.
 CONDITIONS = ("visiblewhen", "whentagname", "whenchoicevalue", "whenlabelvalue")
+# Of an inferred DateTime: whether its dates have the "day" or the "month" first.
+DATE_ORDER = "dateorder"
 
 
 def value_key(tag: str) -> str:

@@ -11,7 +11,7 @@ from ls_consensus.agreement.summary import Agreement, with_draft_note
 from ls_consensus.audits import UNAUDITED, ControlAudit
 from ls_consensus.errors import InputError
 from ls_consensus.kinds.base import AnyKind
-from ls_consensus.kinds.combine import ranked_disputes, unmarked, voted_gold
+from ls_consensus.kinds.combine import ranked_disputes, soft_labels, unmarked, voted_gold
 from ls_consensus.kinds.first_round import project_agreement
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, Json, Problem, Project, RecordId
@@ -31,7 +31,7 @@ Scores = dict[str, dict[str, Figure]]
 # Of a DataFrame with no rows to take them from.
 _COLUMNS = {
     "tasks": "id annotators agreement confidence decision needs_more_annotators reason wanted gain "
-    "source tied gold disputes choices methods",
+    "source tied gold disputes choices methods soft_labels",
     "annotators": "id name tasks skips seconds total_seconds judged warnings",
     "models": "model_version tasks prefilled unreadable voted overruled would_help",
     "problems": "code task message",
@@ -63,7 +63,7 @@ class ControlResult:
         """Among people alone."""
         people = self.by_people
         agreement = project_agreement(self.kind, people.model, people.consensuses, self.project_votes)
-        return with_draft_note(agreement, people.consensuses)
+        return self.kind.with_findings(with_draft_note(agreement, people.consensuses), self.consensuses)
 
     @property
     def headlines(self) -> dict[str, Figure]:
@@ -158,6 +158,12 @@ class TaskResult:
             kind.control.name: c.method for kind, own in self.consensuses.items() for c in own if c.method
         }
 
+    @property
+    def soft_labels(self) -> dict[str, list[Json]]:
+        """By control, each value with its votes and probability. Only for choices, numbers and rankings."""
+        found = {kind.control.name: soft_labels(kind, own) for kind, own in self.consensuses.items()}
+        return {name: labels for name, labels in found.items() if labels}
+
     def slots(self) -> list[Slot]:
         """Every control's slots."""
         return [slot for kind, own in self.consensuses.items() for c in own for slot in kind.slots(c)]
@@ -184,6 +190,7 @@ class TaskResult:
             "disputes": self.disputes,
             "choices": self.choices,
             "methods": self.methods,
+            "soft_labels": self.soft_labels,
         }
 
 

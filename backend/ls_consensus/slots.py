@@ -74,6 +74,11 @@ class AnswerSet(Generic[A]):
         return [who for who in self.answers if isinstance(who, ModelSource)]
 
     @property
+    def by_people(self) -> list[A]:
+        """The answers that are no model's."""
+        return [answer for who, answer in self.answers.items() if not isinstance(who, ModelSource)]
+
+    @property
     def key(self) -> Hashable:
         """What a fitted model knows this answer set by."""
         task = (self.task.id, self.repeat) if self.repeat else self.task.id
@@ -110,14 +115,21 @@ class Consensus(Generic[A]):
     asked: bool = True  # false where the rest of the gold hides the control, which then adds nothing to it
     applied: frozenset[str] = frozenset()  # the keys of the reviewers' choices that took effect
 
-    def as_chosen(self, as_text: Callable[[A], str]) -> "Consensus[A]":
-        """With the reviewer's choice, for a kind whose whole answer is one slot with the empty key."""
-        given = {as_text(answer): answer for answer in self.answer_set.answers.values()}
+    def as_chosen(
+        self, as_text: Callable[[A], str], read: Callable[[str], A | None] = lambda text: None
+    ) -> "Consensus[A]":
+        """With the reviewer's choice, for a kind whose whole answer is one slot with the empty key.
+
+        `read` takes a value that nobody gave, and returns None if the control does not allow it.
+        """
+        given = {as_text(answer): answer for answer in (self.gold, *self.answer_set.answers.values())}
         for key, value, _ in reversed(self.answer_set.choices):
-            if not key and value is not None and value in given:
-                return replace(
-                    self, gold=given[value], expected_error=0.0, tied=False, applied=frozenset([key])
-                )
+            if (
+                not key
+                and value is not None
+                and (gold := given[value] if value in given else read(value)) is not None
+            ):
+                return replace(self, gold=gold, expected_error=0.0, tied=False, applied=frozenset([key]))
         return self
 
     @property

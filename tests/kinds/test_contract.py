@@ -132,12 +132,6 @@ def values(items):
     return sorted((item["value"] for item in items), key=lambda value: (value.get("start", 0), str(value)))
 
 
-NO_REVIEW_YET = {
-    "choices",
-    "numbers",
-}
-
-
 def test_every_kind_has_a_case():
     assert {case.kind for case in CASES.values()} == set(KINDS) - {
         "region_text"
@@ -299,8 +293,6 @@ def reviewed(built, *choices):
 
 
 def test_each_reading_in_the_queue_can_be_chosen_and_leaves_the_other_disputes_open(case):
-    if case.kind in NO_REVIEW_YET:
-        pytest.skip("not converted")
     built = case.project((0, 1, 2))
     before = analyze(built)
     queue = json.loads(json.dumps(list(review_queue(before))))
@@ -341,8 +333,6 @@ def test_pseudonyms_change_no_gold_and_lose_no_choice(case):
 
 
 def test_a_choice_survives_a_new_annotation_or_is_reported(case):
-    if case.kind in NO_REVIEW_YET:
-        pytest.skip("not converted")
     for dispute in review_queue(analyze(case.project((0, 1)))):
         for reading in dispute["readings"]:
             for newcomer in range(3):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ls_consensus.agreement.distances import Distance, Nominal
 from ls_consensus.records import Figure
-from ls_consensus.stats.arrays import Floats, sums
+from ls_consensus.stats.arrays import Bools, Floats, sums
 from ls_consensus.stats.ratings import Ratings, ValueCounts, pairs_within
 
 ONE_LABEL = "one label only"
@@ -17,6 +17,7 @@ NOMINAL = Nominal()
 # With more distinct values than this, a resample's chance term is taken to first order. The
 # figure itself stays exact, and the term left out is of the order of one over the answers.
 MAX_RESAMPLED_VALUES = 256
+MAX_UNSHARED = 0.1
 
 quietly = np.errstate(divide="ignore", invalid="ignore")
 
@@ -24,14 +25,14 @@ quietly = np.errstate(divide="ignore", invalid="ignore")
 @quietly
 def percent(ratings: Ratings) -> Figure:
     """The share of pairs of annotators who gave the same value, averaged over units."""
-    return ratings.figure(1 - _observed(ratings, NOMINAL), "no shared tasks")
+    return ratings.figure(1 - observed_distance(ratings, NOMINAL), "no shared tasks")
 
 
 @quietly
 def fleiss_kappa(ratings: Ratings) -> Figure:
-    """With two annotators this is Scott's pi. A unit with one answer counts towards the shares only."""
+    """With two annotators this is Scott's pi."""
     expected = chance_distance(ratings, _shares(ratings), NOMINAL)
-    return ratings.figure(beyond_chance(_observed(ratings, NOMINAL), expected), ONE_LABEL)
+    return ratings.figure(beyond_chance(observed_distance(ratings, NOMINAL), expected), ONE_LABEL)
 
 
 @quietly
@@ -42,7 +43,7 @@ def gwet_ac(ratings: Ratings, distance: Distance = NOMINAL) -> Figure:
         return ratings.figure(np.array([np.nan]), ONE_LABEL)
     closeness = width * width - distance.to_pool(np.ones((1, width))).sum()
     chance = closeness / (width * (width - 1)) * chance_distance(ratings, _shares(ratings), NOMINAL)
-    return ratings.figure(beyond_chance(_observed(ratings, distance), 1 - chance), ONE_LABEL)
+    return ratings.figure(beyond_chance(observed_distance(ratings, distance), 1 - chance), ONE_LABEL)
 
 
 def beyond_chance(observed: Floats, expected: Floats) -> Floats:
@@ -87,12 +88,23 @@ def pairable(ratings: Ratings) -> ValueCounts:
     return ValueCounts(unit[kept], value[kept], counts[kept])
 
 
+def in_shares(ratings: Ratings) -> Bools:
+    """The units whose answers set the values' shares, and so the chance term.
+
+    Gwet counts those with one answer too. Where they are more than a few, chance would be drawn from other
+    tasks than the agreement was, so they are left out.
+    """
+    few = (ratings.sizes == 1).sum() <= MAX_UNSHARED * (ratings.sizes > 0).sum()
+    return ratings.sizes > (0 if few else 1)
+
+
 def _shares(ratings: Ratings) -> ValueCounts:
     unit, value, counts = ratings.cells
-    return ValueCounts(unit, value, counts / ratings.sizes[unit])
+    kept = in_shares(ratings)[unit]
+    return ValueCounts(unit[kept], value[kept], (counts / ratings.sizes[unit])[kept])
 
 
-def _observed(ratings: Ratings, distance: Distance) -> Floats:
+def observed_distance(ratings: Ratings, distance: Distance) -> Floats:
     sizes = ratings.sizes
     by_unit = unit_distances(ratings, distance) / np.maximum(sizes * (sizes - 1), 1)
     return ratings.total(by_unit) / ratings.total((sizes > 1).astype(float))

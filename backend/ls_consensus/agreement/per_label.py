@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ls_consensus.agreement.coefficients import beyond_chance, quietly
+from ls_consensus.agreement.coefficients import beyond_chance, in_shares, quietly
 from ls_consensus.records import Figure
 from ls_consensus.stats.arrays import Ints
 from ls_consensus.stats.ratings import Ratings, ValueCounts, count_cells, pairs_within
@@ -57,7 +57,10 @@ def _figures(ratings: Ratings, cells: ValueCounts, width: int) -> list[dict[str,
     expected = given * (answers - given) / (answers - 1)
     alphas = beyond_chance(ratings.totals(unit, label, split / others, width), expected)
 
-    share = ratings.totals(unit, label, counts / size, width) / ratings.total(np.sign(ratings.sizes))[:, None]
+    counted = in_shares(ratings).astype(float)
+    share = (
+        ratings.totals(unit, label, counts / size * counted[unit], width) / ratings.total(counted)[:, None]
+    )
     observed = (
         ratings.totals(unit, label, split / others / size, width)
         / ratings.total(shared.astype(float))[:, None]

@@ -317,6 +317,23 @@ class Kind(ABC, Generic[A, T, M]):
         """One minus the accuracy of each answer against its truth."""
         return 1 - self.score(pairs, model)[:, 0] if pairs else np.zeros(0)
 
+    def soft_labels(self, consensus: Consensus[A]) -> list[Json]:
+        """Each `value` with the `votes` of people and its `probability`, for a kind with few values.
+
+        Args:
+            consensus: From `select`. A true answer or a reviewer's choice is certain.
+        """
+        return []
+
+    def with_findings(self, agreement: Agreement, consensuses: Sequence[Consensus[A]]) -> Agreement:
+        """With further details and notes on what the gold shows, such as win rates.
+
+        Args:
+            agreement: The control's.
+            consensuses: The whole project's, or none.
+        """
+        return agreement
+
     def similarity(self, pairs: Sequence[tuple[A, A]], accuracies: Floats) -> Floats:
         """What the alternative annotator test averages over the remaining people; higher is closer.
 

@@ -86,6 +86,15 @@ def ranked_disputes(consensuses: Iterable[tuple[AnyKind, Consensus[Any], Sequenc
     return [entry for _, entry in sorted(found, key=itemgetter(0))]
 
 
+def soft_labels(kind: AnyKind, consensuses: Sequence[Consensus[Any]]) -> list[Json]:
+    """One control's on a task. Those of a region say which it is."""
+    found: list[Json] = []
+    for consensus in consensuses:
+        region, labels = consensus.answer_set.region, kind.soft_labels(consensus)
+        found += ({**label, "region": region.id} for label in labels) if region else labels
+    return found
+
+
 def _is_overruled(gold: str | None, alternatives: Mapping[str | None, Sequence[Source]]) -> bool:
     """Whether the gold follows a model although more people gave something else."""
     backers = alternatives.get(gold, ())

@@ -8,7 +8,7 @@ from typing import Any
 
 from ls_consensus.readers.fingerprint import fields_of
 from ls_consensus.readers.infer_structure import with_structure
-from ls_consensus.records import Annotation, Control, Item, Problem, Project, Task
+from ls_consensus.records import DATE_ORDER, Annotation, Control, Item, Problem, Project, Task
 
 # The types that answer a question, about the task or about one region. All others draw regions.
 ANSWER_TYPES = frozenset(("choices", "taxonomy", "rating", "number", "datetime", "textarea"))
@@ -32,6 +32,7 @@ _MEDIA = {
     "audio": re.compile(r"\.(wav|mp3|flac|ogg|m4a|aac|opus|aiff?)(\?|$)", re.IGNORECASE),
     "video": re.compile(r"\.(mp4|webm|mov|avi|mkv)(\?|$)", re.IGNORECASE),
 }
+_DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([/-])(\d\d?)\2\d")
 _EXAMPLES = 200
 
 
@@ -136,6 +137,8 @@ def _control(name: str, seen: _ObservedItems, targets: Mapping[str, tuple[str, s
     attributes = {}
     if tag == "choices" and any(isinstance(given := v.get(tag), list) and len(given) > 1 for v in values):
         attributes["choice"] = "multiple"
+    if tag == "datetime":
+        attributes |= _date_order(str(value.get(tag)) for value in values)
     if seen.per_region:
         attributes["perregion"] = "true"
     elif tag in ANSWER_TYPES and any("item_index" in item.extra for item, _ in seen.examples):
@@ -151,6 +154,13 @@ def _control(name: str, seen: _ObservedItems, targets: Mapping[str, tuple[str, s
         per_region=seen.per_region,
         inferred=True,
     )
+
+
+def _date_order(dates: Iterable[str]) -> dict[str, str]:
+    """One order for a whole control, by the parts that cannot be a month. Else as its mark is mostly used."""
+    parts = [found for date in dates if (found := _DAY_AND_MONTH.match(date))]
+    lead = sum((int(found[1]) > 12) - (int(found[3]) > 12) for found in parts)
+    return {DATE_ORDER: "day" if lead > 0 or (not lead and parts[0][2] == "-") else "month"} if parts else {}
 
 
 def _paths(labels: Any) -> Iterator[tuple[str, ...]]:
@@ -226,6 +236,8 @@ def _summary(control: Control) -> str:
         words.append("repeated")
     if control.needs_field:
         words.append(f"asked where a task has {control.needs_field!r}")
+    if DATE_ORDER in control.attributes:
+        words.append(f"read with the {control.attributes[DATE_ORDER]} first")
     if control.per_region:
         words.append("per region")
     elif control.tag not in WHOLE_TASK_TYPES and control.data_key:

@@ -115,7 +115,7 @@ _NO_COUNTS = EditCounts(*np.zeros((4, 2, 1)))
 
 
 def _rates(counts: Floats, usual: float, columns: Ints, strength: float = _PRIOR) -> Floats:
-    """Shrunk toward the rate over all columns, and that toward the usual one. The last column is for any beyond."""
+    """Shrunk toward the rate over all columns, and that toward the usual one."""
     hits, chances = counts.take(columns, axis=1, mode="clip")
     rates: Floats = shrink(hits, chances, shrink(counts[0].sum(), counts[1].sum(), usual, strength), strength)
     return rates

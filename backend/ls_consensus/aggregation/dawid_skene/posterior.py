@@ -1,7 +1,6 @@
 """From the annotator model's scores to probabilities that hold on real crowds."""
 
-from collections.abc import Iterator, Mapping
-from itertools import repeat
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -44,15 +43,12 @@ class Posterior:
             self.probability = with_witnesses(self.candidates, self.probability, witnesses).round(9)
         return self
 
-    def places(self) -> Iterator[tuple[Self, int]]:
-        return zip(repeat(self), range(self.candidates.units))
-
     def of(self, unit: int) -> dict[Any, float]:
         """A unit's candidates and their probabilities, the likeliest first."""
         table = self.candidates
-        at = range(table.starts[unit], table.starts[unit] + table.widths[unit])
-        ranked = sorted(at, key=lambda candidate: -self.probability[candidate])
-        return {table.ratings.values[table.label[c]]: float(self.probability[c]) for c in ranked}
+        at = slice(table.starts[unit], table.starts[unit] + table.widths[unit])
+        ranked = sorted(zip((-self.probability[at]).tolist(), table.label[at].tolist(), strict=True))
+        return {table.ratings.values[label]: -minus for minus, label in ranked}
 
     def leave_one_out(self, by_votes: bool) -> Floats:
         """Whether each answer is the best label that the others gave. Ties share the credit."""

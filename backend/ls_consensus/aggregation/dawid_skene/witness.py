@@ -18,7 +18,8 @@ from ls_consensus.stats.shrinkage import shrink
 KNOWS, _PRIOR = 0.6, 3.0
 MOST_KNOWN = 0.97
 # What misleads people may mislead a model, so up to this share of its guesses follows their votes.
-MISLED_ALIKE = 0.6
+# One or two votes say little about what misleads, so with few people it is less.
+MOST_MISLED, _MISLED_BY_PEOPLE = 0.5, 0.65
 # This much of the probability stays the people's, however good the model seems.
 PEOPLE_ONLY = 0.1
 _ROUNDS = 60
@@ -26,7 +27,11 @@ _ROUNDS = 60
 
 class WitnessSkill(NamedTuple):
     knows: float
+    misled: float  # the share of its guesses that follow the people's votes
     habit: Floats  # how it guesses when left to itself; by label, with a last entry for new ones
+
+
+_NEWCOMER = WitnessSkill(KNOWS, MOST_MISLED, np.array([0.5]))
 
 
 def fit_witnesses(table: CandidateLabels, belief: Floats, weight: Floats) -> dict[str, WitnessSkill]:
@@ -35,13 +40,16 @@ def fit_witnesses(table: CandidateLabels, belief: Floats, weight: Floats) -> dic
     for model in np.flatnonzero(table.is_model).tolist():
         given = _candidates_of(table, model)
         label, right, units = table.label[given], belief[given], weight[table.unit[given]]
-        knew, (misled, free) = np.full(len(given), KNOWS), _guessing(table, given)
+        people = max(float(table.by_unit(table.people_votes)[table.unit[given]].mean()), 1)
+        misled = min(_MISLED_BY_PEOPLE * (1 - 1 / people), MOST_MISLED)
+        knew, shares = np.full(len(given), KNOWS), _vote_shares(table)[given]
         for _ in range(_ROUNDS):
             habit = sums(label, (1 - knew) * units, len(table.ratings.values) + 1) + 1
             habit /= max(habit[:-1].sum(), habit.max() + 1)
             knows = min(shrink(float(knew @ units), float(units.sum()), KNOWS, _PRIOR), MOST_KNOWN)
-            knew = knows * right / (knows * right + (1 - knows) * (misled + free * habit[label]))
-        skills[table.ratings.annotators[model]] = WitnessSkill(knows, habit)
+            guessed = misled * shares + (1 - misled) * habit[label]
+            knew = knows * right / (knows * right + (1 - knows) * guessed)
+        skills[table.ratings.annotators[model]] = WitnessSkill(knows, misled, habit)
     return skills
 
 
@@ -49,18 +57,17 @@ def with_witnesses(table: CandidateLabels, probability: Floats, skills: Mapping[
     """The people's probabilities, updated by each model's vote."""
     odds, rest = probability.copy(), 1 - table.by_unit(probability)
     for model in np.flatnonzero(table.is_model).tolist():
-        knows, habit = skills.get(table.ratings.annotators[model], (KNOWS, np.array([0.5])))
+        knows, misled, habit = skills.get(table.ratings.annotators[model], _NEWCOMER)
         given = _candidates_of(table, model)
-        misled, free = _guessing(table, given)
-        odds[given] *= 1 + knows / (1 - knows) / (misled + free * habit.take(table.label[given], mode="clip"))
+        guessed = misled * _vote_shares(table)[given] + (1 - misled) * habit.take(
+            table.label[given], mode="clip"
+        )
+        odds[given] *= 1 + knows / (1 - knows) / guessed
     return PEOPLE_ONLY * probability + (1 - PEOPLE_ONLY) * odds / (table.by_unit(odds) + rest)[table.unit]
 
 
-def _guessing(table: CandidateLabels, given: Ints) -> tuple[Floats, Floats]:
-    """The chance of guessing these candidates by being misled as people are, and of not being misled."""
-    people = np.maximum(table.by_unit(table.people_votes), 1)[table.unit[given]]
-    alike = MISLED_ALIKE * (1 - 1 / people)  # few votes say little about what misleads
-    return alike * table.people_votes[given] / people, 1 - alike
+def _vote_shares(table: CandidateLabels) -> Floats:
+    return table.people_votes / np.maximum(table.by_unit(table.people_votes), 1)[table.unit]
 
 
 def _candidates_of(table: CandidateLabels, annotator: int) -> Ints:

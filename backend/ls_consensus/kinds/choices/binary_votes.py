@@ -44,12 +44,17 @@ class SetTable:
 class BinaryVotes(SlotTable[Chosen]):
     """A slot for each node that somebody chose in an answer set, and ROOT for all the others together."""
 
-    def __init__(self, answer_sets: Sequence[AnswerSet[Chosen]], listed: Collection[Path]) -> None:
+    def __init__(
+        self, answer_sets: Sequence[AnswerSet[Chosen]], listed: Collection[Path], offered: Sequence[int] = ()
+    ) -> None:
+        """`offered` is how many options each answer set has, where tasks bring their own; 0 if unknown."""
         super().__init__(answer_sets)
         self.whole = table = SetTable(answer_sets)
         self.is_listed = np.array([node in listed for node in table.nodes])
         answer_set, node, votes = table.cells()
         exhausted = sums(answer_set[self.is_listed[node]], None, len(answer_sets)) == (len(listed) or -1)
+        self._offered = np.array(offered or [0] * len(answer_sets), dtype=float)
+        exhausted |= (self._offered > 0) & (sums(answer_set, None, len(answer_sets)) >= self._offered)
         rest = np.flatnonzero(~exhausted)
         at = np.searchsorted(answer_set, rest)
         self.answer_set, self.node = np.insert(answer_set, at, rest), np.insert(node, at, 0)
@@ -104,7 +109,9 @@ class BinaryVotes(SlotTable[Chosen]):
 
     def copies(self, in_use: int) -> Floats:
         """How many of the project's nodes each slot stands for."""
-        others = np.maximum(in_use + 1.0 - np.diff(self.starts), 1)
+        others = np.maximum(
+            np.where(self._offered > 0, self._offered, in_use) + 1.0 - np.diff(self.starts), 1
+        )
         return np.where(self.node == 0, others[self.answer_set], 1.0)
 
     def truths(self) -> dict[int, int]:

@@ -23,7 +23,8 @@ def is_tree(control: Control) -> bool:
     """Whether the editor writes this control's choices as paths."""
     if control.tag == "taxonomy" or control.is_on("allownested"):
         return True
-    return any(len(path) > 1 for path in control.paths)
+    # Without allowNested the editor does not show a config's inner choices.
+    return control.inferred and any(len(path) > 1 for path in control.paths)
 
 
 def listed_paths(control: Control) -> Sequence[Path]:
@@ -34,7 +35,8 @@ def listed_paths(control: Control) -> Sequence[Path]:
         or "apiurl" in control.attributes
     ):
         return ()
-    return control.paths or [(label,) for label in control.labels]
+    paths = control.paths or [(label,) for label in control.labels]
+    return paths if is_tree(control) else [path for path in paths if len(path) == 1]
 
 
 def paths_in(item: Item, key: str) -> list[Path]:

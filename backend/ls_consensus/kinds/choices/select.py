@@ -9,7 +9,7 @@ import numpy as np
 from ls_consensus.agreement.coefficients import unit_distances
 from ls_consensus.agreement.distances import Jaccard
 from ls_consensus.kinds.choices.binary_votes import BinaryVotes
-from ls_consensus.kinds.choices.codec import Path
+from ls_consensus.kinds.choices.codec import PATH_SEPARATOR, Path
 from ls_consensus.kinds.choices.trees import Chosen, nodes_of, settle
 from ls_consensus.slots import Consensus
 from ls_consensus.stats.arrays import Bools, Floats, Ints, sums
@@ -57,7 +57,7 @@ class SetConstraints:
             golds[at], kept[slots], close = self._settled(table, at, support, none_occurs)
             tied[slots] |= close
         disputed = (table.share > 0) & (table.share < 1)
-        return list(
+        consensuses = list(
             map(
                 Consensus,
                 table.answer_sets,
@@ -70,6 +70,11 @@ class SetConstraints:
                 ((chances, at) for at in range(len(golds))),
             )
         )
+        for slot in np.flatnonzero(~free).tolist():
+            consensuses[table.answer_set[slot]].applied |= {
+                PATH_SEPARATOR.join(table.whole.nodes[table.node[slot]])
+            }
+        return consensuses
 
     def _given(self, table: BinaryVotes, kept: Bools) -> Ints:
         """For most answer sets, a distinct answer that is plainly the gold. The others get -1."""

@@ -23,8 +23,10 @@ from ls_consensus.kinds.choices.codec import (
     paths_in,
     takes_several,
 )
+from ls_consensus.kinds.choices.dynamic_agreement import tick_agreement
+from ls_consensus.kinds.choices.offered import offered_paths, varying_options
 from ls_consensus.kinds.choices.select import TIE_MARGIN, LabelProbabilities, SetConstraints
-from ls_consensus.kinds.choices.trees import Chosen, distance, nodes_of
+from ls_consensus.kinds.choices.trees import Chosen, distance, leaves_of, nodes_of, with_parents
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.options import Options
 from ls_consensus.records import CONDITIONS, Control, Item, Json, Task, value_key
@@ -54,6 +56,8 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
         check_no_scale(control, options)
         self._key = value_key(control.tag)
         self._tree, self._several = is_tree(control), takes_several(control)
+        # There a parent is listed exactly when all its children are, so it is no opinion of its own.
+        self._parents_follow = control.tag == "choices" and control.is_on("allownested")
         limit = control.attributes.get("maxusages", "")
         self._rules = SetConstraints(
             {path: at for at, path in enumerate(listed_paths(control))},
@@ -75,14 +79,21 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
         if not paths:
             explicit = bool(own) and self._several and self._key == "choices"
             return frozenset() if explicit or self._none_is_an_answer else None
-        if not self._several and len(paths) > 1:
+        if self._parents_follow:
+            paths = leaves_of(paths)
+        if not self._several and len({path[0] for path in paths} if self._parents_follow else paths) > 1:
             raise BadAnswerError(f"The control takes one choice, not {len(paths)}")
         if paths not in self._decoded:
             self._decoded[paths] = frozenset(paths)
         return self._decoded[paths]
 
     def encode(self, consensus: Consensus[Chosen]) -> list[Json]:
-        paths = sorted(consensus.gold, key=self._rules.order)
+        gold = consensus.gold
+        if self._parents_follow:
+            gold = with_parents(
+                gold, offered_paths(self.control, consensus.answer_set.task) or self._rules.place
+            )
+        paths = sorted(gold, key=self._rules.order)
         if not paths:
             return []
         as_paths = self._tree or any(len(path) > 1 for path in paths)
@@ -90,7 +101,11 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
         return [self.item(value, id=self.item_id)]
 
     def align(self, answer_sets: Sequence[AnswerSet[Chosen]]) -> BinaryVotes:
-        return BinaryVotes(answer_sets, self._rules.place)
+        if not self.control.attributes.get("value", "").startswith("$"):
+            return BinaryVotes(answer_sets, self._rules.place)
+        return BinaryVotes(
+            answer_sets, (), [len(offered_paths(self.control, s.task) or ()) for s in answer_sets]
+        )
 
     def fit(self, table: BinaryVotes) -> SetModel:
         whole, in_use = table.whole, len(table.whole.nodes) - 1
@@ -130,6 +145,8 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
             )
 
         answer_sets = [consensus.answer_set for consensus in consensuses]
+        if options := varying_options(self.control, answer_sets):
+            return tick_agreement(answer_sets, options, self.options.seed)
         agreement = over(answer_sets)
         ticked = [each for each in answer_sets if len(each.answers) < 2 or any(each.answers.values())]
         if not self.control.inferred or len(ticked) == len(answer_sets):
@@ -169,6 +186,22 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
                 )
             )
         return slots
+
+    def soft_labels(self, consensus: Consensus[Chosen]) -> list[Json]:
+        """Each label that somebody ticked, with the probability that it applies."""
+        chances, at = consensus.alignment
+        chance, truth = chances.table.on(at, chances.chance), consensus.answer_set.truth
+        if truth is not None:
+            chance = dict.fromkeys(chance, 0.0) | dict.fromkeys(nodes_of(truth), 1.0)
+        ticks = list(map(nodes_of, consensus.answer_set.by_people))
+        return [
+            {
+                "value": PATH_SEPARATOR.join(node),
+                "votes": sum(node in ticked for ticked in ticks),
+                "probability": round(chance[node], 4),
+            }
+            for node in sorted(filter(None, chance), key=self._rules.order)
+        ]
 
     def score(self, pairs: Sequence[tuple[Chosen, Chosen]], model: SetModel) -> Floats:
         return np.array([(1 - distance(*pair), 1) for pair in pairs])

@@ -1,10 +1,10 @@
-"""One choice among several, and pairwise comparisons."""
+"""One choice among several."""
 
 import reprlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,18 +22,21 @@ from ls_consensus.agreement.summary import Agreement
 from ls_consensus.errors import BadAnswerError
 from ls_consensus.kinds.base import Kind
 from ls_consensus.kinds.choices.codec import PATH_SEPARATOR, listed_paths, paths_in
+from ls_consensus.kinds.choices.dynamic_agreement import single_agreement
 from ls_consensus.kinds.choices.export import FORMATS
+from ls_consensus.kinds.choices.offered import by_place, labels_by_place, offered_paths, varying_options
 from ls_consensus.kinds.choices.scales import Scale, find_scale
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task, value_key
-from ls_consensus.slots import AnswerSet, Consensus, Slot, SlotTable
+from ls_consensus.slots import AnswerSet, Consensus, Dispute, Slot, SlotTable
 from ls_consensus.stats.arrays import Bools, Floats, Ints
 from ls_consensus.stats.ratings import Ratings
 
 # Labels with equal votes are tied unless the model makes one this many times as likely.
 TIE_ODDS = 1.5
-_SIDES = ("left", "right")
+# Up to this many labels, the soft labels list those that nobody gave too.
+_MOST_SOFT_LABELS = 50
 
 
 @dataclass(eq=False)
@@ -45,10 +48,11 @@ class ChoiceTable(SlotTable[str]):
 class ChoiceModel(NamedTuple):
     labels: DawidSkene
     scale: Scale | None
+    by_place: bool  # whether tasks have options of their own, which the model knows by their place
 
 
 class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
-    """An answer set is one slot. A consensus's `alignment` is its batch's posterior and its place there."""
+    """An answer set is one slot. A consensus's `alignment` is the posterior, its place there and the model."""
 
     name = "choices"
     slot_name = "choice"
@@ -56,9 +60,8 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
 
     def __init__(self, control: Control, options: Options) -> None:
         super().__init__(control, options)
-        self._pairwise = control.tag == "pairwise"
         self._key = value_key(control.tag)
-        self._listed = _SIDES if self._pairwise else [label for (label,) in listed_paths(control)]
+        self._listed = [label for (label,) in listed_paths(control)]
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> str | None:
         answer = None
@@ -67,7 +70,7 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
                 continue
             given = item.value.get("choices")
             plain = type(given) is list and len(given) == 1 and type(given[0]) is str
-            label = given[0] or None if plain and not self._pairwise else self._label(item)  # type: ignore[index]
+            label = given[0] or None if plain else self._label(item)  # type: ignore[index]
             if answer is None:
                 answer = label
             elif label not in (None, answer):
@@ -76,21 +79,26 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
         return answer
 
     def encode(self, consensus: Consensus[str]) -> list[Json]:
-        value = {self._key: consensus.gold if self._pairwise else [consensus.gold]}
-        return [self.item(value, id=self.item_id)]
+        return [self.item({self._key: [consensus.gold]}, id=self.item_id)]
 
     def align(self, answer_sets: Sequence[AnswerSet[str]]) -> ChoiceTable:
         return ChoiceTable(answer_sets, Ratings.of([answer_set.answers for answer_set in answer_sets]))
 
     def fit(self, table: ChoiceTable) -> ChoiceModel:
-        truths = {at: s.truth for at, s in enumerate(table.answer_sets) if s.truth is not None}
-        keys, drafts = [s.key for s in table.answer_sets], drafts_by_row(table.answer_sets)
-        labels, _ = table.fitted = fit_labels(table.ratings, keys, truths, drafts=drafts)
-        return ChoiceModel(labels, find_scale(self.control, self.options, labels.labels))
+        options = varying_options(self.control, table.answer_sets)
+        # Where tasks mostly share their labels, people's confusions between those are worth learning.
+        own_options = bool(options and len(set(chain.from_iterable(options))) > 2 * max(map(len, options)))
+        coded = self._by_place(table) if own_options else table
+        truths = {at: s.truth for at, s in enumerate(coded.answer_sets) if s.truth is not None}
+        keys, drafts = [s.key for s in coded.answer_sets], drafts_by_row(coded.answer_sets)
+        labels, _ = table.fitted = fit_labels(coded.ratings, keys, truths, drafts=drafts)
+        scale = None if own_options else find_scale(self.control, self.options, labels.labels)
+        return ChoiceModel(labels, scale, own_options)
 
     def predict(self, table: ChoiceTable, model: ChoiceModel) -> Posterior:
         if table.fitted and table.fitted[0] is model.labels:
             return table.fitted[1]
+        table = self._by_place(table) if model.by_place else table
         keys = [answer_set.key for answer_set in table.answer_sets]
         return model.labels.judge(table.ratings, keys, drafts_by_row(table.answer_sets))
 
@@ -101,21 +109,28 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
         best, tied = self._choose(probabilities, model.scale)
         sizes, votes = candidates.ratings.sizes, candidates.votes
         alike = candidates.by_unit(votes * (votes - 1)) / np.maximum(sizes * (sizes - 1), 1)
+        golds = list(map(candidates.ratings.values.__getitem__, candidates.label[best].tolist()))
+        if model.by_place:
+            golds = [
+                labels_by_place(self.control, s)[at] for s, at in zip(table.answer_sets, golds, strict=True)
+            ]
         consensuses = map(
             Consensus,
             table.answer_sets,
-            map(candidates.ratings.values.__getitem__, candidates.label[best].tolist()),
+            golds,
             (1 - probabilities.probability[best]).round(9).tolist(),
             np.where(sizes > 1, alike, np.array(None)).tolist(),
             repeat(1),
             (votes[best] < sizes).astype(int).tolist(),
             tied.tolist(),
-            probabilities.places(),
+            zip(repeat(probabilities), range(len(golds)), repeat(model)),
         )
-        return [c.as_chosen(str) if c.answer_set.choices else c for c in consensuses]
+        return [self._as_chosen(c) if c.answer_set.choices else c for c in consensuses]
 
     def agreement(self, consensuses: Sequence[Consensus[str]]) -> Agreement:
         answer_sets = [consensus.answer_set for consensus in consensuses]
+        if options := varying_options(self.control, answer_sets):
+            return single_agreement(answer_sets, options, self.options.seed)
         seen = set(chain.from_iterable(answer_set.answers.values() for answer_set in answer_sets))
         scale = find_scale(self.control, self.options, seen)
         labels = self._in_order(seen, scale)
@@ -130,8 +145,7 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
         return with_skew_note(with_labels(agreement, ratings, labels), ratings, labels)
 
     def slots(self, consensus: Consensus[str]) -> list[Slot]:
-        posterior, unit = consensus.alignment
-        detail = {"probabilities": posterior.of(unit)}
+        detail = {"probabilities": self._probabilities(consensus)}
         right = 1 - consensus.expected_error
         return [
             Slot(
@@ -142,6 +156,23 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
                 consensus.tied,
                 detail,
             )
+        ]
+
+    def disputes(self, consensus: Consensus[str], slots: Sequence[Slot] = ()) -> list[Dispute]:
+        found = super().disputes(consensus, slots)
+        return [dispute._replace(other=self._labels(consensus)) for dispute in found]
+
+    def soft_labels(self, consensus: Consensus[str]) -> list[Json]:
+        settled = consensus.applied or consensus.answer_set.truth is not None
+        chances = {consensus.final: 1.0} if settled else self._probabilities(consensus)
+        votes, labels = consensus.answer_set.by_people, self._labels(consensus)
+        others = (
+            [label for label in labels if label not in chances] if len(labels) <= _MOST_SOFT_LABELS else []
+        )
+        rest = max(1 - sum(chances.values()), 0) / max(len(others), 1)
+        return [
+            {"value": label, "votes": votes.count(label), "probability": round(chances.get(label, rest), 4)}
+            for label in dict.fromkeys([*chances, *votes, *others])
         ]
 
     def score(self, pairs: Sequence[tuple[str, str]], model: ChoiceModel) -> Floats:
@@ -157,11 +188,29 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
         labels = [PATH_SEPARATOR.join(path) for path in paths_in(item, self._key)]
         if len(labels) > 1:
             raise BadAnswerError(f"The control takes one choice, not {reprlib.repr(labels)}")
-        if self._pairwise and labels in ([], ["none"]):
-            return None
-        if self._pairwise and labels[0] not in _SIDES:
-            raise BadAnswerError(f"A comparison is 'left' or 'right', not {reprlib.repr(labels[0])}")
         return labels[0] if labels else None
+
+    def _by_place(self, table: ChoiceTable) -> ChoiceTable:
+        return self.align([by_place(s, labels_by_place(self.control, s)) for s in table.answer_sets])
+
+    def _labels(self, consensus: Consensus[str]) -> Sequence[str]:
+        """Those that the task offers. Without a config, those that the project uses."""
+        offered = offered_paths(self.control, consensus.answer_set.task)
+        if offered is not None:
+            return [path[0] for path in offered]
+        model: ChoiceModel = consensus.alignment[2]
+        return self._listed or (() if model.by_place else model.labels.labels)
+
+    def _probabilities(self, consensus: Consensus[str]) -> dict[str, float]:
+        posterior, unit, model = consensus.alignment
+        chances: dict[Any, float] = posterior.of(unit)
+        if not model.by_place:
+            return chances
+        labels = labels_by_place(self.control, consensus.answer_set)
+        return {labels[at]: chance for at, chance in chances.items() if at < len(labels)}
+
+    def _as_chosen(self, consensus: Consensus[str]) -> Consensus[str]:
+        return consensus.as_chosen(str, lambda label: label if label in self._labels(consensus) else None)
 
     def _in_order(self, seen: Collection[str], scale: Scale | None) -> list[str]:
         return list(dict.fromkeys(chain(scale.positions if scale else (), self._listed, sorted(seen))))

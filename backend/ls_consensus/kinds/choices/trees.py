@@ -18,6 +18,24 @@ def nodes_of(chosen: Chosen) -> Chosen:
     return frozenset(path[:depth] for path in chosen for depth in range(1, len(path) + 1))
 
 
+def leaves_of(paths: Sequence[Path]) -> tuple[Path, ...]:
+    """Without those that are an ancestor of another."""
+    inner = {path[:depth] for path in paths for depth in range(1, len(path))}
+    return tuple(path for path in paths if path not in inner)
+
+
+def with_parents(chosen: Chosen, listed: Iterable[Path]) -> Chosen:
+    """Adds each parent whose listed children are all chosen, as the editor does."""
+    children: dict[Path, set[Path]] = {}
+    for path in listed:
+        children.setdefault(path[:-1], set()).add(path)
+    full = set(chosen)
+    for node in sorted(nodes_of(chosen) & children.keys(), key=len, reverse=True):
+        if children[node] <= full:
+            full.add(node)
+    return frozenset(full)
+
+
 def distance(one: Chosen, other: Chosen) -> float:
     """Jaccard's distance between two answers' nodes, so that a shared ancestor earns part credit."""
     if one == other:

@@ -22,7 +22,7 @@ from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.numbers.scales import scale_for
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
-from ls_consensus.slots import AnswerSet, Consensus, Slot, SlotTable
+from ls_consensus.slots import AnswerSet, Consensus, Dispute, Slot, SlotTable
 from ls_consensus.stats.arrays import Floats
 
 # With more distinct values than this, figures for each value would be noise.
@@ -111,7 +111,7 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
             (answers.low < answers.high).astype(int).tolist(),
             estimate.tied.tolist(),
         )
-        return [c.as_chosen(self._show) if c.answer_set.choices else c for c in consensuses]
+        return [c.as_chosen(self._show, self._typed) if c.answer_set.choices else c for c in consensuses]
 
     def agreement(self, consensuses: Sequence[Consensus[float]]) -> Agreement:
         answer_sets = [consensus.answer_set for consensus in consensuses]
@@ -138,6 +138,27 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
             Slot(votes, self._show(consensus.gold), right, bool(consensus.disputed), consensus.tied, detail)
         ]
 
+    def disputes(self, consensus: Consensus[float], slots: Sequence[Slot] = ()) -> list[Dispute]:
+        found = super().disputes(consensus, slots)
+        return [
+            dispute._replace(other="text" if self.control.tag == "datetime" else "number")
+            for dispute in found
+        ]
+
+    def soft_labels(self, consensus: Consensus[float]) -> list[Json]:
+        """The probabilities are the shares of people's votes."""
+        votes = consensus.answer_set.by_people
+        settled = consensus.applied or consensus.answer_set.truth is not None
+        pool = [consensus.final] if settled else votes
+        return [
+            {
+                "value": self._scale.write(value),
+                "votes": votes.count(value),
+                "probability": round(pool.count(value) / len(pool), 4),
+            }
+            for value in sorted({*votes, *pool})
+        ]
+
     def score(self, pairs: Sequence[tuple[float, float]], model: NumberModel) -> Floats:
         values = np.array(pairs, dtype=float)
         return _score_rows(np.abs(values[:, 0] - values[:, 1]), self._span(model, np.abs(values).max(axis=1)))
@@ -155,6 +176,16 @@ class NumbersKind(Kind[float, NumberTable, NumberModel]):
         if self.options.choice_method == "majority":
             return self.align(answer_sets).answers
         return numeric_answers(answer_sets, model.care)
+
+    def _typed(self, text: str) -> float | None:
+        """A reviewer's own value, if the control takes it."""
+        try:
+            value = self._scale.read(text)
+        except BadAnswerError:
+            return None
+        return (
+            value if value is not None and self._scale.allowed(np.array([value]), False)[0] == value else None
+        )
 
     def _show(self, value: float) -> str:
         return str(self._scale.write(value))

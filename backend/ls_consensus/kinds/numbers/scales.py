@@ -11,8 +11,8 @@ from typing import Any, Self
 import numpy as np
 
 from ls_consensus.errors import BadAnswerError
-from ls_consensus.kinds.dates import parse_date
-from ls_consensus.records import Control
+from ls_consensus.kinds.dates import format_date, parse_date
+from ls_consensus.records import DATE_ORDER, Control
 from ls_consensus.stats.arrays import Floats
 
 # Differences of larger numbers could not be squared and summed.
@@ -21,11 +21,15 @@ _MAX_DECIMALS = 15
 _DEFAULT_STARS = 5
 _MAX_LISTED_STARS = 100
 _ISO_PARTS = ("%Y-%m", "%Y", "%H:%M", "%H:%M:%S")
-_GUESSED = tuple(
-    date + time
-    for date in ("%d.%m.%Y", "%Y/%m/%d", "%m/%d/%Y", "%d/%m/%Y", "%d-%m-%Y", "%d %B %Y", "%B %d, %Y")
-    for time in ("", " %H:%M")
-)
+_PLAIN_DATES = ("%d.%m.%Y", "%d.%m.%y", "%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y")
+_GUESSED = {
+    first: tuple(
+        date + time
+        for date in (*_PLAIN_DATES, *(mark.join([*order, year]) for mark in "/-" for year in ("%Y", "%y")))
+        for time in ("", " %H:%M", " %H:%M:%S", ", %I:%M:%S %p")
+    )
+    for first, order in (("day", ("%d", "%m")), ("month", ("%m", "%d")))
+}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # A time with no date is parsed as one of 1 January 1900.
 _TIMES_DAY = (_EPOCH - datetime(1900, 1, 1, tzinfo=UTC)).days
@@ -104,7 +108,7 @@ class RatingScale(NumberScale):
     def read(self, given: Any) -> float | None:
         """A second click on a star clears the rating to 0."""
         value = super().read(given)
-        return None if value == 0 and self.low == 1 else value
+        return None if value == 0 else value
 
 
 class DateValue(float):
@@ -128,9 +132,9 @@ class DateScale(NumberScale):
     def __init__(self, control: Control) -> None:
         only = control.attributes.get("only", "").strip().lower()
         self._format = "" if only == "time" else control.attributes.get("format", "")
-        self._guess = control.inferred
+        self._guess = control.attributes.get(DATE_ORDER, "month") if control.inferred else ""
         self.step = 0.0
-        low, high = (_moment(control.attributes.get(end, ""), "", False) for end in ("min", "max"))
+        low, high = (_moment(control.attributes.get(end, ""), "", "") for end in ("min", "max"))
         self.low, self.high = -math.inf if low is None else low, math.inf if high is None else high
 
     def assumed_span(self, magnitude: Floats) -> Floats:
@@ -174,11 +178,14 @@ def _number(given: Any, otherwise: float) -> float:
 
 
 @lru_cache(maxsize=4096)
-def _moment(text: str, layout: str, guess: bool) -> DateValue | None:
-    """The text is put into the config's format where it came in another."""
+def _moment(text: str, layout: str, guess: str) -> DateValue | None:
+    """The text is put into the config's format where it came in another.
+
+    Without a config, `guess` says whether a date such as 03/04/2024 has the "day" or the "month" first.
+    """
     if layout and (moment := parse_date(text, layout)):
         return DateValue.of(moment, text)
-    for other in ("", *_ISO_PARTS, *(_GUESSED if guess else ())):
+    for other in ("", *_ISO_PARTS, *_GUESSED.get(guess, ())):
         if moment := parse_date(text, other):
-            return DateValue.of(moment, moment.strftime(layout) if layout and len(text) > 7 else text)
+            return DateValue.of(moment, format_date(moment, layout) if layout and len(text) > 7 else text)
     return None
