@@ -63,7 +63,7 @@ class ControlResult:
         """Among people alone."""
         people = self.by_people
         agreement = project_agreement(self.kind, people.model, people.consensuses, self.project_votes)
-        return self.kind.with_findings(with_draft_note(agreement, people.consensuses), self.consensuses)
+        return self.kind.with_findings(with_draft_note(agreement, people.consensuses), people.consensuses)
 
     @property
     def headlines(self) -> dict[str, Figure]:

@@ -326,7 +326,7 @@ class Kind(ABC, Generic[A, T, M]):
         return []
 
     def with_findings(self, agreement: Agreement, consensuses: Sequence[Consensus[A]]) -> Agreement:
-        """With further details and notes on what the gold shows, such as win rates.
+        """With further details and notes on what the people's gold shows, such as win rates.
 
         Args:
             agreement: The control's.

@@ -137,7 +137,7 @@ def test_a_wrong_shape_is_listed_and_left_out(bad):
 
 def test_pairwise():
     result = analyzed("pairwise", [["left", "right", "right"], ["left", "none", "up"]], config("Pairwise"))
-    assert golds(result) == ["right", "left"]
+    assert golds(result) == ["right", None]
     assert codes(result) == ["bad_annotation"]
 
 

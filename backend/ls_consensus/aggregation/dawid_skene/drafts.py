@@ -23,8 +23,8 @@ CAUGHT, SPOILT, MENDED, DRAFT_ACCURACY, _PRIOR = 0.5, 0.04, 0.85, 0.75, 8.0
 _SPOILT_PRIOR = 25.0
 # A draft that nobody edits looks perfect whether it is or not.
 MAX_DRAFT_ACCURACY = 0.9
-# What leaving a draft alone is worth wherever plain votes are counted.
-KEPT_VOTE = 0.2
+# What leaving a draft alone is worth wherever plain votes are counted. Four who do are worth twice this.
+KEPT_VOTE = 0.25
 
 
 def drafts_by_row(answer_sets: Sequence[AnswerSet[Any]]) -> Drafts:
@@ -68,9 +68,8 @@ class DraftedAnswers:
 
     def votes(self) -> Floats:
         """Each candidate's votes, of which those that left a draft alone count for less."""
-        return self.table.people_votes - (1 - KEPT_VOTE) * sums(
-            self._given[self.kept], None, len(self.table.unit)
-        )
+        kept = sums(self._given[self.kept], None, len(self.table.unit))
+        return self.table.people_votes - kept + KEPT_VOTE * np.sqrt(kept)
 
     def count(self, belief: Floats, weight: Floats, person: Ints) -> EditCounts:
         """`belief` is each candidate's probability times its unit's `weight`."""

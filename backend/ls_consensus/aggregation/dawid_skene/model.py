@@ -126,7 +126,7 @@ class DawidSkene:
         """One more than each label given, by unit and annotator; 0 for one that was not counted."""
         keys = self.ratings.unit * (len(self._people) + 1) + self.ratings.annotator
         order = np.argsort(keys, kind="stable")
-        given = self.ratings.value + 1.0
+        given = self.ratings.value.astype(float) + 1
         given[self.uncounted] = 0
         return keys[order], given[order]
 

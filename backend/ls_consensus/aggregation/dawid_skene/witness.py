@@ -22,7 +22,7 @@ MOST_KNOWN = 0.97
 MOST_MISLED, _MISLED_BY_PEOPLE = 0.5, 0.65
 # This much of the probability stays the people's, however good the model seems.
 PEOPLE_ONLY = 0.1
-_ROUNDS = 60
+_ROUNDS, _CLEAR_LEAD, _MIN_UNITS = 60, 2.0, 30
 
 
 class WitnessSkill(NamedTuple):
@@ -49,6 +49,9 @@ def fit_witnesses(table: CandidateLabels, belief: Floats, weight: Floats) -> dic
             knows = min(shrink(float(knew @ units), float(units.sum()), KNOWS, _PRIOR), MOST_KNOWN)
             guessed = misled * shares + (1 - misled) * habit[label]
             knew = knows * right / (knows * right + (1 - knows) * guessed)
+        # The log likelihood ratio against pure guessing. A model that shows no skill must not break ties.
+        lead = np.log(1 - knows + knows * right / guessed) @ units
+        knows *= bool(lead > _CLEAR_LEAD or len(given) < _MIN_UNITS)
         skills[table.ratings.annotators[model]] = WitnessSkill(knows, misled, habit)
     return skills
 

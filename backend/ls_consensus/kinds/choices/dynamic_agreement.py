@@ -31,7 +31,7 @@ Ticks = tuple[Path, RecordId, Mapping[str, int]]  # an option on a task, and eac
 def single_agreement(
     answer_sets: Sequence[AnswerSet[str]], options: Sequence[list[Path]], seed: int
 ) -> Agreement:
-    """Tasks are alike if they offer the same options, or else as many, which are then known by their place."""
+    """Tasks are alike if they offer the same options, or else as many, then known by their place."""
     sharing = Counter(map(frozenset, options))
     strata: list[tuple[int, frozenset[Path] | None]] = []
     placed = []

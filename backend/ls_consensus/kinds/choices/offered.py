@@ -15,7 +15,7 @@ _STEP = regex.compile(r"[^$.\[\]]+")
 
 
 def offered_paths(control: Control, task: Task) -> list[Path] | None:
-    """What the editor showed, in order. None unless the control takes options from the task, and finds them."""
+    """What the editor showed, in order. None unless the control finds options in the task."""
     field = control.attributes.get("value", "").strip()
     if not field.startswith("$"):
         return None

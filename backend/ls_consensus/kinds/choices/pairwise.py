@@ -119,7 +119,7 @@ def _notes(rates: Sequence[Json], fields: Any, consensuses: Sequence[Consensus[s
             if fields
             else "by side (--systems names the fields with the systems)"
         )
-        yield f"Win rates of the gold {by}, with 95% intervals and a tie as half: {listed}{more}."
+        yield f"Win rates {by}, with 95% intervals and a tie as half: {listed}{more}."
     if neither := sum(answer == NEITHER for c in consensuses for answer in c.answer_set.answers.values()):
         yield f"Picking neither side counts as the answer “no preference”, which {neither:,} answers gave."
 

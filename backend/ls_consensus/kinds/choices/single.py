@@ -52,7 +52,7 @@ class ChoiceModel(NamedTuple):
 
 
 class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
-    """An answer set is one slot. A consensus's `alignment` is the posterior, its place there and the model."""
+    """An answer set is one slot. A consensus's `alignment` is the posterior, its place and the model."""
 
     name = "choices"
     slot_name = "choice"

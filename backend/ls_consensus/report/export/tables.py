@@ -69,5 +69,5 @@ def _rows(result: Result, tasks: Sequence[TaskResult], soft: bool) -> Iterator[J
                 control.name: _plain(control, items) if is_answered(task, control, controls) else None
                 for control in controls
             },
-            **({"soft_labels": task.to_json().get("soft_labels", {})} if soft else {}),
+            **({"soft_labels": task.soft_labels} if soft else {}),
         }
