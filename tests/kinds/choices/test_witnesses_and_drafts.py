@@ -55,7 +55,7 @@ def sim(request):
 
 
 def test_a_strong_model_helps_and_a_useless_one_neither_harms_nor_reassures(sim):
-    people = {"ana": sim.answers(0.85), "bo": sim.answers(0.7)}
+    people = {"ana": sim.answers(0.75), "bo": sim.answers(0.65), "cy": sim.answers(0.55)}
     alone, doubt = sim.error(people), sim.expected_error()
     assert sim.error({**people, MODEL: sim.answers(0.93)}) < 0.6 * alone
     assert sim.error({**people, MODEL: sim.answers(0)}) < alone + 0.005
