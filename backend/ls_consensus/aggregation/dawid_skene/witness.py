@@ -22,7 +22,9 @@ MOST_KNOWN = 0.97
 MOST_MISLED, _MISLED_BY_PEOPLE = 0.5, 0.65
 # This much of the probability stays the people's, however good the model seems.
 PEOPLE_ONLY = 0.1
-_ROUNDS, _CLEAR_LEAD, _MIN_UNITS = 60, 2.0, 30
+# On this many units, a model must beat chance by this many standard errors, or it may not even break ties.
+_MIN_UNITS, _CLEAR = 30, 2.0
+_ROUNDS = 60
 
 
 class WitnessSkill(NamedTuple):
@@ -49,9 +51,7 @@ def fit_witnesses(table: CandidateLabels, belief: Floats, weight: Floats) -> dic
             knows = min(shrink(float(knew @ units), float(units.sum()), KNOWS, _PRIOR), MOST_KNOWN)
             guessed = misled * shares + (1 - misled) * habit[label]
             knew = knows * right / (knows * right + (1 - knows) * guessed)
-        # The log likelihood ratio against pure guessing. A model that shows no skill must not break ties.
-        lead = np.log(1 - knows + knows * right / guessed) @ units
-        knows *= bool(lead > _CLEAR_LEAD or len(given) < _MIN_UNITS)
+        knows *= len(given) < _MIN_UNITS or _beats_chance(table, belief, given, weight)
         skills[table.ratings.annotators[model]] = WitnessSkill(knows, misled, habit)
     return skills
 
@@ -67,6 +67,15 @@ def with_witnesses(table: CandidateLabels, probability: Floats, skills: Mapping[
         )
         odds[given] *= 1 + knows / (1 - knows) / guessed
     return PEOPLE_ONLY * probability + (1 - PEOPLE_ONLY) * odds / (table.by_unit(odds) + rest)[table.unit]
+
+
+def _beats_chance(table: CandidateLabels, belief: Floats, given: Ints, weight: Floats) -> bool:
+    """Whether people believe its labels more than they would if those were dealt to its units at random."""
+    own, width = np.zeros(table.units), len(table.ratings.values)
+    units = own[table.unit[given]] = weight[table.unit[given]]
+    usual = sums(table.label, belief * own[table.unit], width) / units.sum()
+    lead = (belief[given] - usual[table.label[given]]) * units
+    return bool(lead.sum() > _CLEAR * np.sqrt(np.square(lead / units) @ units))
 
 
 def _vote_shares(table: CandidateLabels) -> Floats:
