@@ -87,11 +87,13 @@ def ranked_disputes(consensuses: Iterable[tuple[AnyKind, Consensus[Any], Sequenc
 
 
 def soft_labels(kind: AnyKind, consensuses: Sequence[Consensus[Any]]) -> list[Json]:
-    """One control's on a task. Those of a region say which it is."""
+    """One control's on a task. Those of a region or of a repeated control say where they belong."""
     found: list[Json] = []
     for consensus in consensuses:
-        region, labels = consensus.answer_set.region, kind.soft_labels(consensus)
-        found += ({**label, "region": region.id} for label in labels) if region else labels
+        region, repeat = consensus.answer_set.region, consensus.answer_set.repeat
+        where = {"region": id_in(region.id, repeat)} if region else {}
+        where |= place_of_repeat(kind.control, repeat) if repeat else {}
+        found += (label | where for label in kind.soft_labels(consensus))
     return found
 
 

@@ -81,7 +81,7 @@ def _listed(control: Control, data: Mapping[str, Any], outer: Repeat = ()) -> It
     levels = [*control.repeaters, *([(ITEM, _list_path(control))] if control.is_on("peritem") else [])]
     if len(outer) == len(levels):
         yield outer
-    elif isinstance(entries := _look_up(data, levels[len(outer)][1], outer), list):
+    elif isinstance(entries := value_at(data, levels[len(outer)][1], outer), list):
         for index in range(len(entries)):
             yield from _listed(control, data, (*outer, (levels[len(outer)][0], index)))
 
@@ -94,14 +94,14 @@ def _entry_task(control: Control, task: Task, repeat: Repeat) -> Task:
     """With the entry's own content in the target's field, and any options that it lists for the control."""
     if not control.repeaters:
         return task
-    shown = _look_up(task.data, control.target_attributes.get("value") or _list_path(control), repeat)
+    shown = value_at(task.data, control.target_attributes.get("value") or _list_path(control), repeat)
     data = {**task.data, control.data_key or "": shown}
     if (options := control.attributes.get("value", "")).startswith("$"):
-        data[options[1:]] = _look_up(task.data, options, repeat)
+        data[options[1:]] = value_at(task.data, options, repeat)
     return task._replace(data=data)
 
 
-def _look_up(data: Any, path: str, repeat: Repeat) -> Any:
+def value_at(data: Any, path: str, repeat: Repeat = ()) -> Any:
     """The value at a path such as "$turns[{{idx}}].text", or None."""
     for step in _STEP.findall(expanded(path, repeat)):
         if isinstance(data, list) and step.isdecimal() and int(step) < len(data):

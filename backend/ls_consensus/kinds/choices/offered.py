@@ -5,13 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import regex
-
 from ls_consensus.kinds.choices.codec import MAX_DEPTH, Path, is_tree
+from ls_consensus.kinds.repeats import value_at
 from ls_consensus.records import Control, Task
 from ls_consensus.slots import AnswerSet
-
-_STEP = regex.compile(r"[^$.\[\]]+")
 
 
 def offered_paths(control: Control, task: Task) -> list[Path] | None:
@@ -19,12 +16,8 @@ def offered_paths(control: Control, task: Task) -> list[Path] | None:
     field = control.attributes.get("value", "").strip()
     if not field.startswith("$"):
         return None
-    entries: Any = task.data
-    for step in _STEP.findall(field):
-        if isinstance(entries, list) and step.isdecimal() and int(step) < len(entries):
-            entries = entries[int(step)]
-        else:
-            entries = _parsed(entries.get(step)) if isinstance(entries, Mapping) else None
+    # A Repeater's copy has its own options under the whole path.
+    entries = _parsed(task.data.get(field[1:]) or value_at(task.data, field))
     if not isinstance(entries, list):
         return None
     nested = is_tree(control)
