@@ -24,6 +24,9 @@ class VoteRules:
     messages: VoteMessages
 
     def task_votes(self, task: Task, problems: list[Problem]) -> TaskVotes:
+        if not (task.meta or self.excluded or self.reviewers) and _all_are_votes(task.annotations):
+            return TaskVotes(task, _by_arrival(task.annotations))
+
         def report(code: str, message: str) -> None:
             problems.append(Problem(code, message, task.id))
 
@@ -70,9 +73,7 @@ class VoteRules:
             if annotation.updated_by not in (None, annotation.annotator) and annotation is not pick:
                 report("edited_annotation", words.edited(annotation))
 
-        votes = tuple(latest.values())
-        if all(vote.created_at is not None for vote in votes):
-            votes = tuple(sorted(votes, key=lambda vote: (vote.created_at, _serial(vote))))
+        votes = _by_arrival(tuple(latest.values()))
         passed = 0
         if len(votes) < len(theirs):
             seen = {annotation.annotator for annotation in theirs}
@@ -91,6 +92,24 @@ class VoteRules:
         if self.trust_marks and len(marked) == 1:
             return marked[0], "ground_truth"
         return None, "votes"
+
+
+def _all_are_votes(annotations: Sequence[Annotation]) -> bool:
+    """Whether no row of the table but the last can apply, as on most tasks. It only saves time."""
+    people = set()
+    for a in annotations:
+        if a.skipped or a.rejected or a.ground_truth or a.parent_model or a.parent_annotation is not None:
+            return False
+        if a.updated_by not in (None, a.annotator) or marks.role_of(a.items):
+            return False
+        people.add(a.annotator)
+    return len(people) == len(annotations)
+
+
+def _by_arrival(votes: tuple[Annotation, ...]) -> tuple[Annotation, ...]:
+    if None in [vote.created_at for vote in votes]:
+        return votes
+    return tuple(sorted(votes, key=lambda vote: (vote.created_at, _serial(vote))))
 
 
 def _by_people(task: Task) -> list[Annotation]:

@@ -71,13 +71,25 @@ def consolidated(kind: AnyKind, model: Any, histories: Sequence[History]) -> lis
 
 
 def last_changes(kind: AnyKind, model: Any, tasks: Sequence[Consensuses], order: Order) -> list[float]:
-    """How far the last answer moved each task's gold. A first answer moves nothing."""
-    earlier = consolidated(kind, model, [history_of(now, order).until(-1) for now in tasks])
+    """How far the last answer moved each task's gold. A first answer moves nothing, nor does an equal one."""
+    varied = {at: now for at, now in enumerate(tasks) if len(now) > 1 or not _is_unanimous(now[0])}
+    earlier = consolidated(kind, model, [history_of(now, order).until(-1) for now in varied.values()])
     golds = {c.answer_set.key: c.gold for before in earlier for c in before}
-    moved = [[c for c in now if c.answer_set.key in golds] for now in tasks]
-    pairs = [(golds[c.answer_set.key], c.gold) for now in moved for c in now]
-    errors = iter(kind.errors(pairs, model).tolist())
-    return [_by_size([(next(errors), c) for c in now]) or 0.0 for now in moved]
+    moved = {at: [c for c in now if c.answer_set.key in golds] for at, now in varied.items()}
+    errors = iter(
+        kind.errors(
+            [(golds[c.answer_set.key], c.gold) for now in moved.values() for c in now], model
+        ).tolist()
+    )
+    changes = [0.0] * len(tasks)
+    for at, now in moved.items():
+        changes[at] = _by_size([(next(errors), c) for c in now]) or 0.0
+    return changes
+
+
+def _is_unanimous(consensus: Consensus[Any]) -> bool:
+    answers = list(consensus.answer_set.answers.values())
+    return not consensus.disputed and answers.count(consensus.gold) == len(answers)
 
 
 def _by_size(values: Sequence[tuple[float, Consensus[Any]]]) -> float | None:

@@ -54,7 +54,8 @@ class StoppingRule:
         for (task, own), change in zip(undecided.items(), changes, strict=True):
             belief = belief_of(own)
             # Where several people passed a control over, the next one may well do so too.
-            answer_rate = min(1.0, (len(people_of(own)) + 1) / len(order[task]))
+            people = len(people_of(own)) if self._kind.options.models else belief.answers
+            answer_rate = min(1.0, (people + 1) / len(order[task]))
             states.append(PolicyState(belief, change, rooms[task], answer_rate))
         return dict(zip(undecided, self._policy.plans(states), strict=True))
 
