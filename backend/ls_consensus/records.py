@@ -18,6 +18,8 @@ NOTHING: Mapping[str, Any] = {}
 CONDITIONS = ("visiblewhen", "whentagname", "whenchoicevalue", "whenlabelvalue")
 # Of an inferred DateTime: whether its dates have the "day" or the "month" first.
 DATE_ORDER = "dateorder"
+# Of a Ranker: the bucket in which its items start.
+DEFAULT_BUCKET = "defaultbucket"
 
 
 def value_key(tag: str) -> str:

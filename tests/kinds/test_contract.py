@@ -23,6 +23,7 @@ HEADLINES = {
     "text": ["word_agreement", "char_agreement", "alpha"],
     "choices": ["alpha", "percent", "cohen_kappa", "fleiss_kappa", "gwet_ac"],
     "numbers": ["alpha", "percent", "cohen_kappa", "fleiss_kappa", "gwet_ac"],
+    "ranking": ["alpha", "kendall_tau"],
     "spans": ["f1", "f1_overlap", "alpha_u", "token_kappa", "pooled_kappa"],
     "regions": ["f1", "iou", "alpha"],
 }
@@ -100,6 +101,12 @@ SPANS = [
     [span(0, 11, "A"), span(28, 33, "B")],
 ]
 SEGMENTS = [[segment(1, 4, "A"), segment(6, 9, "B")], [segment(1.2, 4, "A")], [segment(1, 4.4, "B")]]
+ORDERS = "bacd", "abcd", "badc"
+BUCKETS = '<Bucket name="keep"/><Bucket name="drop"/>'
+SORTED = [
+    {"_": [], "keep": list(keep), "drop": list(drop)}
+    for keep, drop in (("ab", "c"), ("ba", "c"), ("abc", ""))
+]
 CASES = {
     "transcript": Case("text", "TextArea", each("text", ["Ab, cd ef."], ["ab cx ef"], ["Ab cy", "ef gh"])),
     "choice": Case("choices", "Choices", each("choices", ["A"], ["B"], ["C"]), "", CHOICES),
@@ -113,6 +120,10 @@ CASES = {
     "date": Case(
         "numbers", "DateTime", each("datetime", "2020-02-28", "2020-03-01", "2021-01-01"), 'only="date"'
     ),
+    "order": Case(
+        "ranking", "Ranker", each("ranker", *({"answer": list(ids)} for ids in ORDERS)), "", "", "List"
+    ),
+    "buckets": Case("ranking", "Ranker", each("ranker", *SORTED), "", BUCKETS, "List"),
     "spans": Case("spans", "Labels", SPANS, "", LABELS),
     "segments": Case("regions", "Labels", SEGMENTS, "", LABELS, "Audio"),
     "boxes": Case("regions", "RectangleLabels", shapes("rectanglelabels", box), "", LABELS, "Image"),

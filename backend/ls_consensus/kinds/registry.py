@@ -34,6 +34,8 @@ KINDS = {
     "text": Registration("ls_consensus.kinds.text.kind", "TextKind", ("textarea",)),
     "spans": Registration("ls_consensus.kinds.spans.kind", "SpansKind", _SPAN_TAGS, has_regions=True),
     "regions": Registration("ls_consensus.kinds.regions.kind", "RegionsKind", _REGION_TAGS, has_regions=True),
+    "ranking": Registration("ls_consensus.kinds.ranking.kind", "RankingKind", ("ranker",)),
+    "chat": Registration("ls_consensus.kinds.chat.kind", "ChatKind", ("chatmessage",), has_regions=True),
     "region_text": Registration("ls_consensus.kinds.region_text.kind", "RegionTextKind"),
 }
 # Plain Labels mean whatever their target allows.

@@ -10,7 +10,7 @@ from defusedxml.ElementTree import fromstring
 from ls_consensus.errors import InputError, LimitError
 from ls_consensus.readers.limits import MAX_CONFIG_BYTES, MAX_DEPTH, MIB
 from ls_consensus.readers.structure import Structure
-from ls_consensus.records import CONDITIONS, Control
+from ls_consensus.records import CONDITIONS, DEFAULT_BUCKET, Control
 
 _FIELD = regex.compile(r"\$([\w-]+)")
 # These name a target too, but give no result.
@@ -23,6 +23,7 @@ def parse_config(xml: str) -> tuple[Control, ...]:
     named = {element.attrib["name"]: element for element in root.iter() if "name" in element.attrib}
     structure = Structure(root, named)
     _hand_down_conditions(root)
+    _mark_chats_and_buckets(root)
     return tuple(
         replace(
             _control(element, named),
@@ -69,6 +70,17 @@ def _hand_down_conditions(root: Element) -> None:
                 child.attrib.update(
                     {n: attributes[n] for n in CONDITIONS if n in attributes and n not in own}
                 )
+
+
+def _mark_chats_and_buckets(root: Element) -> None:
+    """A Chat is its own control, whose results are messages. A Ranker's labels are its buckets."""
+    for element in root.iter():
+        if element.tag.lower() == "chat" and "name" in element.attrib:
+            element.tag, element.attrib["toName"] = "chatmessage", element.attrib["name"]
+        for bucket in (child for child in element if child.tag.lower() == "bucket"):
+            bucket.tag, bucket.attrib["value"] = "label", bucket.get("name", "")
+            if _attributes(bucket).get("default", "").lower() == "true":
+                element.attrib[DEFAULT_BUCKET] = bucket.attrib["value"]
 
 
 def _control(element: Element, named: dict[str, Element]) -> Control:

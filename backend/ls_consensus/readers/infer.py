@@ -126,7 +126,8 @@ def _observe(tasks: Sequence[Task]) -> dict[str, _ObservedItems]:
 
 
 def _is_region(item: Item) -> bool:
-    return item.type not in WHOLE_TASK_TYPES and item.id is not None and bool(item.control)
+    drawn = item.type not in WHOLE_TASK_TYPES or item.type == "chatmessage"
+    return drawn and item.id is not None and bool(item.control)
 
 
 def _control(name: str, seen: _ObservedItems, targets: Mapping[str, tuple[str, str | None]]) -> Control:
