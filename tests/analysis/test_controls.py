@@ -39,13 +39,13 @@ def test_a_box_counts_if_it_is_filled_required_or_asked_for():
 
 
 def test_an_unsupported_control_is_named_and_stops_nothing():
-    ranker = '<Ranker name="order" toName="item"/>'
+    sketch = '<Sketch name="order" toName="item"/>'
     tasks = task(1, annotation(1, transcript("a")), annotation(2, transcript("a")))
-    result = analyze(project(tasks, config=config(area("answer"), ranker)))
+    result = analyze(project(tasks, config=config(area("answer"), sketch)))
     assert list(result.controls) == ["answer"]
-    assert any("'order' (ranker) is not supported" in problem.message for problem in result.problems)
-    with pytest.raises(InputError, match=r"No control that we support.*order \(ranker\)"):
-        analyze(project(task(1), config=config(ranker)))
+    assert any("'order' (sketch) is not supported" in problem.message for problem in result.problems)
+    with pytest.raises(InputError, match=r"No control that we support.*order \(sketch\)"):
+        analyze(project(task(1), config=config(sketch)))
 
 
 @pytest.mark.parametrize("option", [{"controls": "anser"}, {"scale": "anser=a<b"}, {"level": "anser=ratio"}])

@@ -12,7 +12,7 @@ from tests.support.server import need_own_server
 from tests.support.template_answers import answer, data_for
 
 pytestmark = pytest.mark.server
-NOT_READ = {"chat", "ocrlabels", "ranker", "videorectangle"}
+NOT_READ = {"ocrlabels", "videorectangle"}
 
 
 @pytest.fixture(scope="module")

@@ -24,6 +24,7 @@ HEADLINES = {
     "choices": ["alpha", "percent", "cohen_kappa", "fleiss_kappa", "gwet_ac"],
     "numbers": ["alpha", "percent", "cohen_kappa", "fleiss_kappa", "gwet_ac"],
     "ranking": ["alpha", "kendall_tau"],
+    "chat": ["f1"],
     "spans": ["f1", "f1_overlap", "alpha_u", "token_kappa", "pooled_kappa"],
     "regions": ["f1", "iou", "alpha"],
 }
@@ -39,6 +40,8 @@ class Case(NamedTuple):
 
     @property
     def config(self):
+        if self.tag == "Chat":  # which is its own object
+            return '<View><Chat name="answer" value="$text"/></View>'
         control = f'<{self.tag} name="answer" toName="item" {self.attributes}>{self.children}</{self.tag}>'
         return f'<View><{self.target} name="item" value="$text"/>{control}</View>'
 
@@ -74,6 +77,10 @@ def shapes(key, shape):
         return {**shape(x), key: [label]}
 
     return [[at(10, "A"), at(50, "B")], [at(11, "A"), at(51, "A")], [at(10.5, "A"), at(50, "B"), at(80, "A")]]
+
+
+def message(text):
+    return {"chatmessage": {"role": "assistant", "content": text, "createdAt": ord(text)}}
 
 
 def box(x):
@@ -124,6 +131,7 @@ CASES = {
         "ranking", "Ranker", each("ranker", *({"answer": list(ids)} for ids in ORDERS)), "", "", "List"
     ),
     "buckets": Case("ranking", "Ranker", each("ranker", *SORTED), "", BUCKETS, "List"),
+    "chat": Case("chat", "Chat", [list(map(message, said)) for said in ("ab", "abc", "abd")]),
     "spans": Case("spans", "Labels", SPANS, "", LABELS),
     "segments": Case("regions", "Labels", SEGMENTS, "", LABELS, "Audio"),
     "boxes": Case("regions", "RectangleLabels", shapes("rectanglelabels", box), "", LABELS, "Image"),

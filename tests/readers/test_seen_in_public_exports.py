@@ -104,7 +104,7 @@ def test_results_of_a_control_that_the_config_no_longer_has(analyzed):
 
 
 def test_a_control_that_is_skipped_is_named(analyzed):
-    result = analyzed(marked(*[[choice("pos"), item("ranker", {"ranker": {"a": [1]}}, "order")]] * 2))
+    result = analyzed(marked(*[[choice("pos"), item("sketch", {"sketch": {"a": [1]}}, "order")]] * 2))
     assert any(
         "'order'" in problem.message for problem in result.problems if problem.code == "unsupported_control"
     )

@@ -26,10 +26,10 @@ def test_each_common_failure_names_its_remedy_and_changes_nothing(
 ):
     monkeypatch.setattr(client, "_ATTEMPTS", 1)
     project, _ = text_project(new_project, [])
-    ranking = new_project('<View><List name="l" value="$items"/><Ranker name="r" toName="l"/></View>')
+    unsupported = new_project('<View><List name="l" value="$items"/><Sketch name="r" toName="l"/></View>')
     before = snapshot(project)
 
-    assert "No control that we support" in cli("connect", ranking, status=2)
+    assert "No control that we support" in cli("connect", unsupported, status=2)
     assert "There is no project" in cli("connect", no_project, status=3)
     assert "needs --requeue" in cli("connect", project, "--budget", 5, status=2)
     assert "cannot reach the backend" in cli("connect", project, "--backend-url", dead_url, status=3)

@@ -94,7 +94,7 @@ def test_variables_are_defaults_for_every_project(monkeypatch):
     assert texts(predict(client_for(), transcribed(1, FOX))) == [FOX]
 
 
-RANKER = '<View><List name="l" value="$l"/><Ranker name="r" toName="l"/></View>'
+UNSUPPORTED = '<View><List name="l" value="$l"/><Sketch name="r" toName="l"/></View>'
 SETUP = {"project": "7.1", "schema": TEXT_CONFIG}
 
 
@@ -107,7 +107,7 @@ SETUP = {"project": "7.1", "schema": TEXT_CONFIG}
         ("/predict", [], "JSON object"),
         ("/setup", {}, "`project`"),
         ("/setup", {**SETUP, "schema": "<View><Text"}, "not valid XML"),
-        ("/setup", {**SETUP, "schema": RANKER}, "No control that we support"),
+        ("/setup", {**SETUP, "schema": UNSUPPORTED}, "No control that we support"),
         ("/setup", {**SETUP, "extra_params": "max=3"}, "must be JSON"),
         ("/setup", {**SETUP, "extra_params": {"max_anotators": 3}}, "Did you mean max_annotators"),
         ("/setup", {**SETUP, "extra_params": {"cost": "free"}}, "--cost takes a number"),
@@ -118,7 +118,7 @@ SETUP = {"project": "7.1", "schema": TEXT_CONFIG}
         ("/predict", {"tasks": [task(1)], "label_config": 5}, "`label_config`"),
         ("/predict", {"tasks": [task(1)], "label_config": "<View"}, "not valid XML"),
         ("/predict", {"tasks": [], "label_config": "<View"}, "not valid XML"),
-        ("/predict", {"tasks": [task(1)], "label_config": RANKER}, "No control that we support"),
+        ("/predict", {"tasks": [task(1)], "label_config": UNSUPPORTED}, "No control that we support"),
         ("/webhook", {"project": {"id": 1}}, "`action`"),
         ("/webhook", {"action": "ANNOTATION_CREATED", "project": {"id": "../users"}}, "`project`"),
         ("/webhook", {"action": "ANNOTATION_CREATED", "project": {"id": 2**70}}, "`project`"),

@@ -7,13 +7,13 @@ ANSWERS = ("choices", "taxonomy", "textarea", "rating", "number", "datetime", "p
 CONTENT = {
     "paragraphs": [{"author": "A", "text": TEXT}],
     "list": [{"id": id, "title": id} for id in "abc"],
-    "chat": [],
+    "chatmessage": [],
 }
 
 
 def data_for(controls):
     data = {c.data_key: CONTENT.get(c.target_tag, TEXT) for c in controls if c.data_key}
-    dynamic = (c.attributes.get("value", "") for c in controls if c.tag != "chat")
+    dynamic = (c.attributes.get("value", "") for c in controls if c.tag != "chatmessage")
     return {value[1:]: OPTIONS for value in dynamic if value.startswith("$")} | data
 
 
@@ -26,9 +26,6 @@ def answer(controls, varied=None):
         item |= SIZE if control.target_tag == "image" else {}
         label, region = _label(control, controls, other), regions.get(control.target)
         if control.tag in ANSWERS:
-            if control.per_region and region is None:  # a Chat tag is its own object, and names none
-                region = regions[control.target] = _message(control.target)
-                items.append(region)
             if not _is_shown(control, items, region):
                 continue
             item["value"] = _value(control, label, other)
@@ -47,7 +44,6 @@ def answer(controls, varied=None):
             item["value"] = _shape(control, other) | (
                 {control.tag: [label]} if control.tag.endswith("labels") else {}
             )
-            item["type"] = "chatmessage" if control.tag == "chat" else control.tag
             regions.setdefault(control.target, item)
         items.append(item)
     return items
@@ -94,7 +90,7 @@ def _value(control, label, other):
         "number": {"number": 1 + other},
         "datetime": {"datetime": f"2020-02-0{1 + other}T10:00"},
         "pairwise": {"selected": ("left", "right")[other]},
-        "ranker": {"ranker": {control.name: list(("abc", "cba")[other])}},
+        "ranker": {"ranker": {(*control.labels, control.name)[0]: list(("bac", "cba")[other])}},
     }[control.tag]
 
 
@@ -145,19 +141,10 @@ def _shape(control, other):
             "pageIndex": 1,
             "ocrtext": "a",
         },
-        "chat": {"chatmessage": {"role": "assistant", "content": TEXT[start:], "createdAt": 1760000000000}},
+        "chatmessage": {
+            "chatmessage": {"role": "assistant", "content": TEXT[start:], "createdAt": 1760000000000}
+        },
     }[tag]
-
-
-def _message(name):
-    message = {"role": "assistant", "content": TEXT, "createdAt": 1760000000000}
-    return {
-        "from_name": name,
-        "to_name": name,
-        "type": "chatmessage",
-        "id": name,
-        "value": {"chatmessage": message},
-    }
 
 
 def _geometry(region):

@@ -52,6 +52,13 @@ class ChatKind(Kind[Conversation, SlotTable[Conversation], None]):
         own = [
             (item.id, item.value.get("chatmessage")) for item in items if item.control == self.control.name
         ]
+        # A per-message answer repeats its message, which need not have an item of its own.
+        beside = {
+            i.id: i.value["chatmessage"]
+            for i in items
+            if i.target == self.control.name and "chatmessage" in i.value
+        }
+        own += [(id, saved) for id, saved in beside.items() if id not in dict(own)]
         for _, saved in own:
             if not isinstance(saved, Mapping) or not isinstance(saved.get("content"), str):
                 raise BadAnswerError(f"A message must have a content, not {reprlib.repr(saved)}")

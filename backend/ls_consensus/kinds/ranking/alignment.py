@@ -37,7 +37,7 @@ class RankGrid:
         self.untouched = np.array([is_untouched(control, ranking, listed) for ranking in rankings])
 
     def row(self, ranking: Ranking) -> tuple[Ints, Ints]:
-        """Each item's bucket, as a place in `names` or -1, and its place there. One not listed is unplaced."""
+        """Each item's bucket, as a place in `names` or -1, and its place there. A missing one is unplaced."""
         found, number = ranking.places(), {name: at for at, name in enumerate(self.names)}
         where = [found.get(item, (UNPLACED, len(found))) for item in self.items]
         return np.array([number.get(name, -1) for name, _ in where]), np.array([at for _, at in where])
@@ -105,8 +105,8 @@ class SlotVotes:
         self.worth: Floats = columns[3]
         self.starts = starts(np.array(sizes, dtype=np.intp))
         values = 2 if names is None else max(len(names), 2)
-        source, truth = table.source[self.answer], np.concatenate(truths)
-        self.votes = OneCoinVotes(slot, source, value, columns[4], table.sources, values, truth)
+        source, known = table.source[self.answer], np.concatenate(truths)
+        self.votes = OneCoinVotes(slot, source, value, columns[4], table.sources, values, known)
 
 
 def _values(grid: RankGrid, bucket: Ints, place: Ints, names: Sequence[str] | None) -> Ints:

@@ -37,8 +37,8 @@ def decode_ranking(control: Control, items: Sequence[Item]) -> Ranking | None:
     lists = {str(name): tuple(map(_id, ids)) for name, ids in given.items()}
     if len({item for ids in lists.values() for item in ids}) < size:
         raise BadAnswerError("An item is ranked twice")
-    # A Repeater's copy has a name of its own.
-    if not control.labels and len(lists) == 1 and UNPLACED not in lists and _is_own(control, *lists):
+    # In a Repeater, the one list bears the copy's name.
+    if list(lists) == [control.name] or (len(lists) == 1 and control.repeaters and not control.labels):
         lists = {"": next(iter(lists.values()))}
     elif not control.inferred and not control.labels and lists:
         raise BadAnswerError(f"The Ranker has no buckets, but the answer has {reprlib.repr(list(lists))}")
@@ -74,10 +74,6 @@ def is_untouched(control: Control, ranking: Ranking, listed: Sequence[str]) -> b
     # A browser puts ids that look like whole numbers first, in ascending order.
     by_number = sorted(listed, key=lambda item: (0, len(item), item) if item.isdecimal() else (1, 0, ""))
     return list(items) in (list(listed), by_number)
-
-
-def _is_own(control: Control, name: str) -> bool:
-    return name == control.name or not control.inferred
 
 
 def _id(given: Any) -> str:

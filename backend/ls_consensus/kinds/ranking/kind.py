@@ -13,6 +13,7 @@ from ls_consensus.kinds.ranking.alignment import RankTable
 from ls_consensus.kinds.ranking.codec import UNPLACED, Ranking, decode_ranking, is_untouched, listed_items
 from ls_consensus.kinds.ranking.model import RankModel, RankOdds, fit_ranks, predict_ranks
 from ls_consensus.kinds.ranking.select import ranking_slots, select_ranking
+from ls_consensus.kinds.repeats import expanded
 from ls_consensus.records import Item, Json, Task
 from ls_consensus.slots import AnswerSet, Consensus, Dispute, ModelSource, Reading, Slot
 from ls_consensus.stats.arrays import Floats
@@ -45,7 +46,8 @@ class RankingKind(Kind[Ranking, RankTable, RankModel]):
         return ranking
 
     def encode(self, consensus: Consensus[Ranking]) -> list[Json]:
-        lists = {name or self.control.name: list(items) for name, items in consensus.gold.lists}
+        own = expanded(self.control.name, consensus.answer_set.repeat)
+        lists = {name or own: list(items) for name, items in consensus.gold.lists}
         return [self.item({"ranker": lists}, id=self.item_id)]
 
     def align(self, answer_sets: Sequence[AnswerSet[Ranking]]) -> RankTable:
@@ -123,7 +125,8 @@ class RankingKind(Kind[Ranking, RankTable, RankModel]):
         }
         values = sorted(texts, key=lambda value: value != dispute.gold)
         return dispute._replace(
-            readings=lambda: [Reading(v, texts[v], dispute.alternatives.get(v, ())) for v in values]
+            where={**dispute.where, "text": f"{one} / {other}"},
+            readings=lambda: [Reading(v, texts[v], dispute.alternatives.get(v, ())) for v in values],
         )
 
     def _titles(self, consensus: Consensus[Ranking]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.kinds.ranking.alignment import RankGrid, pairs_of
-from ls_consensus.kinds.ranking.codec import Ranking
+from ls_consensus.kinds.ranking.codec import UNPLACED, Ranking
 from ls_consensus.kinds.ranking.model import RankOdds
 from ls_consensus.slots import AnswerSet, Consensus, Slot
 from ls_consensus.stats.arrays import Bools, Floats, Ints
@@ -34,9 +34,10 @@ def select_ranking(answer_set: AnswerSet[Ranking], grid: RankGrid, odds: RankOdd
     chosen = _chosen(answer_set, grid) if answer_set.choices else {}
     bucket = np.full(size, grid.names.index("") if not grid.has_buckets else 0)
     if grid.has_buckets:
-        bucket = odds.buckets.log_odds.argmax(axis=1)
-        for slot, value in chosen.items():
-            bucket[slot : min(slot + 1, slots)] = value
+        # In a tie, any bucket is better than none.
+        bucket = (odds.buckets.log_odds - 1e-10 * (np.array(grid.names) == UNPLACED)).argmax(axis=1)
+        for slot in (slot for slot in chosen if slot < slots):
+            bucket[slot] = chosen[slot]
     place = _places(
         grid, bucket, odds.pairs.log_odds, {s - slots: v for s, v in chosen.items() if s >= slots}
     )
@@ -53,7 +54,7 @@ def select_ranking(answer_set: AnswerSet[Ranking], grid: RankGrid, odds: RankOdd
     disputed = counts & (backers < voters)
     rival = np.max([((given == value) & (gold != value)).sum(axis=0) for value in range(len(grid.names))], 0)
     tied = disputed & (backers == rival) & (np.abs(lead) < TIE_LEAD)
-    applied = [slot for slot, value in chosen.items() if gold[slot] == value]
+    applied = [slot for slot in chosen if gold[slot] == chosen[slot]]
     right[applied], tied[applied] = 1, False
     return Consensus(
         answer_set,
