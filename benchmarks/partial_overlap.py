@@ -69,7 +69,7 @@ def main():
     for name in sys.argv[1:] or SETS:
         data = read_set(name)
         *_, ranked, blind = means = np.mean([run(*data, seed) for seed in range(SEEDS)], axis=0)
-        ratio = f"{ranked / blind:.1f}" if blind > 0.002 else "–"
+        ratio = f"{ranked / blind:.1f}" if blind > 0.01 else "–"
         print(
             f"| {name} | {' | '.join(f'{100 * mean:.1f}' for mean in means)} | {ratio} |".replace("nan", "–"),
             flush=True,
