@@ -1,15 +1,17 @@
 """Fit the weights of sam+ on both speech sets, and write the file that ships in the package.
 
-python -m benchmarks.transcripts.fit
+python -m benchmarks.transcripts.fit [--assisted-only]
 """
 
 import json
+import sys
 from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from benchmarks.transcripts.assisted_projects import assisted_examples
 from benchmarks.transcripts.projects import SPEECH, examples
 from benchmarks.transcripts.training import train
 from ls_consensus.kinds.text import network, sam, samplus
@@ -17,12 +19,13 @@ from ls_consensus.kinds.text.network import Network, SamPlusWeights
 
 CREDIT = (
     "Fitted on CrowdSpeech dev-clean and dev-other (Pavlichenko, Stelmakh and Ustalov 2021; "
-    "(c) Yandex LLC, CC BY 4.0) by benchmarks/transcripts/fit.py. It holds no words from them."
+    "(c) Yandex LLC, CC BY 4.0) and on a recogniser's output for dev-other (Melodiz/RBPO, MIT) by "
+    "benchmarks/transcripts/fit.py. It holds no words from them."
 )
 
 
 def fit_weights(cases):
-    """Each network is fitted on the outputs of those before it."""
+    """Each network is fitted on the outputs of those before it. `with_assisted` fits the last."""
     evidence = [case.evidence for case in cases]
     matrices = [one.matrix for one in evidence]
     right = [case.right for case in cases]
@@ -44,7 +47,23 @@ def fit_weights(cases):
             gold = matrix.words_of(chosen)
             of_sets.append(case.evidence.of_sets(gold, samplus.gold_probability(case.evidence, scores, gold)))
             errors.append(np.minimum(1, word_errors(matrix, gold, case.references)))
-    return SamPlusWeights(vote, option, revision, train(of_sets, errors, units=4, epochs=20, decay=0.1))
+    return SamPlusWeights(
+        vote, option, revision, train(of_sets, errors, units=4, epochs=20, decay=0.1), revision
+    )
+
+
+def with_assisted(weights, cases):
+    """The weights with the network for projects in which a model votes or drafts."""
+    evidence, features = [case.evidence for case in cases], []
+    for one in evidence:
+        first = one.of_options(weights.vote(one.of_votes()))
+        revised = one.revised(first, weights.option(first))
+        features.append(one.with_assistance(revised, weights.revision(revised)))
+    group, weight = [one.matrix.option_slot for one in evidence], list(map(importance, evidence))
+    right = [case.right for case in cases]
+    return weights._replace(
+        assisted=train(features, right, units=64, epochs=14, decay=0.08, group=group, weight=weight)
+    )
 
 
 def importance(evidence):
@@ -77,5 +96,9 @@ def write_weights(weights, path):
 
 if __name__ == "__main__":
     target = Path(network.__file__).with_name(network.WEIGHTS_FILE)
-    write_weights(fit_weights([case for name in SPEECH for case in examples(name)]), target)
+    if "--assisted-only" in sys.argv:
+        weights = network.shipped_weights()
+    else:
+        weights = fit_weights([case for name in SPEECH for case in examples(name)])
+    write_weights(with_assisted(weights, assisted_examples()), target)
     print(f"Wrote {target}")

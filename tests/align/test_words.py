@@ -1,7 +1,13 @@
+import random
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rapidfuzz.distance import Levenshtein
 
+from ls_consensus.align.long_texts import LONG, shared_parts, word_distance
 from ls_consensus.align.words import GAP, UNREAD, align
+from tests.support.prose import WORDS
 
 
 def shown(*texts):
@@ -49,3 +55,22 @@ def test_rows_hold_their_own_words_in_order_and_no_slot_is_empty(sequences):
     rows = align(sequences)
     assert [[word for word in row if word] for row in rows] == sequences
     assert all(any(column) for column in zip(*rows, strict=True))
+
+
+def test_the_words_beside_a_skipped_passage_stay_out_of_it():
+    assert (
+        shown("we met i said the plan was bad the end", "we met the and")[1] == "we met - - - - - - the and"
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_long_texts_are_compared_in_parts_at_almost_no_loss(seed):
+    draw = random.Random(seed)
+    one = draw.choices(WORDS, k=LONG + 1000)
+    other = [draw.choice(WORDS) if draw.random() < 0.1 else word for word in one if draw.random() > 0.05]
+    other = other[:500] + other[600:1500] + other[500:600] + other[1700:]
+    parts = shared_parts(one, other)
+    assert len(parts) > 5
+    assert [word for _, theirs in parts for word in other[theirs]] == other
+    assert 0 <= word_distance(one, other) - Levenshtein.distance(one, other) <= 10
+    assert [list(filter(None, row)) for row in align([one, other])] == [one, other]

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Indel, Levenshtein
 
+from ls_consensus.align.long_texts import LONG, shared_parts
+
 Run = tuple[int, int, int]  # where it starts in one text and in the other, and its length
 Words = Sequence[str]
 
@@ -20,7 +22,7 @@ _CHANCE_LETTERS = 4  # a word this short may match by chance
 
 def matching_runs(one: Words, other: Words) -> list[Run]:
     """The shared runs in order. An empty run pins two places together, as the last does the ends."""
-    found = _runs(one, other)
+    found = _runs(one, other) if len(other) <= LONG else _runs_by_parts(one, other)
     runs: list[Run] = []
     first = start = unsure = 0  # where the last sure run ended, and how many runs have followed it
     for run in found:
@@ -39,6 +41,16 @@ def matching_runs(one: Words, other: Words) -> list[Run]:
 
 def _runs(one: Words, other: Words) -> list[Run]:
     return [(run.a, run.b, run.size) for run in Levenshtein.editops(one, other).as_matching_blocks()]
+
+
+def _runs_by_parts(one: Words, other: Words) -> list[Run]:
+    runs: list[Run] = []
+    for own, theirs in shared_parts(one, other):
+        for first, start, size in _shifted(_runs(one[own], other[theirs])[:-1], own.start, theirs.start):
+            if runs and (first, start) == (runs[-1][0] + runs[-1][2], runs[-1][1] + runs[-1][2]):
+                first, start, size = *runs[-1][:2], runs.pop()[2] + size
+            runs.append((first, start, size))
+    return [*runs, (len(one), len(other), 0)]
 
 
 def _shifted(runs: list[Run], in_one: int, in_other: int) -> list[Run]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
+from ls_consensus.align.long_texts import word_likeness
 from ls_consensus.kinds.text.batch import Batch
 from ls_consensus.kinds.text.leave_one_out import leave_one_out_errors
 from ls_consensus.stats.arrays import Floats, Ints, numbered, sums
@@ -89,9 +89,7 @@ def _observed(batch: Batch, places: Ints, so_far: Abilities) -> _Observations:
             continue
         worth *= min(1, max(1, len(true)) / _FULL_LENGTH)
         annotators += answers
-        further += [
-            (number, Levenshtein.normalized_distance(text.words, true), worth) for text in answers.values()
-        ]
+        further += [(number, 1 - word_likeness(text.words, true), worth) for text in answers.values()]
     more_sets, more_rates, more_evidence = np.array(further).reshape(-1, 3).T
     return _Observations(
         annotators,

@@ -11,10 +11,11 @@ from rapidfuzz.process import cpdist
 
 from ls_consensus.agreement.alpha import whole_answer_alpha
 from ls_consensus.agreement.summary import MAX_PAIRS, Agreement
+from ls_consensus.align.long_texts import LONG, shared_parts, word_distance, word_likeness
 from ls_consensus.kinds.text.transcript import Transcript, is_unspaced, scoring_words
 from ls_consensus.records import Figure, Json
 from ls_consensus.slots import AnswerSet
-from ls_consensus.stats.arrays import Floats, Ints, numbered, ranges, sums
+from ls_consensus.stats.arrays import Bools, Floats, Ints, numbered, ranges, sums
 from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
 _NO_PAIRS = "no task has two transcripts"
@@ -26,7 +27,7 @@ _WORD_COMPARISONS = 2e9
 def word_error_rate(answer: Transcript, reference: Transcript, normalize: bool) -> float:
     """Not capped at 1. Against an empty reference, any word is an error of 1."""
     given, true = (scoring_words(text) if normalize else text.words for text in (answer, reference))
-    return Levenshtein.distance(given, true) / len(true) if true else float(bool(given))
+    return word_distance(given, true) / len(true) if true else float(bool(given))
 
 
 def measure_agreement(answer_sets: Sequence[AnswerSet[Transcript]], seed: int) -> Agreement:
@@ -43,7 +44,7 @@ def measure_agreement(answer_sets: Sequence[AnswerSet[Transcript]], seed: int) -
     one, other = ranges(following, np.repeat(people.cumsum(), people) - following)
     words = _word_codes(texts)
     in_words = _likeness(words, one, other)
-    in_characters = _likeness([_characters(text) for text in texts], one, other)
+    in_characters = _character_likeness([text.words for text in texts], one, other)
 
     couples = people * (people - 1) // 2
     pair_set = np.repeat(np.arange(len(shared)), couples)
@@ -72,12 +73,26 @@ def measure_agreement(answer_sets: Sequence[AnswerSet[Transcript]], seed: int) -
     )
 
 
-def _characters(text: Transcript) -> str:
+def _character_likeness(texts: Sequence[Sequence[str]], one: Ints, other: Ints) -> Floats:
+    spelt, long = list(map(_characters, texts)), _both_long(texts, one, other)
+    alike = np.zeros(len(one))
+    alike[~long] = _whole_likeness(spelt, one[~long], other[~long])
+    for pair in np.flatnonzero(long).tolist():
+        left, right = texts[one[pair]], texts[other[pair]]
+        parts = (
+            (_characters(left[own]), _characters(right[theirs])) for own, theirs in shared_parts(left, right)
+        )
+        distance = sum(Levenshtein.distance(*both, score_hint=64) for both in parts)
+        alike[pair] = 1 - distance / max(len(spelt[one[pair]]), len(spelt[other[pair]]))
+    return alike
+
+
+def _characters(words: Sequence[str]) -> str:
     """Words and the spaces between them; scripts without spaces get none."""
-    joined = " ".join(text.words)
+    joined = " ".join(words)
     if joined.isascii():
         return joined
-    return "".join(word if is_unspaced(word[0]) else f"{word} " for word in text.words).rstrip()
+    return "".join(word if is_unspaced(word[0]) else f"{word} " for word in words).rstrip()
 
 
 def _word_codes(texts: Sequence[Transcript]) -> Sequence[Sequence[str]]:
@@ -90,7 +105,22 @@ def _word_codes(texts: Sequence[Transcript]) -> Sequence[Sequence[str]]:
     return [codes[start:end] for start, end in pairwise(bounds)]
 
 
+def _both_long(texts: Sequence[Sequence[str]], one: Ints, other: Ints) -> Bools:
+    long = np.array([len(text) > LONG for text in texts], dtype=bool)
+    both: Bools = long[one] & long[other]
+    return both
+
+
 def _likeness(texts: Sequence[Sequence[str]], one: Ints, other: Ints) -> Floats:
+    long, alike = _both_long(texts, one, other), np.zeros(len(one))
+    alike[~long] = _whole_likeness(texts, one[~long], other[~long])
+    alike[long] = [
+        word_likeness(texts[left], texts[right]) for left, right in zip(one[long], other[long], strict=True)
+    ]
+    return alike
+
+
+def _whole_likeness(texts: Sequence[Sequence[str]], one: Ints, other: Ints) -> Floats:
     if not len(one):
         return np.zeros(0)
     left, right = ([texts[number] for number in side.tolist()] for side in (one, other))

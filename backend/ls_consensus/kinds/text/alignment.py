@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 from operator import add
 
 import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cdist
 
+from ls_consensus.align.long_texts import LONG, word_likeness
 from ls_consensus.align.words import UNREAD, Row, align
 from ls_consensus.kinds.text.omissions import Omission, find_omissions
 from ls_consensus.kinds.text.punctuation import has_sentences
 from ls_consensus.kinds.text.structure import Mark
 from ls_consensus.kinds.text.transcript import Transcript
+from ls_consensus.stats.arrays import Bools
 
 # Two transcripts are of the same thing if they are this alike in words, or else in characters.
 _RELATED_WORDS = 0.3
@@ -36,6 +38,7 @@ class WordAlignment:
     contested: bool  # an unrelated group of answers was as large as the one kept
     marks: list[Sequence[Mark]]  # what was taken out of each row's text
     omissions: Sequence[Omission]
+    changed: Mapping[int, Bools]  # by the row of each person who edited a draft, the cells that they changed
 
     @property
     def width(self) -> int:
@@ -61,7 +64,7 @@ def align_answers(
     names.sort(key=lambda who: _precedence(answers[who]))
     texts = [answers[who] for who in names]
     typed = [text.words for text in texts]
-    likeness = cdist(typed, typed, scorer=Levenshtein.normalized_similarity, dtype=np.float64).tolist()
+    likeness = _likeness(typed)
     pairs = len(texts) * (len(texts) - 1)
     agreement = (sum(map(sum, likeness)) - len(texts)) / pairs if pairs else None
 
@@ -85,7 +88,20 @@ def align_answers(
         len(groups) > 1,
         [marks.get(names[number], ()) for number in kept],
         find_omissions(rows, pieces, any(map(has_sentences, transcripts))),
+        {},
     )
+
+
+def _likeness(texts: Sequence[Sequence[str]]) -> list[list[float]]:
+    """Of each text to each, in words. The longest is first."""
+    if len(texts[0]) <= LONG:
+        alike = cdist(texts, texts, scorer=Levenshtein.normalized_similarity, dtype=np.float64)
+    else:
+        alike = np.eye(len(texts))
+        for one, other in combinations(range(len(texts)), 2):
+            alike[one, other] = alike[other, one] = word_likeness(texts[one], texts[other])
+    rows: list[list[float]] = alike.tolist()
+    return rows
 
 
 def _precedence(text: Transcript) -> tuple[int, bool, bool]:

@@ -14,9 +14,11 @@ from ls_consensus.kinds.text.matrix import NO_WORD, WordMatrix, distinct_in_slot
 from ls_consensus.kinds.text.punctuation import STOPS, balanced, is_punctuated, parts_between, seam
 from ls_consensus.kinds.text.surface_forms import SurfaceForms
 from ls_consensus.kinds.text.transcript import Tokenizer, is_unspaced
+from ls_consensus.slots import ModelSource
 from ls_consensus.stats.arrays import Ints, neighbours, starts, sums
 
 _SAME_WORD_BEFORE, _SAME_SLOT_BEFORE, _PUNCTUATES = 1e6, 1e3, 1e-3
+_MODEL = 0.5  # of a person's vote
 
 
 class Detokenizer:
@@ -44,11 +46,14 @@ class Detokenizer:
         )
 
         first, form = distinct_in_slots(slot, forms.cell_piece[cells])
-        weight = _SAME_SLOT_BEFORE * same_slot + _SAME_WORD_BEFORE * follows
-        weight = sums(form, 1 + weight + _PUNCTUATES * punctuates[matrix.cell_row[cells]], len(first))
+        people = np.array([not isinstance(who, ModelSource) for one in alignments for who in one.annotators])
+        vote = (np.where(people, 1, _MODEL) + _PUNCTUATES * punctuates)[matrix.cell_row[cells]]
+        weight = sums(
+            form, vote * (1 + _SAME_SLOT_BEFORE * same_slot + _SAME_WORD_BEFORE * follows), len(first)
+        )
         best = first_best(slot[first], weight, matrix.slots)[0][filled]
         self._source = cells[first[best]]
-        self._seams = np.flatnonzero(weight[best] < _SAME_WORD_BEFORE)
+        self._seams = np.flatnonzero(weight[best] < _MODEL * _SAME_WORD_BEFORE)
         self._opens = gold_before[filled] < 0
         self._bounds = starts(np.bincount(matrix.slot_set[filled], minlength=matrix.sets)).tolist()
         self._punctuates = punctuates

@@ -6,6 +6,7 @@ import numpy as np
 
 from ls_consensus.kinds.text import lexicon
 from ls_consensus.kinds.text.alignment import WordAlignment
+from ls_consensus.kinds.text.assistance import AssistedVotes, is_assisted
 from ls_consensus.kinds.text.batch import Batch
 from ls_consensus.kinds.text.frequency import frequency_of
 from ls_consensus.kinds.text.matrix import NO_WORD
@@ -37,6 +38,9 @@ class SlotFeatures:
         self.forms = SurfaceForms(matrix, alignments)
         self.words = WordFeatures(matrix, model, places, self.frequency)
         self.share = matrix.shares(matrix.per_option(self.ability.weight[matrix.vote_row]))
+        self.assisted = is_assisted(batch)  # of each answer set
+        self.origins = AssistedVotes(batch) if self.assisted.any() else None
+        self._sources = row_places, people
         self.votes = DisputedVotes(matrix, alignments, self.ability, self.share)
 
     def of_votes(self) -> Features:
@@ -108,6 +112,12 @@ class SlotFeatures:
                 self.words.answer_set
             ],
         }
+
+    def with_assistance(self, revised: Features, scores: Floats) -> Features:
+        """The options' features and their `scores`, with what is known of models and drafts."""
+        assert self.origins
+        elsewhere = self.model.assistance.elsewhere(*self._sources)
+        return {**revised, **self.origins.features(elsewhere, self.ability.weight, scores)}
 
     def probabilities(self, scores: Floats) -> Floats:
         """A softmax in each slot, beside a score of 0 for "everybody is wrong"."""

@@ -12,6 +12,7 @@ import numpy as np
 from rapidfuzz.distance import Indel, LCSseq
 from rapidfuzz.process import cdist
 
+from ls_consensus.align.long_texts import LONG
 from ls_consensus.align.words import UNREAD
 from ls_consensus.kinds.text.transcript import Transcript
 
@@ -92,6 +93,8 @@ def _overlap(one: Sequence[str], other: Sequence[str]) -> float:
     """The share of the shorter text that is in the longer. Omissions and near spellings cost little."""
     # Only a transcriber marks what they could not make out.
     if UNREAD in one or UNREAD in other or sorted(one) == sorted(other):
+        return 1.0
+    if min(len(one), len(other)) > LONG:  # nobody words so much freely
         return 1.0
     if max(len(one), len(other)) <= _MOST_WORDS:
         one, other = " ".join(one), " ".join(other)

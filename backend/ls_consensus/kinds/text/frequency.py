@@ -13,7 +13,7 @@ from ls_consensus.stats.arrays import Bools, Floats, sums
 
 _LISTED_SHARE = 0.6  # an answer set with fewer of its votes in the word list is in another language
 _PUNCTUATION = string.punctuation + "“”‘’«»„…–—¿¡"
-_NUMERAL_ZIPF = 4.0
+_NUMERAL_ZIPF, _SIGN_ZIPF = 4.0, 5.0  # no list has 1984 or %, and neither is a misspelling
 
 
 class Frequency(NamedTuple):
@@ -37,10 +37,11 @@ def frequency_of(matrix: WordMatrix, languages: Sequence[str | None]) -> Frequen
                 of_word[number] = min([listed.get(part.strip(_PUNCTUATION), 0.0) for part in parts])
         speaks = np.array([spoken == language for spoken in languages])[answer_set]
         zipf[speaks] = of_word[word[speaks]]
-    numeral = np.array([unit[:1].isdigit() for unit in matrix.vocabulary])[word]
-    votes = matrix.option_count * ((word != NO_WORD) & ~numeral)
+    numeral = np.array([unit.lstrip("-.")[:1].isdigit() for unit in matrix.vocabulary])[word]
+    sign = np.array([len(unit) == 1 and not unit.isalnum() for unit in matrix.vocabulary])[word]
+    votes = matrix.option_count * ((word != NO_WORD) & ~numeral & ~sign)
     has_list = sums(answer_set, votes * (zipf > 0), matrix.sets) > _LISTED_SHARE * sums(
         answer_set, votes, matrix.sets
     )
-    zipf = np.where(numeral, _NUMERAL_ZIPF, zipf) * has_list[answer_set]
+    zipf = np.where(numeral, _NUMERAL_ZIPF, np.where(sign, _SIGN_ZIPF, zipf)) * has_list[answer_set]
     return Frequency(has_list, zipf, has_list[answer_set] & (word != NO_WORD) & (zipf == 0), numeral)

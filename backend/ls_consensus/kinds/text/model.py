@@ -13,6 +13,7 @@ from ls_consensus.align.words import GAP, UNREAD
 from ls_consensus.kinds.text import lexicon
 from ls_consensus.kinds.text.abilities import PRIOR_ANSWERS, Abilities, Ability, learn_abilities
 from ls_consensus.kinds.text.annotator_features import HABITS, departures
+from ls_consensus.kinds.text.assistance import learn_assistance
 from ls_consensus.kinds.text.batch import AnswerSets, Batch
 from ls_consensus.kinds.text.free_text import is_free_text_project
 from ls_consensus.kinds.text.frequency import frequency_of
@@ -32,6 +33,7 @@ class TextModel:
     compared: int  # how many of them have several answers
     abilities: Abilities
     habits: LeaveOneOutSums  # by person: answers, and each of HABITS
+    assistance: LeaveOneOutSums  # by source: how a model compares with people, or a person edits drafts
     counts: WordCounts
     language: str | None
     free_text: bool | None  # None if the project is too small to tell
@@ -58,10 +60,8 @@ def learn(batches: Sequence[Batch], word_frequency: bool) -> TextModel:
     golds = [_vote(*both, abilities, vocabulary) for both in zip(batches, places, strict=True)]
     counts = WordCounts(vocabulary, golds)
     language = lexicon.recognise(counts.used) if word_frequency and counts.total else None
-    habits = [
-        _habits(gold, abilities.numbers(batch.annotators), language)
-        for batch, gold in zip(batches, golds, strict=True)
-    ]
+    people = [abilities.numbers(batch.annotators) for batch in batches]
+    habits = [_habits(*both, language) for both in zip(golds, people, strict=True)]
     answer_sets = [answer_set for batch in batches for answer_set in batch.answer_sets]
     compared = [one.answers.values() for one in answer_sets if len(one.answers) > 1]
     return TextModel(
@@ -69,6 +69,7 @@ def learn(batches: Sequence[Batch], word_frequency: bool) -> TextModel:
         len(compared),
         abilities,
         LeaveOneOutSums.of(habits, 1 + len(HABITS)),
+        learn_assistance(batches, places, people),
         counts,
         language,
         is_free_text_project(compared),

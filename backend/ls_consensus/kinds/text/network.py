@@ -51,12 +51,13 @@ class Network:
 
 
 class SamPlusWeights(NamedTuple):
-    """The four networks, each of which reads the output of those before it."""
+    """The networks, each of which reads the output of those before it."""
 
     vote: Network  # how far to trust one person in one slot
     option: Network  # which value is right
     revision: Network  # the same again, knowing how the neighbouring slots came out
     task: Network  # the gold's word error
+    assisted: Network  # which value is right, where a model votes or people edited its draft
 
     @classmethod
     def from_json(cls, stored: Json) -> Self:

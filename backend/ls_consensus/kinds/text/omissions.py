@@ -29,6 +29,7 @@ class Omission(NamedTuple):
     end: int
     writers: int
     kept: bool  # the skipper abstains
+    deleted: bool = False  # from a draft
 
 
 def find_omissions(rows: list[Row], pieces: Sequence[Sequence[str]], punctuated: bool) -> list[Omission]:

@@ -21,9 +21,16 @@ def runs(flags: Bools) -> Iterator[tuple[int, int]]:
 
 
 def lone_passages(columns: WordSlots) -> list[tuple[int, int]]:
-    """The runs of columns that one person alone wrote, where the others skipped or could not make out."""
+    """The runs of columns that one person alone wrote, where the others skipped or could not make out.
+
+    A passage that one person alone deleted from a draft is one too.
+    """
     alignment = columns.alignment
-    skipped = {(gap.start, gap.end) for gap in alignment.omissions if gap.kept and gap.writers == 1}
+    skipped = {
+        (gap.start, gap.end)
+        for gap in alignment.omissions
+        if (gap.kept and gap.writers == 1) or (gap.deleted and gap.writers == len(alignment.rows) - 1)
+    }
     if (
         not (skipped or any(UNREAD in text.words for text in alignment.transcripts))
         or len(alignment.rows) < 2
@@ -66,7 +73,11 @@ def review_reason(columns: WordSlots, review_below: float) -> str | None:
 
 
 def _is_reviewed(columns: WordSlots, start: int, end: int) -> bool:
-    return all(column in columns.choices.words for column in range(start, end) if columns.filled[column])
+    return all(
+        column in columns.choices.words
+        for column in range(start, end)
+        if columns.filled[column] or columns.disputed[column]
+    )
 
 
 def _quote(columns: WordSlots, start: int, end: int) -> str:

@@ -13,7 +13,7 @@ from ls_consensus.stats.arrays import Bools, Floats, Ints, highest, sums
 
 _TYPO_CREDIT = 0.8
 _DECISIVE = 100.0
-_SAM_BONUS = 1.5
+_SAM_BONUS, _LEFT_ALONE = 1.5, 0.5  # log-odds
 _FEW_TASKS = 15  # at which a project is half way from small to large
 _FITTED_WIDTH = 100  # slots in the longest clips that the networks saw
 _WITHOUT_LIST = 0.75  # how familiar a text is whose language has no word list
@@ -26,7 +26,17 @@ _DIGITS = 6  # sums differ in their last bits with the size of the batch; result
 
 def score_options(features: SlotFeatures, weights: SamPlusWeights) -> Floats:
     first = features.of_options(weights.vote(features.of_votes()))
-    return credit_typos(features, weights.revision(features.revised(first, weights.option(first))))
+    revised = features.revised(first, weights.option(first))
+    scores = weights.revision(revised)
+    if features.origins:
+        assisted = weights.assisted(features.with_assistance(revised, scores))
+        # Those who only left a draft alone are worth less than as many who typed the word.
+        matrix = features.matrix
+        unchecked = matrix.per_option(features.origins.left_alone) == matrix.slot_voters[matrix.option_slot]
+        unchecked &= matrix.option_count > 1
+        assisted = np.where(unchecked, np.minimum(assisted, scores - _LEFT_ALONE), assisted)
+        scores = np.where(features.assisted[features.words.answer_set], assisted, scores)
+    return credit_typos(features, scores)
 
 
 def credit_typos(features: SlotFeatures, scores: Floats) -> Floats:
@@ -61,6 +71,10 @@ def _sam_bonus(features: SlotFeatures) -> Floats:
     score = np.where(estimate.maximal, estimate.score + 1e-6 * is_word, -1.0)
     best = score >= highest(slot, score, matrix.slots)[slot] - TIE
     like_chosen = estimate.maximal & (is_word == is_word[estimate.chosen[slot]])
+    if features.origins:  # to leave a draft alone is no vote against a correction
+        changes = matrix.per_option(features.origins.changed)
+        most = highest(slot, changes, matrix.slots)[slot]
+        best, like_chosen = (np.where(most > 0, changes == most, usual) for usual in (best, like_chosen))
     tasks = features.model.compared
     familiar = tasks / (tasks + _FEW_TASKS) * np.where(features.frequency.has_list, 1, _WITHOUT_LIST)[own]
     clip = np.minimum(1, _FITTED_WIDTH / np.maximum(matrix.widths, 1))[own]
@@ -78,7 +92,13 @@ def _standing(features: SlotFeatures, scores: Floats) -> Bools:
     odd = words.is_word & (zipf <= np.where(words.is_word[challenger], zipf[challenger], _COMMON))
     ahead = (count > count[challenger]) & (share > share[challenger] + TIE)
     stands: Bools = (majority & (odd | words.numeral)) | (ahead & odd & (zipf < _RARE))
-    return stands | (majority & (features.model.counts.total < _LEAST_PROJECT))
+    stands |= majority & (features.model.counts.total < _LEAST_PROJECT)
+    if features.origins:
+        # A witness may overrule people on an ordinary word, and a correction those who changed nothing.
+        witnessed = matrix.per_slot(matrix.per_option(features.origins.by_model))[slot] > 0
+        ordinary = (zipf >= _RARE) & ~words.numeral & (features.model.counts.total >= _LEAST_PROJECT)
+        stands &= ~(witnessed & ordinary) & (matrix.per_option(features.origins.left_alone) == 0)
+    return stands
 
 
 def confidence(

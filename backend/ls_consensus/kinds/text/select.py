@@ -12,6 +12,7 @@ from ls_consensus.kinds.text.alignment import WordAlignment, align_answers
 from ls_consensus.kinds.text.batch import AnswerSets, Batch
 from ls_consensus.kinds.text.choices import WordChoices
 from ls_consensus.kinds.text.detokenize import Detokenizer
+from ls_consensus.kinds.text.drafts import with_changes
 from ls_consensus.kinds.text.features import SlotFeatures
 from ls_consensus.kinds.text.free_text import WholeAnswer
 from ls_consensus.kinds.text.keys import WHOLE_ANSWER
@@ -26,8 +27,8 @@ from ls_consensus.kinds.text.structure_writer import write_marks
 from ls_consensus.kinds.text.transcript import ENTRY_BREAK, UNREACHED, Transcript, has_break
 from ls_consensus.kinds.text.word_slots import WordSlots
 from ls_consensus.options import Options
-from ls_consensus.slots import AnswerSet, Consensus
-from ls_consensus.stats.arrays import Bools, Floats, Ints
+from ls_consensus.slots import AnswerSet, Consensus, ModelSource
+from ls_consensus.stats.arrays import Bools, Floats, Ints, sums
 
 _PLAINLY_ALIKE = 0.65  # in words: two such answers need no closer look to be transcripts
 
@@ -41,9 +42,7 @@ class TextAggregator:
     weights: SamPlusWeights
 
     def aligned(self, answer_sets: AnswerSets) -> Batch:
-        screen = self.options.text_method == "sam+"
-        prepared = (self.preparer.prepare(answer_set.answers) for answer_set in answer_sets)
-        batch = self._batch(answer_sets, [align_answers(*answers, screen) for answers in prepared])
+        batch = self._batch(answer_sets, [self._align(answer_set) for answer_set in answer_sets])
         batch.matrix.shed()  # a fit holds every batch at once
         return batch
 
@@ -72,6 +71,13 @@ class TextAggregator:
             consensus = self._consensus(answer_set, columns, error)
             yield self._as_whole_answer(consensus, features.model) or consensus
 
+    def _align(
+        self, answer_set: AnswerSet[Transcript], standing: Mapping[str, float] | None = None
+    ) -> WordAlignment:
+        answers, marks, drafts = self.preparer.prepare(answer_set)
+        alignment = align_answers(answers, marks, self.options.text_method == "sam+", standing)
+        return with_changes(alignment, drafts) if drafts else alignment
+
     def _batch(self, answer_sets: AnswerSets, alignments: Sequence[WordAlignment]) -> Batch:
         gaps_vote, skips_abstain = self.options.omissions == "vote", self.options.text_method == "sam+"
         return Batch.of(answer_sets, alignments, gaps_vote, skips_abstain)
@@ -82,7 +88,7 @@ class TextAggregator:
         for number, (answer_set, old) in enumerate(zip(batch.answer_sets, batch.alignments, strict=True)):
             if old.contested:
                 standing = dict(zip(answer_set.answers, model.ability_in(answer_set).weight, strict=True))
-                alignments[number] = align_answers(*self.preparer.prepare(answer_set.answers), True, standing)
+                alignments[number] = self._align(answer_set, standing)
                 changed |= alignments[number].annotators != old.annotators
         return self._batch(batch.answer_sets, alignments) if changed else batch
 
@@ -118,6 +124,13 @@ class TextAggregator:
         voting[matrix.vote_cell] = True
         errors, compared, unread = leave_one_out_errors(matrix, features.ability.weight)
         left_out_error = (errors + unread) / np.maximum(compared + unread, 1)
+        if features.origins:
+            # Where people edited a draft, the others' vote would only repeat it: their gold is the standard.
+            wrong, spoken = matrix.cell_word != gold[matrix.cell_slot], matrix.per_set(filled)[matrix.row_set]
+            edited = np.array([bool(alignment.changed) for alignment in alignments])[matrix.row_set]
+            left_out_error[edited] = (sums(matrix.cell_row, wrong, matrix.rows) / np.maximum(spoken, 1))[
+                edited
+            ]
         words = [matrix.vocabulary[word] for word in gold.tolist()]
         all_pieces = Detokenizer(matrix, alignments, features.forms, gold, tokenizer).write()
         bounds = pairwise(matrix.first_slot.tolist()), pairwise(matrix.first_row.tolist())
@@ -215,7 +228,8 @@ class TextAggregator:
     def _is_free_text(self, alignment: WordAlignment, model: TextModel) -> bool:
         if self.options.text_mode != "auto" or self.options.text_method != "sam+":
             return self.options.text_mode == "free"
-        if model.free_text or max(alignment.closest) >= _PLAINLY_ALIKE:
+        witnessed = ModelSource in map(type, alignment.answers)
+        if model.free_text or witnessed or max(alignment.closest) >= _PLAINLY_ALIKE:
             return bool(model.free_text)
         return free_text.is_free_text_task(alignment.answers.values(), model.free_text is False)
 
