@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from examples.server import launcher
-from ls_consensus import InputError, Options, analyze
+from ls_consensus import Options, analyze
 from ls_consensus.analysis.controls import unsupported_controls
 from ls_consensus.readers.config import parse_config
 from tests.support.build import annotation, project, task
@@ -12,7 +12,6 @@ from tests.support.server import need_own_server
 from tests.support.template_answers import answer, data_for
 
 pytestmark = pytest.mark.server
-NOT_READ = {"ocrlabels", "videorectangle"}
 
 
 @pytest.fixture(scope="module")
@@ -36,22 +35,12 @@ def analyzed(config, varied=None):
     return analyze(project(task(1, *votes, data=data_for(controls)), config=config), Options(controls=names))
 
 
-def tags_in(config):
-    return {tag for control in parse_config(config) for tag in (control.tag, control.target_tag)}
-
-
 def is_read(config):
     return not unsupported_controls(parse_config(config), Options())
 
 
-def test_all_templates_are_read_but_those_with_listed_tags(templates):
-    unread = [name for name, config in templates.items() if not is_read(config)]
-    assert [name for name in unread if NOT_READ.isdisjoint(tags_in(templates[name]))] == []
-    for name in unread:
-        try:
-            assert analyzed(templates[name]).tasks[0].decision != "done", name
-        except InputError as error:
-            assert "not supported" in str(error), name
+def test_all_templates_are_read(templates):
+    assert [name for name, config in templates.items() if not is_read(config)] == []
 
 
 def test_people_who_agree_get_their_answer_back_in_a_form_that_the_config_accepts(templates):

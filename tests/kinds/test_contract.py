@@ -27,6 +27,7 @@ HEADLINES = {
     "chat": ["f1"],
     "spans": ["f1", "f1_overlap", "alpha_u", "token_kappa", "pooled_kappa"],
     "regions": ["f1", "iou", "alpha"],
+    "tracks": ["f1", "iou", "idf1"],
 }
 
 
@@ -99,6 +100,18 @@ def point(x):
     return {"x": x, "y": 20, "width": 0.5}
 
 
+def path(x):
+    first, last = {"id": "p", "x": x, "y": 10}, {"id": "q", "x": x + 5, "y": 60, "prevPointId": "p"}
+    return {"closed": False, "vertices": [{**vertex, "isBezier": False} for vertex in (first, last)]}
+
+
+def track(x):
+    keys = [
+        {"frame": frame, "enabled": frame < 20, "time": frame / 25, **box(x + frame / 4)} for frame in (4, 20)
+    ]
+    return {"sequence": keys, "framesCount": 50, "duration": 2}
+
+
 CHOICES = '<Choice value="A"/><Choice value="B"/><Choice value="C"/>'
 TREE = '<Choice value="A"><Choice value="B"/></Choice><Choice value="C"/>'
 LABELS = '<Label value="A"/><Label value="B"/>'
@@ -137,6 +150,8 @@ CASES = {
     "boxes": Case("regions", "RectangleLabels", shapes("rectanglelabels", box), "", LABELS, "Image"),
     "ellipses": Case("regions", "EllipseLabels", shapes("ellipselabels", ellipse), "", LABELS, "Image"),
     "polygons": Case("regions", "PolygonLabels", shapes("polygonlabels", triangle), "", LABELS, "Image"),
+    "vectors": Case("regions", "VectorLabels", shapes("vectorlabels", path), "", LABELS, "Image"),
+    "tracks": Case("tracks", "VideoRectangle", shapes("labels", track), target="Video"),
     "keypoints": Case("regions", "KeyPointLabels", shapes("keypointlabels", point), "", LABELS, "Image"),
 }
 MIXED = (0, 0, 1), (0, 1, 2), (2, 2, 2), (1, 2), (0,)

@@ -1,14 +1,33 @@
 """Annotations decoded into one control's answers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from ls_consensus.errors import BadAnswerError, LimitError
 from ls_consensus.records import NOTHING, Control, Item, Problem, RecordId, Task, display_name
 from ls_consensus.slots import AnswerSet, ModelSource, TaskVotes
 
 Note = Callable[[str, str], None]  # takes a problem's code and message
+_Part = TypeVar("_Part")
+_Mark = TypeVar("_Mark")
+
+
+def readable(parts: Iterable[_Part], read: Callable[[_Part], Iterable[_Mark]], note: Note) -> list[_Mark]:
+    """The marks in an answer's parts. A part that cannot be read is left out, unless none can."""
+    marks: list[_Mark] = []
+    errors = []
+    for part in parts:
+        try:
+            marks += list(read(part))
+        except BadAnswerError as error:
+            errors.append(error)
+    if errors and not marks:
+        raise errors[0]
+    if errors:
+        rest = f", as are {len(errors) - 1:,} more" if len(errors) > 1 else ""
+        note("bad_annotation", f"{str(errors[0]).rstrip('.')}. That one is left out{rest}.")
+    return marks
 
 
 class _Codec(Protocol):

@@ -13,6 +13,11 @@ def group_controls(controls: Sequence[Control]) -> list[Control]:
     grouped = []
     for control in controls:
         beside = [other for other in controls if other.target == control.target]
+        if control.tag == "videorectangle":  # whose items hold the labels that its Labels offer
+            grouped.append(replace(control, companions=tuple(c for c in beside if c.tag == "labels")))
+            continue
+        if control.tag == "labels" and any(other.tag == "videorectangle" for other in beside):
+            continue
         if control.tag == "labels" and any(other.tag.startswith("video") for other in beside):
             # Without a config nothing else tells these from spans of text.
             grouped.append(replace(control, target_tag="video"))

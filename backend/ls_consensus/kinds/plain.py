@@ -47,7 +47,8 @@ def _regions(items: Sequence[Item]) -> dict[object, Json]:
     for item in items:
         place = _without(item.value, item.type)
         empty = {"id": item.id, **place, "labels": [], **_beside(item)}
-        labels = item.value.get(item.type) if item.type.endswith("labels") else None
+        labelling = item.type.endswith("labels") or item.type == "taxonomy"
+        labels = item.value.get(item.type if labelling else "labels")
         regions.setdefault(_identity(item), empty)["labels"] += (
             labels if isinstance(labels, list) else [labels] * bool(labels)
         )

@@ -21,8 +21,8 @@ class Registration(NamedTuple):
     has_regions: bool = False  # whether per-region controls can be tied to its answers
 
 
-SHAPES = ("rectangle", "ellipse", "polygon", "keypoint", "brush")
-_REGION_TAGS = (*SHAPES, *(f"{shape}labels" for shape in SHAPES), "timeserieslabels", "timelinelabels")
+SHAPES = ("rectangle", "ellipse", "polygon", "keypoint", "brush", "vector")
+_REGION_TAGS = (*SHAPES, *(f"{name}labels" for name in (*SHAPES, "timeseries", "timeline", "ocr")))
 _SPAN_TAGS = ("labels", "hypertextlabels", "paragraphlabels")
 KINDS = {
     "choices": Registration(
@@ -36,6 +36,9 @@ KINDS = {
     "regions": Registration("ls_consensus.kinds.regions.kind", "RegionsKind", _REGION_TAGS, has_regions=True),
     "ranking": Registration("ls_consensus.kinds.ranking.kind", "RankingKind", ("ranker",)),
     "chat": Registration("ls_consensus.kinds.chat.kind", "ChatKind", ("chatmessage",), has_regions=True),
+    "tracks": Registration(
+        "ls_consensus.kinds.tracks.kind", "TracksKind", ("videorectangle",), has_regions=True
+    ),
     "region_text": Registration("ls_consensus.kinds.region_text.kind", "RegionTextKind"),
 }
 # Plain Labels mean whatever their target allows.
@@ -50,6 +53,8 @@ _LABELS_ON = {
 
 def kind_name(control: Control, beside: Sequence[Control] = ()) -> str | None:
     """The key in `KINDS`, given the controls beside this one, or None if it is not supported."""
+    if control.tag == "taxonomy" and control.is_on("labeling"):
+        return "spans"
     if control.tag == "labels" and control.target_tag in _LABELS_ON:
         return _LABELS_ON[control.target_tag]
     # Text on shapes and segments is a transcript. On a span it is a value, as a choice is.

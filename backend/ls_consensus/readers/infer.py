@@ -20,10 +20,11 @@ _TARGET_OF_TYPE = {
     "timeserieslabels": "timeseries",
     "timelinelabels": "video",
     "videorectangle": "video",
+    "ocrlabels": "pdf",
 }
 _TARGET_OF_KEY = {
     "sequence": "video",
-    **dict.fromkeys(("x", "points", "rle"), "image"),
+    **dict.fromkeys(("x", "points", "rle", "vertices"), "image"),
     "channel": "audio",
     "startOffset": "hypertext",
 }
@@ -117,17 +118,20 @@ def _observe(tasks: Sequence[Task]) -> dict[str, _ObservedItems]:
                 observed.values[id(item.value)] = item
                 if len(observed.examples) < _EXAMPLES:
                     observed.examples.append((item, task))
-            if len(items) > 1 and (regions := {i.id for i in items if _is_region(i)}):
+            if len(items) > 1 and (regions := _drawers(items)):
                 for item in items:
-                    if item.id in regions and item.type in ANSWER_TYPES:
+                    if item.id in regions and item.type in ANSWER_TYPES and regions[item.id] != item.control:
                         seen[item.control].per_region = True
     seen.pop("", None)
     return seen
 
 
-def _is_region(item: Item) -> bool:
-    drawn = item.type not in WHOLE_TASK_TYPES or item.type == "chatmessage"
-    return drawn and item.id is not None and bool(item.control)
+def _drawers(items: Sequence[Item]) -> dict[str, str]:
+    """By id, the control that drew each region. A Taxonomy with offsets did, if nothing else has its id."""
+    named = [(item.id, item) for item in items if item.id is not None and item.control]
+    spans = {id: item.control for id, item in named if item.type == "taxonomy" and "start" in item.value}
+    answers = WHOLE_TASK_TYPES - {"chatmessage"}
+    return spans | {id: item.control for id, item in named if item.type not in answers}
 
 
 def _control(name: str, seen: _ObservedItems, targets: Mapping[str, tuple[str, str | None]]) -> Control:
@@ -144,6 +148,8 @@ def _control(name: str, seen: _ObservedItems, targets: Mapping[str, tuple[str, s
         attributes["perregion"] = "true"
     elif tag in ANSWER_TYPES and any("item_index" in item.extra for item, _ in seen.examples):
         attributes["peritem"] = "true"
+    elif tag == "taxonomy" and any("start" in value for value in values):
+        attributes["labeling"] = "true"
     return Control(
         name,
         tag,
@@ -176,7 +182,7 @@ def _target(name: str, examples: Sequence[tuple[Item, Task]]) -> tuple[str, str 
     """The tag of the object that was annotated, and the field of the data that it shows."""
     tag = next(filter(None, (_target_tag(item) for item, _ in examples)), None)
     data = [task.data for _, task in examples]
-    spans = ((item.value, task.data) for item, task in examples if item.type == "labels")
+    spans = ((item.value, task.data) for item, task in examples if item.type in ("labels", "taxonomy"))
     key = quoted_field(spans) or (name if name in data[0] else main_field(data, tag))
     if tag is None:
         shown = data[0].get(key) if key else None

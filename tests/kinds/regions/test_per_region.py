@@ -246,8 +246,8 @@ def test_a_rectangle_or_polygon_with_its_labels_and_text_is_one_region(given):
     assert set(result.controls) == {"bbox", "text"}
 
 
-def test_video_boxes_unknown_tags_and_labels_with_nothing_to_draw_are_named():
-    others = """<Video name="film" value="$film"/><VideoRectangle name="tracks" toName="film"/>
+def test_unknown_tags_and_labels_with_nothing_to_draw_are_named():
+    others = """<Video name="film" value="$film"/>
     <Labels name="actors" toName="film"><Label value="A"/></Labels>
     <List name="list" value="$list"/><Sketch name="rank" toName="list"/>
     <Image name="photo" value="$photo"/><Labels name="idle" toName="photo"><Label value="A"/></Labels>"""
@@ -257,7 +257,7 @@ def test_video_boxes_unknown_tags_and_labels_with_nothing_to_draw_are_named():
         for problem in result.problems
         if problem.code == "unsupported_control"
     ]
-    tags = ("'tracks' (videorectangle)", "'actors' (labels)", "'rank' (sketch)", "'idle' (labels)")
+    tags = ("'actors' (labels)", "'rank' (sketch)", "'idle' (labels)")
     assert [name.lower() for name in named] == [f"control {tag}" for tag in tags]
 
 

@@ -25,14 +25,16 @@ def disputes_of(
         drawn, shown = cluster.drawn(), cluster.gold or cluster.central
         labels = {region.labels for region in cluster.members.values()}
         about = "label" if len(labels) > 1 else "missed" if len(drawn) < len(answers) else "boundary"
+        if len(labels) == 1 and len({region.reading for region in cluster.members.values()}) > 1:
+            about = "words"
         if about == "boundary" and not cluster.gold and any(r.gold and r.disputed for r in cluster.rivals):
             continue  # The cut that won lists this one.
         alternatives: dict[str | None, list[str]] = {}
         for who in answers:
             exact = about == "boundary" or who not in cluster.members
-            value = " + ".join(_with_extent(r) if exact else r.name for r in drawn.get(who, ()))
+            value = " + ".join(_with_extent(r) if exact else _named(r) for r in drawn.get(who, ()))
             alternatives.setdefault(value or None, []).append(who)
-        gold = None if cluster.gold is None else _with_extent(shown) if about == "boundary" else shown.name
+        gold = None if cluster.gold is None else _with_extent(shown) if about == "boundary" else _named(shown)
         where = {"about": about, **place_of(shown), **({"text": shown.text} if shown.text else {})}
         # Words that the gold leaves out are at stake here and nowhere else.
         words = len(shown.text.split()) if about == "missed" and not cluster.gold else 0
@@ -48,6 +50,10 @@ def disputes_of(
             names or None,
             readings,
         )
+
+
+def _named(region: Region) -> str:
+    return f"{region.name} “{region.reading}”" if region.reading else region.name
 
 
 def _with_extent(region: Region) -> str:
@@ -86,7 +92,7 @@ def _readings(cluster: RegionCluster, drawn: Mapping[str, list[Region]], answers
     readings = []
     for regions, people in sources.items():
         value = None if not regions else regions[0].name if regions == gold else as_drawn(regions)
-        text = " + ".join(_with_extent(r) if r.shape == SEGMENT else r.name for r in regions)
+        text = " + ".join(_with_extent(r) if r.shape == SEGMENT else _named(r) for r in regions)
         readings.append(Reading(value, text or "nothing", people, _edges(regions)))
     return readings
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import starmap
+from itertools import chain, starmap
 
 import numpy as np
 
@@ -24,8 +24,17 @@ from ls_consensus.kinds.regions.disputes import disputes_of, place_of
 from ls_consensus.kinds.regions.export import FORMATS
 from ls_consensus.kinds.regions.model import RegionModel, TrainingCluster, fit_model, marks_of
 from ls_consensus.kinds.regions.region import Region, Regions
+from ls_consensus.kinds.regions.relations import gold_ends, has_relations, matched, pairs_of_people
 from ls_consensus.kinds.regions.select.aggregator import ClusterTable, RegionAggregator, RegionSlots
 from ls_consensus.kinds.regions.slots import slot_of
+from ls_consensus.kinds.relations import (
+    METRICS,
+    MatchedRelations,
+    fit_relations,
+    relation_counts,
+    relation_items,
+    with_relation_figures,
+)
 from ls_consensus.records import Item, Json, Task
 from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldRegion, Slot
 from ls_consensus.stats.arrays import Floats
@@ -43,6 +52,7 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
     metrics = {
         "iou": Metric("IoU", "How closely matched regions overlap."),
         "label_agreement": Metric("Label agreement", "How often two matched regions have the same label."),
+        **METRICS,
     }
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> Regions:
@@ -54,7 +64,11 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
             shown, *rest = region_items(self.control, region, region_id(self.control, place))
             note = note_on(cluster, len(consensus.answer_set.answers))
             items += [{**shown, "score": round(cluster.probability, 4), "meta": {"text": [note]}}, *rest]
-        return items
+        slots = consensus.alignment
+        ends = gold_ends(slots.kept) if slots.relations else ()
+        return items + relation_items(
+            slots.relations, {end: region_id(self.control, end.place) for end in ends}
+        )
 
     @property
     def _labels(self) -> list[str]:
@@ -74,7 +88,10 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
         drafted = [(c, slots.answers) for slots in table.slots for c in slots.clusters if c.editors]
         aspects = drafts.place_aspect, drafts.label_aspect
         changes = [drafts.unchanged(cluster, aspect) for cluster, _ in drafted for aspect in aspects]
-        return replace(model, edits=fit_edits([*starmap(drafts.existence, drafted), *changes]))
+        model = replace(model, edits=fit_edits([*starmap(drafts.existence, drafted), *changes]))
+        related = [answer_set for answer_set in table.answer_sets if has_relations(answer_set.answers)]
+        tasks = ((c.alignment.relations, self._true_relations(c)) for c in self.consolidate(related, model))
+        return replace(model, relations=fit_relations(tasks))
 
     def predict(self, table: ClusterTable, model: RegionModel) -> tuple[Floats, Floats]:
         """The chance that each cluster is real, and how many regions that nobody drew it suggests."""
@@ -92,17 +109,30 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
 
     def agreement(self, consensuses: Sequence[Consensus[Regions]]) -> Agreement:
         by_task = {consensus.answer_set.task.id: consensus.alignment.answers for consensus in consensuses}
-        return region_agreement(by_task, self.options)
+        agreement = region_agreement(by_task, self.options)
+        if not any(map(has_relations, by_task.values())):
+            return agreement
+        tasks = ((c.answer_set.task.id, c.alignment.answers, c.alignment.clusters) for c in consensuses)
+        return with_relation_figures(agreement, chain(*starmap(pairs_of_people, tasks)), self.options.seed)
 
     def slots(self, consensus: Consensus[Regions]) -> list[Slot]:
         slots: RegionSlots = consensus.alignment
         order = reading_places([cluster.gold or cluster.central for cluster in slots.clusters])
-        return [slot_of(slots.clusters[place], slots.answers) for place in order]
+        regions = [slot_of(slots.clusters[place], slots.answers) for place in order]
+        return regions + [link.as_slot(str) for link in slots.relations]
 
     def disputes(self, consensus: Consensus[Regions], slots: Sequence[Slot] = ()) -> list[Dispute]:
-        return list(disputes_of(consensus.alignment.clusters, consensus.alignment.answers, self._labels))
+        decided: RegionSlots = consensus.alignment
+        disputes = list(disputes_of(decided.clusters, decided.answers, self._labels))
+        for link in decided.relations:
+            disputes += link.disputes(str, place_of(decided.kept[link.slot.ends[0].place][0]))
+        return disputes
+
+    def parts(self, consensus: Consensus[Regions]) -> dict[str, tuple[int, int]]:
+        return relation_counts(consensus.alignment.relations)
 
     def describe(self, consensus: Consensus[Regions], slots: Sequence[Slot]) -> View:
+        slots = [slot for slot in slots if "relation" not in slot.detail]
         counts = Counter(slot.gold for slot in slots if slot.gold)
         return View(", ".join(f"{label} ×{times}" for label, times in counts.items()), slots)
 
@@ -124,6 +154,13 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
             id, where = region_id(self.control, place), place_of(gold)
             regions.append(GoldRegion(id, gold.geometry, members, gold.beside, gold.labels, place + 1, where))
         return regions
+
+    def _true_relations(self, consensus: Consensus[Regions]) -> MatchedRelations | None:
+        if (truth := consensus.answer_set.truth) is None:
+            return None
+        kept, ids = consensus.alignment.kept, self._partners(consensus.gold, truth)
+        ends = zip(kept, gold_ends(kept), strict=True)
+        return matched(truth, {ids[gold]: end for (gold, _), end in ends if gold in ids})
 
     def _partners(self, gold: Regions, answer: Regions) -> dict[Region, str]:
         [clusters] = find_clusters(RegionTable([{"gold": gold, "answer": answer}]), self.options.iou)

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +60,7 @@ class RegionModel:
     spread: AnnotatorMeans  # one minus the IoU with a colleague's region
     labels: int  # how many there are to choose from
     occupied: float  # the share of tasks on which there is something to draw
+    relations: DetectionModel = field(default_factory=DetectionModel)
     edits: DetectionModel = NEW_EDITORS  # of people who start from a model's draft
 
     def chances(self, marks: Sequence[Mapping[str, bool]]) -> tuple[Floats, Floats]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ls_consensus.align.outlines import SIDE, Outline, box_outline, disc_outline, polygon_outline
 from ls_consensus.kinds.base import stable_id
+from ls_consensus.kinds.relations import Relation
 from ls_consensus.records import NOTHING
 
 Size = tuple[float, float]  # an image's width and height in pixels
@@ -26,9 +27,10 @@ class Region:
     """Regions are equal if they have the same place and labels. Never change one."""
 
     layer: tuple[int, int]  # item_index and channel, -1 for none: only regions of one layer meet
-    shape: str  # rectangle, ellipse, polygon, keypoint, brush, or SEGMENT
+    shape: str  # rectangle, ellipse, polygon, keypoint, brush, vector, or SEGMENT
     numbers: tuple[float, ...]  # the geometry, in Label Studio's units
     labels: tuple[str, ...]  # sorted
+    reading: str  # the text that an OcrLabels region holds itself
     outline: Outline = field(compare=False)
     geometry: Mapping[str, Any] = field(compare=False)  # its keys of an item's value
     control: str = field(compare=False)  # that drew it
@@ -36,6 +38,7 @@ class Region:
     size: Size = field(default=SQUARE, compare=False)
     id: str = field(default="", compare=False)
     text: str = field(default="", compare=False)  # what its per-region text areas hold
+    relations: tuple[Relation, ...] = field(default=(), compare=False)  # that start here, between ids
 
     @property
     def name(self) -> str:
@@ -44,7 +47,9 @@ class Region:
     @property
     def key(self) -> str:
         """Names its place and labels, the same on every run."""
-        return stable_id(repr((self.layer, self.shape, [*map(float, self.numbers)], self.labels)))
+        return stable_id(
+            repr((self.layer, self.shape, [*map(float, self.numbers)], self.labels, self.reading))
+        )
 
     def between(self, start: float, end: float, /, **written: Any) -> "Region":
         """This segment with other ends. `written` overrides how its geometry gives them."""
@@ -67,7 +72,15 @@ Regions = tuple[Region, ...]  # an answer, sorted by `content`
 
 
 def content(region: Region) -> tuple[Any, ...]:
-    return region.layer, region.shape, region.numbers, region.labels, region.text, region.size, region.control
+    return (
+        region.layer,
+        region.shape,
+        region.numbers,
+        region.labels,
+        region.text or region.reading,
+        region.size,
+        region.control,
+    )
 
 
 def outline_of(shape: str, numbers: tuple[float, ...], size: Size) -> Outline:

@@ -6,7 +6,7 @@ views.regions = (holder, part, task) => {
     return;
   }
   // The gold's regions are numbered first, as per-region answers refer to them.
-  const inOrder = part.slots.toSorted((a, b) => (a.gold === null) - (b.gold === null));
+  const inOrder = part.slots.filter((slot) => !slot.detail.relation).toSorted((a, b) => (a.gold === null) - (b.gold === null));
   inOrder.forEach((slot, at) => { slot.number = at + 1; });
   const sheets = Map.groupBy(inOrder, ({ detail }) => `${detail.axis} ${detail.item_index} ${detail.channel}`);
   for (const slots of sheets.values()) {
@@ -14,6 +14,8 @@ views.regions = (holder, part, task) => {
     if (sheets.size > 1) holder.append(html("h3", {}, isShown(item) && `Item ${item + 1} `, isShown(channel) && `Channel ${channel + 1}`));
     (axis === "time" ? drawSegments : drawShapes)(holder, part, slots, task);
   }
+  const relations = part.slots.filter((slot) => slot.detail.relation);
+  if (relations.length) slotTable(holder, relations, "Between regions", () => "A relation");
 };
 
 function formOf(part, slot, who) {

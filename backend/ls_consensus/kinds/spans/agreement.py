@@ -1,7 +1,7 @@
 """A project's agreement on spans."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -9,16 +9,16 @@ import numpy as np
 
 from ls_consensus.agreement.coefficients import NOMINAL
 from ls_consensus.agreement.cohen import Pairs
-from ls_consensus.agreement.f1 import NO_SHARED_TASK, NOTHING_MARKED, Figures, MatchCounts
+from ls_consensus.agreement.f1 import NO_SHARED_TASK, NOTHING_MARKED, Figures, MatchCounts, Pair
 from ls_consensus.agreement.summary import MAX_PAIRS, Agreement
 from ls_consensus.agreement.unitizing import Continuum, unitizing_alpha
+from ls_consensus.kinds.relations import MatchedRelations, shown, with_relation_figures
 from ls_consensus.kinds.spans.alignment.clusters import cluster_spans
 from ls_consensus.kinds.spans.alignment.matching import matches, partners
-from ls_consensus.kinds.spans.answer import Span, SpanAnswer, shown
+from ls_consensus.kinds.spans.answer import Span, SpanAnswer
 from ls_consensus.kinds.spans.kappas import Markables, TokenOffsets, pooled, unit_ratings
-from ls_consensus.kinds.spans.relations import has_relations, relation_matches
 from ls_consensus.options import Options
-from ls_consensus.records import Figure, Json
+from ls_consensus.records import Figure, Json, RecordId
 from ls_consensus.slots import AnswerSet
 from ls_consensus.stats.bootstrap import Bootstrap
 
@@ -33,8 +33,9 @@ _SKEWED = (
 
 def span_agreement(answer_sets: AnswerSets, options: Options) -> Agreement:
     shared = [answer_set for answer_set in answer_sets if len(answer_set.answers) > 1]
-    any_relations = has_relations(answer_sets)
-    spans, relations, between_shared = _counts(shared, any_relations, options.seed)
+    spans = MatchCounts(options.seed)
+    for task, pair, first, second, paired in _compared(shared):
+        spans.add(task, pair, Counter(matches(first.spans, second.spans, paired)))
     figures, labels, pairs = spans.overall(), spans.by_label(), spans.by_pair()
     readable = [answer_set for answer_set in shared if _text(answer_set)]
     absent = Figure(None, 0, reason=_NO_TEXT if shared else NO_SHARED_TASK)
@@ -62,27 +63,20 @@ def span_agreement(answer_sets: AnswerSets, options: Options) -> Agreement:
         left_out = len(shared) - len(readable)
         notes.append(f"Alpha and kappa over tokens leave out {left_out} of {len(shared)} tasks: {_NO_TEXT}.")
     details = _details(shared, spans, figures)
-    if any_relations:
-        figures["relation_f1"] = relations.overall()["f1"]
-        figures["relation_f1_shared_ends"] = between_shared.overall()["f1"]
-        details["relations"] = {label: {"f1": f["f1"].to_json()} for label, f in relations.by_label().items()}
-        for pair, of_pair in relations.by_pair().items():
-            pairs[pair]["relation_f1"] = of_pair["f1"]
-    return Agreement(figures, labels, pairs, spans.confusion(), details, tuple(notes))
+    agreement = Agreement(figures, labels, pairs, spans.confusion(), details, tuple(notes))
+    if not any(answer.relations for each in answer_sets for answer in each.answers.values()):
+        return agreement
+    related = (
+        (task, pair, MatchedRelations(first.relations, paired), second.relations)
+        for task, pair, first, second, paired in _compared(shared)
+    )
+    return with_relation_figures(agreement, related, options.seed)
 
 
-def _counts(answer_sets: AnswerSets, any_relations: bool, seed: int) -> tuple[MatchCounts, ...]:
-    """For spans, for relations, and for the relations whose ends both people marked."""
-    spans, relations, between_shared = MatchCounts(seed), MatchCounts(seed), MatchCounts(seed)
-    for answer_set in answer_sets:
+def _compared(sets: AnswerSets) -> Iterator[tuple[RecordId, Pair, SpanAnswer, SpanAnswer, dict[Span, Span]]]:
+    for answer_set in sets:
         for (one, first), (other, second) in combinations(sorted(answer_set.answers.items()), 2):
-            paired = _partners_either_way(first, second)
-            spans.add(answer_set.task.id, (one, other), Counter(matches(first.spans, second.spans, paired)))
-            if any_relations:
-                comparable, stranded = relation_matches(first, second, paired)
-                relations.add(answer_set.task.id, (one, other), Counter(comparable + stranded))
-                between_shared.add(answer_set.task.id, (one, other), Counter(comparable))
-    return spans, relations, between_shared
+            yield answer_set.task.id, (one, other), first, second, _partners_either_way(first, second)
 
 
 def _partners_either_way(first: SpanAnswer, second: SpanAnswer) -> dict[Span, Span]:

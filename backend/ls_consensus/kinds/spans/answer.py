@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ls_consensus.kinds.relations import Relation, shown
 from ls_consensus.kinds.spans.codec.document import Document
 from ls_consensus.records import Json
 
 # A span that has no offsets gets a place beyond any text, which depends only on what it quotes.
 UNPLACED = 1 << 50
+PATH_STEP = " / "  # in the label that stands for a path of a Taxonomy
 
 
 class Span(NamedTuple):
@@ -19,15 +21,12 @@ class Span(NamedTuple):
     label: str  # empty for a region that has none
 
     @property
+    def key(self) -> str:
+        return "{}-{}:{}".format(*self)
+
+    @property
     def placed(self) -> bool:
         return self.start < UNPLACED
-
-
-class Relation(NamedTuple):
-    source: Span
-    target: Span
-    label: str  # empty for a bare arrow
-    mutual: bool = False  # if so, the ends are in order
 
 
 class Origin(NamedTuple):
@@ -50,16 +49,6 @@ class SpanAnswer:
     origins: Mapping[Span, list[Origin]] = field(default_factory=dict, compare=False, repr=False)
 
 
-def relation(source: Span, target: Span, label: str, mutual: bool) -> Relation:
-    if mutual and target < source:
-        source, target = target, source
-    return Relation(source, target, label, mutual)
-
-
-def shown(label: str) -> str:
-    return label or "(no label)"
-
-
 def document_text(answers: Mapping[str, SpanAnswer]) -> str | None:
     """The text that one task's offsets index: HTML without its tags, or paragraphs joined by line breaks."""
     return next(iter(answers.values())).document.text
@@ -79,14 +68,7 @@ class Quotes:
         return {"text": self._of[span[:2]]} | ({"start": span.start, "end": span.end} if span.placed else {})
 
     def spans(self, spans: Iterable[Span]) -> str | None:
-        return " + ".join(f"{self._words(span)} [{shown(span.label)}]" for span in spans) or None
+        return " + ".join(f"{self.words(span)} [{shown(span.label)}]" for span in spans) or None
 
-    def relations(self, relations: Iterable[Relation]) -> str | None:
-        texts = (
-            f"{self._words(source)} {'↔' if mutual else '→'} {self._words(target)} [{shown(label)}]"
-            for source, target, label, mutual in relations
-        )
-        return " + ".join(texts) or None
-
-    def _words(self, span: Span) -> str:
+    def words(self, span: Span) -> str:
         return self._of[span[:2]] or (f"{span.start}-{span.end}" if span.placed else "a span")

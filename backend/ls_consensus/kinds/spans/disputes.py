@@ -6,7 +6,6 @@ from functools import partial
 from ls_consensus.kinds.spans.alignment.clusters import cluster_spans
 from ls_consensus.kinds.spans.answer import Quotes, Span, SpanAnswer, document_text
 from ls_consensus.kinds.spans.select import SpanSlots
-from ls_consensus.kinds.spans.slots import relation_slot
 from ls_consensus.records import Json
 from ls_consensus.slots import Consensus, Dispute, Reading
 
@@ -34,13 +33,9 @@ def span_disputes(consensus: Consensus[SpanAnswer], labels: Sequence[str]) -> It
             quotes.spans(kept), right, alternatives, where, 1 - right, cluster.key, labels, readings
         )
     for link in decided.relations:
-        if link.slot.disputed and link.slot.key not in consensus.applied:
-            slot, (first, last) = relation_slot(link, quotes), link.slot.ends
-            where = {"about": "relation"}
-            where |= _place(first.start, max(first.end, last.end), text) if last.placed else {}
-            yield Dispute(
-                slot.gold, link.probability, slot.sources_by_value(), where, 1 - link.probability, slot.key
-            )
+        first, last = link.slot.ends
+        where = _place(first.start, max(first.end, last.end), text) if last.placed else {}
+        yield from link.disputes(quotes.words, where)
 
 
 def _place(start: int, end: int, text: str | None) -> Json:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,15 +12,15 @@ from ls_consensus.agreement.f1 import f1_scores
 from ls_consensus.agreement.summary import Agreement, Metric
 from ls_consensus.kinds.base import Kind, View
 from ls_consensus.kinds.decoding import Note
+from ls_consensus.kinds.relations import METRICS, fit_relations, relation_counts, relation_items, shown
 from ls_consensus.kinds.spans.agreement import span_agreement
-from ls_consensus.kinds.spans.alignment.matching import partners
-from ls_consensus.kinds.spans.answer import Quotes, Span, SpanAnswer, document_text, shown
+from ls_consensus.kinds.spans.alignment.matching import matched, partners
+from ls_consensus.kinds.spans.answer import PATH_STEP, Quotes, Span, SpanAnswer, document_text
 from ls_consensus.kinds.spans.codec.decode import decode_spans
-from ls_consensus.kinds.spans.codec.encode import SpanItem, relation_items, span_items
+from ls_consensus.kinds.spans.codec.encode import SpanItem, span_items
 from ls_consensus.kinds.spans.disputes import span_disputes
 from ls_consensus.kinds.spans.export import FORMATS
 from ls_consensus.kinds.spans.model.scoring import SpanFeatures, SpanModel, shipped_weights
-from ls_consensus.kinds.spans.relations import fit_relations, has_relations
 from ls_consensus.kinds.spans.select import select_spans
 from ls_consensus.kinds.spans.slots import by_label, span_slots
 from ls_consensus.records import Item, Json, Task
@@ -37,15 +39,7 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
         "pooled_kappa": Metric("Pooled kappa", "Kappa over what anyone marked. It runs low."),
         "ngram_kappa": Metric("N-gram kappa", "Kappa over n-grams."),
         "f1_untrimmed": Metric("F1, untrimmed", "F1 before spaces at a span’s ends are trimmed."),
-        "relation_f1": Metric(
-            "Relation F1",
-            "How often a relation that one person draws is drawn by another.",
-            reading="When one person draws a relation, another draws the same one {percent}% of the time.",
-            is_headline=True,
-        ),
-        "relation_f1_shared_ends": Metric(
-            "Relation F1 on shared spans", "The same, where both marked its two ends."
-        ),
+        **METRICS,
     }
     formats = FORMATS
     phrase_tables = (
@@ -64,14 +58,27 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
         regions = span_items(self.control.name, consensus.gold.spans, consensus.answer_set.answers)
         items = [
             self.item(
-                {**region.geometry, self.control.tag: region.labels},
+                {**region.geometry, self.control.tag: self._written(region.labels)},
                 id=region.id,
                 score=round(min(consensus.alignment.probability[span] for span in region.spans), 4),
                 meta={"text": [_support(region, consensus)]},
             )
             for region in regions
         ]
-        return items + relation_items(consensus.gold.relations, regions)
+        ids = {span: region.id for region in regions for span in region.spans}
+        return items + relation_items(consensus.alignment.relations, ids)
+
+    @cached_property
+    def _labels(self) -> dict[str, Any]:
+        """The control's, each as an item holds it: a name, or a Taxonomy's path."""
+        if self.control.tag == "taxonomy":
+            return {PATH_STEP.join(path): path for path in self.control.paths}
+        return {label: label for label in self.control.labels}
+
+    def _written(self, labels: list[str]) -> list[Any]:
+        if self.control.tag != "taxonomy":
+            return labels
+        return [list(self._labels.get(label) or label.split(PATH_STEP)) for label in labels]
 
     def align(self, answer_sets: Sequence[AnswerSet[SpanAnswer]]) -> SpanFeatures:
         return SpanFeatures(answer_sets)
@@ -81,9 +88,13 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
         sets = table.answer_sets
         taught = SpanFeatures(sets, with_truths=True) if any(each.truth for each in sets) else table
         model = replace(taught.learn(shipped_weights()), edits=fit_edits(table.drafted().values()))
-        if not has_relations(sets):
+        if not any(answer.relations for each in sets for answer in each.answers.values()):
             return model
-        return replace(model, relations=fit_relations(self.select(table, self.predict(table, model), model)))
+        golds = zip(self.select(table, self.predict(table, model), model), sets, strict=True)
+        tasks = (
+            (c.alignment.relations, matched(s.truth, c.gold.spans) if s.truth else None) for c, s in golds
+        )
+        return replace(model, relations=fit_relations(tasks))
 
     def predict(self, table: SpanFeatures, model: SpanModel) -> Floats:
         return table.probabilities(model)
@@ -91,7 +102,7 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
     def select(
         self, table: SpanFeatures, probabilities: Floats, model: SpanModel
     ) -> list[Consensus[SpanAnswer]]:
-        return select_spans(table, probabilities, model, self.options, self.control.labels)
+        return select_spans(table, probabilities, model, self.options, self._labels)
 
     def agreement(self, consensuses: Sequence[Consensus[SpanAnswer]]) -> Agreement:
         return span_agreement([consensus.answer_set for consensus in consensuses], self.options)
@@ -100,12 +111,10 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
         return list(span_slots(consensus))
 
     def disputes(self, consensus: Consensus[SpanAnswer], slots: Sequence[Slot] = ()) -> list[Dispute]:
-        return list(span_disputes(consensus, self.control.labels)) if consensus.disputed else []
+        return list(span_disputes(consensus, list(self._labels))) if consensus.disputed else []
 
     def parts(self, consensus: Consensus[SpanAnswer]) -> dict[str, tuple[int, int]]:
-        links = consensus.alignment.relations
-        disputed = sum(link.slot.disputed for link in links)
-        return {"relation": (disputed, sum(bool(link.gold) or link.slot.disputed for link in links))}
+        return relation_counts(consensus.alignment.relations)
 
     def describe(self, consensus: Consensus[SpanAnswer], slots: Sequence[Slot]) -> View:
         text = document_text(consensus.answer_set.answers)

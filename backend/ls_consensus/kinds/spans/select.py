@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ls_consensus.aggregation.majority import Selection, by_vote
+from ls_consensus.kinds.relations import RelationConsensus, relation_slots, select_relations
 from ls_consensus.kinds.spans.alignment.candidates import Candidates
-from ls_consensus.kinds.spans.answer import Span, SpanAnswer
+from ls_consensus.kinds.spans.alignment.matching import matched
+from ls_consensus.kinds.spans.answer import Quotes, Span, SpanAnswer
 from ls_consensus.kinds.spans.choices import ChosenSpans, chosen_spans
 from ls_consensus.kinds.spans.model.scoring import SpanFeatures, SpanModel, expected_errors
-from ls_consensus.kinds.spans.relations import RelationConsensus, select_relations
 from ls_consensus.options import Options
 from ls_consensus.slots import Consensus
 from ls_consensus.stats.arrays import Bools, Floats, sums
@@ -73,21 +74,15 @@ def select_spans(
         if outcomes:
             gold = tuple(sorted({outcomes.get(span) or span for span in gold}))
             chance |= dict.fromkeys(filter(None, outcomes.values()), 1.0)
-        links = select_relations(answer_set, gold, model.relations, options)
-        link_error = sum(1 - link.probability for link in links) / max(len(links), 1)
-        consensuses.append(
-            Consensus(
-                answer_set,
-                SpanAnswer(gold, tuple(sorted(arrow for link in links for arrow in link.gold))),
-                max(errors[number], link_error),
-                agreements[number],
-                sizes[number] + sum(bool(link.gold) or link.slot.disputed for link in links),
-                disputes[number] + sum(link.slot.disputed for link in links),
-                bool(ties) or any(link.tied for link in links),
-                SpanSlots(chance, ties, links, outcomes),
-                applied=frozenset([*keys, *(link.slot.key for link in links if link.chosen)]),
-            )
-        )
+        counts = errors[number], agreements[number], sizes[number], disputes[number], bool(ties)
+        consensus = Consensus(answer_set, SpanAnswer(gold), *counts, applied=frozenset(keys))
+        answers, links = answer_set.answers, []
+        if any(answer.relations for answer in answers.values()):
+            slots = relation_slots({who: matched(answer, gold) for who, answer in answers.items()})
+            links = select_relations(consensus, slots, model.relations, options, Quotes(answers).words)
+            consensus.gold = SpanAnswer(gold, tuple(sorted(arrow for link in links for arrow in link.gold)))
+        consensus.alignment = SpanSlots(chance, ties, links, outcomes)
+        consensuses.append(consensus)
     return consensuses
 
 

@@ -17,7 +17,6 @@ from itertools import zip_longest
 
 from ls_consensus.kinds.spans.alignment.clusters import cluster_spans
 from ls_consensus.kinds.spans.answer import Quotes, SpanAnswer
-from ls_consensus.kinds.spans.relations import RelationConsensus
 from ls_consensus.kinds.spans.select import SpanSlots
 from ls_consensus.records import NOTHING
 from ls_consensus.slots import Consensus, Slot
@@ -38,14 +37,8 @@ def span_slots(consensus: Consensus[SpanAnswer]) -> Iterator[Slot]:
         votes = {who: quotes.spans(spans) for who, spans in marked.items()}
         tied = not decided.tied.isdisjoint(cluster.spans)
         yield Slot(votes, quotes.spans(kept), right, cluster.disputed, tied, detail, cluster.key)
-    yield from (relation_slot(link, quotes) for link in decided.relations)
-
-
-def relation_slot(link: RelationConsensus, quotes: Quotes) -> Slot:
-    slot, gold = link.slot, quotes.relations(link.gold)
-    votes = {who: quotes.relations(drawn) for who, drawn in slot.votes.items()}
-    detail = {"relation": list(map(quotes.json, slot.ends))}
-    return Slot(votes, gold, link.probability, slot.disputed, link.tied, detail, slot.key)
+    for link in decided.relations:
+        yield link.as_slot(quotes.words, list(map(quotes.json, link.slot.ends)))
 
 
 def by_label(slots: Iterable[Slot]) -> Iterator[Slot]:

@@ -4,14 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ls_consensus.align.outlines import FARTHEST, Outline, box_outline, mask_outline
 from ls_consensus.errors import BadAnswerError, LimitError
 from ls_consensus.kinds.dates import epoch_seconds, parse_date
-from ls_consensus.kinds.decoding import Note
+from ls_consensus.kinds.decoding import Note, readable
 from ls_consensus.kinds.grouping import typed_text
 from ls_consensus.kinds.regions.codec.masks import decode_mask, mask_numbers
+from ls_consensus.kinds.regions.codec.vectors import read_vertices, vector_numbers, vector_outline
 from ls_consensus.kinds.regions.region import (
     SEGMENT,
     SQUARE,
@@ -23,6 +25,7 @@ from ls_consensus.kinds.regions.region import (
     turned,
 )
 from ls_consensus.kinds.registry import SHAPES
+from ls_consensus.kinds.relations import decode_relations
 from ls_consensus.limits import MAX_REGIONS
 from ls_consensus.records import Control, Item, Task
 
@@ -30,7 +33,14 @@ from ls_consensus.records import Control, Item, Task
 MAX_OVERLAPS = 1_000_000
 _BESIDE = ("original_width", "original_height", "image_rotation", "original_length", "item_index")
 _SIDES = {"rectangle": ("width", "height"), "ellipse": ("radiusX", "radiusY")}
-_TELLING_KEYS = {"rle": "brush", "points": "polygon", "radiusX": "ellipse", "height": "rectangle"}
+_TELLING_KEYS = {
+    "rle": "brush",
+    "vertices": "vector",
+    "points": "polygon",
+    "radiusX": "ellipse",
+    "height": "rectangle",
+}
+PAGE_SHARES = ("x", "y", "width", "height")
 _LEAST_AREA = 1e-9
 
 
@@ -42,7 +52,7 @@ class Geometry(NamedTuple):
 
 def shape_of(tag: str) -> str | None:
     """What a control tag draws on an image."""
-    shape = tag.removesuffix("labels")
+    shape = "rectangle" if tag == "ocrlabels" else tag.removesuffix("labels")
     return shape if shape in SHAPES else None
 
 
@@ -54,13 +64,16 @@ def decode_regions(control: Control, items: Sequence[Item], task: Task, note: No
             by_id[place if item.id is None else item.id].append(item)
     if len(by_id) > MAX_REGIONS:
         raise LimitError(f"{len(by_id):,} regions are past the limit of {MAX_REGIONS:,}")
-    regions = [region for tied in by_id.values() for region in _regions(control, parts, tied, note)]
+    regions = readable(by_id.values(), lambda tied: _regions(control, parts, tied, note), note)
     # Of a region drawn twice, the copy with the most text counts.
     distinct = {region: region for region in sorted(regions, key=lambda r: (len(r.text), content(r)))}
     answer = tuple(sorted(distinct.values(), key=content))
     _check_pile(answer)
     _check_size(answer, control.target, task, note)
-    return answer
+    starting = defaultdict(list)
+    for arrow in decode_relations(items, {region.id: region.id for region in answer if region.id}, note):
+        starting[arrow.source].append(arrow)
+    return tuple(replace(r, relations=tuple(starting.pop(r.id))) if r.id in starting else r for r in answer)
 
 
 def _regions(lead: Control, parts: Mapping[str, Control], tied: list[Item], note: Note) -> Iterator[Region]:
@@ -81,20 +94,22 @@ def _regions(lead: Control, parts: Mapping[str, Control], tied: list[Item], note
         naming = (other for other in same if other is item or (other in own and other not in drawn))
         labels = sorted({label for other in naming for label in _labels(other, parts[other.control].tag)})
         beside = {key: item.extra[key] for key in _BESIDE if item.extra.get(key) is not None}
-        layer, size = (_index(beside.get("item_index")), _index(item.value.get("channel"))), _size(item)
+        page = _index(item.value["pageIndex"]) - 1 if "pageIndex" in item.value else beside.get("item_index")
+        layer, size = (_index(page), _index(item.value.get("channel"))), _size(item)
+        reading = str(item.value.get("ocrtext") or "").strip()
         for numbers, geometry, outline in _places(shape, item.value, size, drawer):
             if outline is None:
                 name = f"{shape} {item.id}" if item.id else shape
                 note("degenerate_region", f"The {name} encloses nothing, and is left out with its answers.")
                 continue
             yield Region(
-                layer, shape, numbers, tuple(labels), outline, geometry, drawer.name, beside,
+                layer, shape, numbers, tuple(labels), reading, outline, geometry, drawer.name, beside,
                 size or SQUARE, item.id or "", typed_text(same),
             )  # fmt: skip
 
 
 def _same_place(item: Item, other: Item) -> bool:
-    keys = ("x", "y", "points", "rle", "start", "end", "ranges")
+    keys = ("x", "y", "points", "vertices", "rle", "start", "end", "ranges")
     return all(item.value.get(key) == other.value.get(key) for key in keys)
 
 
@@ -126,7 +141,13 @@ def _places(shape: str, value: Mapping[str, Any], size: Size | None, control: Co
         return _frames(value["ranges"]) if "ranges" in value else [_segment(value, control)]
     if shape == "brush":
         return [_mask(value, size)]
-    if shape == "polygon":
+    if shape == "vector":
+        return [_vector(value, size or SQUARE)]
+    if control.tag == "ocrlabels":  # whose geometry runs from 0 to 1
+        scaled = {key: 100 * _number(value.get(key), key) for key in PAGE_SHARES}
+        numbers, geometry = _sided(shape, {**value, **scaled}, size or SQUARE)
+        geometry |= _kept(value, "pageIndex")
+    elif shape == "polygon":
         numbers, geometry = _polygon(value)
         if len(numbers) < 6:
             return [Geometry(numbers, geometry, None)]
@@ -159,6 +180,19 @@ def _polygon(value: Mapping[str, Any]) -> tuple[tuple[float, ...], dict[str, Any
     points = [[_percent(x, "x"), _percent(y, "y")] for x, y in points]
     closed = {"closed": True} if "closed" in value else {}
     return tuple(number for point in points for number in point), {"points": points, **closed}
+
+
+def _vector(value: Mapping[str, Any], size: Size) -> Geometry:
+    vertices, closed = read_vertices(value, _percent), value.get("closed") is True
+    if not vertices:
+        return Geometry((), {}, None)
+    outline, geometry = (
+        vector_outline(vertices, closed, size),
+        {"vertices": vertices, **_kept(value, "closed")},
+    )
+    return Geometry(
+        vector_numbers(vertices, closed), geometry, outline if outline.area > _LEAST_AREA else None
+    )
 
 
 def _mask(value: Mapping[str, Any], size: Size | None) -> Geometry:

@@ -4,7 +4,7 @@ from copy import deepcopy
 
 from ls_consensus.kinds.base import stable_id
 from ls_consensus.kinds.regions.alignment.clusters import RegionCluster
-from ls_consensus.kinds.regions.codec.decode import shape_of
+from ls_consensus.kinds.regions.codec.decode import PAGE_SHARES, shape_of
 from ls_consensus.kinds.regions.region import SEGMENT, Region
 from ls_consensus.records import Control, Json
 
@@ -29,6 +29,8 @@ def region_items(lead: Control, region: Region, id: str) -> list[Json]:
     for name, given in labels.items():
         tag = next(part.tag for part in parts if part.name == name)
         value = deepcopy(dict(region.geometry)) if region.shape != "rectangle" else dict(region.geometry)
+        if tag == "ocrlabels":
+            value |= {key: round(value[key] / 100, 10) for key in PAGE_SHARES} | {"ocrtext": region.reading}
         if tag.endswith("labels"):
             value[tag] = given
         items.append(

@@ -31,7 +31,7 @@ def shapes_of(control: Control) -> set[str | None]:
 
 
 def draws_areas(control: Control, beside: Sequence[Control]) -> bool:
-    return not shapes_of(control).isdisjoint(AREAS)
+    return control.tag != "ocrlabels" and not shapes_of(control).isdisjoint(AREAS)
 
 
 def gold_images(delivery: Delivery) -> list[GoldImage]:
@@ -41,7 +41,9 @@ def gold_images(delivery: Delivery) -> list[GoldImage]:
         task = gold.task
         drawn = [r for each in delivery.controls for r in decode_regions(each, gold.items, task, ignore)]
         regions = [region for region in drawn if region.shape in AREAS]
-        delivery.notes["Keypoints are not in this format; jsonl has them"] += len(drawn) - len(regions)
+        delivery.notes["Keypoints and vectors are not in this format; jsonl has them"] += len(drawn) - len(
+            regions
+        )
         shown = task.data.get(lead.data_key or "")
         indexes = {
             *range(len(shown) if isinstance(shown, list) else 1),

@@ -1,7 +1,8 @@
 """Which clusters make the gold, with what geometry and label, and how sure that is."""
 
 import math
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,9 +15,11 @@ from ls_consensus.kinds.regions.alignment.table import Answers
 from ls_consensus.kinds.regions.drafts import Aspect, deciding, label_aspect, place_aspect
 from ls_consensus.kinds.regions.model import RegionModel, label_chances
 from ls_consensus.kinds.regions.region import Region, Regions, content
+from ls_consensus.kinds.regions.relations import has_relations, matched_with_gold
 from ls_consensus.kinds.regions.select.choices import apply_choices
 from ls_consensus.kinds.regions.select.fusion import fuse
 from ls_consensus.kinds.regions.select.repair import drop_echoes, part_segments, writers_of_hole
+from ls_consensus.kinds.relations import RelationConsensus, relation_slots, select_relations
 from ls_consensus.options import Options
 from ls_consensus.slots import AnswerSet, Consensus, SlotTable
 from ls_consensus.stats.arrays import Floats
@@ -33,6 +36,7 @@ class RegionSlots:
     answers: Answers  # with speakers renamed, if that was asked for
     clusters: list[RegionCluster]
     agreement: float | None  # mean pairwise F1
+    relations: Sequence[RelationConsensus] = ()
 
     @cached_property
     def kept(self) -> list[tuple[Region, RegionCluster]]:
@@ -59,6 +63,7 @@ class RegionAggregator:
         return list(map(self._consensus, table.answer_sets, table.slots))
 
     def _consensus(self, answer_set: AnswerSet[Regions], slots: RegionSlots) -> Consensus[Regions]:
+        slots = replace(slots)  # without what an earlier selection has cached
         answers, clusters = slots.answers, slots.clusters
         ranks = {c: self._rank(c, answers) for c in clusters if c.rivals or c.touching}
         ordered = sorted(clusters, key=lambda cluster: ranks.get(cluster, ()))
@@ -77,9 +82,13 @@ class RegionAggregator:
         gold = tuple(sorted((cluster.gold for cluster in clusters if cluster.gold is not None), key=content))
         disputed, tied = sum(c.disputed for c in clusters), any(c.tied for c in clusters)
         error = self._expected_error(clusters, answers)
-        return Consensus(
+        consensus = Consensus(
             answer_set, gold, error, slots.agreement, len(clusters), disputed, tied, slots, applied=applied
         )
+        if has_relations(answers):
+            related = relation_slots(matched_with_gold(answers, slots.kept))
+            slots.relations = select_relations(consensus, related, self.model.relations, self.options, str)
+        return consensus
 
     def _rank(self, cluster: RegionCluster, answers: Answers) -> tuple[float, ...]:
         """Of rivals, the one that more people drew is settled first; then the likelier, then the larger."""
@@ -135,7 +144,7 @@ class RegionAggregator:
     def _finish(self, cluster: RegionCluster, answers: Answers) -> None:
         """Fuse the members of a kept cluster."""
         members = cluster.members
-        labels = {region.labels for region in members.values()}
+        labels = {(region.labels, region.reading) for region in members.values()}
         loose = min(cluster.fit.values()) < self.options.iou * (len(members) - 1) - 1e-9
         cluster.disputed = len(members) < len(answers) or len(labels) > 1 or loose
         if cluster.gold is None:
@@ -147,7 +156,14 @@ class RegionAggregator:
         fused = (choice and choice.edges) or fuse([members[who] for who in central], weights)
         label, chance = (choice.labels or (), 1.0) if choice else self._label(cluster)
         text = max((region.text for region in members.values()), key=len)
-        cluster.gold = replace(fused, labels=label, text=text)
+        readings = Counter(members[who].reading for who in central)
+        (reading, votes), *others = (
+            [(fused.reading, 1)] if choice and choice.edges else readings.most_common()
+        )
+        if others and not choice:
+            cluster.tied |= others[0][1] == votes
+            chance /= sum(4.0 ** (count - votes) for count in readings.values())
+        cluster.gold = replace(fused, labels=label, text=text, reading=reading)
         placed = 1.0 if choice else self.model.placed_well(cluster, self.options.iou)
         cluster.probability = cluster.exists * chance * placed
 

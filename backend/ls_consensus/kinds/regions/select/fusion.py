@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from itertools import compress
 from typing import Any
@@ -12,7 +13,9 @@ import shapely
 
 from ls_consensus.align.outlines import box_outline, mask_outline, painted
 from ls_consensus.kinds.regions.codec.masks import encode_mask, mask_numbers
+from ls_consensus.kinds.regions.codec.vectors import POINTS, edges_of, vector_numbers, vector_outline
 from ls_consensus.kinds.regions.region import SEGMENT, Region, Size, outline_of, turned
+from ls_consensus.stats.arrays import Floats
 
 _DIGITS = 8
 
@@ -28,6 +31,8 @@ def fuse(regions: Sequence[Region], weights: Sequence[float]) -> Region:
         return frame
     if shape == SEGMENT:
         return _segment(regions, weights)
+    if shape == "vector":
+        return _vector(regions, weights, size)
     if shape == "brush":
         return _mask(frame, regions, weights)
     geometry = _FUSERS[shape](regions, weights, size)
@@ -110,20 +115,46 @@ def _turned_middle(regions: Sequence[Region], weights: Sequence[float], size: Si
 def _polygon(regions: Sequence[Region], weights: Sequence[float], size: Size) -> dict[str, Any]:
     """Each vertex of the most central polygon moves to the middle of its counterparts on the others."""
     corners = [np.reshape(region.numbers, (-1, 2)) * size for region in regions]
-    vertices = shapely.points(corners[0])
-    counterparts = []
-    for points in corners:
-        on_edge, on_corner = (
-            shapely.get_coordinates(shapely.shortest_line(vertices, target))[1::2]
-            for target in (shapely.linearrings(points), shapely.multipoints(points))
-        )
-        # The nearest point of an edge always lies inside a corner, which would shrink the shape.
-        slack = 0.1 * math.sqrt(shapely.area(shapely.polygons(points)))
-        near = np.hypot(*(on_corner - corners[0]).T) <= 2 * np.hypot(*(on_edge - corners[0]).T) + slack
-        counterparts.append(np.where(near[:, None], on_corner, on_edge) / size)
-    moved = [_middles(rows, weights) for rows in np.stack(counterparts, axis=1).round(_DIGITS).tolist()]
+    slacks = [0.1 * math.sqrt(shapely.area(shapely.polygons(points))) for points in corners]
+    moved = _moved(corners, list(map(shapely.linearrings, corners)), slacks, weights, size)
     simple = shapely.is_valid(shapely.polygons(moved))
     return {"points": moved if simple else regions[0].geometry["points"]}
+
+
+def _vector(regions: Sequence[Region], weights: Sequence[float], size: Size) -> Region:
+    """As for a polygon. The most central path keeps its joints, and its curves' handles move along."""
+    central, paths = regions[0], [(r.geometry["vertices"], bool(r.numbers[-1])) for r in regions]
+    corners = [np.array([(v["x"], v["y"]) for v in vertices]) * size for vertices, _ in paths]
+    lines = [shapely.MultiLineString([edge * size for edge in edges_of(*path)]) for path in paths]
+    vertices, closed = deepcopy(paths[0])
+    slacks = [math.hypot(*size)] * len(paths)  # a hundredth of the diagonal
+    for vertex, (x, y) in zip(vertices, _moved(corners, lines, slacks, weights, size), strict=True):
+        for handle in filter(None, map(vertex.get, POINTS)):
+            handle.update(x=handle["x"] + x - vertex["x"], y=handle["y"] + y - vertex["y"])
+        vertex.update(x=x, y=y)
+    outline, geometry = vector_outline(vertices, closed, size), {**central.geometry, "vertices": vertices}
+    fused = replace(central, numbers=vector_numbers(vertices, closed), geometry=geometry, outline=outline)
+    return fused if outline.area > 0 else central
+
+
+def _moved(
+    corners: Sequence[Floats],
+    lines: Sequence[Any],
+    slacks: Sequence[float],
+    weights: Sequence[float],
+    size: Size,
+) -> list[list[float]]:
+    """The first outline's corners, each at the middle of its counterparts on all the outlines."""
+    vertices, counterparts = shapely.points(corners[0]), []
+    for points, line, slack in zip(corners, lines, slacks, strict=True):
+        on_edge, on_corner = (
+            shapely.get_coordinates(shapely.shortest_line(vertices, target))[1::2]
+            for target in (line, shapely.multipoints(points))
+        )
+        # The nearest point of an edge always lies inside a corner, which would shrink the shape.
+        near = np.hypot(*(on_corner - corners[0]).T) <= 2 * np.hypot(*(on_edge - corners[0]).T) + slack
+        counterparts.append(np.where(near[:, None], on_corner, on_edge) / size)
+    return [_middles(rows, weights) for rows in np.stack(counterparts, axis=1).round(_DIGITS).tolist()]
 
 
 def _mask(frame: Region, regions: Sequence[Region], weights: Sequence[float]) -> Region:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from ls_consensus.agreement.f1 import LabelPair, MatchType
 from ls_consensus.align.spans import match_overlapping
-from ls_consensus.kinds.spans.answer import Span, shown
+from ls_consensus.kinds.relations import MatchedRelations, shown
+from ls_consensus.kinds.spans.answer import Span, SpanAnswer
 
 # What two spans must share, beside some text, in each pass: their label, their extent, nothing.
 _PASSES: tuple[Callable[[Span], Hashable], ...] = (
@@ -43,3 +44,7 @@ def matches(first: Sequence[Span], second: Sequence[Span], paired: dict[Span, Sp
             yield LabelPair(shown(span.label), shown(other.label), outcome)
     taken = set(paired.values())
     yield from (LabelPair(None, shown(span.label), MatchType.MISSED) for span in second if span not in taken)
+
+
+def matched(answer: SpanAnswer, gold: Sequence[Span]) -> MatchedRelations:
+    return MatchedRelations(answer.relations, partners(answer.spans, gold))

@@ -8,12 +8,13 @@ from typing import Any
 
 from ls_consensus import limits
 from ls_consensus.errors import BadAnswerError, LimitError
-from ls_consensus.kinds.decoding import Note
-from ls_consensus.kinds.spans.answer import UNPLACED, Origin, Relation, Span, SpanAnswer, relation
+from ls_consensus.kinds.decoding import Note, readable
+from ls_consensus.kinds.relations import decode_relations, label_names
+from ls_consensus.kinds.spans.answer import PATH_STEP, UNPLACED, Origin, Span, SpanAnswer
 from ls_consensus.kinds.spans.codec.document import Document, document_of, is_html, quote_in
 from ls_consensus.records import Control, Item, Task
 
-LABEL_KEYS = ("labels", "hypertextlabels", "paragraphlabels")
+LABEL_KEYS = ("labels", "hypertextlabels", "paragraphlabels", "taxonomy")
 # Pairs of one person's spans that overlap. Every such pair has to be weighed.
 MAX_OVERLAPS = 200_000
 _LARGEST_OFFSET = 1 << 30
@@ -31,15 +32,16 @@ def decode_spans(items: Sequence[Item], task: Task, control: Control, note: Note
     _refuse_past_limit(len(own), "spans")
     reader = _Reader(document_of(task, control))
     origins: dict[Span, list[Origin]] = defaultdict(list)
-    for number, item in enumerate(own):
-        for span, origin in reader.read(number, item):
-            origins[span].append(origin)
+    for span, origin in readable(enumerate(own), lambda numbered: reader.read(*numbered), note):
+        origins[span].append(origin)
     _refuse_past_limit(len(origins), "spans")
     spans = tuple(sorted(origins))
     _refuse_tangle(spans)
     for code, count in reader.oddities.items():
         note(code, _NOTES[code].format("1 span" if count == 1 else f"{count} spans"))
-    return SpanAnswer(spans, _relations(items, origins, note), reader.document, dict(origins))
+    # A region with several labels is known by its first.
+    ends = {o.id: span for span in reversed(spans) for o in origins[span] if o.id is not None}
+    return SpanAnswer(spans, decode_relations(items, ends, note), reader.document, dict(origins))
 
 
 class _Reader:
@@ -50,7 +52,7 @@ class _Reader:
 
     def read(self, number: int, item: Item) -> list[tuple[Span, Origin]]:
         value = item.value
-        labels = _labels(next((value[key] for key in LABEL_KEYS if key in value), None))
+        labels = _labels(value)
         quote = quote_in(value)
         extent = self._extent(value, quote)
         if extent is None:
@@ -143,36 +145,12 @@ def _offset(value: Mapping[str, Any], key: str) -> int:
     return int(number)
 
 
-def _labels(given: Any) -> list[str]:
-    labels = given if isinstance(given, list | tuple) else [] if given is None else [given]
-    if not all(isinstance(label, str | int) for label in labels):
-        raise BadAnswerError(f"Labels are {given!r:.40}, not a list of names")
-    return sorted(set(map(str, labels))) or [""]
-
-
-def _relations(
-    items: Sequence[Item], origins: Mapping[Span, list[Origin]], note: Note
-) -> tuple[Relation, ...]:
-    arrows = [item.extra for item in items if item.type == "relation"]
-    if not arrows:
-        return ()
-    _refuse_past_limit(len(arrows), "relations")
-    # A region with several labels is known by its first.
-    spans = {o.id: span for span in sorted(origins, reverse=True) for o in origins[span] if o.id is not None}
-    relations: set[Relation] = set()
-    loose = 0
-    for arrow in arrows:
-        source, target = spans.get(str(arrow.get("from_id"))), spans.get(str(arrow.get("to_id")))
-        if source is None or target is None:
-            loose += source is not target
-            continue
-        if arrow.get("direction") == "left":
-            source, target = target, source
-        mutual = arrow.get("direction") == "bi"
-        relations.update(relation(source, target, label, mutual) for label in _labels(arrow.get("labels")))
-    if loose:
-        note("loose_relation", f"Relations with an end outside this control's spans are left out: {loose}.")
-    return tuple(sorted(relations))
+def _labels(value: Mapping[str, Any]) -> list[str]:
+    """A path of a Taxonomy is one label."""
+    given = next((value[key] for key in LABEL_KEYS if key in value), None)
+    if isinstance(given, list) and all(isinstance(path, list) for path in given):
+        given = [PATH_STEP.join(map(str, path)) for path in given]
+    return label_names(given)
 
 
 def _refuse_past_limit(count: int, things: str) -> None:

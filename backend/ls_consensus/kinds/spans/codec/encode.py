@@ -1,13 +1,13 @@
 """The gold as result items that the editor displays."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from ls_consensus.kinds.base import stable_id
-from ls_consensus.kinds.spans.answer import Origin, Relation, Span, SpanAnswer
+from ls_consensus.kinds.spans.answer import Origin, Span, SpanAnswer
 from ls_consensus.kinds.spans.codec.document import Document, is_html
 from ls_consensus.records import Json
 
@@ -38,18 +38,6 @@ def span_items(control: str, gold: Sequence[Span], answers: Mapping[str, SpanAns
             id = stable_id(repr((control, *spans[0])), blake2b)  # the hash of the ids that are stored
             regions.append(SpanItem(id, spans, _geometry(spans[0], origins, document)))
     return regions
-
-
-def relation_items(relations: Sequence[Relation], regions: Sequence[SpanItem]) -> list[Json]:
-    ids = {span: region.id for region in regions for span in region.spans}
-    labels = defaultdict(list)
-    for source, target, label, mutual in relations:
-        labels[ids[source], ids[target], "bi" if mutual else "right"].append(label)
-    return [
-        {"type": "relation", "from_id": source, "to_id": target, "direction": direction}
-        | {"labels": list(filter(None, dict.fromkeys(names)))}
-        for (source, target, direction), names in labels.items()
-    ]
 
 
 def _items(stacked: list[Span], answers: Mapping[str, SpanAnswer]) -> list[tuple[Span, ...]]:

@@ -1,0 +1,1 @@
+"""Boxes that follow objects through a video."""
