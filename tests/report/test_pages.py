@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import replace
+from itertools import combinations
 
 import pytest
+import shapely
 from playwright.sync_api import expect
 
 from ls_consensus import Options, analyze, marks
 from ls_consensus.report import html, packing, task_list
-from tests.support import regions
+from tests.support import regions, spans
 from tests.support.browser import chromium, needs_browser, visit
 from tests.support.build import annotation, item, project, task, transcribed, transcript
 from tests.support.crowd import config_of, crowd, crowd_tasks
@@ -110,7 +112,7 @@ def test_a_confusion_leads_to_its_tasks_and_a_tie_looks_like_one(show):
         analyze(project(*tasks, config=config_of("choices")), Options(choice_method="majority")), "labels"
     )
     matrix = page.get_by_role("group", name="Confusion matrix")
-    expect(matrix.get_by_role("row").nth(1).get_by_role("cell")).to_have_text(["1 67%", "1 33%", ""])
+    expect(matrix.get_by_role("row").nth(1).get_by_role("cell")).to_have_text(["2 67%", "1 33%", ""])
     matrix.get_by_role("link").first.click()
     expect(page.locator("#task-table tbody tr")).to_have_text([re.compile("#0.*tie")])
     page.locator(ROWS).click()
@@ -263,3 +265,109 @@ def test_a_long_recordings_disputes_come_with_their_times_and_names(show):
     expect(row).to_contain_text("1:02:05–1:02:10.5")
     expect(row.locator("td:last-child div", has_text="two")).to_contain_text("Ana")
     expect(row.locator("td:last-child div", has_text="ten")).to_contain_text("Bo")
+
+
+def test_back_reload_and_escape_keep_the_filter_the_place_and_the_focus(show):
+    tasks = (task(id, chose(1, "cat"), chose(2, "dog" if id % 2 else "cat")) for id in range(120))
+    page = show(analyze(project(*tasks, config=config_of("choices"))), "tasks?show=disputed&sort=id")
+    focused = page.locator(":focus")
+
+    def is_on_the_list_at(id):
+        expect(focused).to_have_text(f"#{id}")
+        expect(focused).to_be_in_viewport()
+        expect(page.locator("#found")).to_have_text("60 of 120 tasks")
+
+    page.locator(ROWS).last.focus()
+    page.keyboard.press("Enter")
+    expect(focused).to_have_text("Task 99")
+    page.go_back()
+    is_on_the_list_at(99)
+    page.reload()
+    is_on_the_list_at(99)
+    page.keyboard.press("Enter")
+    expect(focused).to_have_text("Task 99")
+    page.reload()
+    page.wait_for_selector("html[data-ready]")
+    page.keyboard.press("j")
+    expect(focused).to_have_text("Task 101")
+    page.keyboard.press("Escape")
+    is_on_the_list_at(101)
+    page.keyboard.press("k")  # onto the list's previous page
+    is_on_the_list_at(99)
+    go(page, "Labels")
+    page.locator(".matrix a").first.click()
+    expect(focused).to_have_text("Tasks")
+    page.go_back()
+    expect(page.locator(".matrix a").first).to_be_focused()
+
+
+@pytest.mark.parametrize("kind", ["text", "choices", "spans", "regions"])
+def test_on_a_phone_no_name_or_column_is_out_of_sight(show, seen, kind):
+    seen.page.set_viewport_size({"width": 390, "height": 800})
+    page = show(analyze(replace(crowd(kind, tasks=12), names={"1": "marguerite.yourcenar@corp.example"})))
+    hidden = """() => [...document.querySelectorAll("nav a, table:not(.matrix) :is(td, th), .who, .layers label")]
+        .filter((node) => node.checkVisibility())
+        .filter((node) => node.getBoundingClientRect().right > 390 || node.scrollWidth > node.clientWidth + 1)
+        .map((node) => node.textContent)"""
+    for name in ("Overview", "Labels", "Annotators", "Tasks"):
+        go(page, name)
+        assert page.evaluate(hidden) == []
+    page.locator(ROWS).first.click()
+    expect(page.locator("[data-kind]")).to_be_visible()
+    assert page.evaluate(hidden) == []
+
+
+def test_a_span_confusion_leads_to_the_tasks_that_it_counts_and_highlights_the_span(show):
+    def said(*marks):
+        return [spans.span(*mark) for mark in marks]
+
+    # In task 1 the two LOC spans match, and ORG meets nothing, though both are first in their cluster.
+    nested = said(("University of Paris", "ORG"), ("Paris", "LOC")), said(("Paris", "LOC"))
+    confused = (said(("Marie Curie", "PER"), ("Warsaw", label)) for label in ("LOC", "ORG"))
+    page = show(spans.analyzed(spans.marked(1, *nested), spans.marked(2, *confused)), "labels")
+    page.locator(".matrix tbody tr", has=page.get_by_role("rowheader", name="LOC")).get_by_role(
+        "link"
+    ).click()
+    expect(page.locator(ROWS)).to_have_text(["#2"])
+    page.locator(ROWS).click()
+    expect(page.locator(".line-text .sought")).to_have_text(["Warsaw"])
+    expect(page.locator(".line-text .sought")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("tag", "scale", "options"),
+    [("choices", ["low", "medium", "high"], {"scale": "answer=low<medium<high"}), ("rating", [2, 9, 10], {})],
+)
+def test_a_scale_keeps_its_order_and_the_pair_matrix_names_its_measure(show, tag, scale, options):
+    def votes(value):
+        return (annotation(who, item(tag, {tag: [value] if tag == "choices" else value})) for who in (1, 2))
+
+    result = analyze(
+        project(*(task(id, *votes(v)) for id, v in enumerate(scale)), config=None), Options(**options)
+    )
+    page = show(result, "labels")
+    expect(page.locator(".matrix:visible thead th")).to_have_text(list(map(str, scale)))
+    go(page, "Annotators")
+    [(_, figures)] = result.controls["answer"].agreement.pairs.items()
+    title = result.controls["answer"].kind.metric(next(iter(figures))).title
+    expect(page.get_by_text(f"{title} for each pair")).to_be_visible()
+    expect(page.get_by_title("The same person")).to_have_text(["", ""])
+
+
+def test_boxes_have_numbers_apart_a_colour_for_each_person_and_counts_of_slips(show):
+    nested = [regions.box(10, 10, side, side, label) for side, label in ((10, "A"), (30, "B"), (60, "C"))]
+    sloppy = [*nested[1:], regions.box(80, 80, 10, 10)]
+    page = show(regions.analyzed(regions.BOXES, *[nested] * 11, sloppy), "task/1")
+    tags = [
+        shapely.box(b["x"], b["y"], b["x"] + b["width"], b["y"] + b["height"]).buffer(-2)
+        for b in (tag.bounding_box() for tag in page.locator(".tag").all())
+    ]
+    assert len(tags) == 4 and not any(one.intersects(other) for one, other in combinations(tags, 2))
+    colours = page.locator(".layers .swatch").evaluate_all(
+        "all => all.map(s => getComputedStyle(s).background)"
+    )
+    assert len(set(colours)) == 13
+    expect(page.locator(".layers label").last).to_have_text("Annotator 12 (3, 1 missed, 1 invented)")
+    go(page, "Annotators")
+    row = page.locator(".people tr", has_text="Annotator 12")
+    expect(row.locator("[data-name=Missed], [data-name=Invented]")).to_have_text(["1", "1"])

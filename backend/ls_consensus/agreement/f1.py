@@ -45,6 +45,7 @@ class MatchCounts:
     def __init__(self, seed: int) -> None:
         self.seed = seed
         self._confusion: Counter[tuple[str | None, str | None]] = Counter()
+        self.confused_on: dict[tuple[str | None, str | None], set[RecordId]] = defaultdict(set)
         self.tasks: Rows = {}
         self.labels: dict[str, Rows] = defaultdict(dict)
         self.pairs: dict[Pair, Rows] = defaultdict(dict)
@@ -69,6 +70,8 @@ class MatchCounts:
                     row[IOU] += ious.get(found, 0) / 2 if ious else 0  # each of a match's marks brings half
             for cell in {(first, second), (second, first)}:
                 self._confusion[cell] += count
+                if count and first != second:
+                    self.confused_on[cell].add(task)
 
     def confusion(self) -> dict[tuple[str | None, str | None], int]:
         return dict(sorted(self._confusion.items(), key=lambda cell: [label or "" for label in cell[0]]))

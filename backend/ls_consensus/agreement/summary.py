@@ -1,10 +1,10 @@
 """One control's agreement over a project."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from ls_consensus.records import Figure
+from ls_consensus.records import Figure, RecordId
 from ls_consensus.slots import Consensus
 
 # Crowds have tens of thousands of pairs; those that share the most tasks are reported.
@@ -20,6 +20,8 @@ class Agreement:
     confusion: Mapping[tuple[str | None, str | None], int] = field(default_factory=dict)
     details: Mapping[str, Any] = field(default_factory=dict)  # JSON, merged into the control's entry
     notes: tuple[str, ...] = ()
+    # The tasks behind each cell of `confusion`, where that counts matched pairs of marks and not slots.
+    confused_on: Mapping[tuple[str | None, str | None], Collection[RecordId]] = field(default_factory=dict)
 
 
 class Metric(NamedTuple):

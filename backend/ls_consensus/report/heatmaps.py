@@ -46,7 +46,8 @@ def confusion_matrix(
         n = counts.get(pair_of(row, column), 0)
         if not n:
             return Cell()
-        share = n * (1 + (row == column)) / totals[row]
+        n *= 1 + (row == column)
+        share = n / totals[row]
         percent = f"{share:.0%}" if share >= 0.005 else "<1%"
         if row == column:
             return Cell(f"{n:,}", percent, f"agree-{charts.shade(share)}")
@@ -69,8 +70,10 @@ def pair_matrix(agreement: Agreement, link: Callable[[str, str], str], people: i
 
     def cell(row: str, column: str) -> Cell:
         figure = headlines.get((row, column)) or headlines.get((column, row))
+        if row == column:
+            return Cell(style="self", title="The same person")
         if figure is None:
-            return Cell(style="self" if row == column else "")
+            return Cell("–", style="thin", title="Too few shared tasks, or none")
         style = "thin"
         if figure.value is not None and figure.n >= _SHADED_FROM:
             style = f"agree-{max(charts.shade((figure.value - low) / (high - low)), 1)}"

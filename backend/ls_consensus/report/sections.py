@@ -1,10 +1,14 @@
 """What the pages say about one control."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urlencode
 
+from ls_consensus.agreement.summary import Metric
 from ls_consensus.analysis.timeline import task_agreement, timeline
+from ls_consensus.kinds.registry import draws_regions
 from ls_consensus.records import Figure
 from ls_consensus.report import charts, formatting, heatmaps, summary
 from ls_consensus.report.task_data import Slotted
@@ -55,6 +59,10 @@ class Section:
         self._bins: list[list[int]] = [[] for _ in range(charts.BINS)]
         self._disputes = Disputes()
         self._phrases = Disputes()
+        # By person, against the final gold, where an answer is a set of marks.
+        self.has_marks = "recall" in self.kind.scores and draws_regions(self.kind.control)
+        self.missed: Counter[str] = Counter()
+        self.invented: Counter[str] = Counter()
         # Two numbers on a fine scale nearly always differ, and the pair says nothing.
         self._has_disputes = bool(self.kind.phrase_tables or self.agreement.confusion)
 
@@ -66,6 +74,12 @@ class Section:
             if shown.kind is self.kind and self._has_disputes:
                 self._disputes.add(position, shown.view.labels)
                 self._phrases.add(position, shown.view.phrases)
+                for slot in shown.slots if self.has_marks else ():
+                    if slot.disputed and not slot.tied and "relation" not in slot.detail:
+                        counts = self.invented if slot.gold is None else self.missed
+                        counts.update(
+                            who for who, vote in slot.votes.items() if (vote is None) != (slot.gold is None)
+                        )
 
     @cached_property
     def histogram(self) -> charts.Chart | None:
@@ -93,25 +107,32 @@ class Section:
 
     @cached_property
     def confusion(self) -> heatmaps.Heatmap:
-        order = self.kind.control.labels
-        return heatmaps.confusion_matrix(
-            self.agreement, order, lambda pair: self._dispute(pair, 0, self._disputes).link
-        )
+        control, agreement = self.kind.control, self.agreement
+        # An agreement lists the labels of a scale in its order.
+        is_listed = control.labels and not control.inferred and "scale" not in agreement.details
+        order = control.labels if is_listed else tuple(agreement.labels)
+        return heatmaps.confusion_matrix(agreement, order, lambda pair: self._confusion(pair, 0).link)
 
     @cached_property
     def confusions(self) -> list[DisputeRow]:
-        frequent = summary.confusions(self.control_result)[:MOST_DISPUTES]
-        return [self._dispute(pair, n, self._disputes) for pair, n in frequent]
+        return [self._confusion(*each) for each in summary.confusions(self.control_result)[:MOST_DISPUTES]]
 
     def word_disputes(self, omissions: bool) -> list[DisputeRow]:
         found = self._phrases if self._phrases.tasks else self._disputes
         pairs = found.most_frequent(MOST_DISPUTES, omissions)
-        return [self._dispute(pair, found.slots[pair], found) for pair in pairs]
+        return [self._dispute(pair, found.slots[pair], found.tasks[pair]) for pair in pairs]
 
     @cached_property
     def pairs(self) -> heatmaps.Heatmap:
         people = sum(self.name in person.controls for person in self.result.annotators)
         return heatmaps.pair_matrix(self.agreement, tasks_of, people)
+
+    @property
+    def pair_metric(self) -> Metric:
+        """A pair's first figure need not be the project's."""
+        return self.kind.metric(
+            next((key for figures in self.agreement.pairs.values() for key in figures), "")
+        )
 
     @cached_property
     def people(self) -> list[PersonRow]:
@@ -156,9 +177,14 @@ class Section:
                 return gold, vote, times
         return None
 
-    def _dispute(self, pair: Pair, times: int, found: Disputes) -> DisputeRow:
-        tasks = found.tasks.get(pair, ())
+    def _confusion(self, pair: Pair, times: int) -> DisputeRow:
+        if matched := self.agreement.confused_on:
+            return self._dispute(pair, times, self._tasks.positions(matched.get(pair, ())))
+        return self._dispute(pair, times, self._disputes.tasks.get(pair, ()))
+
+    def _dispute(self, pair: Pair, times: int, tasks: Sequence[int]) -> DisputeRow:
         title = " or ".join(
             "nothing" if vote is None else f"“{formatting.shorten(vote, 60)}”" for vote in pair
         )
-        return DisputeRow(pair, times, len(tasks), self._tasks.topic(title, tasks, self.name, pair))
+        link = self._tasks.topic(title, tasks, self.name, pair, sought={"control": self.name, "votes": pair})
+        return DisputeRow(pair, times, len(tasks), link)

@@ -52,8 +52,13 @@ class TaskList:
             )
         )
 
-    def topic(self, title: str, positions: Iterable[int], *scope: object) -> str | None:
-        """A link to the list showing these tasks, or None if there are none."""
+    def topic(
+        self, title: str, positions: Iterable[int], *scope: object, sought: Json | None = None
+    ) -> str | None:
+        """A link to the list showing these tasks, or None if there are none.
+
+        `sought` has the `control` and the two `votes` that their pages highlight.
+        """
         listed = [position for position in positions if position < self.listed]
         if not listed:
             return None
@@ -61,11 +66,14 @@ class TaskList:
         key = hashlib.blake2s(ascii((title, scope)).encode(), digest_size=6).hexdigest()
         listed.sort()
         gaps = [position - before for before, position in zip([0, *listed], listed, strict=False)]
-        self._topics[key] = {"title": title, "gaps": gaps}
+        self._topics[key] = {"title": title, "gaps": gaps, **(sought or {})}
         return f"#/tasks?topic={key}"
 
     def topic_of_ids(self, title: str, ids: Iterable[RecordId], *scope: object) -> str | None:
-        return self.topic(title, (self._positions[id] for id in ids), *scope)
+        return self.topic(title, self.positions(ids), *scope)
+
+    def positions(self, ids: Iterable[RecordId]) -> list[int]:
+        return [self._positions[id] for id in ids]
 
     def link(self, id: RecordId | None) -> str | None:
         listed = id is not None and self._positions.get(id, self.listed) < self.listed

@@ -63,7 +63,7 @@ def region_agreement(by_task: Mapping[RecordId, Answers], options: Options) -> A
         for entry, total, count in zip(tasks, totals.tolist(), matches.tolist(), strict=True):
             entry[name] = total / count if count else None
     details = {"disagreements": counts.disagreements(), "by_task": tasks}
-    return Agreement(figures, labels, by_pair, counts.confusion(), details)
+    return Agreement(figures, labels, by_pair, counts.confusion(), details, confused_on=counts.confused_on)
 
 
 def _ratio_parts(rows: Rows, of_one_label: bool) -> dict[str, tuple[Floats, Floats]]:

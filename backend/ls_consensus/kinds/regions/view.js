@@ -7,7 +7,7 @@ views.regions = (holder, part, task) => {
   }
   // The gold's regions are numbered first, as per-region answers refer to them.
   const inOrder = part.slots.filter((slot) => !slot.detail.relation).toSorted((a, b) => (a.gold === null) - (b.gold === null));
-  inOrder.forEach((slot, at) => { slot.number = at + 1; });
+  inOrder.forEach((slot, at) => Object.assign(slot, { number: at + 1, sought: isSought(part, slot) }));
   const sheets = Map.groupBy(inOrder, ({ detail }) => `${detail.axis} ${detail.item_index} ${detail.channel}`);
   for (const slots of sheets.values()) {
     const { axis, item_index: item, channel } = slots[0].detail;
@@ -28,14 +28,15 @@ function drawShapes(holder, part, slots, task) {
   const ringsOf = (form) => form.rings.map((ring) => ring.map(([x, y]) => [(x * width) / 100, (y * height) / 100]));
   const pixels = (form) => ringsOf(form).flat();
   const closeUp = boundsOf(slots.flatMap((slot) => Object.values(slot.detail.drawn).flatMap(pixels)), width, height);
-  const unit = Math.max(closeUp[2] / 900, closeUp[3] / 560); // about one pixel on the screen
+  const room = holder.clientWidth - (holder.clientWidth > 600 ? 340 : 28);
+  const unit = Math.max(closeUp[2] / Math.max(room, 200), closeUp[3] / 560); // about one pixel on the screen
   const layers = new Map([...part.people, null].map((who) => [who, []]));
 
   function shape(slot, who, at) {
     const form = formOf(part, slot, who);
     if (!form) return null;
     const points = pixels(form);
-    const style = who === null ? classes("shape gold", slot.tied && "tied") : classes("shape", hue(at), at >= 8 && "dashed");
+    const style = who === null ? classes("shape gold", slot.tied && "tied") : classes("shape", personStyle(at));
     const title = svg("title", {}, who === null ? `Gold: ${slot.gold}` : `${nameOf(who)}: ${slot.votes.get(who)}`);
     const node = points.length === 1
       ? svg("circle", { class: style, cx: points[0][0], cy: points[0][1], r: (who === null ? 8 : 4) * unit }, title)
@@ -44,23 +45,29 @@ function drawShapes(holder, part, slots, task) {
     return node;
   }
 
+  const taken = [];
   function tag(slot) {
     const form = formOf(part, slot, null) ?? Object.values(slot.detail.drawn)[0];
     const points = pixels(form);
     const lift = points.length === 1 ? 13 : 6; // clear of a keypoint's circle
-    const [x, y] = points.reduce((best, point) => (point[0] + point[1] < best[0] + best[1] ? point : best));
+    const corner = points.reduce((best, point) => (point[0] + point[1] < best[0] + best[1] ? point : best));
+    const wanted = [corner[0], corner[1] - lift * unit];
+    const [x, y] = freePlace(wanted, [(textWidth(slot.number, 12, 700) + 5) * unit, 16 * unit], closeUp, taken);
     const style = { fontSize: `${12 * unit}px`, strokeWidth: `${3 * unit}px` };
-    return svg("text", { class: classes("tag", slot.gold === null && "dropped"), x, y: Math.max(y - lift * unit, closeUp[1] + 14 * unit), style }, slot.number);
+    return [
+      Math.hypot(x - wanted[0], y - wanted[1]) > 10 * unit && svg("line", { class: "leader", x1: corner[0], y1: corner[1], x2: x + 4 * unit, y2: y - 4 * unit }),
+      svg("text", { class: classes("tag", slot.gold === null && "dropped"), x, y, style }, slot.number),
+    ];
   }
 
   const frame = svg("rect", { class: "frame", width, height });
   const groups = new Map(slots.map((slot) =>
-    [slot, svg("g", {}, shape(slot, null), part.people.map((who, at) => shape(slot, who, at)), tag(slot))]));
+    [slot, svg("g", { class: slot.sought && "sought" }, shape(slot, null), part.people.map((who, at) => shape(slot, who, at)), tag(slot))]));
   const canvas = svg("svg", { class: "canvas", viewBox: closeUp.join(" "), role: "img", "aria-label": "Everybody’s regions, drawn together" }, frame, [...groups.values()]);
   const underlay = (href, url) => frame.after(svg("image", {
     href, width, height, preserveAspectRatio: "none", onerror: ({ target }) => { target.remove(); side.append(notLoaded("image", url)); },
   }));
-  const side = html("div", { class: "layers" }, [null, ...part.people].map((who, at) => layerSwitch(who, at - 1, layers.get(who))),
+  const side = html("div", { class: "layers" }, [null, ...part.people].map((who, at) => layerSwitch(who, at - 1, layers.get(who), slots, canvas)),
     zoomButton(canvas, closeUp, [0, 0, width, height]),
     imageButton(task, part, slots[0].detail.item_index, underlay));
   holder.append(html("div", { class: "drawing" }, canvas, side));
@@ -73,11 +80,39 @@ function drawShapes(holder, part, slots, task) {
     ({ tabindex: 0, onmouseenter: light(slot, true), onfocus: light(slot, true), onmouseleave: light(slot, false), onblur: light(slot, false) }));
 }
 
-function layerSwitch(who, at, nodes) {
+const personStyle = (at) => `${hue(at)} dash-${Math.floor(at / HUES) % 3}`;
+
+// The nearest place in view for a text of this size that covers no earlier one. It is added to `taken`.
+function freePlace([x, y], [width, height], [left, top, across, down], taken) {
+  const inView = ([i, j]) => [
+    Math.max(left, Math.min(x + i * width, left + across - width)), Math.max(top + height, Math.min(y + j * height, top + down))];
+  const isFree = ([x, y]) => taken.every((other) => x + width <= other.x || other.x + other.width <= x || Math.abs(y - other.y) >= height * 0.99);
+  const place = TAG_STEPS.values().map(inView).find(isFree) ?? inView([0, 0]);
+  taken.push({ x: place[0], y: place[1], width });
+  return place;
+}
+
+const TAG_STEPS = Array.from({ length: 121 }, (_, at) => [(at % 11) - 5, Math.floor(at / 11) - 5])
+  .sort((a, b) => Math.hypot(...a) - Math.hypot(...b));
+
+function missedAndInvented(slots, who) {
+  const settled = slots.filter((slot) => !slot.tied && slot.votes.has(who));
+  const missed = settled.filter((slot) => slot.gold !== null && slot.votes.get(who) === null).length;
+  const invented = settled.filter((slot) => slot.gold === null && slot.votes.get(who) !== null).length;
+  return [missed > 0 && `, ${missed} missed`, invented > 0 && `, ${invented} invented`];
+}
+
+// Pointing at a person, or focusing their switch, shows their regions alone against the gold.
+function layerSwitch(who, at, nodes, slots, canvas) {
   const onchange = ({ target }) => nodes.forEach((node) => node.toggleAttribute("hidden", !target.checked));
-  return html("label", {}, html("input", { type: "checkbox", checked: "", onchange }), " ",
-    html("span", { class: classes("swatch", who !== null && hue(at)) }),
-    who === null ? html("b", {}, "Gold") : [isolated(nameOf(who)), html("small", {}, ` (${nodes.length})`)]);
+  const alone = (on) => () => {
+    canvas.classList.toggle("alone", on);
+    for (const node of nodes) node.classList.toggle("lit", on);
+  };
+  return html("label", { onmouseenter: alone(true), onmouseleave: alone(false), onfocusin: alone(true), onfocusout: alone(false) },
+    html("input", { type: "checkbox", checked: "", onchange }), " ",
+    html("span", { class: classes("swatch", who !== null && personStyle(at)) }),
+    who === null ? html("b", {}, "Gold") : isolated(nameOf(who)), " ", html("small", {}, "(", nodes.length, missedAndInvented(slots, who), ")"));
 }
 
 function zoomButton(canvas, closeUp, whole) {
@@ -116,7 +151,7 @@ function drawSegments(holder, part, slots) {
     const form = formOf(part, slot, who);
     const label = who === null ? slot.gold : slot.votes.get(who);
     const [left, right] = [form.start, form.end].map((time) => (100 * (time - start)) / length);
-    return { left, right, label, title: `${label}: ${range(form)}`, style: classes(hues.get(label), who === null && slot.tied && "tied") };
+    return { left, right, label, title: `${label}: ${range(form)}`, style: classes(hues.get(label), slot.sought && "sought", who === null && slot.tied && "tied") };
   });
   holder.append(html("div", { class: "passage segments" },
     laneRows("Gold", bars(null), "%", true),

@@ -63,7 +63,7 @@ def span_agreement(answer_sets: AnswerSets, options: Options) -> Agreement:
         left_out = len(shared) - len(readable)
         notes.append(f"Alpha and kappa over tokens leave out {left_out} of {len(shared)} tasks: {_NO_TEXT}.")
     details = _details(shared, spans, figures)
-    agreement = Agreement(figures, labels, pairs, spans.confusion(), details, tuple(notes))
+    agreement = Agreement(figures, labels, pairs, spans.confusion(), details, tuple(notes), spans.confused_on)
     if not any(answer.relations for each in answer_sets for answer in each.answers.values()):
         return agreement
     related = (

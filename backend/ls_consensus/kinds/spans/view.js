@@ -8,6 +8,7 @@ views.spans = (holder, part) => {
   const placed = clusters.filter((slot) => slot.detail.start !== null);
   const labels = clusters.flatMap((slot) => Object.values(slot.detail.spans).flat().map((span) => span.label));
   const hues = labelHues(part.control, labels);
+  for (const slot of clusters) slot.sought = isSought(part, slot) || isConfused(part.sought, Object.values(slot.detail.spans));
   if (isShown(part.text)) {
     if (placed.length) {
       const keys = legend(["core", "core", "all who marked it cover this"], ["fuzzy", "edge", "only some do"],
@@ -26,12 +27,22 @@ views.spans = (holder, part) => {
     [isolated(slot.detail.relation ? "A relation" : slot.detail.text?.slice(0, 120)), html("div", { class: "muted small" }, differences(slot))]);
 };
 
+// Whether one person gave the first label where another gave the second, or for null had fewer spans.
+function isConfused(labels, answers) {
+  if (!labels) return false;
+  const lacking = (spans, others, label) => spans.some((span) => span.label === label
+    && !others.some((other) => other.label === label && other.start === span.start && other.end === span.end));
+  const apart = (one, other) => one.some((span) => span.label === labels[0] && !other.some(({ start, end }) => start < span.end && span.start < end));
+  return answers.some((one) => answers.some((other) => lacking(one, other, labels[0])
+    && (labels[1] === null ? other.length < one.length || apart(one, other) : lacking(other, one, labels[1]))));
+}
+
 function drawPassage(holder, part, slots, hues) {
   const letters = Array.from(part.text); // offsets count code points
   const dir = directionOf(part.text.slice(0, 500));
   const passage = html("div", { dir });
   holder.append(passage);
-  const lines = textLines(letters, passage.clientWidth - LANE_NAME_WIDTH);
+  const lines = textLines(letters, passage.clientWidth - namesWidth(LANE_NAME_WIDTH));
   let from = 0;
   const inOrder = slots.toSorted((a, b) => a.detail.start - b.detail.start);
   for (const line of lines) {
@@ -41,7 +52,8 @@ function drawPassage(holder, part, slots, hues) {
   // Of a long stretch that nobody marked, only the ends are shown.
   const isNear = (at) => lines.length < 30 || lines.slice(Math.max(at - CONTEXT_LINES, 0), at + CONTEXT_LINES + 1).some((line) => line.slots.length);
   const kept = lines.map((line, at) => isNear(at) && line).filter((line, at) => line || at === 0 || isNear(at - 1));
-  appendInBatches(passage, kept, 40, (line) => {
+  const firstSought = kept.findIndex((line) => line && line.slots.some((slot) => slot.sought));
+  appendInBatches(passage, kept, Math.max(40, firstSought + 3), (line) => {
     if (line) drawLine(passage, part, letters, line, hues);
     else passage.append(html("div", { class: "passage" }, html("div", { class: "line-text muted" }, "⋯")));
   });
@@ -105,7 +117,7 @@ function linePieces(letters, line) {
     const start = cuts[at];
     const slot = line.slots.find(({ detail }) => detail.start <= start && end <= detail.end);
     const core = slot?.detail.core;
-    const style = slot && (core && core[0] <= start && end <= core[1] ? "core" : "fuzzy");
+    const style = slot && classes(core && core[0] <= start && end <= core[1] ? "core" : "fuzzy", slot.sought && "sought");
     return { start, end, node: html("span", { class: style }, letters.slice(start, end).join("").replace(/[\r\n\t]/g, " ")) };
   });
 }

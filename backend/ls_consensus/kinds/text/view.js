@@ -7,6 +7,7 @@ const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script
 views.text = (holder, part) => {
   const dir = directionOf(part.slots.slice(0, 20).map((slot) => slot.gold ?? "").join(""));
   if (part.slots[0]?.detail.about === "wording") return fill(holder, {}, wholeAnswers(part.slots[0], dir));
+  for (const slot of part.slots) slot.sought = slot.disputed && isSought(part, slot);
   const aside = part.slots.filter((slot) => slot.detail.set_aside);
   const slots = part.slots.filter((slot) => !slot.detail.set_aside && (!slot.detail.about || slot.disputed));
   const setAside = new Set(aside.flatMap((slot) => slot.detail.set_aside));
@@ -21,7 +22,7 @@ views.text = (holder, part) => {
     lines = lines.filter((line) => line.some((slot) => slot.disputed));
     if (lines.length < all) grid.before(html("p", { class: "note" }, `The grid leaves out ${counted(all - lines.length, "line")} on which nobody differs.`));
   }
-  appendInBatches(grid, lines, 25, (line) => grid.append(wordTable(line, people)));
+  appendInBatches(grid, lines, Math.max(25, lines.findIndex((line) => line.some((slot) => slot.sought)) + 1), (line) => grid.append(wordTable(line, people)));
   for (const slot of aside) if (slot.detail.set_aside.some((who) => slot.votes.has(who))) holder.append(setAsideNote(slot));
   holder.append(legend(
     ["doubtful", "word", `doubtful: under ${DOUBTFUL_BELOW}% sure`],
@@ -85,7 +86,7 @@ function wordLines(slots, people, width) {
     const needed = Math.min(Math.max(...[...texts].map((text) => textWidth(text || "–", 14, 700))), WIDEST_CELL) + CELL_PADDING;
     if (needed > room || slot.detail.break || !lines.length) {
       lines.push([]);
-      room = width - NAME_WIDTH;
+      room = width - namesWidth(NAME_WIDTH);
     }
     lines.at(-1).push(slot);
     room -= needed;
@@ -99,7 +100,7 @@ function wordTable(slots, people) {
   const differs = (slot, who) => slot.disputed && slot.votes.has(who) && slot.votes.get(who) !== slot.gold;
   const sureness = (slot) => html("td", {}, slot.tied ? "tie" : slot.disputed && `${slot.percent}%`);
   return html("table", { class: "words" },
-    row("gold", "Gold", (slot) => word(slot.gold, goldStyle(slot))),
+    row("gold", "Gold", (slot) => word(slot.gold, classes(goldStyle(slot), slot.sought && "sought"))),
     slots.some((slot) => slot.disputed) && row("chance", "Sure", sureness),
     people.map((who) => row(null, nameOf(who), (slot) => word(typedBy(slot, who) ?? (differs(slot, who) ? null : ""), differs(slot, who) && "differs"))));
 }

@@ -32,7 +32,10 @@ const isolated = (text) => html("bdi", {}, text);
 // Our messages are written for the terminal too, with commands in backticks.
 const withCode = (message) => message.split(/`([^`]+)`/).map((text, at) => (at % 2 ? html("code", {}, text) : text));
 const tieBadge = () => html("span", { class: "tie", title: "A rule, not the evidence, broke this tie" }, "tie");
-const hue = (index) => `hue-${index % 8}`;
+const HUES = 16;
+const hue = (index) => `hue-${index % HUES}`;
+// The width that the styles give a column of names, with its gap.
+const namesWidth = (wide) => (matchMedia("(max-width: 640px)").matches ? 90 : wide);
 
 function token(value) {
   if (value === null) return html("span", { class: "token nothing" }, "nothing");

@@ -7,21 +7,38 @@ async function route(event) {
   const query = new URLSearchParams(search);
   const pages = findAll("[data-page]");
   const page = pages.find((candidate) => candidate.dataset.page === name) ?? pages[0];
-  const cameFromTask = !find("[data-page=task]").hidden;
-  if (!enhanced.has(page)) findAll("table[data-sortable], table[data-rows]", page).forEach(enhanceTable);
+  const [address, place] = [location.hash, history.state];
+  if (!enhanced.has(page)) {
+    findAll("table", page).forEach(nameCells);
+    findAll("table[data-sortable], table[data-rows]", page).forEach(enhanceTable);
+  }
   enhanced.add(page);
   for (const other of pages) other.hidden = other !== page;
   markCurrent(findAll(".masthead nav a"), (link) => link.hash === `#/${name === "task" ? "tasks" : page.dataset.page}`);
   showControl(page, Number(query.get("control")));
   if (name === "tasks") showTaskList(query);
-  if (name === "task") await showTask(decoded(id ?? ""));
+  if (name === "task") await showTask(decoded(id ?? ""), query);
   if (live && name === "download") await showDownload();
   if (live && name === "review") return showReview(query);
-  if (!event || page.hidden) return;
-  scrollTo(0, 0);
-  const left = name === "tasks" && cameFromTask && taskLinks().find((link) => link.hash === taskHref(listing.opened));
-  if (left) left.focus();
-  else find("h1", page).focus({ preventScroll: true });
+  if (location.hash !== address) return;
+  const row = name === "tasks" && taskLinks().find((link) => link.dataset.task === query.get("at"));
+  if (row) {
+    row.focus({ preventScroll: true });
+    row.scrollIntoView({ block: "center" });
+  } else if (place && name !== "task") {
+    findAll("a", page).find((link) => link.hash === place.link)?.focus({ preventScroll: true });
+    scrollTo(0, place.scroll);
+  } else if (event || name === "task") {
+    scrollTo(0, 0);
+    find("h1", page).focus({ preventScroll: true });
+    find("[data-kind] .sought", page)?.scrollIntoView({ block: "center" });
+  }
+}
+
+// So that Back returns to the link that was followed.
+function rememberPlace({ target }) {
+  const link = target.closest("main a[href^='#']");
+  if (link) history.replaceState({ link: link.hash, scroll: scrollY }, "");
 }
 
 function decoded(text) {
@@ -51,16 +68,20 @@ function onKey(event) {
   const step = { j: 1, k: -1 }[event.key];
   if (event.key === "/") {
     event.preventDefault();
-    if (page !== "tasks") history.pushState(null, "", listHref());
+    if (page !== "tasks") history.pushState(null, "", listHref({ at: "" }));
     route().then(() => find("#search").focus());
   } else if (page === "task" && event.key === "Escape") {
-    location.hash = listHref();
+    location.hash = placeHref(listing.opened);
   } else if (page === "task" && step) {
     const to = neighbour(listing.opened, step);
     if (to !== undefined) location.hash = taskHref(to);
   } else if (page === "tasks" && step) {
     const links = taskLinks();
-    links[Math.max(links.indexOf(document.activeElement) + step, 0)]?.focus();
+    const at = links.indexOf(document.activeElement);
+    const link = links[at < 0 ? 0 : at + step];
+    const beyond = !link && at >= 0 ? neighbour(positions.get(links[at].dataset.task), step) : undefined;
+    if (beyond === undefined) link?.focus();
+    else location.replace(placeHref(beyond));
   }
 }
 
@@ -79,6 +100,7 @@ function prepareTheme() {
 prepareTheme();
 prepareTaskList();
 addEventListener("hashchange", route);
+addEventListener("click", rememberPlace, true);
 addEventListener("keydown", onKey);
 await route();
 document.documentElement.dataset.ready = "";

@@ -7,6 +7,9 @@ function supporters(slot) {
   return [...groups].sort((a, b) => b[1].length - a[1].length);
 }
 
+// Whether a slot has the two votes that the reader came for.
+const isSought = (part, slot) => Boolean(part.sought?.every((vote) => [...slot.votes.values()].includes(vote)));
+
 const nameList = (people) => joined(people.map(nameOf).sort(byText).map(isolated));
 
 // For spans and regions: each one that anybody marked, with its votes.
@@ -15,10 +18,10 @@ function slotTable(holder, slots, heading, describe, attributesOf = () => ({})) 
   const head = html("tr", {}, [heading, "Gold", "Sure", "Votes"].map((text) => html("th", {}, text)));
   const scroll = html("div", { class: "scroll" }, html("table", { class: "slots" }, html("thead", {}, head), body));
   holder.append(scroll);
-  appendInBatches(body, slots, 15, (slot) => {
+  appendInBatches(body, slots.toSorted((a, b) => Boolean(b.sought) - Boolean(a.sought)), 15, (slot) => {
     const votes = supporters(slot).map(([vote, people]) =>
       html("div", {}, token(vote), ` ×${people.length} `, slot.disputed && html("small", {}, nameList(people))));
-    body.append(html("tr", attributesOf(slot),
+    body.append(html("tr", { class: slot.sought && "sought", ...attributesOf(slot) },
       html("td", { class: "prose" }, describe(slot)),
       html("td", {}, slot.gold === null ? html("span", { class: "muted" }, "left out") : token(slot.gold), " ", slot.tied && tieBadge()),
       html("td", {}, html("span", { class: "measured" }, meter(slot.percent / 100), `${slot.percent}%`)),
@@ -29,7 +32,7 @@ function slotTable(holder, slots, heading, describe, attributesOf = () => ({})) 
 // A label keeps its colour from task to task where the config lists it.
 function labelHues(control, given) {
   const used = [...new Set(given)].filter(isShown).sort();
-  const order = control.labels.length > 8 ? used : [...new Set([...control.labels, ...used])];
+  const order = control.labels.length > HUES ? used : [...new Set([...control.labels, ...used])];
   return new Map(used.map((label) => [label, hue(order.indexOf(label))]));
 }
 

@@ -36,6 +36,14 @@ function enhanceTable(table) {
   show();
 }
 
+// On a narrow screen a row is a block, and each cell carries its column's name.
+function nameCells(table) {
+  const heads = table.matches(".matrix") ? [] : [...(table.tHead?.rows[0].cells ?? [])].map((head) => head.textContent);
+  for (const row of table.tBodies[0]?.rows ?? []) {
+    for (const cell of row.cells) if (cell.cellIndex && heads[cell.cellIndex]) cell.dataset.name = heads[cell.cellIndex];
+  }
+}
+
 const byText = new Intl.Collator("en", { numeric: true }).compare;
 
 // Cells without a value come last either way.

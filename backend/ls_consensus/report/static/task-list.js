@@ -18,12 +18,21 @@ const NONE_SHOWN = {
   none: "Every task has been annotated.",
 };
 
-// What the list last showed: a task page steps through it, and returns to it.
+// What the address selects: the list shows it, and a task page steps through it.
 const listing = { query: new URLSearchParams(), found: columns.id.map((_, position) => position), opened: null };
 let searchable = null;
 
 const folded = (text) => text.toLowerCase().normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
-const taskHref = (position) => `#/task/${encodeURIComponent(columns.id[position])}`;
+const taskHref = (position) => `#/task/${encodeURIComponent(columns.id[position])}?${listQuery({ page: "", at: "" })}`.replace(/\?$/, "");
+const listHref = (changes) => `#/tasks?${listQuery(changes)}`.replace(/\?$/, "");
+
+// The list, on the page that has this task and with the focus on it.
+function placeHref(position) {
+  const page = Math.floor(listing.found.indexOf(position) / PAGE_SIZE) + 1;
+  return listHref({ page: page > 1 && page, at: page && columns.id[position] });
+}
+
+const selectTasks = (query) => Object.assign(listing, { query, found: matchingTasks(query) });
 
 function statusOf(position) {
   const decision = columns.decision[position];
@@ -56,29 +65,30 @@ function searched(found, text) {
     .sort((a, b) => (b === named) - (a === named));
 }
 
-function listHref(changes = {}) {
+function listQuery(changes = {}) {
   const query = new URLSearchParams(listing.query);
   for (const [name, value] of Object.entries(changes)) {
     if (value) query.set(name, value);
     else query.delete(name);
   }
-  return `#/tasks?${query}`.replace(/\?$/, "");
+  return query;
 }
 
 function changeList(changes) {
-  history.replaceState(null, "", listHref({ page: "", ...changes }));
+  history.replaceState(null, "", listHref({ page: "", at: "", ...changes }));
   showTaskList(new URLSearchParams(location.hash.split("?")[1]));
 }
 
 function showTaskList(query) {
-  Object.assign(listing, { query, found: matchingTasks(query) });
+  selectTasks(query);
   const pages = Math.max(Math.ceil(listing.found.length / PAGE_SIZE), 1);
   const page = Math.max(Math.min(parseInt(query.get("page"), 10) || 1, pages), 1);
   const rows = listing.found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(taskRow);
   refill(find("#task-table tbody"), rows.length ? rows : html("tr", {}, html("td", { colspan: 7, class: "empty" }, whyEmpty(query))));
+  nameCells(find("#task-table"));
   find("#found").textContent = `${thousands(listing.found.length)} of ${counted(columns.id.length, "task")}`;
   refill(find("#filters"), filterChips(query));
-  const step = (to, text) => to >= 1 && to <= pages && html("a", { class: "button", href: listHref({ page: to }) }, text);
+  const step = (to, text) => to >= 1 && to <= pages && html("a", { class: "button", href: listHref({ page: to, at: "" }) }, text);
   refill(find("#pager"), pages > 1 && [step(page - 1, "‹ Previous"), `Page ${page} of ${thousands(pages)}`, step(page + 1, "Next ›")]);
   for (const name of ["show", "by", "sort"]) find(`#${name}`).value = query.get(name) ?? "";
   if (document.activeElement !== find("#search")) find("#search").value = query.get("q") ?? "";
@@ -94,7 +104,7 @@ function filterChips(query) {
   const topic = own(index.topics, query.get("topic"));
   const people = query.getAll("by");
   const chip = (text, name) =>
-    html("a", { class: "chip", href: listHref({ [name]: "", page: "" }), title: "Remove this filter" }, text, " ×");
+    html("a", { class: "chip", href: listHref({ [name]: "", page: "", at: "" }), title: "Remove this filter" }, text, " ×");
   return [
     topic && chip(isolated(topic.title), "topic"),
     people.length > 1 && chip(joined(people.map((who) => isolated(nameOf(who))), " and "), "by"),
@@ -105,11 +115,13 @@ function taskRow(at) {
   const link = studioLink(columns.id[at]);
   const measured = (value) => html("td", {}, html("span", { class: "measured" }, figure(value), value !== null && meter(value)));
   const line = (text, style) => text !== "" && html("div", { dir: "auto", class: style }, text.slice(0, 300));
+  const keepPlace = () => history.replaceState(null, "", placeHref(at));
   const onclick = (event) => {
+    keepPlace();
     if (!event.target.closest("a") && getSelection().isCollapsed) location.hash = taskHref(at);
   };
   return html("tr", { onclick },
-    html("th", { scope: "row" }, html("a", { href: taskHref(at) }, isolated(`#${columns.id[at]}`))),
+    html("th", { scope: "row" }, html("a", { href: taskHref(at), "data-task": columns.id[at], onfocus: keepPlace }, isolated(`#${columns.id[at]}`))),
     html("td", {}, statusOf(at)),
     html("td", { class: "preview" }, line(columns.gold[at]), line(columns.content[at], "muted small")),
     measured(columns.confidence[at]),

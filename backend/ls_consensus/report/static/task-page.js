@@ -3,7 +3,8 @@
 // By kind: a function of the card to draw in, the part and the task.
 const views = {};
 
-async function showTask(id) {
+async function showTask(id, query) {
+  selectTasks(query);
   const page = find("[data-page=task]");
   const position = positions.get(id);
   const address = location.hash;
@@ -13,6 +14,7 @@ async function showTask(id) {
   }
   listing.opened = position;
   refill(page, taskHead(position));
+  if (!find(":focus", page)) find("h1", page).focus({ preventScroll: true });
   let task;
   try {
     task = await loadTask(position);
@@ -35,7 +37,10 @@ function drawTask(page, id, task) {
   if (task.disputes.length) page.append(disputesCard(task));
   const parts = html("div");
   page.append(parts);
-  appendInBatches(parts, task.parts.map(readPart), 30, (part) => {
+  const topic = own(index.topics, listing.query.get("topic"));
+  const sought = (part) => ({ ...part, sought: topic?.control === part.control.name ? topic.votes : null });
+  if (topic?.votes) parts.append(html("p", { class: "muted" }, html("span", { class: "key sought" }, "Highlighted"), ": ", isolated(topic.title)));
+  appendInBatches(parts, task.parts.map(readPart).map(sought), 30, (part) => {
     const region = part.region !== undefined && html("span", { class: "aside" }, isolated(part.region));
     const holder = card([isolated(repeatName(part.control.name, part.repeat ?? {})), region]);
     holder.dataset.kind = part.control.kind;
@@ -65,7 +70,7 @@ function taskHead(position) {
     html("h1", { tabindex: -1 }, "Task ", isolated(columns.id[position])),
     statusOf(position),
     html("div", { class: "pager" },
-      html("a", { class: "button", href: listHref() }, "Back to the list"),
+      html("a", { class: "button", href: placeHref(position) }, "Back to the list"),
       step(-1, "‹ Previous"),
       step(1, "Next ›"),
       link && html("a", { class: "button primary", href: link, target: "_blank", rel: "noreferrer" }, "Open in Label Studio ↗")));
