@@ -135,6 +135,8 @@ def test_long_control_names_can_be_told_apart(run):
 def test_spans_that_differ_only_at_the_edges_are_not_called_different(run):
     out = run("long-spans-terminal")[1]
     assert "same one 0% of the time" not in out and "f1_overlap 1.00" in out
+    assert "differ at the edges" in out and "Annotator 1* 6 1.00 Annotator 2* 6 1.00" in out
+    assert "F1 by overlap, with others" in render_report(analyze(CASES / "long-spans-terminal/export.json"))
 
 
 def test_embedded_media_has_a_stand_in_in_tasks_csv(tmp_path):

@@ -77,6 +77,7 @@ def test_rttm_and_text(talk, saved):
     assert saved(talk, "text", "talk.txt").read_text().startswith("A: Hello there\nB: Tom & <laugh>")
 
 
+@pytest.mark.slow
 def test_conll(saved, monkeypatch):
     import nltk
     from nltk.corpus.reader import ConllCorpusReader

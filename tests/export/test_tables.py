@@ -139,6 +139,16 @@ def test_the_gold_is_a_reviewers_where_there_is_one():
     assert [row["gold"]["answer"] for row in rows(result)] == [other, "neg", "neg"]
 
 
+def test_soft_labels_come_only_on_request():
+    votes = (annotation(who, choice(label)) for who, label in enumerate(("pos", "pos", "neg"), 1))
+    result = analyze(project(task(1, *votes), config=CHOICE_CONFIG))
+    assert "soft_labels" not in rows(result, "all")[0]
+    soft = rows(result, "all", soft_labels=True)[0]["soft_labels"]["answer"]
+    assert [(label["value"], label["votes"]) for label in soft] == [("pos", 2), ("neg", 1)]
+    table = pandas.read_csv(io.StringIO(text(result, "csv", "all", soft_labels=True)))
+    assert json.loads(table["soft_labels.answer"][0]) == soft
+
+
 def test_formats_are_offered_from_the_controls_and_a_control_must_be_named_among_several():
     config = """<View><Audio name="item" value="$text"/>
     <TextArea name="said" toName="item"/><TextArea name="meant" toName="item"/></View>"""

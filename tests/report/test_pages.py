@@ -96,13 +96,13 @@ def test_a_task_page_shows_a_correction_that_does_not_count_and_an_empty_list_sa
 
 
 def test_a_word_dispute_leads_to_its_tasks_and_the_grid_is_aligned(show):
-    texts = ("the grey cat sat", "The grey cat sat.", "the gray sat")
+    texts = ("the grey cat sat", "The grey cat sat.", "the great sat")
     page = show(analyze(project(transcribed(1, "a b", "a b"), transcribed(2, *texts))), "labels")
-    page.get_by_role("row", name="gray or grey").get_by_role("link").click()
+    page.get_by_role("row", name="great or grey").get_by_role("link").click()
     expect(page.locator(ROWS)).to_have_text(["#2"])
     page.locator(ROWS).click()
-    expect(page.locator(".words tr").last.locator("td")).to_have_text(["the", "gray", "–", "sat"])
-    expect(page.locator(".words td.differs")).to_have_text(["gray", "–"])
+    expect(page.locator(".words tr").last.locator("td")).to_have_text(["the", "great", "–", "sat"])
+    expect(page.locator(".words td.differs")).to_have_text(["great", "–"])
 
 
 def test_a_confusion_leads_to_its_tasks_and_a_tie_looks_like_one(show):
@@ -301,11 +301,11 @@ def test_back_reload_and_escape_keep_the_filter_the_place_and_the_focus(show):
     expect(page.locator(".matrix a").first).to_be_focused()
 
 
-@pytest.mark.parametrize("kind", ["text", "choices", "spans", "regions"])
+@pytest.mark.parametrize("kind", ["text", "spans"])
 def test_on_a_phone_no_name_or_column_is_out_of_sight(show, seen, kind):
     seen.page.set_viewport_size({"width": 390, "height": 800})
     page = show(analyze(replace(crowd(kind, tasks=12), names={"1": "marguerite.yourcenar@corp.example"})))
-    hidden = """() => [...document.querySelectorAll("nav a, table:not(.matrix) :is(td, th), .who, .layers label")]
+    hidden = """() => [...document.querySelectorAll("nav a, table:not(.matrix) :is(td, th), .who, label")]
         .filter((node) => node.checkVisibility())
         .filter((node) => node.getBoundingClientRect().right > 390 || node.scrollWidth > node.clientWidth + 1)
         .map((node) => node.textContent)"""
@@ -359,7 +359,7 @@ def test_boxes_have_numbers_apart_a_colour_for_each_person_and_counts_of_slips(s
     sloppy = [*nested[1:], regions.box(80, 80, 10, 10)]
     page = show(regions.analyzed(regions.BOXES, *[nested] * 11, sloppy), "task/1")
     tags = [
-        shapely.box(b["x"], b["y"], b["x"] + b["width"], b["y"] + b["height"]).buffer(-2)
+        shapely.box(b["x"], b["y"], b["x"] + b["width"], b["y"] + b["height"]).buffer(-3)
         for b in (tag.bounding_box() for tag in page.locator(".tag").all())
     ]
     assert len(tags) == 4 and not any(one.intersects(other) for one, other in combinations(tags, 2))

@@ -197,13 +197,34 @@ class _Screen:
         heads = [f"accuracy on {name}" for name in formatting.distinct_heads(list(bases), 20)]
         if len(bases) > _MOST_IN_FULL:
             heads = ["mean accuracy", "weakest on"]
+        # An exact match says little about people who differ only at the edges.
+        controls = self.result.controls
+        loose = {
+            name: key
+            for name in bases
+            if bases[name] == "gold" and (key := summary.overlap_measure(controls[name]))
+        }
+        if len(bases) <= _MOST_IN_FULL:
+            heads = [
+                head.replace("accuracy", f"{loose[name]} with others", 1) if name in loose else head
+                for name, head in zip(bases, heads, strict=True)
+            ]
+
+        def scores(who: AnnotatorResult) -> list[str]:
+            cells = _accuracy_cells(who, bases)
+            for place, name in enumerate(bases if len(bases) <= _MOST_IN_FULL else ()):
+                if name in loose:
+                    mean = summary.with_colleagues(controls[name], who.id, loose[name]).value
+                    cells[place] = number(mean)
+            return cells
+
         timed = any(person.total_seconds for person in shown)
         rows = [
             [
                 self._name(who.id) + "*" * (not who.judged),
                 f"{who.tasks:,}",
                 *[f"{formatting.duration(who.total_seconds)} ({formatting.duration(who.seconds)})"] * timed,
-                *_accuracy_cells(who, bases),
+                *scores(who),
             ]
             for who in shown
         ]

@@ -72,6 +72,8 @@ def _answer(control: Control, items: Sequence[Item]) -> Any:
         return "\n".join(str(entry) for entry in entries if entry is not None)
     if control.tag == "ranker" and values and isinstance(lists := values[0], Mapping):
         return next(iter(lists.values())) if list(lists) == [items[0].control] else lists
+    if control.tag == "pairwise" and not values:
+        return "neither"
     if control.tag not in ("choices", "taxonomy"):
         return values[0] if values else None
     chosen = values[0] if values and values[0] else []

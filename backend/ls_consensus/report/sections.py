@@ -54,6 +54,7 @@ class Section:
         self.kind, self.agreement = self.control_result.kind, self.control_result.agreement
         self.measure, self.figure = result.headline(name)
         self.reading = summary.reading(self.control_result)
+        self.overlap_measure = summary.overlap_measure(self.control_result)
         self.timeline = timeline(self.control_result, result.tasks)
         self.trend = charts.trend(self.timeline)
         self._bins: list[list[int]] = [[] for _ in range(charts.BINS)]
@@ -126,6 +127,9 @@ class Section:
     def pairs(self) -> heatmaps.Heatmap:
         people = sum(self.name in person.controls for person in self.result.annotators)
         return heatmaps.pair_matrix(self.agreement, tasks_of, people)
+
+    def overlap_of(self, who: str) -> Figure:
+        return summary.with_colleagues(self.control_result, who, self.overlap_measure or "")
 
     @property
     def pair_metric(self) -> Metric:

@@ -73,19 +73,33 @@ def reading(control: ControlResult) -> formatting.Interpretation:
     kind, figures = control.kind, control.agreement.figures
     measure, figure = next(iter(figures.items()))
     plain = formatting.reading(kind.metric(measure), figure, kind.slot_name)
-    loose = figures.get(f"{measure}_overlap")
-    if loose is None or loose.value is None or figure.value is None:
-        return plain
-    if (
-        formatting.level(kind.metric(measure), loose.value) != "high"
-        or loose.value - figure.value < _EDGES_COST
-    ):
+    if (loose := overlap_measure(control)) is None:
         return plain
     text = (
-        f"People mark the same {kind.slot_name}s and differ at the edges: {loose.value:.0%} overlap one of "
-        f"another person’s with the same label, and {figure.value:.0%} match it."
+        f"People mark the same {kind.slot_name}s and differ at the edges: {figures[loose].value:.0%} overlap "
+        f"one of another person’s with the same label, and {figure.value:.0%} match it."
     )
     return formatting.Interpretation(plain.level, text + formatting.doubt(kind.metric(measure), figure))
+
+
+def overlap_measure(control: ControlResult) -> str | None:
+    """The headline's counterpart in which any overlap counts, if that is high and the headline is not."""
+    measure, exact = next(iter(control.agreement.figures.items()))
+    loose = control.agreement.figures.get(name := f"{measure}_overlap")
+    if loose is None or loose.value is None or exact.value is None:
+        return None
+    is_high = formatting.level(control.kind.metric(measure), loose.value) == "high"
+    return name if is_high and loose.value - exact.value >= _EDGES_COST else None
+
+
+def with_colleagues(control: ControlResult, who: str, measure: str) -> Figure:
+    """A person's mean figure over the pairs that they are in, each weighted by its tasks."""
+    own = (figures[measure] for pair, figures in control.agreement.pairs.items() if who in pair)
+    known = [(figure.value, figure.n) for figure in own if figure.value is not None]
+    n = sum(n for _, n in known)
+    return (
+        Figure(sum(value * n for value, n in known) / n, n) if n else Figure(None, 0, reason="no shared task")
+    )
 
 
 def confusions(control_result: ControlResult) -> list[tuple[Pair, int]]:

@@ -168,7 +168,9 @@ def _candidates(kinds: Sequence[AnyKind], format: str) -> list[_Fit]:
     usable = f"These fit it: {', '.join(dict.fromkeys([*_TABLES, *(fit.format for fit in fits)]))}."
     if (exporter := all_formats().get(format)) is None:
         raise InputError(f"There is no format {format!r} for this or any project. {usable}")
-    has = ", ".join(f"{kind.control.name} ({kind.control.tag})" for kind in kinds)
+    has = ", ".join(
+        f"{kind.control.name} ({kind.control.tag}{', repeated' * kind.control.is_repeated})" for kind in kinds
+    )
     raise InputError(
         f"This project cannot be written as {format}, which needs {exporter.needs}. It has: {has}. {usable}"
     )
