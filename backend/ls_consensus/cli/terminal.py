@@ -4,19 +4,19 @@ Everything is printed as `Text`, which Rich never reads as markup.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from statistics import fmean
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from ls_consensus.cli.annotator_table import MOST_IN_FULL, annotator_table
 from ls_consensus.records import Figure
 from ls_consensus.report import audit_wording, formatting, summary
 from ls_consensus.report.formatting import count, number
 from ls_consensus.report.summary import Summary
-from ls_consensus.results import MIN_TASKS, AnnotatorResult, ControlResult, Result
+from ls_consensus.results import ControlResult, Result
 
 Cell = str | Text
 
@@ -31,9 +31,8 @@ _COLOURS = {
 # Control characters, direction overrides and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _PLAIN = str.maketrans({"’": "'", "“": '"', "”": '"', "–": "-", "…": "...", "·": "|"})
-_MOST_TASKS, _MOST_PEOPLE, _MOST_WARNINGS, _MOST_MODELS, _MOST_CONFUSIONS, _MOST_NOTICES = 5, 6, 4, 5, 3, 4
-_MOST_IN_FULL, _MOST_MEASURES = 2, 6  # controls, and the measures of each
-_TRUE_ANSWERS = {"reference": "the reference", "ground_truth": "reviewers’ and ground-truth answers"}
+_MOST_TASKS, _MOST_WARNINGS, _MOST_MODELS, _MOST_CONFUSIONS, _MOST_NOTICES = 5, 3, 5, 3, 4
+_MOST_MEASURES = 6  # of each control
 # One a task, where a problem of the whole project already gives their number.
 _REPEATED = ("unmatched_task", "ambiguous_task")
 
@@ -83,7 +82,7 @@ class _Screen:
 
     def _agreement(self) -> Iterator[RenderableType]:
         controls = self.result.controls
-        if len(controls) > _MOST_IN_FULL:
+        if len(controls) > MOST_IN_FULL:
             yield from self._agreement_in_brief()
             return
         for name, control in controls.items():
@@ -120,12 +119,17 @@ class _Screen:
             for value, subset in subsets.items():
                 figure, gap = next(iter(subset.agreement[name].values())), subset.differences.get(name)
                 compared = (
-                    [_with_interval(gap, formatting.signed), formatting.verdict(gap)]
+                    [formatting.with_interval(gap, formatting.signed), formatting.verdict(gap)]
                     if gap
                     else ["baseline", ""]
                 )
                 rows.append(
-                    [formatting.shorten(value, 30), f"{figure.n:,}", _with_interval(figure), *compared]
+                    [
+                        formatting.shorten(value, 30),
+                        f"{figure.n:,}",
+                        formatting.with_interval(figure),
+                        *compared,
+                    ]
                 )
             yield self._table([name, "tasks", self.result.headline(name)[0], "difference", ""], rows)
 
@@ -189,54 +193,11 @@ class _Screen:
             yield self._table(["worst", "decision", "confidence", "reason"], rows)
 
     def _annotators(self) -> Iterator[RenderableType]:
-        bases = {name: summary.truest_basis(self.result, name) for name in self.result.controls}
-        people = [person for person in self.result.annotators if person.tasks]
-        shown = sorted(people, key=lambda person: _weakness(person, bases))[:_MOST_PEOPLE]
-        if not shown:
-            return
-        heads = [f"accuracy on {name}" for name in formatting.distinct_heads(list(bases), 20)]
-        if len(bases) > _MOST_IN_FULL:
-            heads = ["mean accuracy", "weakest on"]
-        # An exact match says little about people who differ only at the edges.
-        controls = self.result.controls
-        loose = {
-            name: key
-            for name in bases
-            if bases[name] == "gold" and (key := summary.overlap_measure(controls[name]))
-        }
-        if len(bases) <= _MOST_IN_FULL:
-            heads = [
-                head.replace("accuracy", f"{loose[name]} with others", 1) if name in loose else head
-                for name, head in zip(bases, heads, strict=True)
-            ]
-
-        def scores(who: AnnotatorResult) -> list[str]:
-            cells = _accuracy_cells(who, bases)
-            for place, name in enumerate(bases if len(bases) <= _MOST_IN_FULL else ()):
-                if name in loose:
-                    mean = summary.with_colleagues(controls[name], who.id, loose[name]).value
-                    cells[place] = number(mean)
-            return cells
-
-        timed = any(person.total_seconds for person in shown)
-        rows = [
-            [
-                self._name(who.id) + "*" * (not who.judged),
-                f"{who.tasks:,}",
-                *[f"{formatting.duration(who.total_seconds)} ({formatting.duration(who.seconds)})"] * timed,
-                *scores(who),
-            ]
-            for who in shown
-        ]
-        first = f"{len(shown)} of {len(people):,}, weakest first"
-        yield self._table([first, "tasks", *["time (a task)"] * timed, *heads], rows)
-        for basis, what in _TRUE_ANSWERS.items():
-            if names := [name for name in bases if bases[name] == basis]:
-                where = f" on {', '.join(names)}" * (len(names) < len(bases))
-                yield self._text(f"Accuracy{where} is against {what}.", "dim")
-        if not all(person.judged for person in shown):
-            yield self._text(f"* Under {MIN_TASKS} tasks: too few to judge.", "dim")
-        yield from self._warnings()
+        table = annotator_table(self.result)
+        if table.rows:
+            yield self._table(table.heads, table.rows)
+            yield from (self._text(note, "dim") for note in table.notes)
+            yield from self._warnings()
 
     def _warnings(self) -> Iterator[RenderableType]:
         warnings = [warning for person in self.story.warned for warning in person.warnings]
@@ -312,30 +273,6 @@ class _Screen:
         if not self._encoding.startswith("utf"):
             text = text.translate(_PLAIN).encode(self._encoding, "backslashreplace").decode(self._encoding)
         return Text.assemble((text, style))
-
-
-def _accuracies(person: AnnotatorResult, bases: Mapping[str, str]) -> dict[str, float]:
-    return {name: f.value or 0 for name in bases if (f := summary.accuracy(person, name, bases[name]))}
-
-
-def _weakness(person: AnnotatorResult, bases: Mapping[str, str]) -> tuple[bool, int, float]:
-    """Among those with too few tasks to be judged, the busiest come first."""
-    scores = _accuracies(person, bases)
-    mean = fmean(scores.values()) if scores else 1
-    return (False, 0, mean) if person.judged and scores else (True, -person.tasks, mean)
-
-
-def _accuracy_cells(person: AnnotatorResult, bases: Mapping[str, str]) -> list[str]:
-    if len(bases) <= _MOST_IN_FULL:
-        return [_with_interval(summary.accuracy(person, *each) or Figure(None, 0)) for each in bases.items()]
-    if not (scores := _accuracies(person, bases)):
-        return [number(None), ""]
-    weakest = min(scores, key=scores.__getitem__)
-    return [number(fmean(scores.values())), f"{weakest} ({number(scores[weakest])})"]
-
-
-def _with_interval(figure: Figure, show: Callable[[float | None], str] = number) -> str:
-    return show(figure.value) + (f" ({' to '.join(map(show, figure.interval))})" if figure.interval else "")
 
 
 def _support(figure: Figure) -> str:

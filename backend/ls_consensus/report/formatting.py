@@ -1,7 +1,7 @@
 """Figures in plain words, for the pages and the terminal alike."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
@@ -83,6 +83,10 @@ def number(value: float | None) -> str:
 
 def interval(figure: Figure) -> str:
     return "" if figure.interval is None else " to ".join(map(number, figure.interval))
+
+
+def with_interval(figure: Figure, show: Callable[[float | None], str] = number) -> str:
+    return show(figure.value) + (f" ({' to '.join(map(show, figure.interval))})" if figure.interval else "")
 
 
 def count(n: int, noun: str) -> str:
