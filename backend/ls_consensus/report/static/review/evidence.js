@@ -1,7 +1,8 @@
 // What a reviewer decides by: the part of the recording or of the image in which a dispute lies.
 
 const LEAD_SECONDS = 1.5;
-const ESTIMATE_SECONDS = 8; // on either side of a place that is known only from the text
+// On either side of a place that is known only from the text: a fifth of the recording, within these bounds.
+const [LEAST_ESTIMATE_SECONDS, ESTIMATE_SECONDS] = [3, 10];
 const KEPT_FILES = 6;
 const loadedFiles = new Map();
 let playing = null;
@@ -50,9 +51,10 @@ async function excerpt(element, { where }) {
 }
 
 function rangeOf({ time, end_time: endTime, share }, duration) {
+  const reach = Math.min(Math.max(duration / 5, LEAST_ESTIMATE_SECONDS), ESTIMATE_SECONDS);
   let [from, to] = [0, duration];
   if (isShown(time)) [from, to] = [time - LEAD_SECONDS, (endTime ?? time + ESTIMATE_SECONDS) + LEAD_SECONDS / 2];
-  else if (isShown(share) && duration > 3 * ESTIMATE_SECONDS) [from, to] = [-1, 1].map((side) => share * duration + side * ESTIMATE_SECONDS);
+  else if (isShown(share)) [from, to] = [share * duration - reach, share * duration + reach];
   return [Math.max(from, 0), Math.min(to, duration)];
 }
 
