@@ -5,6 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import proxy
@@ -72,7 +73,7 @@ def test_a_dispute_of_each_kind_is_decided_and_delivered(label_studio, new_proje
     project = new_project(CONFIG, [{"audio": audio, "image": image, "note": NOTE}], maximum_annotations=2)
     task_id = project.tasks()[0]["id"]
     anna.submit(task_id, answer("the fairy leaves at nine", 1, "cat", 22, 40))
-    ben.submit(task_id, answer("the furry leaves at nine", 5, "dog", 26, 22))
+    ben.submit(task_id, answer("the furry leaves at nine", 5, "dog", 26, 15))
     backend = running(consensus.backend())
     connect(consensus, project, backend, "--max-annotators", 2)
     wait_for(project, task_id, lambda task: task["data"].get("consensus_status") == "review")
@@ -110,7 +111,7 @@ def test_a_dispute_of_each_kind_is_decided_and_delivered(label_studio, new_proje
 
     assert (line["decision"], line["gold"]["words"]) == ("done", "the ferry leaves at nine")
     assert (line["gold"]["stars"], line["gold"]["pet"]) == (5, "dog")
-    assert "Person" in str(line["gold"]["names"]) and "22" in str(line["gold"]["boxes"])
+    assert "Person" in str(line["gold"]["names"]) and "15" in str(line["gold"]["boxes"])
     task = wait_for(project, task_id, lambda task: task["data"]["consensus_status"] == "done")
     assert [choice["by"] for choice in task["meta"]["ls_consensus"]["choices"]] == ["Rita"] * 5
     with editor(label_studio) as browser:
@@ -118,7 +119,7 @@ def test_a_dispute_of_each_kind_is_decided_and_delivered(label_studio, new_proje
         held = {item["from_name"]: item["value"] for item in browser.result()}
     assert held.keys() == {item["from_name"] for item in ours(task)[0]["result"]}
     assert (held["words"]["text"], held["names"]["labels"]) == (["the ferry leaves at nine"], ["Person"])
-    assert held["boxes"]["width"] == 22
+    assert held["boxes"]["width"] == pytest.approx(15)
 
 
 def test_two_reviewers_at_once_an_overwrite_and_a_new_annotation_lose_nothing(

@@ -1,6 +1,6 @@
 // A task's disputes, worst first: where each lies, the gold there, and who gave which reading.
 
-const DISPUTE_TOPICS = { omission: "left out by some", speaker: "speaker", line_break: "line break", markup: "markup", wording: "wording",
+const DISPUTE_TOPICS = { omission: "left out by some", speaker: "speaker", line_break: "line break", markup: "markup", wording: "wording", set_aside: "an answer unlike the others",
   missed: "missed by some", boundary: "edges", label: "label", relation: "relation" };
 
 function disputesCard(task) {
