@@ -1,4 +1,4 @@
-"""The editor holds our prediction as we wrote it, for the controls whose results have a structure of their own."""
+"""The editor holds our prediction as we wrote it, for controls whose results have a structure of their own."""
 
 import pytest
 
@@ -35,7 +35,7 @@ def key_frame(frame, x, enabled):
     return {"frame": frame, "enabled": enabled, "x": x, "y": 20, "width": 8, "height": 6, "rotation": 0}
 
 
-SIZE = {"original_width": 1000, "original_height": 600, "image_rotation": 0}
+SIZE = {"original_width": 600, "original_height": 403, "image_rotation": 0}
 VERTICES = [
     {"id": "p", "x": 5, "y": 70, "isBezier": False},
     {"id": "q", "x": 60, "y": 85, "prevPointId": "p", "isBezier": False},
@@ -47,7 +47,8 @@ PROJECTS = {
         <Choices name="flat" toName="text">{PETS}</Choices>
         <Choices name="city" toName="text" value="$options"/>
         <Choices name="old" toName="text">{YES_OR_NO}</Choices>
-        <Rating name="age" toName="text" visibleWhen="choice-selected" whenTagName="old" whenChoiceValue="yes"/>
+        <Rating name="age" toName="text"
+          visibleWhen="choice-selected" whenTagName="old" whenChoiceValue="yes"/>
         <DateTime name="day" toName="text" only="date" format="%x"/>
         <Text name="spans" value="$text"/>
         <Taxonomy name="entity" toName="spans" labeling="true">{PETS}</Taxonomy>

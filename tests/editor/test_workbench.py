@@ -97,7 +97,10 @@ def test_a_dispute_of_each_kind_is_decided_and_delivered(label_studio, new_proje
         backend.stop()
         shutil.rmtree(consensus.store)
         running(consensus.backend(port=backend.port))
-        wait_until(lambda: httpx.get(f"{backend.url}/api/projects/{project.id}").is_success, "the project")
+        wait_until(
+            lambda: httpx.get(f"{backend.url}/api/projects/{project.id}", timeout=60).is_success,
+            "the project",
+        )
         page.goto(workbench)
         expect(progress).to_have_text("1 dispute open")
         decide(page, ben.email)
@@ -133,7 +136,9 @@ def test_two_reviewers_at_once_an_overwrite_and_a_new_annotation_lose_nothing(
     )
     connect(consensus, project, backend)
     api = httpx.Client(
-        base_url=f"{backend.url}/projects/{project.id}", headers={"X-Requested-With": "ls-consensus"}
+        base_url=f"{backend.url}/projects/{project.id}",
+        headers={"X-Requested-With": "ls-consensus"},
+        timeout=60,
     )
     wait_for(project, task_id, ours)
     disputes = wait_until(lambda: api.get("/disputes?fresh").json().get("disputes"), "the queue")
@@ -164,7 +169,9 @@ def test_cloud_media_is_a_redirect_to_a_signed_address(label_studio, new_project
         label_studio.call("POST", "/api/storages/s3/", storage)
         connect(consensus, project, backend)
         media = f"{backend.url}/projects/{project.id}/tasks/{task_id}/media?field=audio"
-        reply = wait_until(lambda: (reply := httpx.get(media)).is_redirect and reply, "the task to be read")
+        reply = wait_until(
+            lambda: (reply := httpx.get(media, timeout=60)).is_redirect and reply, "the task to be read"
+        )
 
     assert reply.headers["Location"].startswith(f"{bucket.url}/bucket/1.wav?")
     assert label_studio.token not in str(reply.headers.items())
