@@ -202,6 +202,8 @@ class Options:
                 f"--min-annotators ({self.min_annotators}) is above --max-annotators "
                 f"({self.max_annotators}): raise the maximum too."
             )
+        if len(self.systems) not in (0, 2):
+            raise InputError("--systems takes two different fields of the tasks' data, as LEFT,RIGHT.")
         for entry in self.level:
             if entry.rpartition("=")[2] not in LEVELS:
                 raise InputError(

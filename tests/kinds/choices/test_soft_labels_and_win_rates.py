@@ -52,7 +52,7 @@ def compared(rows, fields=(), **options):
     for task, (_, *systems) in zip(tasks, rows, strict=True):
         task["data"] |= dict(zip(fields, systems, strict=False))
     result = ls_consensus.analyze(project(*tasks, config=PAIRWISE), ls_consensus.Options(**options))
-    return {rate.pop("system"): rate for rate in entry(result)["win_rates"]}, entry(result)["notes"]
+    return {rate.pop("system"): rate for rate in entry(result).get("win_rates", ())}, entry(result)["notes"]
 
 
 ROWS = [("left", "x", "y")] * 5 + [("right", "y", "x")] * 3 + [("left", "y", "x"), (None, "x", "y")]
@@ -74,5 +74,9 @@ def test_win_rates_follow_a_system_to_either_side(fields):
 def test_other_fields_must_be_named_and_otherwise_the_sides_are_the_systems():
     assert compared(ROWS, ("p", "q"))[0]["old"]["win_rate"]["value"] == approx(0.65)
     assert compared(ROWS, ("p", "q"), systems="p,q")[0]["x"]["wins"] == 8
-    with pytest.raises(InputError, match="two of the tasks' fields"):
-        compared(ROWS, ("p", "q"), systems="p,r")
+    assert compared(ROWS, ("p", "q"), systems="p,r") == (
+        {},
+        ["There are no win rates: the tasks lack a field of --systems p,r."],
+    )
+    with pytest.raises(InputError, match="two different fields"):
+        compared(ROWS, systems="p")

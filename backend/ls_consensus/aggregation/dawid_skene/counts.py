@@ -104,8 +104,10 @@ class CountIndex:
         by_accuracy = slip[self.answer]
         by_accuracy[self.hit] = accuracy
         strength = ROW_PRIOR * np.sqrt(labels / 2)
-        chance = counts.confused.take(self.confused, axis=1) - own.confused + strength * by_accuracy
-        chance /= (counts.met + strength).take(self.met, axis=1) - own.met
+        chance = counts.confused.take(self.confused, axis=1)
+        for subtype, own_chance in enumerate(chance):  # in place and one at a time, to save memory
+            own_chance += strength * by_accuracy - own.confused[subtype]
+            own_chance /= (counts.met[subtype] + strength)[self.met] - own.met[subtype]
 
         by_subtype = counts.labels.take(np.minimum(table.label, self.labels), axis=1)
         share, rest = self._shares(counts, by_subtype.sum(axis=0), own.labels.sum(axis=0))

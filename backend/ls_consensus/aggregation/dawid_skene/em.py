@@ -62,8 +62,9 @@ class ExpectationMaximisation:
         for _ in range(ROUNDS - 1):
             probability = table.probabilities(*scores.pooled(0))[0]
             probability += damping * (self.shares - probability)
-            probability = np.where(known, self.true, probability)
-            belief, counts, scores = self._round(probability * scores.subtypes(), self.weight)
+            probability = np.where(known, self.true, probability) * scores.subtypes()
+            del belief, counts, scores  # large, and no longer needed
+            belief, counts, scores = self._round(probability, self.weight)
         return belief, counts, scores
 
     def _subtypes(self) -> Floats:

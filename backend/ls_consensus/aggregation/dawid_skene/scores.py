@@ -1,7 +1,7 @@
 """One round's scores of the candidate labels."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -55,10 +55,11 @@ class Scores:
 
     def without_own(self, one_coin: float) -> Floats:
         """For each link, its candidate's pooled score without its answer."""
-        full = _total(self.joint.take(self.candidate, axis=1) - self.evidence)
-        return (1 - one_coin) * full + one_coin * (
-            self.one_coin[self.candidate] - np.log(self.one_coin_chance)
-        )
+        subtypes = (joint[self.candidate] - own for joint, own in zip(self.joint, self.evidence, strict=True))
+        without: Floats = (1 - one_coin) * reduce(np.logaddexp, subtypes)
+        if one_coin:
+            without += one_coin * (self.one_coin[self.candidate] - np.log(self.one_coin_chance))
+        return without
 
 
 def _total(by_subtype: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 import regex
 
 from ls_consensus.agreement.summary import Agreement
-from ls_consensus.errors import BadAnswerError, InputError
+from ls_consensus.errors import BadAnswerError
 from ls_consensus.kinds.choices.single import SingleChoice
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.options import Options
@@ -20,9 +20,7 @@ from ls_consensus.stats.wilson import group_shares
 
 LEFT, RIGHT, NEITHER = "left", "right", "neither"
 _CREDIT = {LEFT: 1.0, RIGHT: 0.0, NEITHER: 0.5}  # of the left side
-_NAMES_A_SYSTEM = regex.compile(
-    r"model|system|engine|method|source|provider|variant|author", regex.IGNORECASE
-)
+_NAMES_A_SYSTEM = regex.compile(r"model|system|engine|method|source|provider|variant", regex.IGNORECASE)
 _SIDE_WORDS = {"a": "b", "A": "B", "1": "2", "0": "1", "left": "right", "Left": "Right", "first": "second"}
 _SIDE = regex.compile(r"(?<![a-z])(?:a|left|first)(?![a-z])|A(?![a-zA-Z])|Left|(?<!\d)[01](?!\d)")
 _LONGEST_NAME, _MOST_IN_NOTE = 100, 6
@@ -48,6 +46,9 @@ class PairwiseChoice(SingleChoice):
     def with_findings(self, agreement: Agreement, consensuses: Sequence[Consensus[str]]) -> Agreement:
         tasks = [consensus.answer_set.task for consensus in consensuses]
         fields = self._system_fields(tasks)
+        if tasks and fields and not all(any(field in task.data for task in tasks) for field in fields):
+            note = f"There are no win rates: the tasks lack a field of --systems {','.join(fields)}."
+            return replace(agreement, notes=(*agreement.notes, note))
         sides = [side.strip() for side in self.control.attributes.get("toname", "").split(",")]
         sides = sides if len(sides) == 2 else [LEFT, RIGHT]
         outcomes = []
@@ -67,11 +68,9 @@ class PairwiseChoice(SingleChoice):
 
     def _system_fields(self, tasks: Sequence[Task]) -> Sequence[str] | None:
         """The fields of the data that name the left and the right system."""
+        if self.options.systems:
+            return self.options.systems
         keys = sorted({key for task in tasks for key in task.data})
-        if asked := self.options.systems:
-            if len(asked) != 2 or (tasks and not set(asked) <= set(keys)):
-                raise InputError(f"--systems takes LEFT,RIGHT: two of the tasks' fields ({', '.join(keys)}).")
-            return asked
         named = [key for key in keys if _NAMES_A_SYSTEM.search(key) and key != self.control.data_key]
         pairs = [(key, other) for key in named for other in _counterparts(key) if other in named]
         # A field such as model_a_answer holds what was compared, which is another text each time.
