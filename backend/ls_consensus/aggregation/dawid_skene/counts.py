@@ -17,7 +17,7 @@ from ls_consensus.stats.shrinkage import shrink
 # How many answers it takes for a count to weigh as much as what it is shrunk toward.
 PERSON_PRIOR, ROW_PRIOR, LABEL_PRIOR, SUBTYPE_PRIOR = 8.0, 6.0, 5.0, 0.3
 # The labels' shares count half at this many units. In a small project they mostly echo people's habits.
-UNITS_FOR_SHARES = 200
+UNITS_FOR_SHARES = 150
 
 
 class CrowdPrior(NamedTuple):
@@ -44,6 +44,11 @@ class ExpectedCounts(NamedTuple):
         accuracy = shrink(float(right), float(answered), self.prior.accuracy, self.prior.answers)
         # A vote for a label must never count against it.
         return max(accuracy, 1.05 / labels)
+
+    def flat_share(self, labels: int) -> float:
+        """What is added to each label's count of units."""
+        few = UNITS_FOR_SHARES**2 / max(float(self.labels.sum()), 1) / labels
+        return LABEL_PRIOR * min(1, 10 / labels) + few * self.prior.whole_answers
 
 
 class UnitCounts(NamedTuple):
@@ -132,8 +137,6 @@ class CountIndex:
     def _shares(self, counts: ExpectedCounts, seen: Floats, own: Floats) -> tuple[Floats, Floats]:
         """How common each candidate is, and by unit all the other labels together, up to a constant."""
         table, labels, units = self.candidates, max(self.labels, 2), counts.labels.sum()
-        flat = LABEL_PRIOR * min(1, 10 / labels)
-        if counts.prior.whole_answers:
-            flat += UNITS_FOR_SHARES**2 / max(units, 1) / labels
+        flat = counts.flat_share(labels)
         unseen = np.maximum(units - table.by_unit(seen), 0) + flat * (labels - table.widths)
         return seen - own + flat, np.where(table.widths < labels, unseen, 0)

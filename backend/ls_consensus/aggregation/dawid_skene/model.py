@@ -92,7 +92,10 @@ class DawidSkene:
         common, lean, share = self._leans
         label = np.minimum(table.label, len(self.labels))
         between = table.people_votes + table.by_unit(table.people_votes * (table.label == common))[table.unit]
-        at_even_vote = between * lean[label] + np.log(share)[label]
+        seen = self.counts.labels.sum(axis=0) + 1
+        if self.counts.prior.whole_answers:  # as the scores have them, which is flatter in a small project
+            seen += self.counts.flat_share(max(len(self.labels), 2))
+        at_even_vote = between * lean[label] + np.log(seen / seen[common])[label]
         caution: Floats = np.maximum(at_even_vote, 0) * np.minimum(1.5 * (1 - share), 1)[label]
         return caution
 
