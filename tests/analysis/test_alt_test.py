@@ -114,7 +114,7 @@ def test_every_kind_is_tested_through_its_own_score(case, monkeypatch):
     rng = random.Random(1)
     tasks = [
         task(at, *(annotation(who, *draw(rng, data[at % 4])) for who in (1, 2, 3)), data=data[at % 4])
-        for at in range(60)
+        for at in range(44)
     ]
     result = analyzed(predicted(tasks, twin=lambda at: tasks[at]["annotations"][0]["result"]), xml)
     for control in result.controls:

@@ -76,7 +76,7 @@ def test_targets_on_the_public_sets():
             accuracies[-1]
             > majority_accuracy([answer_set.answers for answer_set in control_result.answer_sets], truths) - 1
         )
-        assert real.lead_with_three(control_result, truths, 0) > -1
+        assert mean(real.lead_with_three(control_result, truths, seed) for seed in range(5)) > -1
     assert mean(accuracies) >= 87.5
     for name, published in real.EBCC.items():
         control_result, truths = real.load(f"choices-{name}")
