@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import zipfile
 
 import pandas
@@ -86,6 +87,11 @@ def test_a_refusal_gives_its_reason_and_writes_nothing(run, tmp_path, arguments,
     status, out, err = run("--out", "made", *arguments.split())
     assert (status, out, reason in err) == (2, "", True), err
     assert [path.name for path in tmp_path.iterdir()] == ["in.json"]
+
+
+def test_a_pipe_is_not_replaced_by_a_file(run, tmp_path):
+    os.mkfifo("pipe")
+    assert (run("--out", "pipe")[0], (tmp_path / "pipe").is_fifo()) == (2, True)
 
 
 def test_every_kind_has_a_plain_value():

@@ -35,7 +35,7 @@ Format = Annotated[
         "--format",
         "F",
         "jsonl or csv for any project; text, srt, vtt or rttm for speech; conll or spacy for spans; "
-        "coco or yolo for shapes; preference for pairwise.",
+        "coco or yolo for shapes; mot for video; preference for pairwise.",
     ),
 ]
 Out = Annotated[

@@ -4,6 +4,7 @@ import io
 import zipfile
 from pathlib import Path
 
+from ls_consensus.errors import InputError
 from ls_consensus.report.export.formats import Export
 from ls_consensus.report.files import replace_files
 from ls_consensus.report.formatting import count
@@ -21,6 +22,8 @@ def save(export: Export, out: Path) -> list[str]:
     """Write to a file, a folder or a .zip, whole or not at all. Returns warnings about what else is there."""
     suffixes = {Path(name).suffix for name in export.files}
     one_file = len(export.files) == 1 and (not export.folder or out.suffix.lower() in suffixes)
+    if out.exists() and not (out.is_file() or out.is_dir()):
+        raise InputError(f"{out} is a device or a pipe. Leave out --out, and the gold is printed.")
     if out.suffix.lower() == ".zip":
         replace_files(out.parent, {out.name: _zipped(export)})
     elif one_file and not out.is_dir():
