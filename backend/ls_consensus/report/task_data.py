@@ -20,6 +20,7 @@ _AS_GOLD, _ABSTAINS = 0, False
 _DISPUTED, _TIED = 1, 2
 _MOST_DESCRIBED, _MOST_PROBLEMS, _MOST_DISPUTES = 400, 20, 500
 _WORST, _SURE = 3, 0.9  # past its worst few disputes, a page lists only those that are less sure
+_MANY_TASKS = 5000  # beyond which done tasks go without that list, to leave room for every page
 
 
 class Shown(NamedTuple):
@@ -56,6 +57,7 @@ class TaskData:
         parts = [self._part(shown, chosen) for shown in slotted]
         # A task that is one slot shows its dispute in that slot's own table.
         listed = chosen is None and sum(len(shown.slots) for shown in slotted) > 1
+        listed = listed and (task.decision != "done" or len(self.result.tasks) <= _MANY_TASKS)
         disputes = ranked_disputes((s.kind, s.consensus, s.slots) for s in slotted) if listed else []
         doubtful = disputes[:_WORST] + [
             d for d in disputes[_WORST:] if d["probability"] < _SURE or "overruled" in d
