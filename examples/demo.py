@@ -18,7 +18,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from examples.logbook import CONFIG, TYPISTS, Line, Typist, read_lines
+from examples import airport
+from examples.logbook import CONFIG, SPARE_LINES, TYPISTS, Line, Typist, read_lines
 from examples.server import launcher
 from examples.server.backend import Installation
 from examples.server.client import Admin, Json, LiveProject
@@ -85,7 +86,11 @@ def run(folder: Path, servers: ExitStack, lines: Mapping[int, Line], export: Pat
         tasks_json = ",\n".join(json.dumps(task, separators=(",", ":")) for task in project.export())
         export.write_text(f"[\n{tasks_json}\n]\n", encoding="utf-8")
     if sys.stdin.isatty() and sys.stdout.isatty():
-        stay_up(project, backend.url)
+        project.import_tasks(line.task_data() for line in SPARE_LINES)
+        step("Connecting a second project: boxes on a photo")
+        photos = airport.annotated_project(admin)
+        consensus.run("connect", "--project", photos.id, "--backend-url", backend.url, "--max-annotators", 3)
+        stay_up(project, photos, backend.url)
 
 
 def step(title: str) -> None:
@@ -181,9 +186,11 @@ def transcript(answer: Json) -> str:
     return " ".join(entry for item in items for entry in item["value"]["text"])
 
 
-def stay_up(project: LiveProject, backend_url: str) -> None:
+def stay_up(project: LiveProject, photos: LiveProject, backend_url: str) -> None:
     step("Have a look")
     console.print(f"Dashboard     {backend_url}/projects/{project.id}")
+    console.print(f"Review words  {backend_url}/projects/{project.id}#/review")
+    console.print(f"Review boxes  {backend_url}/projects/{photos.id}#/review")
     console.print(f"Label Studio  {project.admin.url}/projects/{project.id}/data")
     console.print(f"Login         {launcher.ADMIN_EMAIL} / {launcher.PASSWORD}")
     console.print("\nCtrl-C stops both servers and deletes the demo's data.")

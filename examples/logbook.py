@@ -78,6 +78,13 @@ TYPISTS = [
 ]
 
 
+# Nobody has typed these, so the labeling stream has something for whoever tries the demo.
+SPARE_LINES = [
+    Line(101, "Weather", "Fog came down at four, and the horn was sounded until dawn."),
+    Line(102, "Upkeep", "Oiled the clockwork and polished the brass of the lamp room."),
+]
+
+
 def read_lines() -> dict[int, Line]:
     with (SAMPLE / "lines.csv").open(encoding="utf-8", newline="") as file:
         lines = [Line(int(row["line"]), row["topic"], row["transcript"]) for row in csv.DictReader(file)]

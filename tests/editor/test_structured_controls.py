@@ -1,4 +1,4 @@
-"""The editor holds our prediction as we wrote it, for controls whose results have a structure of their own."""
+"""The editor holds our prediction as we wrote it, for controls whose results have a structure."""
 
 import pytest
 
