@@ -119,3 +119,10 @@ def run(*arguments):
     return subprocess.run(
         [sys.executable, "-m", "ls_consensus", *arguments], capture_output=True, check=False
     )
+
+
+def test_where_hardly_a_task_stopped_early_every_answer_counts():
+    full = labelled(*[(4, 5, 1, 2)] * 80)
+    agree = {t.id for t in full.tasks if t.annotations[0].items[0].value == t.annotations[1].items[0].value}
+    asked = cut(full, lambda t: 2 if t.id == min(agree) else 3 if t.id in agree else 4)
+    assert "all_answers" not in analyze(asked).to_json()["controls"]["answer"]

@@ -4,6 +4,7 @@ Where disputed tasks get more answers, figures over all answers drift. Each task
 given before anybody looked, so they are a fair sample.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,6 +17,7 @@ from ls_consensus.slots import AnswerSet, Consensus, TaskVotes
 from ls_consensus.stats.arrays import numbered
 
 _SAMPLE, _LEAST = 1000, 6  # answer sets
+_STOPPED = 0.05  # Asking again leaves at least this share of the tasks with the fewest answers.
 _CLEAR = 3  # Student's t of the correlation between a dispute and the number of answers
 
 
@@ -26,7 +28,8 @@ def project_agreement(
     agreement = kind.agreement(consensuses)
     size = max(2, kind.options.min_annotators)
     votes = {each.task.id: each.votes for each in project_votes if len(each.votes) >= size}
-    if len({len(own) for own in votes.values()}) < 2:
+    counts = Counter(map(len, votes.values()))
+    if len(counts) < 2 or counts[min(counts)] < _STOPPED * len(votes):
         return agreement
 
     def first_round(whole: AnswerSet[Any]) -> AnswerSet[Any]:
