@@ -43,7 +43,7 @@ def test_the_service_migrates_a_project_of_the_first_release_and_submit_works(
     project.add_backend(backend.url)
     wait_until(lambda: not labels_of_ours(project), "the migration")
     with editor(label_studio) as browser:
-        task_id = browser.label_all_tasks(project)
+        task_id = browser.resume_stream(project)
         browser.type(FOX)
         browser.submit()
         browser.next_task(after=task_id)

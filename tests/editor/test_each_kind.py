@@ -53,7 +53,7 @@ def test_a_submit_of_each_kind(label_studio, new_project, backend, cli):
         for kind, (config, answer) in KINDS.items():
             project = new_project(f"<View>{config}</View>", [DATA] * 2)
             cli("connect", project, "--backend-url", backend.url, "--overlap", 2, "--requeue")
-            task_id = browser.label_all_tasks(project)
+            task_id = browser.resume_stream(project)
             answer(browser.page)
             browser.page.wait_for_function("window.Htx.annotationStore.selected.serializeAnnotation().length")
             (given,) = browser.submit()["result"]

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.browser import needs_browser
-from tests.support.editor import editor
+from tests.support.editor import Editor, editor, profile
 from tests.support.live import gold, ours, set_up_of, shown, wait_for
 
 pytestmark = needs_browser
@@ -17,6 +17,12 @@ CORRECTED = "the ferry leaves at five"
 TASKS = [{"text": f"clip {number}"} for number in range(5)]
 
 
+@pytest.fixture(scope="module")
+def shared_profile():
+    with profile() as context:
+        yield context
+
+
 def new_team_project(new_project, **settings):
     project = new_project(CONFIG, TASKS, **settings)
     # The Data Manager would add this tab itself, the first time that somebody opens it.
@@ -24,9 +30,9 @@ def new_team_project(new_project, **settings):
     return project, project.tasks()[0]["id"]
 
 
-def transcribe(browser, project, task_id, person, text):
+def transcribe(browser, project, task_id, person, text, enter=Editor.label_all_tasks):
     browser.log_in(person.email)
-    assert browser.label_all_tasks(project) == task_id
+    assert enter(browser, project) == task_id
     assert browser.result() == [], "the form was pre-filled"
     browser.type(text)
     browser.submit()
@@ -43,11 +49,11 @@ def add_backend_by_hand(browser, project, url, extra_params):
     browser.save(page.get_by_role("button", name="Save machine learning form"), "/api/ml")
 
 
-def test_without_us_these_steps_cause_no_fault(label_studio, new_project, add_team_webhook):
+def test_without_us_these_steps_cause_no_fault(label_studio, new_project, add_team_webhook, shared_profile):
     project, task_id = new_team_project(new_project, show_collab_predictions=False)
     add_team_webhook(project)
     person, reviewer = label_studio.annotators(2)
-    with editor(label_studio) as browser:
+    with editor(label_studio, shared_profile) as browser:
         transcribe(browser, project, task_id, person, HEARD[0])
         copy = {"task": task_id, "result": project.task(task_id)["annotations"][0]["result"]}
         label_studio.call("POST", "/api/predictions/", {**copy, "model_version": "ls-consensus"})
@@ -58,14 +64,14 @@ def test_without_us_these_steps_cause_no_fault(label_studio, new_project, add_te
 
 
 def test_a_dialog_a_failed_request_and_a_traceback_each_fail_a_test(
-    label_studio, new_project, add_team_webhook
+    label_studio, new_project, add_team_webhook, shared_profile
 ):
     """Any label in the registry breaks Submit in a project that has a webhook for all actions."""
     project, _ = new_team_project(new_project)
     label = {"project": project.id, "from_name": "tree", "title": f"leaf {project.id}", "value": ["leaf"]}
     (made,) = label_studio.call("POST", "/api/labels/", [label])
     add_team_webhook(project)
-    with pytest.raises(AssertionError) as failure, editor(label_studio) as browser:
+    with pytest.raises(AssertionError) as failure, editor(label_studio, shared_profile) as browser:
         browser.label_all_tasks(project)
         browser.page.get_by_role("button", name="Submit").first.click()
         browser.page.get_by_text("Runtime error").wait_for()
@@ -78,7 +84,7 @@ def test_a_dialog_a_failed_request_and_a_traceback_each_fail_a_test(
 @pytest.mark.parametrize("team_webhook", [False, True], ids=["alone", "beside a webhook"])
 @pytest.mark.parametrize("way", ["connect", "by hand", "no backend"])
 def test_the_whole_loop(
-    label_studio, new_project, consensus, running, cli, add_team_webhook, way, team_webhook
+    label_studio, new_project, consensus, running, cli, add_team_webhook, way, team_webhook, shared_profile
 ):
     *annotators, reviewer = label_studio.annotators(4)
     # Added by hand, we change no setting, so the project has to ask for three people itself.
@@ -92,7 +98,7 @@ def test_the_whole_loop(
             cli("sync", project)
         return wait_for(project, task_id, condition)
 
-    with editor(label_studio) as browser:
+    with editor(label_studio, shared_profile) as browser:
         if way == "no backend":
             cli("connect", project, "--no-backend", *options)
         else:
@@ -103,7 +109,7 @@ def test_the_whole_loop(
             add_backend_by_hand(browser, project, backend.url, f'{{"reviewers": "{reviewer.email}"}}')
 
         transcribe(browser, project, task_id, annotators[0], HEARD[0])
-        transcribe(browser, project, task_id, annotators[1], HEARD[1])
+        transcribe(browser, project, task_id, annotators[1], HEARD[1], Editor.resume_stream)
         task = caught_up(
             lambda task: (
                 "consensus_agreement" in task["data"] and shown(task)[1] == "more" and task["overlap"] > 2
@@ -112,7 +118,7 @@ def test_the_whole_loop(
         # With pre-fill on, a prediction would reach the third person's form.
         assert bool(ours(task)) == (way != "by hand")
 
-        transcribe(browser, project, task_id, annotators[2], HEARD[2])
+        transcribe(browser, project, task_id, annotators[2], HEARD[2], Editor.resume_stream)
         overlap = caught_up(
             lambda task: gold(task) == HEARD[0] and task["data"]["consensus_agreement"] > 0.2
         )["overlap"]

@@ -35,7 +35,7 @@ def test_nobody_sees_the_witness_and_changing_its_prediction_updates_the_task(
 
     with editor(label_studio) as browser:
         browser.log_in(anna.email)
-        task_id = browser.label_all_tasks(project)
+        task_id = browser.resume_stream(project)
         assert browser.result() == []
         browser.type(HEARD.format("Bergen"))
         browser.submit()

@@ -5,7 +5,7 @@ tests/editor/test_whole_loop.py shows. So any of those fails the test.
 """
 
 import re
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 
 from playwright.sync_api import expect
 
@@ -20,6 +20,12 @@ _WATCH_THE_PAGE = """new MutationObserver(() => {
     const dialog = document.querySelector(".lsf-error-message, .lsf-error")
     if (dialog && !dialog.noted) window.noteDialog(dialog.noted = dialog.textContent || "empty")
 }).observe(document, { childList: true, subtree: true })"""
+# Without a graphics card, drawing animations takes a good part of a test's time.
+_NO_ANIMATION = """{
+    const sheet = new CSSStyleSheet()
+    sheet.replaceSync("* { animation-duration: 0s !important; transition-duration: 0s !important }")
+    document.adoptedStyleSheets = [sheet]
+}"""
 _TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)+(.*)", re.MULTILINE)
 # Leaving a page cancels its requests, and we block the tips, which the server would fetch from the internet.
 _NOT_THE_SERVERS_FAULT = ("net::ERR_ABORTED", "inspector")
@@ -49,6 +55,11 @@ class Editor:
         """Enter the labeling stream. Gives the id of the task that it serves."""
         self.go(project, "data")
         self.page.get_by_role("button", name="Label All Tasks").click()
+        return self.next_task()
+
+    def resume_stream(self, project):
+        """The same from a bookmark of the stream, which is quicker."""
+        self.go(project, "data?labeling=1")
         return self.next_task()
 
     def label_as_displayed(self, project, tab):
@@ -146,6 +157,7 @@ class Editor:
         page.set_default_timeout(_PATIENCE)
         page.expose_function("noteDialog", lambda text: note(f"dialog: {text[:200]}"))
         page.add_init_script(_WATCH_THE_PAGE)
+        page.add_init_script(_NO_ANIMATION)
         page.on("dialog", self._on_dialog)
         page.on("response", lambda reply: reply.status < 400 or note(f"{reply.status}: {reply.url}"))
         page.on("requestfailed", self._on_failure)
@@ -164,9 +176,17 @@ class Editor:
 
 
 @contextmanager
-def editor(label_studio):
-    """A browser in which the admin has logged in."""
+def profile():
+    """A browser's cache and cookies. Tests that share one need not load the editor's script each time."""
     with chromium() as browser:
-        opened = Editor(browser.new_context(viewport={"width": 1600, "height": 1000}), label_studio)
-        yield opened
-        opened.assert_no_faults()
+        yield browser.new_context(viewport={"width": 1600, "height": 1000})
+
+
+@contextmanager
+def editor(label_studio, shared_profile=None):
+    """A page in which the admin has logged in."""
+    with nullcontext(shared_profile) if shared_profile else profile() as context:
+        opened = Editor(context, label_studio)
+        with closing(opened.page):
+            yield opened
+            opened.assert_no_faults()
