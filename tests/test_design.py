@@ -15,7 +15,7 @@ ABOVE = (
     "cli",
     "labelstudio",
     "report",
-    "results.py",
+    "results",
     "review",
     "service",
     "stopping",
