@@ -53,7 +53,7 @@ def review_reason(columns: WordSlots, review_below: float) -> str | None:
         return "the whole text rests on one person" if alone else None
     if lone := lone_passages(columns):
         start, end = max(lone, key=lambda passage: passage[1] - passage[0])
-        count = max(sum(map(bool, row[start:end])) for row in alignment.rows)
+        count = max(sum(map(bool, row[start:end])) for row in [*alignment.rows, columns.words])
         reason = (
             f"a passage of {count} word{'s' * (count > 1)} rests on one person{_quote(columns, start, end)}"
         )

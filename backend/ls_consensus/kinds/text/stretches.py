@@ -16,7 +16,6 @@ from ls_consensus.stats.arrays import Floats, Ints
 _UNSURE, _SKIPPED = -1, -2  # in place of an option: a marker or what it covers, and a skipped passage
 # Gains are whole numbers, so that ties do not depend on the order of a sum.
 _UNIT, _PREFERRED, _FORBIDDEN = 10**6, 10**10, 10**15
-_CROWD = 5  # rows, from which one of the two values is enough
 _ROUNDS = 4  # of placing moved words, since one may displace another
 
 
@@ -114,7 +113,7 @@ class _PathSearch:
         self, totals: list[int], last_words: list[int], above: list[int], column: list[int]
     ) -> tuple[list[int], list[int]]:
         """For each row, the best row from which the gold may change to it here, and the gain so far."""
-        several, crowd = self._several, len(column) >= _CROWD
+        several = self._several
         ranked = sorted(range(len(totals)), key=totals.__getitem__, reverse=True)
         # The best rank among the rows that can be left in each way.
         after_word: dict[int, int] = {}
@@ -130,8 +129,8 @@ class _PathSearch:
         abstaining = 0 if max(column) < 0 else -2 * _FORBIDDEN
         for row, option in enumerate(column):
             rank = 0 if above[row] == _UNSURE else min(after_word[last_words[row]], unsure)
-            if option >= 0 and (several[option] or crowd):
-                rank = 0 if several[option] and crowd else min(rank, shared)
+            if option >= 0 and several[option]:
+                rank = min(rank, shared)
             source, total = ranked[rank], totals[ranked[rank]]
             if total < totals[ranked[0]] - _FORBIDDEN:  # no permitted path is left
                 source, total = ranked[0], totals[ranked[0]] - _FORBIDDEN
