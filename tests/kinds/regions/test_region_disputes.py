@@ -121,3 +121,9 @@ def test_a_reviewer_approves_retypes_or_drops_words_that_rest_on_one_person(valu
     assert " ".join(texts(result)[1:]) == (value if kept is None else kept)
     assert not [dispute for dispute in result.tasks[0].disputes if dispute["control"] == "text"]
     assert not result.problems
+
+
+def test_words_that_nearly_everybody_stopped_short_of_stay_out():
+    padded = [segment(0, 10, text="cut as many nice even slices as may be required the twenties")]
+    answers = [[segment(3, 10, text="the twenties")]] * 4
+    assert texts(analyzed(SPEECH, padded, *answers)) == ["the twenties"]

@@ -309,7 +309,20 @@ def _read(
             reading.append(None)
         if own or not partial or (region, person) in homes:
             readings[region, person] = reading
+    _close_ends(readings)
     return readings
+
+
+def _close_ends(readings: dict[tuple[int, int], Fragments]) -> None:
+    """Where over two thirds stop short of a region's end, they do not abstain: there is nothing to read."""
+    by_region = defaultdict(list)
+    for (region, _), reading in readings.items():
+        by_region[region].append(reading)
+    for own in by_region.values():
+        for end in (0, -1):
+            short = [reading for reading in own if reading and reading[end] is None]
+            for reading in short if 3 * len(short) > 2 * len(own) else ():
+                del reading[end]
 
 
 def _fragments(drawn: SourceRegion, covered: dict[tuple[int, int], float]) -> Iterator[tuple[int, Fragment]]:
