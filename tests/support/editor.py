@@ -20,10 +20,10 @@ _WATCH_THE_PAGE = """new MutationObserver(() => {
     const dialog = document.querySelector(".lsf-error-message, .lsf-error")
     if (dialog && !dialog.noted) window.noteDialog(dialog.noted = dialog.textContent || "empty")
 }).observe(document, { childList: true, subtree: true })"""
-# Without a graphics card, drawing animations takes a good part of a test's time.
+# Without a graphics card, animations take a good part of the time. Menus need their transitions.
 _NO_ANIMATION = """{
     const sheet = new CSSStyleSheet()
-    sheet.replaceSync("* { animation-duration: 0s !important; transition-duration: 0s !important }")
+    sheet.replaceSync("* { animation-duration: 0s !important }")
     document.adoptedStyleSheets = [sheet]
 }"""
 _TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)+(.*)", re.MULTILINE)
