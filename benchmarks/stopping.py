@@ -1,9 +1,10 @@
 """The stopping rule against a fixed overlap, on finished crowd work.
 
-    python -m benchmarks.stopping [KIND...]
+    python -m benchmarks.stopping [--shipped] [KIND...]
 
 Each set is replayed in arrival order. Where a kind has several sets, the rule's tables are fitted
-without the one replayed; otherwise the shipped tables are used, and the row says so.
+without the one replayed; otherwise, or with --shipped, the shipped tables are used, and the
+row says so.
 """
 
 import sys
@@ -35,9 +36,10 @@ def main() -> None:
         "| Set | At most | Annotations a task | Error, % | Fixed overlap, % | Less error | Tables fitted on |"
     )
     print("|---|---|---|---|---|---|---|")
-    for kind in sys.argv[1:] or SETS:
+    shipped = "--shipped" in sys.argv
+    for kind in [name for name in sys.argv[1:] if name != "--shipped"] or SETS:
         names = SETS[kind]
-        moves = {name: moves_in(*read_set(name)) for name in names} if len(names) > 1 else {}
+        moves = {name: moves_in(*read_set(name)) for name in names} if len(names) > 1 and not shipped else {}
         for name in names:
             others = [move for other in moves if other != name for move in moves[other]]
             dynamics = fit_dynamics(others) if others else dynamics_for(kind)
