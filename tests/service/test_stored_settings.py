@@ -11,7 +11,7 @@ from ls_consensus.labelstudio.client import Client
 from ls_consensus.labelstudio.pull import read_project
 from ls_consensus.labelstudio.stored_settings import StoredSettings, read_settings, save_settings
 from tests.support.build import TEXT_CONFIG, transcript
-from tests.support.live import FOX, gold, labels_of_ours, snapshot, text_project
+from tests.support.live import FOX, gold, labels_of_ours, snapshot, text_project, wait_for
 from tests.support.released_project import OPTIONS, released_project
 from tests.support.server import Admin, need_own_server
 
@@ -71,6 +71,22 @@ def test_long_settings_come_back_whole_and_two_first_writers_leave_one(new_proje
     saved = save_settings(client, project.id, StoredSettings(options={"style": LONG_TEXT}))
     assert save_settings(client, project.id, StoredSettings()).location == saved.location
     assert (read_settings(client, project.id), len(project.webhooks())) == (saved, 1)
+
+
+def test_a_style_is_stored_by_its_content_for_the_service_and_for_export(
+    label_studio, new_project, backend, cli, tmp_path
+):
+    style = tmp_path / "house.toml"
+    style.write_text('version = 1\nlanguage = "en"\nread = "clean"\nspelling = "british"\n')
+    answers = zip(label_studio.annotators(2), ("the um color is fine", "the color is fine"), strict=True)
+    project, (task_id,) = text_project(new_project, list(answers))
+
+    cli("connect", project, "--backend-url", backend.url, "--style", style)
+    style.unlink()
+
+    wait_for(project, task_id, lambda task: gold(task) == "the colour is fine")
+    line = json.loads(cli("export", project, "--format", "jsonl", "--only", "all"))
+    assert line["gold"] == {"answer": "the colour is fine"}
 
 
 @pytest.mark.parametrize(

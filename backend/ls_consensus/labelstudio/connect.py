@@ -1,6 +1,5 @@
 """Checking a project and setting it up. Running it again changes only what differs."""
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -26,7 +25,7 @@ from ls_consensus.labelstudio.state import (
     read_state,
 )
 from ls_consensus.labelstudio.stored_settings import delete_settings, save_settings
-from ls_consensus.labelstudio.sync_options import SyncOptions, parse_sync_options, stored_values
+from ls_consensus.labelstudio.sync_options import SyncOptions, as_text, parse_sync_options, stored_values
 from ls_consensus.labelstudio.tabs import TABS, add_tabs
 from ls_consensus.labelstudio.tasks import scan
 from ls_consensus.labelstudio.writeback.requeue import original_overlap
@@ -72,7 +71,7 @@ def connect(client: Client, project: int, request: ConnectRequest, say: Say) -> 
     for line in told:
         say(line)
     setup.note(options=options, in_extra_params=not request.no_backend)
-    say(f"Options: {json.dumps(options, ensure_ascii=False)}." if options else "Options: the defaults.")
+    say(f"Options: {as_text(options)}." if options else "Options: the defaults.")
     for warning in _unknown_people(client, sync_options):
         say(warning)
     if setup.state.prefill and {"all", setup.state.shown_version} & set(sync_options.options.models):

@@ -1,6 +1,5 @@
 """Removing what we wrote and restoring the settings. It needs no store, and can be run again to resume."""
 
-import json
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -25,7 +24,7 @@ from ls_consensus.labelstudio.state import (
     read_state,
 )
 from ls_consensus.labelstudio.stored_settings import delete_settings, save_settings
-from ls_consensus.labelstudio.sync_options import parse_sync_options, stored_values
+from ls_consensus.labelstudio.sync_options import as_text, parse_sync_options, stored_values
 from ls_consensus.labelstudio.tabs import listed_columns, recount_columns, remove_tabs
 from ls_consensus.labelstudio.tasks import patch_task
 from ls_consensus.labelstudio.writeback import requeue
@@ -104,7 +103,7 @@ def _forgotten_options(state: ProjectState) -> Iterator[str]:
             f"--reviewers {shlex.quote(','.join(reviewers))} to any later `analyze`, `sync` or `connect`."
         )
     if values:
-        yield f"Forgetting the options {json.dumps(values, ensure_ascii=False)}."
+        yield f"Forgetting the options {as_text(values)}."
 
 
 def restore_prefill(client: Client, state: ProjectState) -> bool:

@@ -57,6 +57,11 @@ def parse_extra_params(extra: Any) -> Json:
     return {name: value for name, value in values.items() if name in NAMES}
 
 
+def as_text(values: Json) -> str:
+    """Options in one line, with a word in place of a style's whole content."""
+    return json.dumps({**values, **({"style": "(stored)"} if "style" in values else {})}, ensure_ascii=False)
+
+
 def stored_values(state: "ProjectState") -> Json:
     """The options that were chosen for this project."""
     record, backend = state.record, state.our_backend
