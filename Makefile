@@ -10,7 +10,7 @@ LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-ann
 DOCUMENTED := results audits records slots kinds.base kinds.text.assemble analysis.replay agreement.summary report.html
 
 # Server tests mostly wait, so suites run side by side, each with a server of its own.
-SIDE_BY_SIDE := -j3 $(if $(filter output-sync,$(.FEATURES)),--output-sync)
+SIDE_BY_SIDE := -j4 $(if $(filter output-sync,$(.FEATURES)),--output-sync)
 
 # Tests start Python hundreds of times, which is several times slower without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
@@ -34,7 +34,7 @@ demo:
 test:
 	@$(MAKE) --no-print-directory -j2 label-studio .venv/dev .venv-ml/ready
 	@$(MAKE) --no-print-directory lint docs
-	@$(MAKE) --no-print-directory $(SIDE_BY_SIDE) test-server test-editor test-faults test-offline test-ml
+	@$(MAKE) --no-print-directory $(SIDE_BY_SIDE) test-server test-faults test-editor test-offline test-ml
 
 quick: .venv/dev
 	$(BIN)/pytest -q -m "not server and not browser and not slow" $(ARGS)
