@@ -25,6 +25,8 @@ RESOLVED = "resolved"
 ACCEPTED = "accepted"
 # And the resolved annotation as it was approved: {"annotation": id, "result": [...], "at": seconds}.
 APPROVED = "approved"
+# Picks, by id, each with its digest. The server takes whoever marks an annotation for its last editor.
+PICKED = "picked"
 # Reviewers' choices on single disputes: a list of {"control", "region", "key", "value", "by", "at"}.
 CHOICES = "choices"
 # The draw that a task of an audit's sample came from: {"draw", "seed", "size", "of", "at": seconds}.
@@ -78,7 +80,7 @@ def audit_mark(task: Task) -> Mapping[str, Any]:
 
 def signed(result: Sequence[Json]) -> list[Json]:
     """A result marked as accepted, with a digest by which a later edit shows."""
-    mark = {**item_mark("accepted")[META_KEY], "digest": _digest(result)}
+    mark = {**item_mark("accepted")[META_KEY], "digest": digest(result)}
     return [{**item, "meta": {**item["meta"], META_KEY: mark}} for item in result]
 
 
@@ -93,9 +95,10 @@ def signatures(result: object) -> list[object]:
 def was_edited(result: list[Json]) -> bool:
     """Whether a person has changed an accepted annotation's result since we signed it."""
     found = signatures(result)
-    return bool(result) and None not in found and found != [_digest(result)] * len(result)
+    return bool(result) and None not in found and found != [digest(result)] * len(result)
 
 
-def _digest(result: Sequence[Json]) -> str:
+def digest(result: Sequence[Json]) -> str:
+    """Of a result's values, which saving in the editor leaves as they are unless a person changes them."""
     values = [item.get("value") if isinstance(item, dict) else item for item in result]
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]

@@ -68,6 +68,14 @@ def test_a_pick_without_a_usable_approval_is_taken_as_it_stands(kept):
     assert outcome(*votes(), pick, mark=mark) == ("at five", "reviewer", {})
 
 
+def test_an_earlier_pick_counts_as_edited_only_if_it_has_changed():
+    earlier = annotation(RITA, transcript("at five"), updated_by=1)
+    mark = {marks.PICKED: {str(earlier["id"]): marks.digest(earlier["result"])}}
+    assert outcome(*votes(), earlier, mark=mark)[2] == {}
+    edited = {**earlier, "result": [transcript("at ten")]}
+    assert list(outcome(*votes(), edited, mark=mark)[2]) == ["edited_annotation"]
+
+
 def test_a_pick_that_is_gone_is_told():
     mark = approving(annotation(RITA, transcript("at five")))
     gold, source, problems = outcome(*votes(), mark=mark)

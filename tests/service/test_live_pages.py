@@ -43,9 +43,8 @@ def test_a_reviewer_resolves_a_task_with_the_button(label_studio, new_project, n
         assert (seen.errors, seen.outside) == ([], [])
 
     task = wait_for(project, task_id, lambda task: shown(task)[1] == "review")
-    assert [(a["ground_truth"], a["updated_by"] or a["completed_by"]) for a in task["annotations"]] == [
-        (False, person.id) for person in people
-    ]
+    assert not any(annotation["ground_truth"] for annotation in task["annotations"])
+    assert "edited by" not in consensus.run("sync", "--project", project.id, "--dry-run").stdout
 
 
 @needs_browser

@@ -23,6 +23,13 @@ def as_approved(annotation: Annotation, task: Task) -> Annotation:
     return annotation
 
 
+def was_only_marked(annotation: Annotation, task: Task) -> bool:
+    """Whether it is as it was when `resolve` picked it, so that its last editor edited nothing."""
+    picked = marks.task_mark(task).get(marks.PICKED)
+    kept = picked.get(str(annotation.id)) if isinstance(picked, dict) else None
+    return kept is not None and kept == marks.digest([item.to_json() for item in annotation.items])
+
+
 def same_answer(one: Annotation, other: Annotation) -> bool:
     """Whether they say the same. Saving in the editor rewrites other parts of an item."""
     return _content(one.items) == _content(other.items)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ls_consensus import marks
-from ls_consensus.analysis.approvals import as_approved, same_answer
+from ls_consensus.analysis.approvals import as_approved, same_answer, was_only_marked
 from ls_consensus.analysis.vote_messages import OUR_CONSENSUS, VoteMessages
 from ls_consensus.options import Options, flag
 from ls_consensus.records import Annotation, Problem, Project, Task
@@ -69,8 +69,8 @@ class VoteRules:
                 annotation = _latest((latest[who], annotation))
             latest[who] = annotation
         for annotation in latest.values():
-            # The server takes whoever marks a pick for its last editor.
-            if annotation.updated_by not in (None, annotation.annotator) and annotation is not pick:
+            by_another = annotation.updated_by not in (None, annotation.annotator)
+            if by_another and annotation is not pick and not was_only_marked(annotation, task):
                 report("edited_annotation", words.edited(annotation))
 
         votes = _by_arrival(tuple(latest.values()))

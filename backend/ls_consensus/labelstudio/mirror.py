@@ -13,7 +13,7 @@ from ls_consensus.readers.tasks import parse_project
 from ls_consensus.records import Json, Project
 
 STAMP_FIELDS = ("id", "updated_at", "overlap", "is_labeled", "total_predictions")
-_ANALYZED_MARKS = (marks.RESOLVED, marks.APPROVED, marks.ACCEPTED, marks.CHOICES, marks.AUDIT)
+_ANALYZED_MARKS = (marks.RESOLVED, marks.APPROVED, marks.PICKED, marks.ACCEPTED, marks.CHOICES, marks.AUDIT)
 
 
 class TaskOverlap(NamedTuple):

@@ -22,12 +22,12 @@ def resolve(client: Client, state: ProjectState, task_id: int, annotation_id: in
     """Mark it as ground truth, and keep on the task what was approved. Returns that approval."""
     puller = _with_task(client, state, task_id)
     task: Json | None = puller.mirror.cached[task_id].task
-    entries, chosen = _approve(puller, state, task_id, annotation_id)
+    entries = _approve(puller, state, task_id, annotation_id)
     # An annotator's edit at the same moment can overwrite the note.
     for _ in range(_ATTEMPTS):
         if task is not None:
             patch_task(client, state, task, {"meta": meta_with(task, **entries)})
-        _mark(client, chosen, ground_truth=True)
+        _mark(client, annotation_id, ground_truth=True)
         task = read_task(client, state.id, task_id)
         if task is not None and all(our_mark(task).get(key) == entry for key, entry in entries.items()):
             return dict(entries[marks.APPROVED])
@@ -40,13 +40,11 @@ def unresolve(client: Client, state: ProjectState, task_id: int) -> None:
     picked = our_mark(task).get(marks.RESOLVED)
     if picked is None:
         raise InputError(f"Task {task_id} was not resolved, so there is nothing to undo.")
-    for annotation in task["annotations"]:
-        if annotation["id"] == picked:
-            _mark(client, annotation, ground_truth=False)
+    if any(annotation["id"] == picked for annotation in task["annotations"]):
+        _mark(client, picked, ground_truth=False)
+    entries = {marks.RESOLVED: None, marks.APPROVED: None, marks.PICKED: _picked(task) or None}
     if fresh := read_task(client, state.id, task_id):
-        patch_task(
-            client, state, fresh, {"meta": meta_with(fresh, **{marks.RESOLVED: None, marks.APPROVED: None})}
-        )
+        patch_task(client, state, fresh, {"meta": meta_with(fresh, **entries)})
 
 
 def missing_approval(task: Json, info: ProjectInfo) -> Json | None:
@@ -70,15 +68,23 @@ def _with_task(client: Client, state: ProjectState, task_id: int) -> Puller:
     return puller
 
 
-def _mark(client: Client, annotation: Json, ground_truth: bool) -> None:
-    # Unless told otherwise, the server takes us for the annotation's last editor.
-    editor = annotation.get("updated_by") or annotation["completed_by"]
-    body = {"ground_truth": ground_truth, "updated_by": editor}
-    client.request("PATCH", f"api/annotations/{annotation['id']}/", body)
+def _mark(client: Client, annotation: int, ground_truth: bool) -> None:
+    client.request("PATCH", f"api/annotations/{annotation}/", {"ground_truth": ground_truth})
 
 
-def _approve(puller: Puller, state: ProjectState, task_id: int, annotation_id: int) -> tuple[Json, Json]:
-    """The entries for our mark, and the annotation. Refuses one that would not become the gold."""
+def _picked(task: Json, new: int | None = None) -> Json:
+    """Earlier picks' digests, with the standing and the new pick's, unless somebody else edited those."""
+    mark = our_mark(task)
+    picked = dict(mark[marks.PICKED]) if isinstance(mark.get(marks.PICKED), dict) else {}
+    for annotation in task["annotations"]:
+        id, is_own = annotation["id"], annotation.get("updated_by") in (None, annotation["completed_by"])
+        if (id == new and is_own) or (id == mark.get(marks.RESOLVED) and (is_own or str(id) not in picked)):
+            picked[str(id)] = marks.digest(annotation["result"] or [])
+    return picked
+
+
+def _approve(puller: Puller, state: ProjectState, task_id: int, annotation_id: int) -> Json:
+    """The entries for our mark. Refuses an annotation that would not become the gold."""
     task = puller.mirror.cached[task_id].task
     chosen = next((a for a in task["annotations"] if a["id"] == annotation_id), None)
     if chosen is None:
@@ -99,5 +105,5 @@ def _approve(puller: Puller, state: ProjectState, task_id: int, annotation_id: i
         raise InputError(f"Annotation {annotation_id} is by an annotator whom this project excludes.")
     # Later than every review so far, by the server's own stamps.
     at = max(annotation.updated_at or 0 for annotation in annotations) + _TICK_SECONDS
-    entries = {marks.RESOLVED: annotation_id, marks.APPROVED: approval_of(pick, at)}
-    return entries, chosen
+    picked = _picked(task, annotation_id)
+    return {marks.RESOLVED: annotation_id, marks.APPROVED: approval_of(pick, at), marks.PICKED: picked}
