@@ -18,7 +18,7 @@ from ls_consensus.version import __version__
 _STYLES = ("theme", "layout", "components", "tables", "charts", "task", "review")
 # One module in the page, in this order. Each kind's view.js, which adds to `views`, comes before the last.
 _SCRIPTS = ("dom", "store", "tables", "task-list", "media", "task-page", "slots", "disputes", "main")
-_LIVE_SCRIPTS = ("review/queue", "review/evidence", "review/workbench", "review/download")
+_LIVE_SCRIPTS = ("updates", "review/queue", "review/evidence", "review/workbench", "review/download")
 
 
 def render(template: str, **context: Any) -> str:

@@ -16,8 +16,9 @@ VERSION = 2
 FILE_NAME = "store.sqlite3"
 # Short transactions, so that a webhook never waits long for the file.
 ROWS_AT_ONCE = 200
-# Their rows belong to one build of a project's snapshot.
-SNAPSHOT_TABLES = ("task_pages", "task_results", "disputes", "documents")
+# Their rows belong to one build of a project's snapshot, or to a later update of one task.
+TASK_TABLES = ("task_pages", "task_results", "disputes")
+SNAPSHOT_TABLES = (*TASK_TABLES, "documents")
 
 # Version 2 only adds tables, so running this again is the migration.
 _SCHEMA = f"""
@@ -43,9 +44,15 @@ CREATE TABLE IF NOT EXISTS task_results (
     packed BLOB, PRIMARY KEY (project, built, id)
 );
 CREATE TABLE IF NOT EXISTS disputes (
-    project INTEGER, built REAL, rank INTEGER, packed BLOB, PRIMARY KEY (project, built, rank)
+    project INTEGER, built REAL, id INTEGER, rank INTEGER, gain REAL, packed BLOB,
+    PRIMARY KEY (project, built, id, rank)
 );
-CREATE TABLE IF NOT EXISTS documents (project INTEGER, built REAL, packed BLOB, PRIMARY KEY (project, built));
+CREATE TABLE IF NOT EXISTS documents (
+    project INTEGER, built REAL, seconds REAL, packed BLOB, PRIMARY KEY (project, built)
+);
+CREATE TABLE IF NOT EXISTS task_updates (
+    project INTEGER, task INTEGER, at REAL, packed BLOB, PRIMARY KEY (project, task)
+);
 CREATE TABLE IF NOT EXISTS outbox (project INTEGER, task INTEGER, change TEXT, finished REAL, failure TEXT);
 PRAGMA user_version = {VERSION};
 COMMIT;

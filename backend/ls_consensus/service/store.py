@@ -118,7 +118,7 @@ class Store:
     def forget(self, project: int) -> None:
         with self._transaction() as db:
             db.execute("DELETE FROM projects WHERE id = ?", (project,))
-            for table in ("tasks", "outbox", "snapshots", *SNAPSHOT_TABLES):
+            for table in ("tasks", "outbox", "snapshots", "task_updates", *SNAPSHOT_TABLES):
                 db.execute(f"DELETE FROM {table} WHERE project = ?", (project,))
 
     def save_status(self, project: int, status: Status, info: ProjectInfo | None = None) -> None:

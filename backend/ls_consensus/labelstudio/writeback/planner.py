@@ -23,6 +23,8 @@ from ls_consensus.records import Problem
 
 log = logging.getLogger(__name__)
 
+_QUICK_FIT_SECONDS = 0.25
+
 
 @dataclass(frozen=True)
 class ProjectFit:
@@ -35,6 +37,11 @@ class ProjectFit:
     desired: dict[int, tuple[bytes, DesiredState]]  # with the digest of the task
     problems: list[Problem]
     seconds: float  # of CPU time
+
+    @property
+    def is_quick(self) -> bool:
+        """So quick that it can be repeated for each submit."""
+        return self.seconds < _QUICK_FIT_SECONDS
 
 
 def fit_project(

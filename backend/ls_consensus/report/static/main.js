@@ -102,5 +102,6 @@ prepareTaskList();
 addEventListener("hashchange", route);
 addEventListener("click", rememberPlace, true);
 addEventListener("keydown", onKey);
+if (live) await followUpdates();
 await route();
 document.documentElement.dataset.ready = "";

@@ -14,6 +14,7 @@ const columns = index.columns;
 const names = new Map(index.names);
 const positions = new Map(columns.id.map((id, position) => [id, position]));
 const unpacked = new Map();
+const deleted = new Set(); // positions, on a live page
 
 const nameOf = (who) => names.get(who) ?? who;
 const own = (object, key) => (object && Object.hasOwn(object, key) ? object[key] : undefined);
@@ -21,11 +22,20 @@ const studioLink = (id) => index.taskLink && index.taskLink + encodeURIComponent
 
 // Null if the file had no room for this task's page.
 async function loadTask(position) {
-  if (live) return ask(`${live.tasks}${encodeURIComponent(columns.id[position])}`);
+  if (live) return askForTask(columns.id[position]);
   const chunk = findAll("script[data-first]").findLast((script) => script.dataset.first <= position);
   if (!chunk) return null;
   if (!unpacked.has(chunk)) unpacked.set(chunk, unpack(chunk));
   return (await unpacked.get(chunk))[position - chunk.dataset.first] ?? null;
+}
+
+async function askForTask(id) {
+  const task = await ask(`${live.tasks}${encodeURIComponent(id)}`);
+  for (const part of task.parts) {
+    part.control = index.controls.findIndex(({ name }) => name === task.controls[part.control]);
+    if (part.control < 0) throw new Error("The project’s controls have changed. Reload the page.");
+  }
+  return task;
 }
 
 function change(task, what, method, body = {}) {

@@ -23,6 +23,7 @@ const listing = { query: new URLSearchParams(), found: columns.id.map((_, positi
 let searchable = null;
 
 const folded = (text) => text.toLowerCase().normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
+const searchText = (at) => folded(`#${columns.id[at]} ${columns.content[at]} ${columns.gold[at]} ${columns.dissent[at]}`);
 const taskHref = (position) => `#/task/${encodeURIComponent(columns.id[position])}?${listQuery({ page: "", at: "" })}`.replace(/\?$/, "");
 const listHref = (changes) => `#/tasks?${listQuery(changes)}`.replace(/\?$/, "");
 
@@ -44,6 +45,7 @@ function matchingTasks(query) {
   const topic = own(index.topics, query.get("topic"));
   let position = 0;
   let found = topic ? topic.gaps.map((gap) => (position += gap)) : columns.id.map((_, at) => at);
+  found = found.filter((at) => !deleted.has(at));
   const show = query.get("show");
   if (show) found = found.filter(own(SHOWN, show) ?? ((at) => columns.decision[at] === show));
   for (const who of query.getAll("by")) found = found.filter((at) => columns.people[at].includes(who));
@@ -57,8 +59,7 @@ function matchingTasks(query) {
 
 function searched(found, text) {
   if (!text) return found;
-  searchable ??= columns.id.map((id, at) =>
-    folded(`#${id} ${columns.content[at]} ${columns.gold[at]} ${columns.dissent[at]}`));
+  searchable ??= columns.id.map((_, at) => searchText(at));
   const words = folded(text).split(/\s+/);
   const named = positions.get(text.replace(/^#/, ""));
   return found.filter((at) => words.every((word) => searchable[at].includes(word)))
@@ -86,7 +87,7 @@ function showTaskList(query) {
   const rows = listing.found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(taskRow);
   refill(find("#task-table tbody"), rows.length ? rows : html("tr", {}, html("td", { colspan: 7, class: "empty" }, whyEmpty(query))));
   nameCells(find("#task-table"));
-  find("#found").textContent = `${thousands(listing.found.length)} of ${counted(columns.id.length, "task")}`;
+  find("#found").textContent = `${thousands(listing.found.length)} of ${counted(columns.id.length - deleted.size, "task")}`;
   refill(find("#filters"), filterChips(query));
   const step = (to, text) => to >= 1 && to <= pages && html("a", { class: "button", href: listHref({ page: to, at: "" }) }, text);
   refill(find("#pager"), pages > 1 && [step(page - 1, "‹ Previous"), `Page ${page} of ${thousands(pages)}`, step(page + 1, "Next ›")]);

@@ -50,7 +50,7 @@ class DashboardData:
             return str(error)
 
     def snapshot(self, project: int, revision: int) -> Snapshot:
-        """That of this revision if the worker builds it in time, or else the last one."""
+        """That of this revision if the worker builds it quickly, or else the last one."""
         latest, asked = self.snapshots.latest(project), time.time()
         if latest.shows(revision):
             return latest
@@ -58,7 +58,7 @@ class DashboardData:
             self.store.enqueue(Job(project, "pages"))
         except StoreError as error:
             return latest._replace(failure=str(error))
-        if not self._waiting.acquire(blocking=False):
+        if not (latest.is_quick and self._waiting.acquire(blocking=False)):
             return latest
         try:
             deadline = time.monotonic() + (REFRESH_WAIT_SECONDS if latest.revision else FIRST_WAIT_SECONDS)

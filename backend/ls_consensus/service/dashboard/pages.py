@@ -1,5 +1,6 @@
 """The report's pages, live, under /projects/."""
 
+import math
 import time
 from typing import Any
 
@@ -8,7 +9,7 @@ from werkzeug.exceptions import NotFound
 
 from ls_consensus.report.templating import render
 from ls_consensus.service.dashboard.data import DashboardData, not_connected
-from ls_consensus.service.dashboard.replies import RETRY_SECONDS
+from ls_consensus.service.dashboard.replies import RETRY_SECONDS, json_reply
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.snapshots import Snapshot
 from ls_consensus.service.status import Status
@@ -46,6 +47,13 @@ class LivePages:
         status = self._data.statuses().get(project_id)
         page = render("project_health.html", live=_live(status), message=not_connected(project_id))
         return Response(page, 200 if status else 404, mimetype="text/html")
+
+    def updates(self, project_id: int) -> Response:
+        """The task list's entries for the tasks that changed after `since`. It builds nothing."""
+        self._data.status(project_id)
+        since = request.args.get("since", 0.0, type=float)
+        tasks, until = self._data.snapshots.updates(project_id, since if math.isfinite(since) else 0.0)
+        return json_reply(tasks=tasks, until=until)
 
     def task(self, project_id: int, task_id: int) -> Response:
         self._data.any_snapshot(project_id)

@@ -34,14 +34,12 @@ class Review:
         self._resolving = threading.Semaphore(MOST_WAITING)
 
     def disputes(self, project_id: int) -> Response:
-        """The best open disputes as of the last build, and how the saving of choices stands."""
+        """The best open disputes, and how the saving of choices stands."""
         data, limit = self._data, min(max(request.args.get("limit", 20, type=int), 0), _MOST_DISPUTES)
         data.any_snapshot(project_id, fresh="fresh" in request.args)
-        queue, unsaved = data.snapshots.disputes(project_id), data.outbox.changes(project_id)
-        decided, left = 0, data.snapshots.count_disputes(project_id)
-        if (only := request.args.get("task")) is not None:
-            own = [dispute for dispute in queue if str(dispute["task"]) == only]
-            queue, left = iter(own), len(own)
+        only = request.args.get("task", type=_task_id)
+        queue, unsaved = data.snapshots.disputes(project_id, only), data.outbox.changes(project_id)
+        decided, left = 0, data.snapshots.count_disputes(project_id, only)
 
         @cache
         def decided_on(task_id: int) -> set[object] | None:
@@ -139,6 +137,11 @@ class Review:
     def _names(self, project: int) -> dict[str, str]:
         info = self._data.store.info(project)
         return dict(info.names) if info else {}
+
+
+def _task_id(text: str) -> int:
+    """No task has the id 0."""
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 19 else 0
 
 
 def _holds(approval: Json, task: Json) -> bool:

@@ -25,6 +25,7 @@ def blueprint(settings: Settings, access: AccessControl) -> Blueprint:
         ("GET", _PROJECT, pages.project),
         ("GET", f"{_PROJECT}/", pages.project),
         ("GET", f"{_PROJECT}/health", pages.health),
+        ("GET", f"{_PROJECT}/updates", pages.updates),
         ("GET", f"{_PROJECT}/disputes", review.disputes),
         ("GET", f"{_PROJECT}/formats", download.formats),
         ("GET", f"{_PROJECT}/download", download.download),

@@ -1,13 +1,11 @@
 """Building the dashboard's pages on request, from the store, so that they need no server."""
 
 import logging
-import queue
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 
 from ls_consensus.analysis.isolation import fit_around_faults
 from ls_consensus.errors import ConsensusError, InputError
@@ -16,20 +14,20 @@ from ls_consensus.labelstudio.writeback.planner import ProjectFit
 from ls_consensus.options import Options
 from ls_consensus.records import Json
 from ls_consensus.report.html import Pages, build_pages
-from ls_consensus.results import Result, TaskResult
-from ls_consensus.review.queue import review_queue
+from ls_consensus.results import Result
 from ls_consensus.service.database import ROWS_AT_ONCE, StoreError
 from ls_consensus.service.logs import describe
 from ls_consensus.service.settings import Settings
-from ls_consensus.service.snapshots import Row, Snapshot, Snapshots
+from ls_consensus.service.snapshots import Snapshot, Snapshots
 from ls_consensus.service.status import Status
 from ls_consensus.service.store import Store
 from ls_consensus.service.worker.memory import one_large_at_a_time
+from ls_consensus.service.worker.result_rows import dispute_rows, page_row, result_rows
 
 log = logging.getLogger(__name__)
 
-# More than anyone reviews at a sitting. The next build brings the rest forward.
-MOST_DISPUTES = 5000
+# However often a large project's dashboard is reloaded, builds leave time for fits.
+_REST_PER_BUILD_SECOND = 2
 
 
 class PageBuilder:
@@ -38,17 +36,19 @@ class PageBuilder:
     def __init__(self, settings: Settings, fit_of: Callable[[int], ProjectFit | None]) -> None:
         self._settings, self._fit_of = settings, fit_of
         self._store, self._snapshots = Store(settings.folder), Snapshots(settings.folder)
-        self._asked: queue.SimpleQueue[tuple[int, float]] = queue.SimpleQueue()
+        self._asked: dict[int, float] = {}  # by project, when last
+        self._resting_until: dict[int, float] = {}
 
     def ask(self, project: int) -> None:
-        self._asked.put((project, time.time()))
+        self._asked[project] = time.time()
 
     def run(self, stop: threading.Event) -> None:
-        while not stop.is_set():
-            with suppress(queue.Empty):
-                project, at = self._asked.get(timeout=0.25)
+        while not stop.wait(0.05):
+            for project in [
+                id for id in list(self._asked) if self._resting_until.get(id, 0) < time.monotonic()
+            ]:
                 try:
-                    self._refresh(project, at)
+                    self._refresh(project, self._asked.pop(project))
                 except ConsensusError as error:
                     log.warning("project %d: no new pages for the dashboard: %s", project, error)
 
@@ -70,9 +70,11 @@ class PageBuilder:
             self._snapshots.save(project, failed, self._snapshots.pages(project))
         else:
             self._snapshots.save(project, Snapshot(status.revision, started, started), pages)
+            if not (new := self._snapshots.latest(project)).is_quick:
+                self._resting_until[project] = time.monotonic() + _REST_PER_BUILD_SECOND * new.seconds
 
     def _build(self, project: int, status: Status, started: float) -> Pages:
-        info = self._store.info(project)
+        info, cpu_before = self._store.info(project), time.thread_time()
         if info is None:
             raise StoreError("The store is being rebuilt.")
         if status.options is None:
@@ -80,13 +82,14 @@ class PageBuilder:
         result = self._analyze(info, Options().updated(status.options))
         add = partial(self._snapshots.add_rows, project=project, built=started)
         buffer = _StorePageBuffer(
-            lambda pages: add("task_pages", rows=((page["id"], page) for page in pages))
+            lambda pages: add("task_pages", rows=(page_row(result, page) for page in pages))
         )
         pages = build_pages(result, buffer)
         buffer.flush()
-        add("documents", rows=[(result.to_json(with_tasks=False),)])
-        add("task_results", rows=map(_result_row, result.tasks))
-        add("disputes", rows=enumerate(islice(review_queue(result), MOST_DISPUTES)))
+        add("task_results", rows=result_rows(result))
+        add("disputes", rows=dispute_rows(result))
+        document = result.to_json(with_tasks=False)
+        add("documents", rows=[(time.thread_time() - cpu_before, document)])
         return pages
 
     def _analyze(self, info: ProjectInfo, options: Options) -> Result:
@@ -96,10 +99,6 @@ class PageBuilder:
             with suppress(Exception):  # the fit below finds the task at fault
                 return fit.model.analyze(records)
         return fit_around_faults(records, options)[1]
-
-
-def _result_row(task: TaskResult) -> Row:
-    return task.id, task.decision, task.source, task.confidence, task.agreement, task.to_json()
 
 
 class _StorePageBuffer:

@@ -17,19 +17,19 @@ from ls_consensus.labelstudio.writeback.reconciler import Reconciler
 from ls_consensus.labelstudio.writeback.sync import finish
 from ls_consensus.service.outbox import Outbox
 from ls_consensus.service.settings import Settings
+from ls_consensus.service.snapshots import Snapshots
 from ls_consensus.service.store import Job, Store
 from ls_consensus.service.worker.choice_writer import write_choices
 from ls_consensus.service.worker.connection_check import ConnectionCheck, NotConnectedError
 from ls_consensus.service.worker.memory import one_large_at_a_time
 from ls_consensus.service.worker.mirror_saver import MirrorSaver
+from ls_consensus.service.worker.page_updater import PageUpdater
 from ls_consensus.service.worker.status_log import StatusLog
 
 log = logging.getLogger(__name__)
 
 # More changed tasks than this are an import or a bulk action, and wait for a refit.
 _FEW_TASKS = 50
-# A fit as quick as this is simply repeated for each submit.
-_QUICK_FIT_SECONDS = 0.25
 # Refits take at most a fifth of the time.
 _REST_PER_FIT_SECOND = 4
 _TICK = 0.05
@@ -54,6 +54,7 @@ class ProjectWorker:
         )
         self._outbox = Outbox(settings.folder)
         self._mirror_saver = MirrorSaver(store, self._reconciler)
+        self._page_updater = PageUpdater(store, Snapshots(settings.folder), self._reconciler)
         self._status_log = StatusLog(self._reconciler, settings)
         self._work: list[Job] = []
         self._job: Iterator[None] | None = None
@@ -89,6 +90,7 @@ class ProjectWorker:
                 self._save()
                 self._back_off(backoff, stop)
             self._save()
+            self._page_updater.step()
 
     def run_once(self) -> None:
         """Do what the inbox names and whatever else is outstanding, then return."""
@@ -146,7 +148,7 @@ class ProjectWorker:
         reconciler = self._reconciler
         finish(reconciler.puller.read_stale(ids))
         fit = reconciler.planner.fit
-        if fit and fit.seconds < _QUICK_FIT_SECONDS and self._job is None and self._outdated():
+        if fit and fit.is_quick and self._job is None and self._outdated():
             finish(self._refit())
         finish(reconciler.push(ids))
         self._status_log.report_writes(ids)

@@ -19,7 +19,7 @@ const slotOf = ({ control, region, key }) => ({ control, region, key });
 const skippedCount = () => [...review.passed.values()].filter((how) => how === "skipped").length;
 
 function taskPage(id) {
-  if (!taskPages.has(id)) taskPages.set(id, ask(`${live.tasks}${id}`).catch(() => (taskPages.delete(id), null)));
+  if (!taskPages.has(id)) taskPages.set(id, askForTask(id).catch(() => (taskPages.delete(id), null)));
   return taskPages.get(id);
 }
 
