@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 import zlib
 from contextlib import closing
@@ -9,7 +10,7 @@ from ls_consensus.cli.app import main
 from ls_consensus.service import store as store_module
 from ls_consensus.service.database import StoreError
 from ls_consensus.service.store import Job, Store
-from ls_consensus.service.worker import lock
+from ls_consensus.service.worker.lock import WriterLock
 
 WORK = Job(7, "task", 3)
 
@@ -79,13 +80,10 @@ def test_a_newer_store_is_refused_and_kept(tmp_path, capsys):
 
 def test_one_holder_has_the_lock_until_it_lets_go_or_the_folder_is_deleted(tmp_path):
     folder = tmp_path / "store"
-    first = lock.acquire(folder)
-    assert lock.acquire(folder) is None
-    os.close(first)
+    first, second = WriterLock(folder), WriterLock(folder)
+    assert first.acquire() and not second.acquire() and not second.is_free()
+    first.release()
 
-    second = lock.acquire(folder)
-    assert lock.still_held(second, folder)
-    folder.rmdir()
-    folder.mkdir()
-    assert not lock.still_held(second, folder)
-    os.close(second)
+    assert first.is_free() and second.acquire() and second.still_held()
+    shutil.rmtree(folder)
+    assert first.acquire() and not second.still_held()

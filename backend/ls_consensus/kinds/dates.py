@@ -1,7 +1,7 @@
 """Dates and times in the formats of a labelling config, which are d3's."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 _D3_DIRECTIVES = {
     "L": "%f",
@@ -12,6 +12,7 @@ _D3_DIRECTIVES = {
     "c": "%m/%d/%Y, %I:%M:%S %p",
 }
 _LOCALE = {"x": "%-m/%-d/%Y", "X": "%-I:%M:%S %p", "c": "%x, %X"}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EPOCH_UNITS = {"%s": 1, "%Q": 1000}  # in a second
 _DIRECTIVE = re.compile(r"%([-_0]?)(.)")
 
@@ -20,7 +21,7 @@ def parse_date(text: str, pattern: str = "") -> datetime | None:
     """Read a date or time in a d3 format, or without one in ISO format. None if it does not fit."""
     try:
         if unit := _EPOCH_UNITS.get(pattern.strip()):
-            return datetime.fromtimestamp(int(text) / unit, UTC)
+            return _EPOCH + timedelta(seconds=int(text) / unit)  # Windows has no timestamps before 1970
         if "%q" in pattern:
             return _in_quarter(text, pattern)
         return datetime.strptime(text, _for_strptime(pattern)) if pattern else datetime.fromisoformat(text)

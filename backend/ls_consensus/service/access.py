@@ -19,7 +19,8 @@ _CHUNK = 1 << 12
 class AccessControl:
     def __init__(self, settings: Settings) -> None:
         self._open = settings.consensus_allow_no_password
-        self.limit = int(settings.consensus_max_body_mb * 2**20)
+        self.limit = settings.max_body_bytes
+        self._too_large = settings.too_large
         login = settings.login
         # Label Studio sends a password in Latin-1, and browsers in UTF-8.
         self._keys = [_key(login.header(encoding)) for encoding in ("utf-8", "latin-1")] if login else []
@@ -34,7 +35,7 @@ class AccessControl:
         elif not self._open:
             _check_local()
         if (request.content_length or 0) > self.limit:
-            raise self._too_large()
+            raise RequestEntityTooLarge(self._too_large)
 
     def json_body(self) -> Json:
         # A chunked body declares no length, and Flask 1.1 limits forms only.
@@ -42,7 +43,7 @@ class AccessControl:
         while chunk := request.stream.read(_CHUNK):
             content += chunk
             if len(content) > self.limit:
-                raise self._too_large()
+                raise RequestEntityTooLarge(self._too_large)
         try:
             body: Any = json.loads(content)
         except (ValueError, RecursionError):
@@ -56,11 +57,6 @@ class AccessControl:
         keys = self._keys + self._webhook_keys if request.path == "/webhook" else self._keys
         if not any(hmac.compare_digest(given, key) for key in keys):
             raise Unauthorized("This needs the backend's BASIC_AUTH_USER and BASIC_AUTH_PASS.")
-
-    def _too_large(self) -> RequestEntityTooLarge:
-        return RequestEntityTooLarge(
-            f"The body is over {self.limit / 2**20:g} MB, which CONSENSUS_MAX_BODY_MB sets."
-        )
 
 
 def _check_local() -> None:

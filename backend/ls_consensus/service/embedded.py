@@ -1,6 +1,5 @@
 """The backend inside label-studio-ml's own server, which keeps no process alive between events."""
 
-import os
 from collections.abc import Mapping
 from contextlib import closing
 from typing import Any
@@ -14,7 +13,7 @@ from ls_consensus.service.predict import Predictor
 from ls_consensus.service.settings import load_settings
 from ls_consensus.service.store import Store
 from ls_consensus.service.worker.connection_check import ConnectionCheck, NotConnectedError
-from ls_consensus.service.worker.lock import acquire
+from ls_consensus.service.worker.lock import WriterLock
 from ls_consensus.service.worker.project_worker import ProjectWorker
 
 _PATIENCE_SECONDS = 600
@@ -35,8 +34,8 @@ def handle_event(action: str, data: Mapping[str, Any]) -> Json:
     if job is None or not settings.has_server:
         return {"status": "ignored"}
     # Events take turns. `serve` on the same store never lets go, and does the work itself.
-    lock = acquire(settings.folder, _PATIENCE_SECONDS)
-    if lock is None:
+    lock = WriterLock(settings.folder)
+    if not lock.acquire(_PATIENCE_SECONDS):
         return {"status": "busy"}
     try:
         with closing(Client(settings.url, settings.api_key)) as client:
@@ -48,5 +47,5 @@ def handle_event(action: str, data: Mapping[str, Any]) -> Json:
     except NotConnectedError as error:
         return {"status": "ignored", "reason": str(error)}
     finally:
-        os.close(lock)
+        lock.release()
     return {"status": "synced"}

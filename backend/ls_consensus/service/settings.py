@@ -73,6 +73,14 @@ class Settings(BaseSettings):
         return [self.api_key, self.basic_auth_pass.get_secret_value()]
 
     @property
+    def max_body_bytes(self) -> int:
+        return int(self.consensus_max_body_mb * 2**20)
+
+    @property
+    def too_large(self) -> str:
+        return f"The body is over {self.consensus_max_body_mb:g} MB, which CONSENSUS_MAX_BODY_MB sets."
+
+    @property
     def folder(self) -> Path:
         """Where the store is."""
         if self.model_dir is not None:

@@ -1,7 +1,6 @@
 """Handing queued work to a thread for each connected project, so that one failing holds up no other."""
 
 import logging
-import os
 import threading
 import time
 from contextlib import closing, suppress
@@ -15,7 +14,7 @@ from ls_consensus.service.settings import Settings
 from ls_consensus.service.store import Job, Store
 from ls_consensus.service.worker.connection_check import ConnectionCheck, NotConnectedError
 from ls_consensus.service.worker.discovery import discover
-from ls_consensus.service.worker.lock import still_held
+from ls_consensus.service.worker.lock import WriterLock
 from ls_consensus.service.worker.page_builder import PageBuilder
 from ls_consensus.service.worker.project_worker import ProjectWorker
 
@@ -47,16 +46,16 @@ class Dispatcher:
         self._checks: dict[int, _PendingCheck] = {}
         self._lock = threading.Lock()
 
-    def run(self, parent: int, lock: int) -> None:
-        """Until stopped, or the process that started us is gone."""
+    def run(self, lock: WriterLock) -> None:
+        """Until stopped, or the lock is lost."""
         with suppress(StoreError):
             for project in self._store.statuses():
                 self._found(project)
         search = (self._settings, self._workers, self._found, self.stop)
         threading.Thread(target=discover, args=search, daemon=True).start()
         threading.Thread(target=self._page_builder.run, args=(self.stop,), daemon=True).start()
-        while not self.stop.wait(_POLL_SECONDS) and os.getppid() == parent:
-            if not still_held(lock, self._settings.folder):
+        while not self.stop.wait(_POLL_SECONDS):
+            if not lock.still_held():
                 log.warning("The store's folder was deleted, so the worker starts again.")
                 break
             with suppress(StoreError):  # each project's catch-up goes on without it
@@ -64,7 +63,7 @@ class Dispatcher:
                     self._route(job)
             self._start_checks()
         self.stop.set()
-        deadline = time.monotonic() + (_SHUTDOWN_SECONDS if os.getppid() == parent else 0)
+        deadline = time.monotonic() + _SHUTDOWN_SECONDS
         for thread in self._threads.values():
             thread.join(max(0.0, deadline - time.monotonic()))
 

@@ -1,38 +1,47 @@
-"""The right to be the one writer: a lock on the store's folder, which needs no space on the disk."""
+"""The right to be the one writer: a lock on an empty file beside the store, which needs no disk space."""
 
 import os
-from contextlib import ExitStack
 from pathlib import Path
 
-from filelock import lock_descriptor
-from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
+from filelock import FileLock, Timeout
+
+_FILE_NAME = "writer.lock"
 
 
-def acquire(folder: Path, patience: float = 0) -> int | None:
-    """A descriptor that holds the lock until it is closed, or None if another process keeps it."""
-    attempts = Retrying(
-        retry=retry_if_result(lambda descriptor: descriptor is None),
-        stop=stop_after_delay(patience),
-        wait=wait_fixed(0.1),
-        retry_error_callback=lambda _: None,
-    )
-    return attempts(_lock, folder)
+class WriterLock:
+    """The system releases it when its process ends."""
 
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / _FILE_NAME
+        self._lock = FileLock(self._path)
+        self._locked_file: os.stat_result | None = None
 
-def _lock(folder: Path) -> int | None:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with ExitStack() as unless_locked:
-        descriptor = os.open(folder, os.O_RDONLY)
-        unless_locked.callback(os.close, descriptor)
-        if not lock_descriptor(descriptor, blocking=False):
+    def acquire(self, patience: float = 0) -> bool:
+        """False if another holder keeps it for `patience` seconds."""
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            self._lock.acquire(patience)
+        except Timeout:
+            return False
+        self._locked_file = self._file()
+        return True
+
+    def release(self) -> None:
+        self._locked_file = None
+        self._lock.release()
+
+    def is_free(self) -> bool:
+        if free := self.acquire():
+            self.release()
+        return free
+
+    def still_held(self) -> bool:
+        """False once the file has been deleted, since another process could then lock a new one."""
+        locked, current = self._locked_file, self._file()
+        return locked is not None and current is not None and os.path.samestat(locked, current)
+
+    def _file(self) -> os.stat_result | None:
+        try:
+            return self._path.stat()
+        except OSError:
             return None
-        unless_locked.pop_all()
-        return descriptor
-
-
-def still_held(descriptor: int, folder: Path) -> bool:
-    """False once the folder has been deleted, since another process could then lock a new one."""
-    try:
-        return os.path.samestat(os.fstat(descriptor), folder.stat())
-    except OSError:
-        return False

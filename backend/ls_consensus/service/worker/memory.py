@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,5 +26,5 @@ def one_large_at_a_time(tasks: int) -> Iterator[None]:
 
 def _release_memory() -> None:
     gc.collect()  # a rendered template keeps its whole context in a cycle
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # only glibc has it
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):  # glibc's
         trim(0)

@@ -1,4 +1,4 @@
-"""Each web process stands by to run the worker. The one that gets the lock does."""
+"""Each web process stands by to run the worker. The worker that gets the lock stays."""
 
 import atexit
 import json
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import ls_consensus
 from ls_consensus.service.settings import Settings
-from ls_consensus.service.worker.lock import acquire
+from ls_consensus.service.worker.lock import WriterLock
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class Supervisor:
         self._stopping.set()
         # A process forked from this one, as by gunicorn --preload, does not own the worker.
         if (child := self._child) and os.getpid() == self._pid:
-            child.terminate()
+            _tell(child, "stop")  # Windows has no signal that a process can answer
             try:
                 child.wait(_SHUTDOWN_SECONDS)
             except subprocess.TimeoutExpired:
@@ -44,32 +44,31 @@ class Supervisor:
     def _stand_by(self) -> None:
         while not self._stopping.is_set():
             try:
-                if (lock := acquire(self._settings.folder)) is not None:
-                    self._run(lock)
+                if WriterLock(self._settings.folder).is_free():
+                    self._run()
             except OSError as error:
-                log.error("The worker cannot start: %s", error)
+                log.error("The worker cannot start: %s. Can MODEL_DIR be written?", error)
                 self._stopping.wait(self._settings.consensus_max_backoff_seconds)
             self._stopping.wait(_STANDBY_SECONDS)
 
-    def _run(self, lock: int) -> None:
+    def _run(self) -> None:
         settings = self._settings
         values = settings.model_dump(mode="json", exclude={"basic_auth_user", "basic_auth_pass"})
         values |= {"label_studio_url": settings.url, "label_studio_api_key": settings.api_key}
         values["model_dir"] = str(settings.folder)
-        orders = {"settings": values, "parent": self._pid, "lock": lock}
-        try:
-            self._child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "ls_consensus.service.worker"],
-                stdin=subprocess.PIPE,
-                pass_fds=[lock],
-                env=child_environment(),
-            )
-        finally:
-            os.close(lock)  # the worker alone holds it now, so it is free the moment that the worker ends
-        with suppress(BrokenPipeError):
-            self._child.communicate(json.dumps(orders).encode())
-        if self._child.wait() and not self._stopping.wait(0.5):
-            log.error("The worker ended with status %d, and is started again.", self._child.returncode)
+        command = [sys.executable, "-P", "-m", "ls_consensus.service.worker"]
+        with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, env=child_environment()) as child:
+            _tell(child, json.dumps(values))
+            self._child = child
+            child.wait()
+        if child.returncode and not self._stopping.wait(0.5):
+            log.error("The worker ended with status %d, and is started again.", child.returncode)
+
+
+def _tell(child: subprocess.Popen[bytes], line: str) -> None:
+    with suppress(OSError, ValueError):  # it has ended already
+        if child.stdin:
+            child.stdin.write(f"{line}\n".encode())
 
 
 def child_environment() -> dict[str, str]:
