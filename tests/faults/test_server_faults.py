@@ -29,6 +29,14 @@ def test_error_statuses_are_reported_and_outlasted(rig, project):
     rig.recovers(project)
 
 
+def test_a_long_rate_limit_is_shown_and_holds_up_no_shutdown(rig, project):
+    rule = rig.to_server.inject(lambda *_: httpx.Response(429, headers={"Retry-After": "100"}))
+    wait_until(lambda: "limiting our requests" in rig.get("/projects/").text, "the limit to show")
+
+    assert rig.backend.stop(grace=7) is not None
+    assert "The worker has stopped." in rig.backend.output() and rule.hits <= 2
+
+
 def test_a_slow_server_only_delays(rig, project):
     rule = rig.to_server.inject(proxy.slow(3), times=2)
     project.churn()

@@ -18,13 +18,13 @@ def no_project():
 @pytest.fixture
 def requests_made(monkeypatch):
     """The method and path of each request that this process sends to Label Studio."""
-    from ls_consensus.labelstudio.client import Client
+    from ls_consensus.labelstudio.transport import Transport
 
-    made, send = [], Client._send
+    made, send = [], Transport.send
 
-    def recorded(self, method, path, *rest):
-        made.append((method, path))
-        return send(self, method, path, *rest)
+    def recorded(self, request, **how):
+        made.append((request.method, request.url.path.lstrip("/")))
+        return send(self, request, **how)
 
-    monkeypatch.setattr(Client, "_send", recorded)
+    monkeypatch.setattr(Transport, "send", recorded)
     return made

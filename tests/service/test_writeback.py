@@ -81,16 +81,16 @@ def test_a_task_that_the_server_cannot_serve_stops_no_first_pull(
 ):
     (anna,) = label_studio.annotators(1)
     project, ids = text_project(new_project, *[[(anna, FOX)]] * 7)
-    get = server.get
+    call = server.call
 
-    def faulty(path, **query):
-        reply = get(path, **query)
+    def faulty(*arguments, **query):
+        reply = call(*arguments, **query)
         if query.get("fields") == "all" and any(task["id"] == ids[3] for task in reply["tasks"]):
             raise RefusedError("It broke.", 500)
         return reply
 
     monkeypatch.setenv("CONSENSUS_PAGE_SIZE", "2")
-    monkeypatch.setattr(server, "get", faulty)
+    monkeypatch.setattr(server, "call", faulty)
     reconciler = fitted_reconciler(server, project)
 
     assert sorted(reconciler.mirror.cached) == ids[:3] + ids[4:]
@@ -102,14 +102,12 @@ def test_columns_are_patched_where_the_server_lacks_the_bulk_action(
 ):
     anna, ben = label_studio.annotators(2)
     project, _ = text_project(new_project, [(anna, FOX), (ben, FOX)], [(anna, FOX)])
-    send = Client._send
+    call = Client.call
 
-    def without_the_action(self, method, path, body, query, timeout):
-        return send(
-            self, method, path, body, {**query, "id": "withdrawn"} if "dm/actions" in path else query, timeout
-        )
+    def without_the_action(self, method, *arguments, **named):
+        return call(self, method, *arguments, **named | ({"id": "withdrawn"} if "actions" in method else {}))
 
-    monkeypatch.setattr(Client, "_send", without_the_action)
+    monkeypatch.setattr(Client, "call", without_the_action)
     cli("sync", project, "--cost", 0.05)
 
     tasks = project.tasks()

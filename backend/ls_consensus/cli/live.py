@@ -1,6 +1,7 @@
 """What the commands on a live project share."""
 
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 _LARGEST_ID = 2**63 - 1
 _INTERRUPTED = 130
+_SHORT_WAIT_SECONDS = 3
 
 
 def checked_id(id: int | None) -> int | None:
@@ -39,7 +41,15 @@ Password = Annotated[
 def client() -> "closing[Client]":
     from ls_consensus.labelstudio.client import Client
 
-    return closing(Client.from_environment())
+    opened = Client.from_environment()
+    opened.wait = _wait
+    return closing(opened)
+
+
+def _wait(reason: Exception, seconds: float) -> None:
+    if seconds > _SHORT_WAIT_SECONDS:
+        print(f"{reason} The next goes in {seconds:.0f} s.", file=sys.stderr, flush=True)
+    time.sleep(seconds)
 
 
 @contextmanager

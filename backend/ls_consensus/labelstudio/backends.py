@@ -32,7 +32,10 @@ def attach_backend(client: Client, state: ProjectState, url: str, login: Login |
     if login:
         body |= {"basic_auth_user": login.user, "basic_auth_pass": login.password}
     try:
-        client.request(*(("PATCH", f"api/ml/{old.id}") if old else ("POST", "api/ml/")), body)
+        if old:
+            client.call("ml.update", old.id, **body)
+        else:
+            client.call("ml.create", **body)
         if old and old.url.rstrip("/") != url:
             _remove_webhooks(client, state.id, old.url)
         _ensure_webhook(client, state.id, url, login)
@@ -49,7 +52,7 @@ def attach_backend(client: Client, state: ProjectState, url: str, login: Login |
 
 def detach_backend(client: Client, project: int, backend: Backend) -> None:
     _remove_webhooks(client, project, backend.url)
-    client.delete(f"api/ml/{backend.id}")
+    client.delete("ml.delete", backend.id)
     # The server does not always clear the project's choice of it.
     chosen = read_fields(client, project, SHOWN_VERSION)[SHOWN_VERSION]
     if chosen == backend.title != marks.MODEL_VERSION:
@@ -58,27 +61,27 @@ def detach_backend(client: Client, project: int, backend: Backend) -> None:
 
 def versions_of(client: Client, backend: Backend) -> list[str]:
     """What the backend tells the server of itself, which shows where the entry really leads."""
-    return list(client.get(f"api/ml/{backend.id}/versions", relays=True).get("versions") or ())
+    return list(client.call("ml.list_model_versions", backend.id, relays=True).get("versions") or ())
 
 
 def _ensure_webhook(client: Client, project: int, url: str, login: Login | None) -> None:
     # The webhook that the server makes for a backend carries no password.
     headers = {"Authorization": login.for_webhooks().header()} if login else {}
-    body = {"headers": headers, "is_active": True, "send_payload": True, "send_for_all_actions": True}
+    body: Json = {"headers": headers, "is_active": True, "send_payload": True, "send_for_all_actions": True}
     hooks = _webhooks(client, project, url)
     if not hooks:
-        client.request("POST", "api/webhooks/", {**body, "project": project, "url": f"{url}/webhook"})
+        client.call("webhooks.create", project=project, url=f"{url}/webhook", **body)
     elif any(hooks[0][name] != value for name, value in body.items()):
-        client.request("PATCH", f"api/webhooks/{hooks[0]['id']}/", body)
+        client.call("webhooks.update", hooks[0]["id"], **body)
 
 
 def _remove_webhooks(client: Client, project: int, url: str) -> None:
     for hook in _webhooks(client, project, url):
-        client.delete(f"api/webhooks/{hook['id']}/")
+        client.delete("webhooks.delete", hook["id"])
 
 
 def _webhooks(client: Client, project: int, url: str) -> list[Json]:
-    hooks = client.get("api/webhooks/", project=project)
+    hooks = client.call("webhooks.list", project=project)
     return [
         hook for hook in hooks if hook["project"] == project and hook["url"] == f"{url.rstrip('/')}/webhook"
     ]

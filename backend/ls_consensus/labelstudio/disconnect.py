@@ -171,7 +171,7 @@ class _Cleanup:
     def withdraw(self, id: int) -> None:
         self.puller.stale.add(id)
         for prediction in our_predictions(self.puller.mirror.cached[id].task):
-            self.client.delete(f"api/predictions/{prediction['id']}/")
+            self.client.delete("predictions.delete", prediction["id"])
 
     def unaccept(self, id: int) -> None:
         if (entry := self._fresh(id)) and (acceptance := compare_acceptance(entry.task, None)):

@@ -17,7 +17,7 @@ def our_labels(client: Client, project: int) -> list[Json]:
     """Ours has the settings as its description. The editor's copies of it have none."""
     labels = []
     for page in count(1):
-        reply = client.get("api/label_links/", project=project, expand="label", page=page)
+        reply = client.call("list_label_links", project, page)
         labels += [link["label"] for link in reply["results"] if link["from_name"] == marks.META_KEY]
         if not reply.get("next"):
             break
@@ -26,4 +26,4 @@ def our_labels(client: Client, project: int) -> list[Json]:
 
 def delete_labels(client: Client, project: int) -> None:
     for label in our_labels(client, project):
-        client.delete(f"api/labels/{label['id']}/")
+        client.delete("delete_label", label["id"])

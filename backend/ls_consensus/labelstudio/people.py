@@ -15,7 +15,7 @@ class People(NamedTuple):
 def read_people(client: Client) -> People | None:
     """None if the token may not list them."""
     try:
-        users = {str(user["id"]): user for user in client.get("api/users/")}
+        users = {str(user["id"]): user for user in client.call("users.list")}
     except RefusedError as error:
         if error.status != HTTPStatus.FORBIDDEN:
             raise

@@ -69,7 +69,7 @@ def _with_task(client: Client, state: ProjectState, task_id: int) -> Puller:
 
 
 def _mark(client: Client, annotation: int, ground_truth: bool) -> None:
-    client.request("PATCH", f"api/annotations/{annotation}/", {"ground_truth": ground_truth})
+    client.call("annotations.update", annotation, ground_truth=ground_truth)
 
 
 def _picked(task: Json, new: int | None = None) -> Json:

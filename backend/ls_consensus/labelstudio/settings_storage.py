@@ -36,7 +36,7 @@ def find(client: Client, project: int) -> list[tuple[Location, str]]:
     """The settings' location and text. Two first writers at once can leave several: the oldest counts."""
     hooks = []
     try:
-        hooks = client.get("api/webhooks/", project=project)
+        hooks = client.call("webhooks.list", project=project)
     except RefusedError as error:
         if error.status != HTTPStatus.FORBIDDEN:
             raise
@@ -44,7 +44,7 @@ def find(client: Client, project: int) -> list[tuple[Location, str]]:
     if ours:
         return sorted((Location("webhook", hook["id"]), hook["headers"][_HEADER]) for hook in ours)
     title = _title(project)
-    rows = client.get("api/projects/", title=title, include="id,title,expert_instruction", page_size=100)
+    rows = client.call("projects.list", title=title, include="id,title,expert_instruction", page_size=100)
     ours = [row for row in rows["results"] if row["title"] == title]
     return sorted((Location("project", row["id"]), row["expert_instruction"]) for row in ours)
 
@@ -52,19 +52,23 @@ def find(client: Client, project: int) -> list[tuple[Location, str]]:
 def write(client: Client, project: int, location: Location | None, text: str) -> Location:
     if location is not None:
         fields = _webhook_fields if location.sort == "webhook" else _project_fields
-        client.request("PATCH", location.path, fields(text))
+        client.call(f"{location.sort}s.update", location.id, **fields(text))
         return location
     created = _create(client, project, text)
     oldest = next((location for location, _ in find(client, project)), created)
     if oldest != created:  # another writer was first
-        client.delete(created.path)
+        delete(client, created)
     return oldest
+
+
+def delete(client: Client, location: Location) -> None:
+    client.delete(f"{location.sort}s.delete", location.id)
 
 
 def _create(client: Client, project: int, text: str) -> Location:
     def add_webhook(origin: str) -> Location:
         body = {**_webhook_fields(text), "project": project, "url": origin + _PATH}
-        return Location("webhook", client.request("POST", "api/webhooks/", body)["id"])
+        return Location("webhook", client.call("webhooks.create", **body)["id"])
 
     try:
         return add_webhook(client.url)
@@ -76,7 +80,7 @@ def _create(client: Client, project: int, text: str) -> Location:
                 return add_webhook(_RESERVED_ORIGIN)
     description = f"Kept by ls-consensus. Do not edit or delete it while project {project} is connected."
     body = {**_project_fields(text), "title": _title(project), "description": description}
-    return Location("project", client.request("POST", "api/projects/", body)["id"])
+    return Location("project", client.call("projects.create", **body)["id"])
 
 
 def _webhook_fields(text: str) -> Json:

@@ -112,8 +112,9 @@ def migrated(client: Client, state: ProjectState) -> ProjectState:
 
 
 def read_fields(client: Client, project: int, *names: str) -> Mapping[str, Any]:
+    query = {"include": ",".join(names)}
     try:
-        reply = client.get(f"api/projects/{project}/", include=",".join(names))
+        reply = client.call("projects.get", project, request_options={"additional_query_parameters": query})
     except RefusedError as error:
         if error.status != HTTPStatus.NOT_FOUND:
             raise
@@ -130,14 +131,13 @@ def read_fields(client: Client, project: int, *names: str) -> Mapping[str, Any]:
 def _check_is_label_studio(client: Client) -> None:
     """Any other JSON service, or a proxy that has lost its route, answers 404 as well."""
     try:
-        client.get("api/current-user/whoami")
+        client.call("users.whoami")
     except RefusedError as error:
         raise client.not_the_api(error.status) from None
 
 
 def read_backends(client: Client, project: int) -> tuple[Backend, ...]:
-    # Listing them at api/ml would make the server call each one first.
-    reply = client.get(f"api/projects/{project}/model-versions/", extended="true", include_live_models="true")
+    reply = client.call("list_backends", project)
     backends = (
         Backend(row["id"], row["title"] or "", row["url"], row["model_version"] or "", row["extra_params"])
         for row in reply["live"] or ()
@@ -146,4 +146,4 @@ def read_backends(client: Client, project: int) -> tuple[Backend, ...]:
 
 
 def change_settings(client: Client, project: int, **settings: Any) -> None:
-    client.request("PATCH", f"api/projects/{project}/", settings)
+    client.call("projects.update", project, **settings)

@@ -48,7 +48,7 @@ def save_settings(client: Client, project: int, settings: StoredSettings) -> Sto
 
 def delete_settings(client: Client, project: int) -> None:
     for location, _ in settings_storage.find(client, project):
-        client.delete(location.path)
+        settings_storage.delete(client, location)
 
 
 def migrate_settings(client: Client, project: int, settings: StoredSettings) -> StoredSettings:

@@ -16,7 +16,7 @@ _ANSWERS = ("tasks:annotations_results", "tasks:predictions_results")
 
 def add_tabs(client: Client, state: ProjectState) -> Iterator[int]:
     """Add our tabs, or put their filters right. Yields the id of each new one."""
-    views = client.get("api/dm/views/", project=state.id)
+    views = client.call("views.list", project=state.id)
     hidden = _hidden_columns(client, state.id)
     # Otherwise a filtered tab would be the only one that annotators see.
     wanted: dict[str, Json] = {} if views else {_ALL_TASKS: {}}
@@ -28,12 +28,11 @@ def add_tabs(client: Client, state: ProjectState) -> Iterator[int]:
             "columnsDisplayType": {_AGREEMENT: "Number"},
             **settings,
         }
-        body = {"project": state.id, "data": data}
         old = next((view for view in views if _title(view) == title and _is_ours(view, state)), None)
         if old is None:
-            yield client.request("POST", "api/dm/views/", body)["id"]
+            yield client.call("views.create", project=state.id, data=data)["id"]
         elif not _filters_on_us(old):
-            client.request("PATCH", f"api/dm/views/{old['id']}/", body)
+            client.call("views.update", old["id"], project=state.id, data=data)
 
 
 def add_audit_tab(client: Client, state: ProjectState) -> int:
@@ -51,34 +50,34 @@ def add_audit_tab(client: Client, state: ProjectState) -> int:
         "filters": {"conjunction": "and", "items": [condition]},
         "ordering": [order],
     }
-    return int(client.request("POST", "api/dm/views/", {"project": state.id, "data": data})["id"])
+    return int(client.call("views.create", project=state.id, data=data)["id"])
 
 
 def remove_audit_tab(client: Client, state: ProjectState) -> None:
     for view in _audit_tabs(client, state):
-        client.delete(f"api/dm/views/{view['id']}/")
+        client.delete("views.delete", view["id"])
 
 
 def remove_tabs(client: Client, state: ProjectState) -> int:
-    views = [view for view in client.get("api/dm/views/", project=state.id) if _is_ours(view, state)]
+    views = [view for view in client.call("views.list", project=state.id) if _is_ours(view, state)]
     for view in views:
-        client.delete(f"api/dm/views/{view['id']}/")
+        client.delete("views.delete", view["id"])
     return len(views)
 
 
 def listed_columns(client: Client, project: int) -> set[str]:
     """Those of our columns that the Data Manager offers."""
-    columns = client.get("api/dm/columns/", project=project)["columns"]
+    columns = client.call("list_columns", project)["columns"]
     return {column["id"] for column in columns}.intersection(marks.COLUMNS)
 
 
 def recount_columns(client: Client, project: int) -> None:
     """The server lists a column by its own count of tasks, which bulk writes upset."""
-    client.request("POST", f"api/projects/{project}/summary/reset/", {})
+    client.call("recount_columns", project)
 
 
 def _audit_tabs(client: Client, state: ProjectState) -> list[Json]:
-    views = client.get("api/dm/views/", project=state.id)
+    views = client.call("views.list", project=state.id)
     return [view for view in views if _title(view) == AUDIT_TAB and _filters_on_us(view)]
 
 
@@ -94,7 +93,7 @@ def _filtered(column: str, value: str) -> Json:
 
 def _hidden_columns(client: Client, project: int) -> dict[str, list[str]]:
     """The server's own defaults, which a tab made through the API does not get."""
-    columns = client.get("api/dm/columns/", project=project)["columns"]
+    columns = client.call("list_columns", project)["columns"]
     hidden = {}
     for mode in ("explore", "labeling"):
         unwanted = (c for c in columns if c.get("visibility_defaults", {}).get(mode) is False)

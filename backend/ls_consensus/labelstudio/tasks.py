@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
-from ls_consensus.labelstudio.client import Client
+from ls_consensus.labelstudio.client import Client, UnavailableError
 from ls_consensus.labelstudio.mirror import STAMP_FIELDS
 from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.records import Json
@@ -74,8 +75,9 @@ def patch_task(client: Client, state: ProjectState, task: Json, fields: Json) ->
 
     The server saves the whole row, which can undo the counters of a submit at the same moment.
     """
-    path = f"api/tasks/{task['id']}/"
-    client.request("PATCH", path, fields)
+    client.call(
+        "tasks.update", task["id"], **fields, if_delayed=partial(check_unchanged, client, state, task)
+    )
     after = read_task(client, state.id, task["id"])
     if after is None or after["annotations"] == task["annotations"]:
         return after
@@ -88,6 +90,13 @@ def patch_task(client: Client, state: ProjectState, task: Json, fields: Json) ->
     return patch_task(client, state, after, wrong) if wrong else after
 
 
+def check_unchanged(client: Client, state: ProjectState, task: Json) -> None:
+    """Stop a write that was built on this read of a task, if somebody has changed the task since."""
+    now = read_task(client, state.id, task["id"])
+    if now is not None and any(now[name] != task[name] for name in ("data", "meta", "annotations")):
+        raise UnavailableError(f"Task {task['id']} changed while we waited for Label Studio. Try again.")
+
+
 def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
@@ -96,7 +105,7 @@ def _list(client: Client, project: int, query: Json, **more: Any) -> Any:
     # Resolved storage links must never be written back. `review` skips the Data Manager's computed
     # columns, and keeps the server from calling /predict for tasks without a prediction.
     text = json.dumps(query, separators=(",", ":"))
-    return client.get("api/tasks/", project=project, query=text, resolve_uri="false", review="true", **more)
+    return client.call("tasks.list", project=project, query=text, resolve_uri=False, review=True, **more)
 
 
 def _after(id: int, *filters: Json) -> Json:

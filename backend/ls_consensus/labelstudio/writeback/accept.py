@@ -1,6 +1,8 @@
 """The gold of done tasks as annotations, for teams that export from Label Studio."""
 
 import uuid
+from collections.abc import Callable
+from functools import partial
 from http import HTTPStatus
 from typing import NamedTuple
 
@@ -8,7 +10,7 @@ from ls_consensus import marks
 from ls_consensus.labelstudio.client import Client, RefusedError
 from ls_consensus.labelstudio.own_items import meta_with, our_mark
 from ls_consensus.labelstudio.state import ProjectState
-from ls_consensus.labelstudio.tasks import patch_task, read_task
+from ls_consensus.labelstudio.tasks import check_unchanged, patch_task, read_task
 from ls_consensus.labelstudio.writeback.desired_state import DesiredState
 from ls_consensus.records import Json
 
@@ -52,24 +54,25 @@ def accepted_annotation(task: Json) -> Json | None:
 def send_acceptance(client: Client, state: ProjectState, task: Json, acceptance: Acceptance) -> None:
     """Carry it out on a freshly read task. An empty result has no item to mark, so the task gets a note."""
     id, result = acceptance
+    check = partial(check_unchanged, client, state, task)
     if id is None:
-        id, is_marked = _create(client, task, result or [])
+        id, is_marked = _create(client, task, result or [], check)
         if not is_marked:
             _note(client, state, task["id"], id)
         return
     if result == []:
         _note(client, state, task["id"], id)
     if result is None:
-        client.delete(f"api/annotations/{id}/")
+        client.delete("annotations.delete", id, if_delayed=check)
     else:
-        client.request("PATCH", f"api/annotations/{id}/", {"result": result})
+        client.call("annotations.update", id, result=result, if_delayed=check)
     if result != [] and marks.ACCEPTED in our_mark(task):
         _note(client, state, task["id"], None)
 
 
-def _create(client: Client, task: Json, result: list[Json]) -> tuple[int, bool]:
+def _create(client: Client, task: Json, result: list[Json], check: Callable[[], None]) -> tuple[int, bool]:
     """The accepted annotation's id, and whether its items tell that it is one."""
-    body = {
+    body: Json = {
         "result": result,
         # Marking ours would clear every other mark on the task.
         "ground_truth": not any(annotation["ground_truth"] for annotation in task["annotations"]),
@@ -77,12 +80,14 @@ def _create(client: Client, task: Json, result: list[Json]) -> tuple[int, bool]:
         "unique_id": str(uuid.uuid5(uuid.NAMESPACE_URL, f"{marks.MODEL_VERSION}/{task['id']}")),
     }
     try:
-        return int(client.request("POST", f"api/tasks/{task['id']}/annotations/", body)["id"]), bool(result)
+        return int(client.call("annotations.create", task["id"], **body, if_delayed=check)["id"]), bool(
+            result
+        )
     except RefusedError as error:
         if error.status != HTTPStatus.CONFLICT:
             raise
         # It is there without our marks: it is empty and was never noted, or a person has typed it anew.
-        me = client.get("api/current-user/whoami")["id"]
+        me = client.call("users.whoami")["id"]
         for annotation in reversed(task["annotations"]):
             if annotation["completed_by"] == me and not annotation["was_cancelled"]:
                 return int(annotation["id"]), False

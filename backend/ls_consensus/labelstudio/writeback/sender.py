@@ -10,6 +10,7 @@ from ls_consensus.labelstudio.client import RefusedError, UnavailableError
 from ls_consensus.labelstudio.pull import Puller
 from ls_consensus.labelstudio.state import ProjectState
 from ls_consensus.labelstudio.tasks import patch_task
+from ls_consensus.labelstudio.transport import REPLY_SECONDS
 from ls_consensus.labelstudio.writeback.accept import send_acceptance
 from ls_consensus.labelstudio.writeback.changes import Change
 from ls_consensus.records import Json
@@ -58,7 +59,7 @@ class Sender:
         for id, change in self._each(pending, lambda change: change.delete):
             with self._writing([id], "predictions deleted"):
                 for prediction in change.delete:
-                    self._client.delete(f"api/predictions/{prediction}/")
+                    self._client.delete("predictions.delete", prediction)
             yield
 
     def _add_predictions(self, pending: Pending, state: ProjectState) -> Iterator[None]:
@@ -70,17 +71,19 @@ class Sender:
                 continue
             for id in (id for id in ids if id in pending):
                 with self._writing([id], _ADDED):
-                    self._client.request(
-                        "POST", "api/predictions/", {**(pending[id].prediction or {}), "task": id}
-                    )
+                    self._client.call("predictions.create", task=id, **(pending[id].prediction or {}))
                 yield
 
     def _import(self, predictions: Mapping[int, Json], state: ProjectState) -> None:
         ids, body = list(predictions), [{**prediction, "task": id} for id, prediction in predictions.items()]
-        patience = len(self._puller.mirror.cached) / _RECOUNTS_PER_SECOND
+        options = {
+            "timeout_in_seconds": REPLY_SECONDS + len(self._puller.mirror.cached) // _RECOUNTS_PER_SECOND
+        }
         with self._writing(ids, _ADDED):
-            path = f"api/projects/{state.id}/import/predictions"
-            created = self._client.request("POST", path, body, patience=patience)["created"]
+            reply = self._client.call(
+                "projects.import_predictions", state.id, request=body, request_options=options
+            )
+            created = reply["created"]
             # An import silently drops what the SDK's validator does not know, such as nested choices.
             if created < len(ids):
                 self.written[_ADDED] -= len(ids) - created
@@ -90,9 +93,8 @@ class Sender:
 
     def _update_predictions(self, pending: Pending) -> Iterator[None]:
         for id, change in self._each(pending, lambda change: change.replaces):
-            body = {**(change.prediction or {}), "task": id}
             with self._writing([id], "predictions updated"):
-                self._client.request("PATCH", f"api/predictions/{change.replaces}/", body)
+                self._client.call("predictions.update", change.replaces, task=id, **(change.prediction or {}))
             yield
 
     def _patch_tasks(self, pending: Pending, state: ProjectState) -> Iterator[None]:
@@ -121,14 +123,19 @@ class Sender:
 
     def _set_column(self, ids: Sequence[int], name: str, value: object, state: ProjectState) -> None:
         body = {
-            "selectedItems": {"all": False, "included": ids},
             "value_name": name,
             "value_type": "String" if isinstance(value, str) else "Number",
             "value": value,
         }
         with self._writing(ids, _SET):
             try:
-                self._client.request("POST", "api/dm/actions/", body, id="add_data_field", project=state.id)
+                self._client.call(
+                    "actions.create",
+                    id="add_data_field",
+                    project=state.id,
+                    selected_items={"all": False, "included": ids},
+                    request_options={"additional_body_parameters": body},
+                )
             except RefusedError as error:
                 # The action is experimental, so a server may not offer it.
                 if not error.is_fault or "registered actions" in error.detail:

@@ -100,7 +100,7 @@ class DashboardData:
         """Made on first use, since the SDK is slow to load and most pages need no server."""
         from ls_consensus.labelstudio.client import Client
 
-        return Client(self.settings.url, self.settings.api_key)
+        return Client(self.settings.url, self.settings.api_key, patience=5)  # a person is waiting
 
 
 def not_connected(project: int) -> str:

@@ -41,7 +41,7 @@ def discover(
 def _with_our_backend(client: Client, known: Container[int]) -> Iterator[int]:
     failure = None
     for page in count(1):
-        reply = client.get("api/projects/", include="id", ordering="-id", page=page, page_size=100)
+        reply = client.call("projects.list", include="id", ordering="-id", page=page, page_size=100)
         for project in (row["id"] for row in reply["results"] if row["id"] not in known):
             try:
                 if any(backend.looks_ours for backend in read_backends(client, project)):

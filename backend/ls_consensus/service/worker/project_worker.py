@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from dataclasses import replace
+from functools import partial
 
 from ls_consensus.labelstudio.client import Client
 from ls_consensus.labelstudio.state import ProjectGoneError, ProjectState, migrated
@@ -73,7 +74,7 @@ class ProjectWorker:
         """Until told to stop, or the project is deleted or disconnected."""
         self._mirror_saver.restore()
         self.inbox.put(Job(self._reconciler.state.id, "choices"))  # an earlier run may have left some
-        backoff = 0.0
+        backoff, self._client.wait = 0.0, partial(self._wait_out, stop)
         while not stop.is_set():
             try:
                 if not self._step():
@@ -246,6 +247,13 @@ class ProjectWorker:
         while not stop.wait(_TICK) and (rested := time.monotonic() - started) < seconds:
             if rested > 2 and not self.inbox.empty():
                 return
+
+    def _wait_out(self, stop: threading.Event, limit: Exception, seconds: float) -> None:
+        """Show a rate limit while it lasts, and give the request up at a shutdown."""
+        self._status_log.failed(limit)
+        self._save()
+        if stop.wait(seconds):
+            raise limit
 
     def _save(self) -> None:
         self._mirror_saver.save(self._status_log.status(self._work), complete=self._pulled)
