@@ -6,6 +6,7 @@ from ls_consensus.analysis.pipeline import ProjectModel
 from ls_consensus.labelstudio.client import Client, RefusedError
 from ls_consensus.labelstudio.state import read_state
 from ls_consensus.labelstudio.tasks import patch_task, read_task
+from ls_consensus.labelstudio.writeback import sender
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
 from ls_consensus.labelstudio.writeback.sync import finish
 from tests.support.build import item, transcript
@@ -158,6 +159,21 @@ def test_predictions_that_an_import_silently_drops_are_added_one_by_one(
 
     assert [len(task["predictions"]) for task in project.tasks()] == [1, 1]
     assert requests_made.count(("POST", "api/predictions/")) == 2
+
+
+@pytest.mark.parametrize(("harmless", "at_work", "singly"), [(2, False, 0), (2, True, 3), (3, True, 0)])
+def test_a_large_project_gets_no_import_while_people_annotate(
+    label_studio, new_project, server, requests_made, monkeypatch, harmless, at_work, singly
+):
+    monkeypatch.setattr(sender, "_HARMLESS_RECOUNT", harmless)
+    project, _ = text_project(new_project, *[[(who, FOX) for who in label_studio.annotators(2)]] * 3)
+    reconciler = fitted_reconciler(server, project)
+    if at_work:
+        reconciler.sender.note_submit()
+    finish(reconciler.push())
+
+    assert [gold(task) for task in project.tasks()] == [FOX] * 3
+    assert requests_made.count(("POST", "api/predictions/")) == singly
 
 
 def test_an_edit_between_a_bulk_write_and_its_reading_back_is_seen(label_studio, new_project, server):

@@ -39,6 +39,7 @@ class ResultParser:
     def __init__(self) -> None:
         self._names: dict[tuple[Any, Any, Any], tuple[str, str, str]] = {}
         self._choices: dict[str, Mapping[str, Any]] = {}
+        self._texts: dict[str, Mapping[str, Any]] = {}
         self._extras: dict[tuple[Any, ...], Mapping[str, Any]] = {}
 
     def items(self, result: Any) -> tuple[Item, ...]:
@@ -52,12 +53,12 @@ class ResultParser:
             try:
                 control, target, kind = self._names[entry["from_name"], entry["to_name"], entry["type"]]
                 value = entry["value"]
-                choices = value.get("choices")
+                given = value.get("choices") or value.get("text")
             except (KeyError, TypeError, AttributeError):
                 items += self._checked_items(entry)
                 continue
-            if type(choices) is list and len(choices) == 1 == len(value) and type(choices[0]) is str:
-                value = self._choices.setdefault(choices[0], value)
+            if type(given) is list and len(given) == 1 == len(value) and type(given[0]) is str:
+                value = (self._choices if "choices" in value else self._texts).setdefault(given[0], value)
             id = entry.get("id")
             if id is not None and type(id) is not str:
                 id = str(id)

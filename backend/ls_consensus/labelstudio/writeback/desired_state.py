@@ -1,6 +1,7 @@
 """What a task's result comes to on the server: a prediction, three columns, and perhaps more people."""
 
 import json
+import zlib
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ class DesiredState(NamedTuple):
 
     decision: Decision | None
     agreement: float | None  # as the column shows it
-    gold: str | None  # a result list as JSON, which is compact; None if there are too few answers
+    gold: bytes | None  # a result list as compressed JSON; None if there are too few answers
     score: float
     votes: int
     people: int  # how many more to ask
@@ -40,7 +41,8 @@ class DesiredState(NamedTuple):
     def prediction(self) -> Json | None:
         if self.gold is None:
             return None
-        return {"result": json.loads(self.gold), "score": self.score, "model_version": marks.MODEL_VERSION}
+        result = json.loads(zlib.decompress(self.gold))
+        return {"result": result, "score": self.score, "model_version": marks.MODEL_VERSION}
 
 
 def desired_state(result: TaskResult, options: Options, controls: Collection[Control]) -> DesiredState:
@@ -54,7 +56,7 @@ def desired_state(result: TaskResult, options: Options, controls: Collection[Con
             for item in result.marked_gold()
             if "from_name" not in item or any(c.gave(item["from_name"]) for c in controls)
         ]
-        gold = json.dumps(items)
+        gold = zlib.compress(json.dumps(items).encode(), 1)
     agreement = result.agreement
     return DesiredState(
         result.decision,

@@ -1,6 +1,7 @@
 """Sending changes: in bulk where the server allows, and in requests short enough to stall no annotator."""
 
 import math
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ _ADDED, _SET = "predictions added", "column values set"
 _BATCHES = {_SET: (400, 20, 1), _ADDED: (2500, 2500, 200, 1)}
 _MOST_IMPORTS = 4  # for a project too large for that many batches
 _RECOUNTS_PER_CREATE = 60  # tasks, in the time that it takes to add one prediction by itself
+_HARMLESS_RECOUNT = 2000  # tasks; a longer one holds up a submit for seconds
+_ANNOTATING_SECONDS = 900  # after a submit, in which the next is likely
 _RECOUNTS_PER_SECOND = 20  # on the slowest server that we wait for
 _MOST_FAILURES_IN_A_ROW = 20
 
@@ -38,6 +41,7 @@ class Sender:
         self._plan_one = plan_one
         self._failures: defaultdict[str, Counter[int]] = defaultdict(Counter)  # by kind of write
         self._failures_in_a_row = 0
+        self._annotating_until = 0.0
         self._bulk_columns = True
 
     def send(self, pending: Pending, state: ProjectState) -> Iterator[None]:
@@ -48,6 +52,10 @@ class Sender:
         yield from self._patch_tasks(pending, state)
         yield from self._set_columns(pending, state)
         yield from self._accept(pending, state)
+
+    def note_submit(self) -> None:
+        """People are at work, so a large project's predictions are added singly for a while."""
+        self._annotating_until = time.monotonic() + _ANNOTATING_SECONDS
 
     def settled(self, id: int) -> None:
         for failures in self._failures.values():
@@ -65,7 +73,7 @@ class Sender:
     def _add_predictions(self, pending: Pending, state: ProjectState) -> Iterator[None]:
         new = [id for id, change in pending.items() if change.prediction and change.replaces is None]
         for ids in self._batches(pending, new, _ADDED):
-            if len(ids) > max(1, len(self._puller.mirror.cached) // _RECOUNTS_PER_CREATE):
+            if self._should_import(len(ids)):
                 self._import({id: pending[id].prediction or {} for id in ids}, state)
                 yield
                 continue
@@ -73,6 +81,11 @@ class Sender:
                 with self._writing([id], _ADDED):
                     self._client.call("predictions.create", task=id, **(pending[id].prediction or {}))
                 yield
+
+    def _should_import(self, predictions: int) -> bool:
+        tasks = len(self._puller.mirror.cached)
+        stalls_people = tasks > _HARMLESS_RECOUNT and time.monotonic() < self._annotating_until
+        return predictions > max(1, tasks // _RECOUNTS_PER_CREATE) and not stalls_people
 
     def _import(self, predictions: Mapping[int, Json], state: ProjectState) -> None:
         ids, body = list(predictions), [{**prediction, "task": id} for id, prediction in predictions.items()]

@@ -20,7 +20,7 @@ from ls_consensus.service.worker.project_worker import ProjectWorker
 
 log = logging.getLogger(__name__)
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 _SHUTDOWN_SECONDS = 8.0
 _MOST_CHECKS_AT_ONCE = 8
 # The server calls /setup before it has saved a new backend, so "not connected" is not final at once.

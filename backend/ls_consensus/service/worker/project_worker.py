@@ -121,6 +121,8 @@ class ProjectWorker:
         reconciler, puller = self._reconciler, self._reconciler.puller
         kinds = {work.kind for work in self._work}
         ids = {work.task for work in self._work if work.kind == "task"}
+        if ids:
+            reconciler.sender.note_submit()
         reconciler.check_settings()
         if "resync" in kinds:
             log.info("project %d: reading every task again", reconciler.state.id)
