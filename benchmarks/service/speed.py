@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import random
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -17,19 +18,21 @@ from threading import Event
 import httpx
 import numpy as np
 from label_studio_sdk import LabelStudio
+from playwright.sync_api import expect
 
 from benchmarks.service.big_project import SPARE, fresh_copy, line
 from examples.logbook import CONFIG, TYPISTS
 from examples.server.backend import Installation
 from examples.server.client import LiveProject
 from examples.server.processes import ServerProcess, end_cleanly_on_signals, wait_until
+from tests.support.browser import chromium, visit
 from tests.support.rig import read_metric
 
 PATIENCE = 1800
 PASS_SECONDS = 20  # the backend's default
 IDLE_PASSES = 3
 TIMED_SUBMITS = 21
-RELOADING_SECONDS = 75
+RELOADING_SECONDS = 120
 
 
 def main() -> None:
@@ -84,10 +87,8 @@ def service(size: int, server: ServerProcess, project: LiveProject, consensus: I
         )
 
         bench.settle()
-        delays = [bench.time_to_show(size + spare) for spare in range(min(TIMED_SUBMITS, SPARE))]
-        tell(
-            "Submit to prediction and flag", f"median {median(delays):.2f} s, most {max(delays):.2f} s", "3 s"
-        )
+        delays = [bench.time_to_show(size + spare) for spare in range(TIMED_SUBMITS)]
+        tell("Submit to prediction and flag", spread(delays), "0.5 s")
 
         bench.settle()
         bench.time_routes("at rest", lambda: time.sleep(30))
@@ -96,12 +97,12 @@ def service(size: int, server: ServerProcess, project: LiveProject, consensus: I
 
         bench.settle()
         tell("Requests a pass when idle", f"{bench.idle_requests():.1f}", "constant")
-        tell("Peak memory, all processes", peak(memory), "500 MB")
+        tell("Peak memory, all processes", peak(memory), "400 MB")
 
-        tell("The dashboard's first page", f"{seconds(bench.open_dashboard):.1f} s")
+        bench.time_dashboard()
         with repeating(bench.submit, 1):
             bench.time_routes("with the dashboard in use", bench.keep_reloading)
-        tell("Peak memory, with the dashboard in use", peak(memory), "500 MB")
+        tell("Peak memory, with the dashboard in use", peak(memory), "400 MB")
 
 
 class Bench:
@@ -125,12 +126,28 @@ class Bench:
         return (writes or 0) >= 3 * self.size
 
     def open_dashboard(self) -> None:
-        """It answers 503 while it prepares a large project's pages."""
-        page = partial(self.http.get, f"/projects/{self.project.id}")
-        wait_until(lambda: page().is_success, "the dashboard", PATIENCE, every=1)
+        self.http.get(f"/projects/{self.project.id}").raise_for_status()
+
+    def time_dashboard(self) -> None:
+        """In Chromium: the first page that anybody opens, and from a submit until the list counts it."""
+        url = f"{self.backend.url}/projects/{self.project.id}"
+        with chromium() as browser, visit(browser, url) as seen:
+            page, delays = seen.page, []
+            first = seconds(lambda: (page.goto(url), page.wait_for_selector("[data-ready]")))
+            tell("The dashboard's first page", f"{first:.2f} s", "1 s")
+            for number in range(self.size + TIMED_SUBMITS, self.size + SPARE):
+                page.goto(f"{url}#/tasks?q=%23{number + 1}")
+                answers = page.locator(f"tr:has([data-task='{number + 1}']) td.number")
+                expect(answers).to_have_text(re.compile(r"^1\b"))
+                started = time.perf_counter()
+                self.submit(number)
+                wait_until(lambda cell=answers: cell.inner_text().startswith("2"), "the row", every=0.05)
+                delays.append(time.perf_counter() - started)
+                time.sleep(random.Random(number).random())  # out of step with the page's polling
+        tell("Submit to the open dashboard", spread(delays), "3 s")
 
     def keep_reloading(self) -> None:
-        """While submits come in, each reload has the pages built again, beside the refits."""
+        """While submits come in, reloads have the pages built again, beside the refits."""
         with repeating(self.open_dashboard, 2):
             time.sleep(RELOADING_SECONDS)
 
@@ -217,6 +234,10 @@ def megabytes(backend: ServerProcess) -> np.ndarray:
             sizes = Path(f"/proc/{pid}/smaps_rollup").read_text()
             totals += list(map(int, re.findall(r"(?m)^[RP]ss:\s+(\d+)", sizes)))
     return totals * 1024 / 1e6
+
+
+def spread(times: list[float]) -> str:
+    return f"median {median(times):.2f} s, most {max(times):.2f} s"
 
 
 def peak(memory: list[np.ndarray]) -> str:
