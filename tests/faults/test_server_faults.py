@@ -122,12 +122,18 @@ def test_writes_succeed_and_their_replies_are_lost(rig):
     rig.recovers(project)
 
 
-def test_webhooks_are_dropped_repeated_and_reordered(rig, project):
+def test_webhooks_are_dropped_switched_off_repeated_and_reordered(rig, project):
     dropped = rig.to_backend.inject(proxy.drop, WEBHOOKS)
     project.churn()
     project.add_tasks(2, answers=3)
     project.delete_task(max(project.data))
     rig.converges(project)
+
+    # A release after 1.23.2 switches a webhook off once it has failed fifty times.
+    (hook,) = (hook for hook in project.live.webhooks() if hook["is_active"])
+    rig.admin.call("PATCH", f"/api/webhooks/{hook['id']}/", {"is_active": False})
+    wait_until(lambda: "webhook was switched off" in rig.backend.output(), "the warning")
+    assert [each["id"] for each in project.live.webhooks() if each["is_active"]] == [hook["id"]]
 
     rig.heal()
     repeated = rig.to_backend.inject(proxy.repeat, WEBHOOKS)

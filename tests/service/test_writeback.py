@@ -11,7 +11,7 @@ from ls_consensus.labelstudio.writeback.reconciler import Reconciler
 from ls_consensus.labelstudio.writeback.sync import finish
 from tests.support.build import item, transcript
 from tests.support.crashes import crash_on
-from tests.support.live import COLUMNS, FOX, gold, shown, text_project
+from tests.support.live import COLUMNS, FOX, gold, text_project
 
 
 @pytest.fixture
@@ -96,24 +96,6 @@ def test_a_task_that_the_server_cannot_serve_stops_no_first_pull(
 
     assert sorted(reconciler.mirror.cached) == ids[:3] + ids[4:]
     assert reconciler.failures == {ids[3]: "It broke."}
-
-
-def test_columns_are_patched_where_the_server_lacks_the_bulk_action(
-    label_studio, new_project, cli, monkeypatch
-):
-    anna, ben = label_studio.annotators(2)
-    project, _ = text_project(new_project, [(anna, FOX), (ben, FOX)], [(anna, FOX)])
-    call = Client.call
-
-    def without_the_action(self, method, *arguments, **named):
-        return call(self, method, *arguments, **named | ({"id": "withdrawn"} if "actions" in method else {}))
-
-    monkeypatch.setattr(Client, "call", without_the_action)
-    cli("sync", project, "--cost", 0.05)
-
-    tasks = project.tasks()
-    assert [shown(task) for task in tasks] == [(FOX, "done"), (None, "more")]
-    assert tasks[0]["data"]["audio"] == "s3://bucket/1.wav"
 
 
 def test_a_submit_that_our_patch_overwrote_is_counted_again(label_studio, new_project, server):

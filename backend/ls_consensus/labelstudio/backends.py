@@ -64,6 +64,24 @@ def versions_of(client: Client, backend: Backend) -> list[str]:
     return list(client.call("ml.list_model_versions", backend.id, relays=True).get("versions") or ())
 
 
+def revive_webhook(client: Client, state: ProjectState) -> bool:
+    """Switch our backend's webhook back on. True if it was off, as a newer server leaves one that fails."""
+    backend = state.our_backend
+    if backend is None or state.record.stage != "ready":
+        return False
+    try:
+        hooks = _webhooks(client, state.id, backend.url)
+        if not hooks or any(hook["is_active"] for hook in hooks):
+            return False
+        # Unless it names them, a change of a webhook drops its actions.
+        client.call("webhooks.update", hooks[0]["id"], is_active=True, actions=hooks[0]["actions"])
+    except RefusedError as error:
+        if error.is_fault:
+            raise
+        return False
+    return True
+
+
 def _ensure_webhook(client: Client, project: int, url: str, login: Login | None) -> None:
     # The webhook that the server makes for a backend carries no password.
     headers = {"Authorization": login.for_webhooks().header()} if login else {}

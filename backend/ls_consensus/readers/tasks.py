@@ -53,7 +53,7 @@ class TaskParser:
             self._problems.append(Problem("bad_task", f"Its data is {describe(data)}, not an object.", id))
         predictions = self._predictions(get("predictions")) if get("predictions") else ()
         if isinstance(listed := get("predictions"), list) and listed:
-            ours = isinstance(data, dict) and marks.STATUS in data
+            ours = isinstance(data, dict) and data.get(marks.STATUS) is not None
             self._bare_predictions += sum(type(entry) is int for entry in listed) > ours
         self._tasks.append(
             Task(

@@ -70,7 +70,9 @@ def compare_columns(change: Change, task: Json, wanted: Json) -> None:
     # No two tasks have the same place in a sample, so setting that in bulk would save nothing.
     order = audit_order(task)
     own = {} if order is None else {marks.AUDIT_ORDER: order}
-    kept = {key: value for key, value in data.items() if key in wanted or key not in marks.COLUMNS}
+    # A newer server puts a null under a new column on every task. That shows as nothing, and may stay.
+    unwanted = {name for name in marks.COLUMNS if name not in wanted and data.get(name) is not None}
+    kept = {key: value for key, value in data.items() if key not in unwanted}
     if data != {**kept, **own}:
         change.row["data"] = {**kept, **own}
 

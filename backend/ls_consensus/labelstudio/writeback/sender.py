@@ -14,6 +14,7 @@ from ls_consensus.labelstudio.tasks import patch_task
 from ls_consensus.labelstudio.transport import REPLY_SECONDS
 from ls_consensus.labelstudio.writeback.accept import send_acceptance
 from ls_consensus.labelstudio.writeback.changes import Change
+from ls_consensus.labelstudio.writeback.columns import BulkColumns, NotOfferedError, Values
 from ls_consensus.records import Json
 
 Pending = dict[int, Change]
@@ -42,7 +43,7 @@ class Sender:
         self._failures: defaultdict[str, Counter[int]] = defaultdict(Counter)  # by kind of write
         self._failures_in_a_row = 0
         self._annotating_until = 0.0
-        self._bulk_columns = True
+        self._columns = BulkColumns(puller.client, puller.project)
 
     def send(self, pending: Pending, state: ProjectState) -> Iterator[None]:
         """Pauses after each request. A task taken out of `pending` meanwhile is passed over."""
@@ -118,42 +119,27 @@ class Sender:
     def _set_columns(self, pending: Pending, state: ProjectState) -> Iterator[None]:
         # The flag goes last, so that whoever acts on it finds the rest in place.
         for name in (marks.AGREEMENT, marks.STATUS, marks.FLAG):
-            groups = defaultdict(list)
-            for id, change in pending.items():
-                if name in change.columns:
-                    groups[change.columns[name]].append(id)
-            for value, group in groups.items():
-                for ids in self._batches(pending, group, _SET):
-                    if self._bulk_columns and self._failures[_SET][ids[0]] < len(_BATCHES[_SET]) - 1:
-                        self._set_column(ids, name, value, state)
-                        yield
-                        if self._bulk_columns:
-                            continue
-                    for id in (id for id in ids if id in pending):
-                        self._patch(id, state, with_columns=True)
-                        pending[id].columns.clear()
-                        yield
+            values = {id: change.columns[name] for id, change in pending.items() if name in change.columns}
+            for ids in self._batches(pending, sorted(values, key=values.__getitem__), _SET):
+                yield from self._set_column(pending, name, {id: values[id] for id in ids}, state)
 
-    def _set_column(self, ids: Sequence[int], name: str, value: object, state: ProjectState) -> None:
-        body = {
-            "value_name": name,
-            "value_type": "String" if isinstance(value, str) else "Number",
-            "value": value,
-        }
-        with self._writing(ids, _SET):
+    def _set_column(self, pending: Pending, name: str, left: Values, state: ProjectState) -> Iterator[None]:
+        failing = self._failures[_SET][next(iter(left))] >= len(_BATCHES[_SET]) - 1
+        while left and self._columns.route and not failing:
+            sent, done = self._columns.next_call(left), True
             try:
-                self._client.call(
-                    "actions.create",
-                    id="add_data_field",
-                    project=state.id,
-                    selected_items={"all": False, "included": ids},
-                    request_options={"additional_body_parameters": body},
-                )
-            except RefusedError as error:
-                # The action is experimental, so a server may not offer it.
-                if not error.is_fault or "registered actions" in error.detail:
-                    self._bulk_columns = False
-                raise
+                with self._writing(list(sent), _SET):
+                    done = self._columns.send(name, sent)
+            except NotOfferedError:
+                continue
+            yield
+            if not done:
+                yield from self._columns.await_job(name, sent, pending)
+            left = {id: value for id, value in left.items() if id in pending and id not in sent}
+        for id in (id for id in left if id in pending):
+            self._patch(id, state, with_columns=True)
+            pending[id].columns.clear()
+            yield
 
     def _accept(self, pending: Pending, state: ProjectState) -> Iterator[None]:
         for id, _ in self._each(pending, lambda change: change.acceptance):

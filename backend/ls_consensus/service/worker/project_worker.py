@@ -9,6 +9,7 @@ from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import partial
 
+from ls_consensus.labelstudio.backends import revive_webhook
 from ls_consensus.labelstudio.client import Client
 from ls_consensus.labelstudio.state import ProjectGoneError, ProjectState, migrated
 from ls_consensus.labelstudio.stored_settings import migrate_settings, read_settings, save_settings
@@ -99,6 +100,7 @@ class ProjectWorker:
         try:
             while self._step():
                 pass
+            self._revive_webhook()
         finally:
             self._save()
 
@@ -169,6 +171,7 @@ class ProjectWorker:
 
     def _routine(self) -> None:
         reconciler, state = self._reconciler, self._reconciler.state
+        self._revive_webhook()
         reconciler.puller.reread_some()
         reconciler.invalidate(reconciler.failures.keys())
         visibility.restore_scores(reconciler)
@@ -183,6 +186,11 @@ class ProjectWorker:
             reconciler.check_settings()
             record = replace(reconciler.state.record, defaults=defaults)
             save_settings(self._client, state.id, record)
+
+    def _revive_webhook(self) -> None:
+        state = self._reconciler.state
+        if revive_webhook(self._client, state):
+            log.warning("project %d: our webhook was switched off, and is now on again.", state.id)
 
     def _behind(self) -> bool:
         reconciler = self._reconciler
