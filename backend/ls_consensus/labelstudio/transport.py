@@ -66,9 +66,12 @@ class Replied(Exception):
 
 class Transport(httpx.Client):
     def __init__(self, url: str, api_key: str) -> None:
-        # A redirect would turn a write into a GET that looks like a success.
         super().__init__(
-            timeout=REPLY_SECONDS, follow_redirects=False, headers={"Accept": "application/json"}
+            timeout=REPLY_SECONDS,
+            follow_redirects=False,  # a redirect would turn a write into a GET that looks like a success
+            headers={"Accept": "application/json"},
+            # On a connection that is kept open, `label-studio start` answers each request 40 ms late.
+            limits=httpx.Limits(max_keepalive_connections=20 if url.startswith("https") else 0),
         )
         self.url, self._api_key = without_login(url), api_key
         self.pacer = pacer_for(self.url)
