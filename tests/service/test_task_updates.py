@@ -28,7 +28,7 @@ class SlowProject:
 
     def __init__(self, service):
         self.service, self.mirror, info = service, Mirror(), service.store.info(3)
-        planner = SimpleNamespace(fit=None)
+        self.planner = planner = SimpleNamespace(fit=None)
         parts = {"mirror": self.mirror, "planner": planner, "puller": SimpleNamespace(info=lambda _: info)}
         self.snapshots = snapshots.Snapshots(service.settings.folder)
         self.updater = PageUpdater(service.store, self.snapshots, SimpleNamespace(state=None, **parts))
@@ -102,6 +102,15 @@ def test_a_change_in_mid_build_outlasts_that_build(client, service, slow):
     service.ready.set()
     wait_until(lambda: slow.snapshots.latest(3).revision == service.status.revision - 1, "that build")
     assert len(client.get("/projects/3/tasks/3").json["answers"]) == 3
+
+
+def test_a_change_before_a_restarted_worker_has_its_fit_is_shown_after_it(client, slow):
+    fit, slow.planner.fit = slow.planner.fit, None
+    slow.updater.start()
+    slow.change({3: ("the end", "the end")})
+    slow.planner.fit = fit
+    slow.updater.step()
+    assert len(client.get("/projects/3/tasks/3").json["answers"]) == 2
 
 
 def test_updates_that_a_build_has_replaced_are_deleted(client, service, slow, monkeypatch):

@@ -28,6 +28,10 @@ class PageUpdater:
         self._revision = -1
         self._built_for, self._next_build = -1, 0.0
 
+    def start(self) -> None:
+        """With the mirror as an earlier run left it, which is what that run's pages show."""
+        self._digests = self._current_digests() or None
+
     def step(self) -> None:
         if fit := self._reconciler.planner.fit:
             try:
@@ -40,7 +44,7 @@ class PageUpdater:
         mirror = self._reconciler.mirror
         if mirror.revision == self._revision:
             return
-        old, new = self._digests, {id: entry.digest for id, entry in mirror.cached.items()}
+        old, new = self._digests, self._current_digests()
         self._revision, self._digests = mirror.revision, new
         changed = set() if old is None else {id for id, _ in old.items() ^ new.items()}
         if not 0 < len(changed) <= _MOST_UPDATES:
@@ -58,6 +62,9 @@ class PageUpdater:
             "disputes": dispute_rows(result),
         }
         self._snapshots.update(info.id, listed, tables)
+
+    def _current_digests(self) -> dict[int, bytes]:
+        return {id: entry.digest for id, entry in self._reconciler.mirror.cached.items()}
 
     def _ask_for_build(self, fit: ProjectFit) -> None:
         """A small project's pages are built while the reader waits. A large one's must be there before."""

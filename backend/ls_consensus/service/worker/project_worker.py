@@ -74,6 +74,7 @@ class ProjectWorker:
     def run(self, stop: threading.Event) -> None:
         """Until told to stop, or the project is deleted or disconnected."""
         self._mirror_saver.restore()
+        self._page_updater.start()
         self.inbox.put(Job(self._reconciler.state.id, "choices"))  # an earlier run may have left some
         backoff, self._client.wait = 0.0, partial(self._wait_out, stop)
         while not stop.is_set():
