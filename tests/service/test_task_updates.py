@@ -144,7 +144,7 @@ def test_an_open_page_follows_without_a_reload(service, slow):
         slow.change(CHANGES)
         expect(rows).to_have_text(["#2", "#3", "#4"])
         expect(rows.nth(0).locator("a")).to_be_focused()
-        expect(page.locator("#changed")).to_contain_text("3 tasks changed")
+        expect(page.locator("#changed")).to_contain_text("for 3 tasks")
         page.locator("#search").fill("brand")
         rows.locator("a").click()
         expect(page.locator(".answers tbody tr")).to_have_count(2)

@@ -34,8 +34,8 @@ function applyUpdate({ id, row, names: people }) {
 }
 
 function showUpdates(tasks) {
-  const note = `${counted(updated.size, "task")} changed since. The list, each task’s page and the review are up to date.`;
-  Object.assign(find("#changed"), { hidden: !updated.size, textContent: `The project’s figures are as of ${builtAt()}; ${note}` });
+  const textContent = `The list, the task pages and the review have newer answers than the figures for ${counted(updated.size, "task")}.`;
+  Object.assign(find("#changed"), { hidden: !updated.size, textContent });
   if (!("ready" in document.documentElement.dataset)) return;
   const page = find("[data-page]:not([hidden])");
   if (page.dataset.page === "tasks") {
@@ -49,5 +49,3 @@ function showUpdates(tasks) {
     find(".task-head", page)?.after(html("p", { id: "task-changed", class: "note" }, "This task has changed. ", button));
   }
 }
-
-const builtAt = () => new Date(live.built * 1000).toLocaleTimeString();
