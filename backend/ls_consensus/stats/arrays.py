@@ -14,6 +14,8 @@ Bools = NDArray[np.bool_]
 
 Key = TypeVar("Key", bound=Hashable)
 
+_WORTH_SORTING = 500
+
 
 def sums(group: Ints, amounts: Floats | Ints | Bools | None, groups: int) -> Floats:
     """The amounts, or else the rows, added up by group."""
@@ -62,7 +64,12 @@ def find(ordered: NDArray[Any], wanted: NDArray[Any]) -> Ints:
     """Where each wanted value is, or -1."""
     if not len(ordered):
         return np.full(len(wanted), -1)
-    place = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    if min(len(ordered), len(wanted)) < _WORTH_SORTING:
+        place = np.searchsorted(ordered, wanted)
+    else:  # searches in order are several times faster
+        place, order = np.empty(wanted.shape, dtype=np.intp), np.argsort(wanted, axis=None)
+        place.ravel()[order] = np.searchsorted(ordered, wanted.ravel()[order])
+    np.minimum(place, len(ordered) - 1, out=place)
     return np.where(ordered[place] == wanted, place, -1)
 
 

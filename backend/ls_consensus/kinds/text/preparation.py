@@ -1,9 +1,10 @@
 """Turns what people typed into words that can be compared, by the project's style and options."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from ls_consensus.kinds.text.structure import Mark, lift_structure
+from ls_consensus.kinds.text.structure import Mark, lift_structure, may_have_structure
 from ls_consensus.kinds.text.style import Conventions
 from ls_consensus.kinds.text.transcript import ENTRY_BREAK, Tokenizer, Transcript, joined
 from ls_consensus.options import Options
@@ -37,7 +38,8 @@ class Preparer:
 
     def prepare(self, answer_set: AnswerSet[Transcript]) -> Prepared:
         answers = dict(answer_set.answers)
-        for model in answer_set.models:
+        models = answer_set.models
+        for model in models:
             if answers[model].text.isupper():
                 answers[model] = self._in_lower_case(answers[model], answers.values())
         drafts = {who: draft.answer for who, draft in answer_set.drafts.items()}
@@ -46,9 +48,11 @@ class Preparer:
         entries = [text.entries for text in given]
         if len(set(entries)) < 2:
             return Prepared(answers, {}, drafts)
-        conventions = self._witnessed if answer_set.models else self._conventions
-        texts = list(map(joined, conventions.harmonize(entries) if self._harmonizes else entries))
-        lifted = lift_structure(texts)
+        conventions = self._witnessed if models else self._conventions
+        alike = conventions.harmonize(entries) if self._harmonizes else entries
+        if alike == entries and not may_have_structure(list(chain(*entries))):
+            return Prepared(answers, {}, drafts)
+        lifted = lift_structure(list(map(joined, alike)))
         read = [
             typed
             if text == joined(typed.entries)

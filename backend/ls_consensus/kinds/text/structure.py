@@ -34,7 +34,7 @@ _TAG = re.compile(
 )
 _ALWAYS_PAIRED = frozenset(["del", "ins", "add", "b", "i", "u", "s", "em", "strong", "sub", "sup", "hi"])
 _SPACES, _LINE_END = re.compile(r"[^\S\x1e]*"), re.compile(r"[^\S\n\x1e]*(?:[\n\x1e]|\Z)|[.,;:!?]")
-_HINT = re.compile("[:：<[(]")
+_HINTS = ":：<[("
 
 
 class Mark(NamedTuple):
@@ -69,9 +69,13 @@ def seconds_in(text: str) -> float | None:
     return sum(float(part) * 60.0**place for place, part in enumerate(reversed(parts)))
 
 
+def may_have_structure(texts: Sequence[str]) -> bool:
+    return any(map("".join(texts).__contains__, _HINTS))
+
+
 def lift_structure(texts: Sequence[str]) -> list[tuple[str, list[Mark]]]:
     """One task's texts without their marks. What counts as a speaker's name depends on all of them."""
-    if not _HINT.search("".join(texts)):
+    if not may_have_structure(texts):
         return [(text, []) for text in texts]
     names = _speaker_names(texts)
     closed = {(tag[2] or tag[4]).lower() for text in texts for tag in _TAG.finditer(text) if tag[1] or tag[3]}

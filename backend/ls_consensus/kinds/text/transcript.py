@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +11,7 @@ from ls_consensus import limits
 from ls_consensus.align.unspaced import UNSPACED
 from ls_consensus.align.words import UNREAD
 from ls_consensus.errors import LimitError
+from ls_consensus.kinds.text.memo import memoized
 
 if TYPE_CHECKING:
     import regex
@@ -30,16 +31,18 @@ UNREACHED = "[\ufffc]"  # a marker that we put in ourselves: it abstains, and ne
 ENTRY_BREAK = "\x1e"  # parts a TextArea's entries while they are one text; it counts as white space
 
 _MAX_CHARACTERS = 10 * limits.MAX_WORDS
-_MAX_CACHED = 100_000
 _APOSTROPHES = "’ʼ`´‘"
 _STRAIGHTENED = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES))
 # Soft hyphen, joiners, direction marks, variation selectors and the Arabic tatweel change no word.
 _INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\ufeff\u0640"))
 _NO_PUNCTUATION = str.maketrans("`", "'", '!"#%&()*,-./:;?@[\\]_{}')
-# Anything else can be cut into words by the plain pattern.
-_NOT_PLAIN = re.compile(r"[^\x00-\x27\x29-\x3b\x3d-\x5a\x5c-\x7f‘’“”–—…]|\?\?\?|\s[-.–][.0-9]")
+# Anything else can be cut into words by the plain pattern. `re` is quickest if one class leads.
+_NOT_PLAIN = re.compile(
+    r"[^\x00-\x27\x29-\x2c\x2f-\x3b=>\x40-\x5a\x5c-\x7f‘’“”—…]"
+    r"(?:(?<![-.–?])|(?<=\?)\?\?|(?<=\s[-.–])[.0-9])"
+)
+_USUAL_PIECE = r" [a-zA-Z]++(?![0-9'’‘`])|"  # tried first, as it needs no backtracking
 _SIGNED = re.compile(r"[-−–]?\.?(?<=.)[0-9]")
-_BREAK = re.compile(r"[\n\r\x1e]")
 
 
 class Transcript(NamedTuple):
@@ -64,13 +67,14 @@ class Tokenizer:
         self._marker = "(?i:" + "|".join([*map(_marker_pattern, own), _MARKER]) + ")"
         self._is_marker = re.compile(self._marker)
         self._own_marker = self._is_marker if unreadable else None
-        self._shared: dict[str, str] = {}  # one copy of each piece and word, however often it is typed
-        self._words = lru_cache(_MAX_CACHED)(self._shared_word)
+        self._shared = memoized(str)  # one copy of each piece and word, however often it is typed
+        self._words = memoized(self._shared_word)
         self._usual = normalize and not unreadable
-        self.split = lru_cache(_MAX_CACHED)(self._split)
+        self.split = memoized(self._split)
         # Most text needs no Unicode classes, and `re` is several times faster than `regex`.
         word = r"[a-zA-Z0-9]+(?:(?:['’‘`]|(?<=[0-9])[.,:/](?=[0-9]))[a-zA-Z0-9]+)*|[&$%+<=>]"
-        self._plain = re.compile(self._piece(word, r"[^a-zA-Z0-9&$%+<=>]", r"[^a-zA-Z0-9&$%+<=>\s]"))
+        piece = self._piece(word, r"[^a-zA-Z0-9&$%+<=>]", r"[^a-zA-Z0-9&$%+<=>\s]")
+        self._plain = re.compile(_USUAL_PIECE * normalize + piece)
         self._plain_word = re.compile(word)
 
     def read(self, entries: Sequence[str], limited: bool = True) -> Transcript:
@@ -83,9 +87,7 @@ class Tokenizer:
         tail = ""
         while pieces and not self._words(pieces[-1]):
             tail = pieces.pop() + tail
-        if len(self._shared) >= _MAX_CACHED:
-            self._shared.clear()
-        shared = tuple(map(self._shared.setdefault, pieces, pieces))
+        shared = tuple(map(self._shared, pieces))
         return Transcript(tuple(entries), shared, tuple(map(self._words, shared)), tail)
 
     def _split(self, piece: str) -> tuple[str, str]:
@@ -100,7 +102,7 @@ class Tokenizer:
         bare = piece[1:]
         simple = piece[:1] == " " and bare.isalpha() and bare.isascii() and self._usual
         word = bare.lower() if simple else self._word(piece)
-        return self._shared.setdefault(word, word)
+        return self._shared(word)
 
     def _word(self, piece: str) -> str:
         """The form in which a piece is compared; empty if it has no word."""
@@ -155,13 +157,15 @@ class Tokenizer:
 
 def joined(entries: Sequence[str]) -> str:
     """A TextArea's entries as one text. A number's sign needs a space before it to be told from a hyphen."""
-    text = ENTRY_BREAK.join([entry.replace(ENTRY_BREAK, "\n") for entry in entries])
+    text = ENTRY_BREAK.join(entries)
+    if ENTRY_BREAK in text:
+        text = ENTRY_BREAK.join([entry.replace(ENTRY_BREAK, "\n") for entry in entries])
     return " " + text if _SIGNED.match(text) else text
 
 
 def has_break(text: str) -> bool:
     """Whether it holds the end of a line or of an entry."""
-    return bool(_BREAK.search(text))
+    return "\n" in text or "\r" in text or ENTRY_BREAK in text
 
 
 def scoring_words(transcript: Transcript) -> Sequence[str]:

@@ -17,7 +17,7 @@ def filler_ranges(tokens: Tokens, fillers: PhraseTable[bool]) -> Iterator[tuple[
     for start, stop, is_sound in fillers.find(tokens.words):
         typed = tokens.typed(start, stop)
         is_acronym = typed.isupper() and len(typed) > 1 and not tokens.text.isupper()
-        is_elided = tokens.word(start - 1) == "'" and tokens.spans[start - 1][1] == tokens.spans[start][0]
+        is_elided = tokens.word(start - 1) == "'" and tokens.touches_previous(start)
         is_answer = tokens.word(stop) in _ANSWERS
         if not tokens.is_hyphenated(start, stop) and not (
             is_sound and (is_acronym or is_elided or is_answer)
@@ -29,7 +29,7 @@ def stutter_ranges(tokens: Tokens) -> Iterator[tuple[int, int]]:
     """The first of two like English words, as in "I, I think", and the start of one, as in "m- me"."""
     for position, word in enumerate(tokens.words):
         mark = tokens.word(position + 1)
-        if mark == "-" and word[0].isalpha() and tokens.spans[position][1] == tokens.spans[position + 1][0]:
+        if mark == "-" and word[0].isalpha() and tokens.touches_previous(position + 1):
             is_stutter = tokens.word(position + 2).startswith(word) and not _opens_anew(tokens, position)
         elif word in english.STUTTERED and mark == ",":
             is_stutter = tokens.word(position + 2) == word and (
@@ -53,7 +53,7 @@ def without(tokens: Tokens, ranges: Iterable[tuple[int, int]], is_english: bool)
     parts: list[str] = []
     left, capital = "", False  # the end of the text so far, and whether its next word opens a sentence
     for start, stop in ranges:
-        begin, end = tokens.spans[start][0], tokens.spans[stop - 1][1]
+        begin, end = tokens.span(start, stop)
         if begin < done:  # a mark that went with the last filler
             continue
         if kept := text[done:begin]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 from rapidfuzz.distance import Levenshtein
 
@@ -11,7 +12,7 @@ from ls_consensus.kinds.text.style import clean_read, english
 from ls_consensus.kinds.text.style.harmonize import GLOSSARY, MarkedText, harmonized
 from ls_consensus.kinds.text.style.numerals import find_numerals, in_digits
 from ls_consensus.kinds.text.style.tokens import BREAKS, PhraseTable, Replacement, Tokens, cased_like, fold
-from ls_consensus.kinds.text.style.variants import Variant, VariantFinder
+from ls_consensus.kinds.text.style.variants import Variant, VariantFinder, has_digit
 from ls_consensus.style import FILLERS, Style
 
 Entries = tuple[str, ...]  # of one TextArea
@@ -71,12 +72,14 @@ class Conventions:
         people = Counter(map(tuple, answers))
         if len(people) < 2:
             return list(answers)
-        texts = {_ENTRY_BREAK.join(e.replace(_ENTRY_BREAK, "\n") for e in given): given for given in people}
+        texts = {_as_one(given): given for given in people}
         if not (self._glossary or self._finder.may_differ(texts)):
             return list(answers)
-        language = self._style.language or _language_of(" ".join(texts))
+        together = " ".join(texts)
+        language = self._style.language or _language_of(together)
+        numbers = has_digit(together)  # where all are in words, none is rewritten
         order = sorted(texts, key=lambda text: (-len(text), text))
-        marked = [self._marked(text, language, people[texts[text]]) for text in order]
+        marked = [self._marked(text, language, numbers, people[texts[text]]) for text in order]
         rewritten = harmonized(marked, self._preferred, lambda word, term: _misspells(word, term, language))
         changed = {
             texts[old]: tuple(new.split(_ENTRY_BREAK))
@@ -85,15 +88,13 @@ class Conventions:
         }
         return [changed.get(tuple(answer), answer) for answer in answers]
 
-    def _marked(self, text: str, language: str, people: int) -> MarkedText:
+    def _marked(self, text: str, language: str, numbers: bool, people: int) -> MarkedText:
         tokens = Tokens(text)
-        terms = [
-            Variant(
-                start, stop, fold(term), GLOSSARY, "term" if tokens.typed(start, stop) == term else "other"
-            )
-            for start, stop, term in self._glossary.find(tokens.words)
-        ]
-        return MarkedText(tokens, self._finder.find(tokens, language) + terms, people)
+        variants = self._finder.find(tokens, language, numbers)
+        for start, stop, term in self._glossary.find(tokens.words) if self._glossary else ():
+            form = "term" if tokens.typed(start, stop) == term else "other"
+            variants.append(Variant(start, stop, fold(term), GLOSSARY, form))
+        return MarkedText(tokens, variants, people)
 
     def _restyled(self, text: str) -> str:
         is_english = self._style.language == "en"
@@ -132,6 +133,12 @@ class Conventions:
                     yield Replacement(position, position + 1, respelt[word])
 
 
+def _as_one(entries: Entries) -> str:
+    if len(entries) == 1:
+        return entries[0].replace(_ENTRY_BREAK, "\n")
+    return _ENTRY_BREAK.join([entry.replace(_ENTRY_BREAK, "\n") for entry in entries])
+
+
 def _equivalent(tokens: Tokens, start: int, stop: int, form: str) -> Replacement:
     typed, following = tokens.typed(start, stop), tokens.word(stop)
     if typed.endswith(".") and not form.endswith("."):
@@ -147,12 +154,12 @@ def _equivalent(tokens: Tokens, start: int, stop: int, form: str) -> Replacement
 
 def _language_of(text: str) -> str:
     """English, unless the text has other words and another language explains them better."""
-    counts = Counter(_LETTERS.findall(text[:20_000].lower().replace("’", "'")))
-    english_words = lexicon.frequencies("en")
-    zipfs = [english_words.get(word, 0) for word in counts]
-    if min(zipfs, default=_KNOWN) >= _KNOWN or sum(zipf >= _EVERYDAY for zipf in zipfs) > 3 + len(zipfs) / 5:
+    text = text[:20_000].lower().replace("’", "'")
+    words = set(_LETTERS.findall(" ".join(set(text.split()))))
+    zipfs = list(map(lexicon.frequencies("en").get, words, repeat(0)))
+    if min(zipfs, default=_KNOWN) >= _KNOWN or sum(map(_EVERYDAY.__le__, zipfs)) > 3 + len(zipfs) / 5:
         return "en"
-    return lexicon.recognise(counts) or "en"
+    return lexicon.recognise(Counter(_LETTERS.findall(text))) or "en"
 
 
 def _misspells(word: str, term: str, language: str) -> bool:

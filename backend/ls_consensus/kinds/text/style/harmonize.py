@@ -6,10 +6,12 @@ somebody else typed at that very place, so "that's what it is" never becomes "th
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from ls_consensus.kinds.text.memo import memoized
 from ls_consensus.kinds.text.style.tokens import Replacement, Tokens, cased_like, fold
 from ls_consensus.kinds.text.style.variants import Variant
 
@@ -23,31 +25,44 @@ class MarkedText:
     def __init__(self, tokens: Tokens, variants: Sequence[Variant], people: int) -> None:
         self.tokens, self.people = tokens, people
         self.keys: list[str] = []  # what is aligned: a variant's key, or else a word
-        self.starts: list[int] = []  # each key's first token
         self.variants: dict[int, Variant] = {}  # by the place of their keys
-        starting, done = {variant.start: variant for variant in variants}, 0
-        for position, word in enumerate(tokens.words):
-            if position < done:
-                continue
-            if variant := starting.get(position):
+        done = 0
+        for start, variant in sorted({variant.start: variant for variant in variants}.items()):
+            if start >= done:
+                self.keys += filter(_is_word, tokens.words[done:start])
                 self.variants[len(self.keys)] = variant
-                word, done = variant.key, variant.stop
-            elif not word[0].isalnum():
-                continue
-            self.keys.append(word)
-            self.starts.append(position)
+                self.keys.append(variant.key)
+                done = variant.stop
+        self.keys += filter(_is_word, tokens.words[done:])
         self._spellings: dict[str, set[str]] = {}
-        for variant in variants:
-            self._spellings.setdefault(variant.key, set()).add(
-                fold(tokens.typed(variant.start, variant.stop))
-            )
-        self.has_terms = any(variant.convention == GLOSSARY for variant in variants)
+        self.has_terms = False
+        for start, stop, key, convention, _ in variants:
+            self._spellings.setdefault(key, set()).add(fold(tokens.typed(start, stop)))
+            self.has_terms |= convention == GLOSSARY
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Each key's first token."""
+        starts, position = [], 0
+        for place in range(len(self.keys)):
+            variant = self.variants.get(place)
+            while not (variant or _is_word(self.tokens.words[position])):
+                position += 1
+            starts.append(variant.start if variant else position)
+            position = variant.stop if variant else position + 1
+        return starts
 
     def is_written_like(self, other: "MarkedText") -> bool:
         """Whether the two have one spelling for all that they share, and so need no alignment."""
-        shared = self._spellings.keys() & other._spellings.keys()
-        differ = any(len(self._spellings[key] | other._spellings[key]) > 1 for key in shared)
-        return not (differ or self.has_terms or other.has_terms)
+        for key, own in self._spellings.items():
+            if (theirs := other._spellings.get(key)) and (len(own) > 1 or own != theirs):
+                return False
+        return not (self.has_terms or other.has_terms)
+
+
+@memoized
+def _is_word(token: str) -> bool:
+    return token[0].isalnum()
 
 
 class _Occurrence(NamedTuple):
@@ -84,7 +99,7 @@ def harmonized(
         for occurrence in place:
             if edit := _rewritten(occurrence, chosen):
                 edits[occurrence.text].append(edit)
-    return [text.tokens.replaced(edits[text]) for text in texts]
+    return [text.tokens.replaced(own) if own else text.tokens.text for text, own in edits.items()]
 
 
 def _places(texts: Sequence[MarkedText], misspells: Callable[[str, str], bool]) -> list[list[_Occurrence]]:
@@ -108,9 +123,9 @@ def _aligned_variants(
     for tag, start, stop, other_start, other_stop in Levenshtein.opcodes(
         one.keys, other.keys, score_hint=len(one.keys) // 8
     ).as_list():
-        shift, places = other_start - start, range(start, min(stop, start + other_stop - other_start))
         if tag != "equal" and not (one.has_terms or other.has_terms):
             continue
+        shift, places = other_start - start, range(start, min(stop, start + other_stop - other_start))
         for i in sorted(one.variants.keys() & places) if tag == "equal" else places:
             j = i + shift
             a, b = one.variants.get(i), other.variants.get(j)

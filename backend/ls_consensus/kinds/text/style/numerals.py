@@ -1,12 +1,13 @@
 """Numbers, with their signs and units, whether they are written in digits or in words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
-from functools import cache, lru_cache
-from itertools import compress, count, repeat, takewhile
+from functools import cache, lru_cache, partial
+from itertools import compress, count, takewhile
 from typing import NamedTuple
 
+from ls_consensus.kinds.text.memo import memoized
 from ls_consensus.kinds.text.style.tokens import PhraseTable, Tokens
 
 _LONGEST = 16  # words in one number
@@ -48,7 +49,7 @@ class Numeral(NamedTuple):
 def find_numerals(tokens: Tokens, language: str) -> Iterator[Numeral]:
     """From left to right, without overlap."""
     done = 0
-    for position in compress(count(), map(_may_open, tokens.words, repeat(language))):
+    for position in compress(count(), map(_opener_test(language), tokens.words)):
         if position >= done:
             word = tokens.words[position]
             read = _in_digits if word[0].isdecimal() else _in_words
@@ -65,9 +66,7 @@ def in_digits(number: Numeral, tokens: Tokens, language: str) -> str | None:
     if number.in_digits or not number.certain or number.is_small or number.sign:
         return None
     # With a capital it opens a sentence, or belongs to a title.
-    if tokens.typed(number.start, number.stop)[0].isupper() or any(
-        _may_open(w, language) for w in neighbours
-    ):
+    if tokens.typed(number.start, number.stop)[0].isupper() or any(map(_opener_test(language), neighbours)):
         return None
     value, last = Decimal(number.value), tokens.word(number.stop - 1)
     if language != "en":
@@ -87,7 +86,11 @@ def _is_round(value: Decimal, scale: int) -> bool:
     return value >= scale and not value % (scale // 100)
 
 
-@lru_cache(maxsize=1 << 16)
+@cache
+def _opener_test(language: str) -> Callable[[str], bool]:
+    return memoized(partial(_may_open, language=language))
+
+
 def _may_open(word: str, language: str) -> bool:
     if word[:1].isdecimal() or (language == "en" and word in _DECADE_DIGITS):
         return True
@@ -215,7 +218,7 @@ def _with_unit(tokens: Tokens, number: Numeral, earliest: int, language: str) ->
             stop, number = cents[0], number._replace(value=f"{number.value}.{cents[1]:0>2}")
     if start > earliest:
         before = tokens.words[start - 1]
-        if before in _MINUS or (before == "-" and tokens.spans[start - 1][1] == tokens.spans[start][0]):
+        if before in _MINUS or (before == "-" and tokens.touches_previous(start)):
             start, sign = start - 1, "-"
     value = number.value.removesuffix(".00") if unit else number.value
     return number._replace(start=start, stop=stop, value=value, sign=sign, unit=unit)

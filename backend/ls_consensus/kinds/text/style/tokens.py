@@ -1,12 +1,14 @@
-"""A text as tokens with offsets, phrases found among them, and their replacement."""
+"""A text as tokens, phrases found among them, and their replacement."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
+from itertools import accumulate, compress, count
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from ls_consensus.align.unspaced import UNSPACED
+from ls_consensus.kinds.text.memo import memoized
 
 if TYPE_CHECKING:
     import regex
@@ -22,25 +24,33 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.has_capitals = text != text.lower()
-        if text.isascii():
-            folded = text.lower().replace("`", "'")
-            self.spans = list(map(re.Match.span, _ASCII.finditer(text)))
-            self.words = [folded[start:end] for start, end in self.spans]
-        else:
-            self.spans = [token.span() for token in _pattern().finditer(text)]
-            self.words = [fold(text[start:end]) for start, end in self.spans]
+        # What lies before the first token, then each token and what follows it.
+        self._parts: list[str] = (_ASCII if text.isascii() else _pattern()).split(text)
+        self.words = list(map(fold, self._parts[1::2]))
+        self._offsets: list[int] = []
+
+    @property
+    def has_capitals(self) -> bool:
+        return self.text != self.text.lower()
+
+    def span(self, start: int, stop: int) -> tuple[int, int]:
+        """The offsets in the text of these tokens."""
+        self._offsets = self._offsets or list(accumulate(map(len, self._parts)))
+        return self._offsets[2 * start], self._offsets[2 * stop - 1]
+
+    def touches_previous(self, position: int) -> bool:
+        return not self._parts[2 * position]
 
     def word(self, position: int) -> str:
         """In lower case; empty beyond either end."""
         return self.words[position] if 0 <= position < len(self.words) else ""
 
     def typed(self, start: int, stop: int) -> str:
-        return self.text[self.spans[start][0] : self.spans[stop - 1][1]]
+        return "".join(self._parts[2 * start + 1 : 2 * stop])
 
     def is_hyphenated(self, start: int, stop: int) -> bool:
         """Whether a hyphen ties these tokens to the one before or after."""
-        before, after = self.spans[start][0], self.spans[stop - 1][1]
+        before, after = self.span(start, stop)
         tied_after = self.text[after : after + 1] == "-" and self.word(stop) != "-"
         return tied_after or (self.text[before - 1 : before] == "-" and self.word(start - 1) != "-")
 
@@ -53,10 +63,10 @@ class Tokens:
         """The text with these edits. Of two that overlap, the first is made."""
         parts, done = [], 0
         for start, stop, text in sorted(edits):
-            if self.spans[start][0] >= done:
-                parts += [self.text[done : self.spans[start][0]], text]
-                done = self.spans[stop - 1][1]
-        return "".join(parts) + self.text[done:]
+            if 2 * start >= done:
+                parts += [*self._parts[done : 2 * start + 1], text]
+                done = 2 * stop
+        return "".join(parts + self._parts[done:])
 
 
 class Replacement(NamedTuple):
@@ -72,32 +82,32 @@ class PhraseTable(Generic[T]):
 
     def __init__(self, values: Mapping[str, T]) -> None:
         self._values = {tuple(Tokens(phrase).words): value for phrase, value in values.items()}
-        self._longest: dict[str, int] = {}
-        for words in self._values:
-            self._longest[words[0]] = max(len(words), self._longest.get(words[0], 0))
+        self._openings = {words[:length] for words in self._values for length in range(1, len(words) + 1)}
+        self._first_words = {words[0] for words in self._values}
 
     def __bool__(self) -> bool:
         return bool(self._values)
 
     def match(self, words: Sequence[str], start: int) -> tuple[int, T] | None:
         """The end and the value of the longest phrase that begins at `start`."""
-        longest = self._longest.get(words[start], 0) if start < len(words) else 0
-        for stop in range(min(start + longest, len(words)), start, -1):
-            if (phrase := tuple(words[start:stop])) in self._values:
-                return stop, self._values[phrase]
-        return None
+        found, phrase = None, tuple(words[start : start + 1])
+        while phrase in self._openings:
+            stop = start + len(phrase)
+            if phrase in self._values:
+                found = stop, self._values[phrase]
+            phrase = (*phrase, words[stop]) if stop < len(words) else ()
+        return found
 
     def find(self, words: Sequence[str]) -> list[tuple[int, int, T]]:
         """The start, end and value of each phrase, from left to right and without overlap."""
         found: list[tuple[int, int, T]] = []
-        for start, word in enumerate(words):
-            free = word in self._longest and (not found or start >= found[-1][1])
-            if free and (match := self.match(words, start)):
+        for start in compress(count(), map(self._first_words.__contains__, words)):
+            if (not found or start >= found[-1][1]) and (match := self.match(words, start)):
                 found.append((start, *match))
         return found
 
 
-@lru_cache(maxsize=1 << 16)
+@memoized
 def fold(text: str) -> str:
     """The form in which tokens are compared."""
     return unicodedata.normalize("NFC", text.translate(_STRAIGHTENED).lower())
@@ -122,7 +132,7 @@ def _token(letters: str, marks: str) -> str:
 
 
 # Most text needs no Unicode classes, and `re` is several times faster than `regex`.
-_ASCII = re.compile(_token("[a-zA-Z0-9]+", ""))
+_ASCII = re.compile(f"([a-zA-Z]++(?= )|{_token('[a-zA-Z0-9]+', '')})")
 
 
 @cache
@@ -130,4 +140,4 @@ def _pattern() -> "regex.Pattern[str]":
     import regex
 
     letters = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}][[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]*"
-    return regex.compile("(?V1)" + _token(letters, r"\p{M}*"))
+    return regex.compile("(?V1)(" + _token(letters, r"\p{M}*") + ")")

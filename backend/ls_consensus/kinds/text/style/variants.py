@@ -1,6 +1,5 @@
 """Finds the places in a transcript that could have been written in another, equal way."""
 
-import re
 import string
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -11,7 +10,6 @@ from ls_consensus.kinds.text.style.numerals import find_numerals
 from ls_consensus.kinds.text.style.tokens import PhraseTable, Tokens
 from ls_consensus.style import NUMBER_LANGUAGES, Style
 
-_DIGIT = re.compile(r"[0-9]")
 _SPACED = str.maketrans(dict.fromkeys(string.punctuation + "“”…—–", " ") | dict.fromkeys("'’`‘ʼ", "'"))
 
 
@@ -36,7 +34,7 @@ class VariantFinder:
     def may_differ(self, texts: Iterable[str]) -> bool:
         """A quick test, by which most short tasks are passed over: do two equal forms occur at all?"""
         text = " ".join(texts)
-        if self._numbers and _DIGIT.search(text):
+        if self._numbers and has_digit(text):
             return True
         words = text.lower().translate(_SPACED).split()
         if not (present := self._rivals.keys() & words):
@@ -44,19 +42,17 @@ class VariantFinder:
         spaced = f" {' '.join(words)} "
         return any(rival in spaced for word in present for rival in self._rivals[word])
 
-    def find(self, tokens: Tokens, language: str) -> list[Variant]:
+    def find(self, tokens: Tokens, language: str, numbers: bool) -> list[Variant]:
         """From left to right, without overlap."""
         found = []
-        if self._numbers and language in NUMBER_LANGUAGES:
+        if numbers and self._numbers and language in NUMBER_LANGUAGES:
             for number in find_numerals(tokens, language):
                 convention = "small numbers" if number.is_small else "numbers"
                 form = "digits" if number.in_digits else "words"
                 found.append(Variant(number.start, number.stop, number.key, convention, form))
         if language == "en":
             for start, stop, (key, convention, form) in self._phrases.find(tokens.words):
-                # Mr. Grey is not Mr. Gray.
-                is_name = tokens.typed(start, stop).istitle() and not _follows_a_stop(tokens, start)
-                if not (convention == "spelling" and is_name):
+                if convention != "spelling" or not _is_name(tokens, start, stop):
                     found.append(Variant(start, stop, key, convention, form))
         return sorted(found)
 
@@ -88,5 +84,11 @@ class VariantFinder:
         return rivals
 
 
-def _follows_a_stop(tokens: Tokens, position: int) -> bool:
-    return tokens.opens_sentence(position) and tokens.word(position - 2) not in ("mr", "mrs", "ms", "dr")
+def has_digit(text: str) -> bool:
+    return any(map(text.__contains__, string.digits))
+
+
+def _is_name(tokens: Tokens, start: int, stop: int) -> bool:
+    """Mr. Grey is not Mr. Gray."""
+    opens = tokens.opens_sentence(start) and tokens.word(start - 2) not in ("mr", "mrs", "ms", "dr")
+    return tokens.typed(start, stop).istitle() and not opens
