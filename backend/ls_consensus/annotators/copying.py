@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from math import comb, sqrt
 
 import numpy as np
@@ -41,7 +42,7 @@ def shared_mistakes(table: AnswerTable, names: Mapping[str, str]) -> Iterator[An
 
     @cache
     def slots(answer_set: int) -> list[Votes]:
-        return [slot.votes for slot in control.kind.slots(control.consensuses[answer_set])]
+        return control.kind.votes(control.consensuses[answer_set])
 
     for first, second in dict.fromkeys([*_alike_in_the_minority(table), *_closest(table)]):
         pair = table.people[first], table.people[second]
@@ -129,6 +130,8 @@ def _mistakes(answer_sets: Mapping[int, list[Votes]], first: str, second: str) -
         for votes in slots:
             if first not in votes or second not in votes or len(votes) < 3:
                 continue
+            if len(set(votes.values())) == 1:
+                continue
             rest = Counter(vote for who, vote in votes.items() if who not in (first, second))
             if min(rest[votes[first]], rest[votes[second]]) == max(rest.values()):
                 continue
@@ -166,12 +169,14 @@ def _contradiction_rate(answer_sets: list[list[Votes]], pair: tuple[str, str], o
     """How often one of the pair, or else anybody else, differs from two people who agree, the pair aside."""
     first, second = pair
     chances = taken = 0
-    for votes in (votes for slots in answer_sets for votes in slots):
-        support = Counter(votes.values())
-        agreeing = sum(comb(n, 2) for n in support.values())
+    for votes in chain.from_iterable(answer_sets):
+        given = list(votes.values())
         paired = first in votes and second in votes and votes[first] == votes[second]
-        for who, vote in votes.items():
-            if (who in pair) == of_pair:
-                chances += agreeing - (support[vote] - 1) - paired
-                taken += agreeing - comb(support[vote], 2) - (paired and vote != votes[first])
+        judged = [vote for who, vote in votes.items() if (who in pair) == of_pair]
+        support = {vote: given.count(vote) for vote in set(given)}
+        agreeing = sum([comb(n, 2) for n in support.values()])
+        for vote, n in support.items():
+            times = judged.count(vote)
+            chances += times * (agreeing - (n - 1) - paired)
+            taken += times * (agreeing - comb(n, 2) - (paired and vote != votes[first]))
     return taken / chances if chances >= MIN_TASKS else None

@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +13,9 @@ from ls_consensus.cli import inputs
 from ls_consensus.cli.flags import AsJson, Given, options_from, with_analysis_flags
 from ls_consensus.cli.progress import steps
 from ls_consensus.errors import InputError
+
+if TYPE_CHECKING:
+    from ls_consensus.results import Result
 
 UNDER_THRESHOLD = 1
 
@@ -82,12 +85,7 @@ def analyze(
     from ls_consensus.analysis import pipeline
     from ls_consensus.analysis.audit.gate import excesses, parse_limits
     from ls_consensus.analysis.by_field import why_no_subsets
-    from ls_consensus.analysis.pseudonyms import analyze_with_pseudonyms
     from ls_consensus.analysis.threshold import parse_thresholds, shortfalls
-    from ls_consensus.labelstudio.addresses import without_login
-    from ls_consensus.report.agreement_table import latex_table, markdown_table
-    from ls_consensus.report.documents import write_document
-    from ls_consensus.report.files import write_outputs
 
     if as_json and table:
         raise InputError("--json and --table each print one thing. Give one, and --out for the rest.")
@@ -106,26 +104,42 @@ def analyze(
     project = replace(project, audit=inputs.load_reference(audit, project, key=key, columns=columns))
     options = options_from(given, stored)
     if project.url is None and (url := os.environ.get("LABEL_STUDIO_URL")):
+        from ls_consensus.labelstudio.addresses import without_login
+
         project = replace(project, url=without_login(url).strip().rstrip("/"))
     if refusal := why_no_subsets(project, options.by):
         raise InputError(refusal)
-    analysis = analyze_with_pseudonyms if pseudonyms else pipeline.analyze
     with steps() as step:
-        result = analysis(project, options, reference=truth, progress=step)
+        if pseudonyms:
+            from ls_consensus.analysis.pseudonyms import analyze_with_pseudonyms
+
+            result = analyze_with_pseudonyms(project, options, reference=truth, progress=step)
+        else:
+            result = pipeline.analyze(project, options, reference=truth, progress=step)
         if out is not None:
+            from ls_consensus.report.files import write_outputs
+
             step("Writing the report")
             write_outputs(result, out)
+    _print(result, as_json, table)
+    if out is not None:
+        print(f"Wrote {out / 'report.html'} and the files beside it.", file=sys.stderr)
+    if reasons := shortfalls(result, thresholds) + excesses(result, limits):
+        print(*(f"Failed: {reason}" for reason in reasons), sep="\n", file=sys.stderr)
+        raise typer.Exit(UNDER_THRESHOLD)
+
+
+def _print(result: "Result", as_json: bool, table: TableFormat | None) -> None:
     if as_json:
+        from ls_consensus.report.documents import write_document
+
         write_document(result, sys.stdout)
     elif table:
+        from ls_consensus.report.agreement_table import latex_table, markdown_table
+
         sys.stdout.buffer.write((latex_table if table == "latex" else markdown_table)(result).encode())
         sys.stdout.flush()
     else:
         from ls_consensus.cli.terminal import print_result
 
         print_result(result)
-    if out is not None:
-        print(f"Wrote {out / 'report.html'} and the files beside it.", file=sys.stderr)
-    if reasons := shortfalls(result, thresholds) + excesses(result, limits):
-        print(*(f"Failed: {reason}" for reason in reasons), sep="\n", file=sys.stderr)
-        raise typer.Exit(UNDER_THRESHOLD)

@@ -277,6 +277,23 @@ class Kind(ABC, Generic[A, T, M]):
             if slot.disputed and slot.key not in consensus.applied
         ]
 
+    def listed_disputes(self, consensus: Consensus[A], slots: Sequence[Slot] = ()) -> list[Dispute]:
+        """`disputes` for the result document, which a kind may give without what only a reviewer needs.
+
+        Args:
+            consensus: From `select`.
+            slots: Its slots, if the caller has built them already.
+        """
+        return self.disputes(consensus, slots)
+
+    def votes(self, consensus: Consensus[A]) -> list[Mapping[Source, str | None]]:
+        """The votes of each of `slots`, in any form that keeps equal votes equal.
+
+        Args:
+            consensus: From `select`.
+        """
+        return [slot.votes for slot in self.slots(consensus)]
+
     def parts(self, consensus: Consensus[A]) -> dict[str, tuple[int, int]]:
         """Slots that are not a `slot_name`, such as relations: by name, how many are disputed and in all.
 

@@ -8,7 +8,7 @@ from ls_consensus import marks
 from ls_consensus.kinds.base import AnyKind
 from ls_consensus.kinds.repeats import id_in, place_of_repeat, restored
 from ls_consensus.records import Json
-from ls_consensus.slots import Consensus, ModelSource, Repeat, Slot, Source
+from ls_consensus.slots import AnswerSet, Consensus, ModelSource, Repeat, Slot, Source
 
 
 def voted_gold(consensuses: Mapping[AnyKind, Sequence[Consensus[Any]]]) -> list[Json]:
@@ -65,36 +65,44 @@ def unmarked(item: Json) -> Json:
 
 def ranked_disputes(consensuses: Iterable[tuple[AnyKind, Consensus[Any], Sequence[Slot]]]) -> list[Json]:
     """As the result document has them. Each consensus comes with its slots, or with none."""
-    found = []
+    found: list[tuple[float, Json]] = []
     for kind, consensus, slots in consensuses:
-        region, repeat = consensus.answer_set.region, consensus.answer_set.repeat
-        for gold, probability, alternatives, where, weight, *_ in kind.disputes(consensus, slots):
+        if not (disputes := kind.listed_disputes(consensus, slots)):
+            continue
+        control, place = kind.control.name, _place(kind, consensus.answer_set, with_edges=True)
+        has_models = ModelSource in map(type, consensus.answer_set.answers)
+        for gold, probability, alternatives, where, weight, _, _, _ in disputes:
             entry = {
-                "control": kind.control.name,
+                "control": control,
                 "gold": gold,
                 "probability": round(probability, 4),
-                "alternatives": [
-                    {"value": value, "sources": list(who)} for value, who in alternatives.items()
-                ],
-                **({"region": id_in(region.id, repeat), **region.where} if region else {}),
-                **(place_of_repeat(kind.control, repeat) if repeat else {}),
+                "alternatives": [{"value": value, "sources": [*who]} for value, who in alternatives.items()],
+                **place,
                 **where,
             }
-            if _is_overruled(gold, alternatives):
+            if has_models and _is_overruled(gold, alternatives):
                 entry["overruled"] = True
-            found.append((-round(weight, 9), entry))
-    return [entry for _, entry in sorted(found, key=itemgetter(0))]
+            found.append((weight, entry))
+    if len(found) > 1:
+        found.sort(key=lambda weighed: -round(weighed[0], 9))
+    return list(map(itemgetter(1), found))
 
 
 def soft_labels(kind: AnyKind, consensuses: Sequence[Consensus[Any]]) -> list[Json]:
     """One control's on a task. Those of a region or of a repeated control say where they belong."""
     found: list[Json] = []
     for consensus in consensuses:
-        region, repeat = consensus.answer_set.region, consensus.answer_set.repeat
-        where = {"region": id_in(region.id, repeat)} if region else {}
-        where |= place_of_repeat(kind.control, repeat) if repeat else {}
-        found += (label | where for label in kind.soft_labels(consensus))
+        if labels := kind.soft_labels(consensus):
+            place = _place(kind, consensus.answer_set, with_edges=False)
+            found += [label | place for label in labels] if place else labels
     return found
+
+
+def _place(kind: AnyKind, answer_set: AnswerSet[Any], with_edges: bool) -> Json:
+    """Which region and which copy of a repeated control, if any."""
+    region, repeat = answer_set.region, answer_set.repeat
+    place = {"region": id_in(region.id, repeat), **(region.where if with_edges else {})} if region else {}
+    return {**place, **place_of_repeat(kind.control, repeat)} if repeat else place
 
 
 def _is_overruled(gold: str | None, alternatives: Mapping[str | None, Sequence[Source]]) -> bool:

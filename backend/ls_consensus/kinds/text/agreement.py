@@ -22,6 +22,7 @@ _NO_PAIRS = "no task has two transcripts"
 # Alpha's chance term takes every pair of transcripts while that is cheap, and else a sample.
 _EXACT_PAIRS, _SAMPLED_PAIRS, _FEWEST_PAIRS = 125_000, 20_000, 200
 _WORD_COMPARISONS = 2e9
+_BANDED = 1000
 
 
 def word_error_rate(answer: Transcript, reference: Transcript, normalize: bool) -> float:
@@ -123,10 +124,11 @@ def _likeness(texts: Sequence[Sequence[str]], one: Ints, other: Ints) -> Floats:
 def _whole_likeness(texts: Sequence[Sequence[str]], one: Ints, other: Ints) -> Floats:
     if not len(one):
         return np.zeros(0)
-    left, right = ([texts[number] for number in side.tolist()] for side in (one, other))
-    # The hint lets long, similar texts be compared within a band.
+    left, right = (list(map(texts.__getitem__, side.tolist())) for side in (one, other))
+    # The hint lets long, similar texts be compared within a band. On short ones it only costs time.
+    hint = 0.9 if max(map(len, texts)) > _BANDED else None
     alike: Floats = cpdist(
-        left, right, scorer=Levenshtein.normalized_similarity, score_hint=0.9, dtype=np.float64
+        left, right, scorer=Levenshtein.normalized_similarity, score_hint=hint, dtype=np.float64
     )
     return alike
 

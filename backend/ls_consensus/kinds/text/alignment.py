@@ -60,7 +60,7 @@ def align_answers(
 
     Between equally large groups, the one whose people have the higher `standing` is kept.
     """
-    names = sorted(answers, key=lambda who: (answers[who].entries, list(marks.get(who, ()))), reverse=True)
+    names = sorted(answers, key=lambda who: (answers[who].entries, *marks.get(who, ())), reverse=True)
     names.sort(key=lambda who: _precedence(answers[who]))
     texts = [answers[who] for who in names]
     typed = [text.words for text in texts]

@@ -12,7 +12,7 @@ from ls_consensus.slots import AnswerSet, SlotTable
 
 AnswerSets = Sequence[AnswerSet[Transcript]]
 
-_WORDS = 100_000
+_WORDS = 50_000
 
 
 class Batch(NamedTuple):

@@ -12,6 +12,8 @@ def decode_entries(items: Sequence[Item], control: Control) -> list[str] | None:
     own = [_entries(item) for item in items if item.control == control.name]
     if not own and (items or control.per_region):
         return None
+    if len(own) == 1:
+        return own[0]
     entries: list[str] = []
     for more in filter(None, own):
         if entries and control.per_region:  # one line, drawn as several regions

@@ -1,7 +1,7 @@
 """The kind for TextArea controls."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, starmap
 
@@ -22,12 +22,12 @@ from ls_consensus.kinds.text.model import TextModel, learn
 from ls_consensus.kinds.text.network import SamPlusWeights, shipped_weights
 from ls_consensus.kinds.text.preparation import Preparer
 from ls_consensus.kinds.text.select import TextAggregator
-from ls_consensus.kinds.text.slots import doubtful_words, text_slots
+from ls_consensus.kinds.text.slots import doubtful_words, text_slots, word_votes
 from ls_consensus.kinds.text.transcript import Transcript
 from ls_consensus.kinds.text.word_slots import WordSlots
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task
-from ls_consensus.slots import AnswerSet, Consensus, Dispute, Slot, TaskVotes
+from ls_consensus.slots import AnswerSet, Consensus, Dispute, Slot, Source, TaskVotes
 from ls_consensus.stats.arrays import Floats
 
 _COMMENT_NAME = re.compile("comment|note|remark|feedback", re.IGNORECASE)
@@ -94,7 +94,10 @@ class TextKind(Kind[Transcript, WordTable, TextModel]):
         return list(chain.from_iterable(starmap(self._aggregator.select, probabilities)))
 
     def agreement(self, consensuses: Sequence[Consensus[Transcript]]) -> Agreement:
-        compared = [replace(c.answer_set, answers=c.alignment.alignment.answers) for c in consensuses]
+        compared = [
+            AnswerSet(c.answer_set.task, c.alignment.alignment.answers, region=c.answer_set.region)
+            for c in consensuses
+        ]
         agreement = measure_agreement(compared, self.options.seed)
         if not (free := sum(consensus.method == free_text.METHOD for consensus in consensuses)):
             return agreement
@@ -110,6 +113,15 @@ class TextKind(Kind[Transcript, WordTable, TextModel]):
 
     def disputes(self, consensus: Consensus[Transcript], slots: Sequence[Slot] = ()) -> list[Dispute]:
         return text_disputes(consensus, self.tokenizer)
+
+    def listed_disputes(self, consensus: Consensus[Transcript], slots: Sequence[Slot] = ()) -> list[Dispute]:
+        return text_disputes(consensus, self.tokenizer, keyed=False)
+
+    def votes(self, consensus: Consensus[Transcript]) -> list[Mapping[Source, str | None]]:
+        columns: WordSlots = consensus.alignment
+        if columns.whole or columns.marks or columns.alignment.aside:
+            return super().votes(consensus)
+        return word_votes(columns)
 
     def describe(self, consensus: Consensus[Transcript], slots: Sequence[Slot]) -> View:
         words = [slot for slot in slots if "about" not in slot.detail]

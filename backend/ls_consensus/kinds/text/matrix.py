@@ -109,6 +109,11 @@ class WordMatrix:
     def per_set(self, of_slots: Floats | Bools) -> Floats:
         return sums(self.slot_set, of_slots, self.sets)
 
+    def in_sets(self, of_cells: Bools) -> list[bool]:
+        """For each answer set, whether it holds for any cell."""
+        found: list[bool] = (sums(self.row_set[self.cell_row[of_cells]], None, self.sets) > 0).tolist()
+        return found
+
     def row_mean(self, of_rows: Floats) -> Floats:
         return sums(self.row_set, of_rows, self.sets) / self.heights
 

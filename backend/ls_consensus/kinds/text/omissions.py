@@ -18,7 +18,7 @@ from ls_consensus.kinds.text.punctuation import opens_sentence
 _PASSAGE = 4  # words from which a run is a passage, even if it is no whole sentence
 _LONG_PASSAGE = 6  # and from which it stands against twice as many skippers
 _REPEATED = 90  # percent alike
-_GAPS = re.compile(b"\0+")
+_GAPS = {least: re.compile(b"\0" * least + b"+") for least in (1, _PASSAGE)}
 
 
 class Omission(NamedTuple):
@@ -38,23 +38,28 @@ def find_omissions(rows: list[Row], pieces: Sequence[Sequence[str]], punctuated:
     A gap that could as well lie a few words off is moved in `rows` to the start of a sentence.
     """
     shortest = 1 if punctuated else _PASSAGE
+    gapped = [number for number, row in enumerate(rows) if row.count(GAP) >= shortest]
+    if not gapped:
+        return []
     written = [bytearray(map(bool, row)) for row in rows]
     found = []
-    for number, row in enumerate(rows):
-        for start, end in [gap.span() for gap in _GAPS.finditer(written[number])]:
-            if end - start < shortest or UNREAD in row[max(start - 1, 0) : end + 1] or not any(row):
+    for number in gapped:
+        row = rows[number]
+        for start, end in list(map(re.Match.span, _GAPS[shortest].finditer(written[number]))):
+            if UNREAD in row[max(start - 1, 0) : end + 1] or not any(row):
                 continue
             counts = [other.count(1, start, end) for other in written]
             length = max(counts)
             writer = counts.index(length)
-            writers = sum(2 * count > length for count in counts)
+            writers = sum([2 * count > length for count in counts])
             skippers = len(rows) - writers
             if length < shortest or (length < _PASSAGE and writers < skippers):
                 continue
             sentence = False
             for shift in _shifts(row, rows[writer], start, end) if punctuated else ():
                 first = written[writer].count(1, 0, start + shift)
-                if sentence := all(opens_sentence(pieces[writer], word) for word in (first, first + length)):
+                own = pieces[writer]
+                if sentence := opens_sentence(own, first) and opens_sentence(own, first + length):
                     start, end = _slide(row, start, end, shift)
                     written[number] = bytearray(map(bool, row))
                     break
@@ -68,7 +73,7 @@ def find_omissions(rows: list[Row], pieces: Sequence[Sequence[str]], punctuated:
             )
             if any(word != UNREAD for word in words):
                 found.append(Omission(number, start, end, writers, kept))
-    return _upheld(found, len(rows))
+    return found and _upheld(found, len(rows))
 
 
 def _upheld(found: list[Omission], people: int) -> list[Omission]:

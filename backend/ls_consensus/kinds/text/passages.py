@@ -1,11 +1,9 @@
 """The passages that a person must check, however good a transcript is on average."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
-from ls_consensus.align.words import UNREAD
 from ls_consensus.kinds.text.transcript import UNREACHED
 from ls_consensus.kinds.text.word_slots import WordSlots
 from ls_consensus.stats.arrays import Bools
@@ -13,11 +11,12 @@ from ls_consensus.stats.arrays import Bools
 _PASSAGE = 40  # columns over which error is averaged
 _UNCHECKED = 10  # words that one person alone could make out
 _QUOTED = 8  # words
+_TRUE = re.compile(b"\1+")
 
 
-def runs(flags: Bools) -> Iterator[tuple[int, int]]:
+def runs(flags: Bools) -> list[tuple[int, int]]:
     """The start and end of each run of true values."""
-    return (run.span() for run in re.finditer(b"\1+", flags.tobytes()))
+    return [run.span() for run in _TRUE.finditer(flags.tobytes())]
 
 
 def lone_passages(columns: WordSlots) -> list[tuple[int, int]]:
@@ -31,10 +30,7 @@ def lone_passages(columns: WordSlots) -> list[tuple[int, int]]:
         for gap in alignment.omissions
         if (gap.kept and gap.writers == 1) or (gap.deleted and gap.writers == len(alignment.rows) - 1)
     }
-    if (
-        not (skipped or any(UNREAD in text.words for text in alignment.transcripts))
-        or len(alignment.rows) < 2
-    ):
+    if not (skipped or columns.has_unread) or len(alignment.rows) < 2:
         return []
     lone = np.zeros(alignment.width, dtype=bool)
     for start, end in skipped:

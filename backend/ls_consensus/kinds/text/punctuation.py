@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
+from ls_consensus.kinds.text.memo import memoized
 from ls_consensus.kinds.text.transcript import UNREACHED, Tokenizer, Transcript
 
 STOPS = ".!?…。！？؟।"
@@ -16,7 +16,7 @@ _PAIRED = re.compile(r'[()（）“”„«»「」"]|~~|\*\*')
 _CLOSERS = {"(": ")", "（": "）", "“": "”", "„": "“”", "«": "»", "「": "」", '"': '"', "~~": "~~", "**": "**"}
 
 
-@lru_cache(maxsize=1024)
+@memoized
 def parts_between(between: str) -> tuple[str, str, str]:
     """The punctuation that closes one word, the space, and the punctuation that opens the next."""
     found = _BETWEEN.fullmatch(between)
@@ -38,9 +38,15 @@ def seam(after_previous: str, before_next: str, unspaced: bool) -> str:
 
 def reading_text(pieces: Sequence[str], tokenizer: Tokenizer) -> str | None:
     """Some words as they were typed, from the first to the last, on one line."""
-    if not (own := [piece for piece in pieces if UNREACHED not in piece]):
+    text = "".join(pieces)
+    if UNREACHED in text:
+        pieces = [piece for piece in pieces if UNREACHED not in piece]
+        text = "".join(pieces)
+    if not pieces:
         return None
-    return " ".join("".join([tokenizer.split(own[0])[1], *own[1:]]).split())
+    text = text[len(tokenizer.split(pieces[0])[0]) :]
+    # Of all white space, only the plain one is printable.
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def opens_sentence(pieces: Sequence[str], word: int) -> bool:
@@ -57,7 +63,9 @@ def has_sentences(text: Transcript) -> bool:
 def is_punctuated(text: Transcript) -> bool:
     """Whether it has punctuation and, in a script with capitals, both cases."""
     typed = text.text
-    return not (typed.islower() or typed.isupper()) and bool(_PUNCTUATED.search(typed))
+    if typed.islower() or typed.isupper():
+        return False
+    return "." in typed or "," in typed or bool(_PUNCTUATED.search(typed))
 
 
 def balanced(pieces: list[str], answers: Sequence[Transcript], tokenizer: Tokenizer) -> list[str]:

@@ -17,7 +17,7 @@ from ls_consensus.kinds.text.features import SlotFeatures
 from ls_consensus.kinds.text.free_text import WholeAnswer
 from ls_consensus.kinds.text.keys import WHOLE_ANSWER
 from ls_consensus.kinds.text.leave_one_out import leave_one_out_errors
-from ls_consensus.kinds.text.matrix import NO_WORD, WordMatrix
+from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, WordMatrix
 from ls_consensus.kinds.text.model import TextModel
 from ls_consensus.kinds.text.network import SamPlusWeights
 from ls_consensus.kinds.text.passages import review_reason
@@ -122,8 +122,8 @@ class TextAggregator:
         disputed &= matrix.per_slot(matrix.option_word != NO_WORD) > 0
         voting = np.zeros(len(matrix.cell_row), dtype=bool)
         voting[matrix.vote_cell] = True
-        errors, compared, unread = leave_one_out_errors(matrix, features.ability.weight)
-        left_out_error = (errors + unread) / np.maximum(compared + unread, 1)
+        errors, compared, missed = leave_one_out_errors(matrix, features.ability.weight)
+        left_out_error = (errors + missed) / np.maximum(compared + missed, 1)
         if features.origins:
             # Where people edited a draft, the others' vote would only repeat it: their gold is the standard.
             wrong, spoken = matrix.cell_word != gold[matrix.cell_slot], matrix.per_set(filled)[matrix.row_set]
@@ -131,19 +131,21 @@ class TextAggregator:
             left_out_error[edited] = (sums(matrix.cell_row, wrong, matrix.rows) / np.maximum(spoken, 1))[
                 edited
             ]
-        words = [matrix.vocabulary[word] for word in gold.tolist()]
+        words = list(map(matrix.vocabulary.__getitem__, gold.tolist()))
+        has_unread = matrix.in_sets(matrix.cell_word == MARKER)
+        has_breaks = matrix.in_sets(features.forms.with_breaks())
+        first_cells = matrix.first_cell.tolist()
         all_pieces = Detokenizer(matrix, alignments, features.forms, gold, tokenizer).write()
         bounds = pairwise(matrix.first_slot.tolist()), pairwise(matrix.first_row.tolist())
-        for alignment, pieces, own, (start, end), (top, bottom) in zip(
-            alignments, all_pieces, choices, *bounds, strict=True
+        for alignment, pieces, own, unread, broken, (start, end), (top, bottom) in zip(
+            alignments, all_pieces, choices, has_unread, has_breaks, *bounds, strict=True
         ):
-            cells = voting[matrix.first_cell[top] : matrix.first_cell[bottom]].reshape(
-                bottom - top, end - start
-            )
+            cells = voting[first_cells[top] : first_cells[bottom]].reshape(bottom - top, end - start)
             marks: list[MarkSlot] = []
             written, own_words = pieces, words[start:end]
             own.write(pieces, own_words)
-            if any(alignment.marks) or any(has_break("".join(row).lstrip()) for row in alignment.pieces):
+            inner_break = broken and any(has_break("".join(row).lstrip()) for row in alignment.pieces)
+            if inner_break or any(alignment.marks):
                 spellings = [tokenizer.split(piece)[1] for piece in pieces[:-1]]
                 marks = vote_on_marks(alignment, filled[start:end], cells, spellings, tokenizer)
                 own.decide_marks(marks)
@@ -156,6 +158,7 @@ class TextAggregator:
                 disputed[start:end],
                 tied[start:end],
                 cells,
+                unread,
                 left_out_error[top:bottom],
                 pieces,
                 written,
@@ -171,13 +174,14 @@ class TextAggregator:
         entries = typed.pop()
         if typed or UNREACHED in "".join(entries):
             entries = tuple(filter(None, map(str.strip, "".join(columns.written).split(ENTRY_BREAK))))
+        gold = next((text for text in alignment.transcripts if text.entries == entries), None)
         confirmed = bool(alignment.aside) and (WHOLE_ANSWER, None) in [one[:2] for one in answer_set.choices]
         # What is set aside shows as one more slot.
         further = bool(alignment.aside) + sum(slot.disputed for slot in columns.marks)
-        tied = columns.tied.any() or any(slot.tied for slot in columns.marks)
+        tied = np.count_nonzero(columns.tied) or any(slot.tied for slot in columns.marks)
         return Consensus(
             answer_set,
-            self.preparer.tokenizer.read(entries, limited=False),
+            gold or self.preparer.tokenizer.read(entries, limited=False),
             error,
             alignment.agreement,
             int(np.count_nonzero(columns.filled | columns.disputed)) + further,

@@ -1,7 +1,10 @@
 """A consensus's alignment as text to show."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
+
+import numpy as np
 
 from ls_consensus.kinds.text.keys import WHOLE_ANSWER, mark_keys, word_keys
 from ls_consensus.kinds.text.punctuation import parts_between
@@ -9,7 +12,8 @@ from ls_consensus.kinds.text.structure import LINE_BREAK, MARKUP
 from ls_consensus.kinds.text.transcript import UNREACHED, Tokenizer, Transcript, has_break
 from ls_consensus.kinds.text.word_slots import WordSlots, spread
 from ls_consensus.records import Json
-from ls_consensus.slots import Consensus, Slot
+from ls_consensus.slots import Consensus, Slot, Source
+from ls_consensus.stats.arrays import Bools
 
 DOUBTFUL_BELOW = 0.7
 _MOST_DOUBTFUL = 20
@@ -59,8 +63,26 @@ def whole_answer_slot(consensus: Consensus[Transcript]) -> Slot:
 def doubtful_words(columns: WordSlots, tokenizer: Tokenizer) -> list[str]:
     if columns.whole:
         return []
-    words = zip(columns.pieces, columns.probability[columns.filled].tolist(), strict=False)
-    return [tokenizer.split(piece)[1] for piece, chance in words if chance < DOUBTFUL_BELOW][:_MOST_DOUBTFUL]
+    doubtful = np.flatnonzero(columns.probability[columns.filled] < DOUBTFUL_BELOW)[:_MOST_DOUBTFUL]
+    return [tokenizer.split(columns.pieces[word])[1] for word in doubtful.tolist()]
+
+
+def word_votes(columns: WordSlots) -> list[Mapping[Source, str | None]]:
+    """The votes of the words' slots, as they are compared."""
+    alignment, shown = columns.alignment, (columns.filled | columns.disputed).tolist()
+    cells = zip(zip(*alignment.rows, strict=True), _shown_as_voting(columns).T.tolist(), strict=True)
+    return [
+        {who: word or None for who, word in compress(zip(alignment.annotators, words, strict=True), voted)}
+        for words, voted in compress(cells, shown)
+    ]
+
+
+def _shown_as_voting(columns: WordSlots) -> Bools:
+    """Whoever skipped a passage is shown to have nothing there."""
+    voting = columns.voting.copy()
+    for gap in columns.alignment.omissions:
+        voting[gap.row, gap.start : gap.end] = True
+    return voting
 
 
 def _word_slots(columns: WordSlots, keys: Sequence[str], tokenizer: Tokenizer) -> Iterator[Slot]:
@@ -76,11 +98,8 @@ def _word_slots(columns: WordSlots, keys: Sequence[str], tokenizer: Tokenizer) -
         columns.by_column(columns.written),
     )
     people = sorted((who, row) for row, who in enumerate(alignment.annotators))
-    voting = columns.voting.copy()
-    for gap in alignment.omissions:  # whoever skipped a passage is shown to have nothing there
-        voting[gap.row, gap.start : gap.end] = True
     first = columns.filled.argmax() if alignment.width else 0
-    for slot, voted in enumerate(voting.T.tolist()):
+    for slot, voted in enumerate(_shown_as_voting(columns).T.tolist()):
         if not (gold[slot] or columns.disputed[slot]):
             continue
         shown = {words[slot]: row[slot] for words, row in zip(alignment.rows[::-1], typed[::-1], strict=True)}

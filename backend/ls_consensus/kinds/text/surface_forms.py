@@ -7,7 +7,7 @@ import numpy as np
 
 from ls_consensus.kinds.text.alignment import WordAlignment
 from ls_consensus.kinds.text.matrix import MARKER, NO_WORD, WordMatrix
-from ls_consensus.kinds.text.transcript import UNREACHED
+from ls_consensus.kinds.text.transcript import UNREACHED, has_break
 from ls_consensus.stats.arrays import Bools, Ints, numbered
 
 
@@ -29,6 +29,10 @@ class SurfaceForms:
     def capitalised(self) -> Bools:
         """The cells with a capital that no punctuation explains: mostly names, which are hard."""
         return np.array([piece[:1] == " " and piece[1:2].isupper() for piece in self.pieces])[self.cell_piece]
+
+    def with_breaks(self) -> Bools:
+        """The cells whose piece holds the end of a line."""
+        return np.array(list(map(has_break, self.pieces)))[self.cell_piece]
 
     def without_untyped(self, gold: Ints) -> Ints:
         """The gold's words, less the markers that nobody typed."""

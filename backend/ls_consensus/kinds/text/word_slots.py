@@ -21,6 +21,7 @@ class WordSlots:
     disputed: Bools
     tied: Bools
     voting: Bools  # rows by columns
+    has_unread: bool  # whether any row has a marker
     left_out_error: Floats  # each row's word error rate against the others
     pieces: list[str]  # of the gold's words, and then its tail
     written: list[str]  # the same with the marks among them

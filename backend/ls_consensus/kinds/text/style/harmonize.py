@@ -25,12 +25,12 @@ class MarkedText:
     def __init__(self, tokens: Tokens, variants: Sequence[Variant], people: int) -> None:
         self.tokens, self.people = tokens, people
         self.keys: list[str] = []  # what is aligned: a variant's key, or else a word
-        self.variants: dict[int, Variant] = {}  # by the place of their keys
+        self.found: dict[int, _Occurrence] = {}  # its variants, by the place of their keys
         done = 0
         for start, variant in sorted({variant.start: variant for variant in variants}.items()):
             if start >= done:
                 self.keys += filter(_is_word, tokens.words[done:start])
-                self.variants[len(self.keys)] = variant
+                self.found[len(self.keys)] = self.occurrence(variant)
                 self.keys.append(variant.key)
                 done = variant.stop
         self.keys += filter(_is_word, tokens.words[done:])
@@ -40,16 +40,21 @@ class MarkedText:
             self._spellings.setdefault(key, set()).add(fold(tokens.typed(start, stop)))
             self.has_terms |= convention == GLOSSARY
 
+    def occurrence(self, variant: Variant) -> "_Occurrence":
+        return _Occurrence(self, variant, self.tokens.typed(variant.start, variant.stop))
+
     @cached_property
     def starts(self) -> list[int]:
         """Each key's first token."""
         starts, position = [], 0
         for place in range(len(self.keys)):
-            variant = self.variants.get(place)
-            while not (variant or _is_word(self.tokens.words[position])):
-                position += 1
-            starts.append(variant.start if variant else position)
-            position = variant.stop if variant else position + 1
+            if found := self.found.get(place):
+                start, position = found.variant.start, found.variant.stop
+            else:
+                while not _is_word(self.tokens.words[position]):
+                    position += 1
+                start, position = position, position + 1
+            starts.append(start)
         return starts
 
     def is_written_like(self, other: "MarkedText") -> bool:
@@ -70,10 +75,7 @@ class _Occurrence(NamedTuple):
 
     text: MarkedText
     variant: Variant
-
-    @property
-    def typed(self) -> str:
-        return self.text.tokens.typed(self.variant.start, self.variant.stop)
+    typed: str
 
 
 def harmonized(
@@ -88,7 +90,7 @@ def harmonized(
     """
     habits: Counter[tuple[str, str]] = Counter()
     for text in texts:
-        for variant in text.variants.values():
+        for _, variant, _ in text.found.values():
             habits[variant.convention, variant.form] += text.people
     edits: dict[MarkedText, list[Replacement]] = {text: [] for text in texts}
     for place in _places(texts, misspells):
@@ -126,20 +128,24 @@ def _aligned_variants(
         if tag != "equal" and not (one.has_terms or other.has_terms):
             continue
         shift, places = other_start - start, range(start, min(stop, start + other_stop - other_start))
-        for i in sorted(one.variants.keys() & places) if tag == "equal" else places:
+        for i in sorted(one.found.keys() & places) if tag == "equal" else places:
             j = i + shift
-            a, b = one.variants.get(i), other.variants.get(j)
+            a, b = one.found.get(i), other.found.get(j)
             if a and b and tag == "equal":
-                yield _Occurrence(one, a), _Occurrence(other, b)
-            elif a and not b and a.convention == GLOSSARY and misspells(other.keys[j], a.key):
-                yield _Occurrence(one, a), _misspelling(other, j, a)
-            elif b and not a and b.convention == GLOSSARY and misspells(one.keys[i], b.key):
-                yield _Occurrence(other, b), _misspelling(one, i, b)
+                yield a, b
+            elif a and not b and (misspelt := _misspelling(other, j, a.variant, misspells)):
+                yield a, misspelt
+            elif b and not a and (misspelt := _misspelling(one, i, b.variant, misspells)):
+                yield b, misspelt
 
 
-def _misspelling(text: MarkedText, place: int, term: Variant) -> _Occurrence:
+def _misspelling(
+    text: MarkedText, place: int, term: Variant, misspells: Callable[[str, str], bool]
+) -> _Occurrence | None:
+    if term.convention != GLOSSARY or not misspells(text.keys[place], term.key):
+        return None
     start = text.starts[place]
-    return _Occurrence(text, term._replace(start=start, stop=start + 1, form="other"))
+    return text.occurrence(term._replace(start=start, stop=start + 1, form="other"))
 
 
 def _choose(

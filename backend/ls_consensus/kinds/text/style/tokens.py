@@ -110,6 +110,8 @@ class PhraseTable(Generic[T]):
 @memoized
 def fold(text: str) -> str:
     """The form in which tokens are compared."""
+    if text.isascii():
+        return text.lower().replace("`", "'")
     return unicodedata.normalize("NFC", text.translate(_STRAIGHTENED).lower())
 
 
