@@ -15,7 +15,7 @@ def continuum(length, *answers, scale=1):
 
 
 def measured(*continua, label="x"):
-    observed, expected = disagreements(continua, 0)[label]
+    observed, expected = dict(disagreements(continua, 0))[label]
     return observed[0], expected[0], unitizing_alpha(continua, 0)[1][label].value
 
 

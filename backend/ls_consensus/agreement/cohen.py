@@ -1,6 +1,6 @@
 """Cohen's kappa (1960) and weighted kappa (1968), for each pair of annotators and for all of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +17,7 @@ from ls_consensus.agreement.coefficients import (
 from ls_consensus.agreement.distances import Distance
 from ls_consensus.records import Figure
 from ls_consensus.stats.arrays import Floats, Ints, ranked, sums
-from ls_consensus.stats.ratings import Ratings, ValueCounts, count_cells, pairs_within
+from ls_consensus.stats.ratings import Ratings, busiest, pair_counts, pairs_within, rows_by
 
 # Bounds on the table of annotators by values, and on pairs of annotators times values.
 _MAX_SHARES = 4_000_000
@@ -34,7 +34,10 @@ class Pairs:
     def __init__(self, ratings: Ratings) -> None:
         self.ratings = ratings
         self._people = len(ratings.annotators)
-        self._met = self._count()
+        # The tokens of a text all have the same people, who are paired once for the lot.
+        leading = ratings.runs[ratings.unit] > 0
+        self._unit, self._annotator = ratings.unit[leading], ratings.annotator[leading]
+        self._met = pair_counts(self._unit, self._annotator, self._people, ratings.runs)
 
     @quietly
     def kappa(self, distance: Distance = NOMINAL) -> Figure:
@@ -60,27 +63,17 @@ class Pairs:
         return ratings.figure(beyond_chance(observed, expected), ONE_LABEL)
 
     @quietly
-    def each(self, distances: Mapping[str, Distance], limit: int) -> dict[tuple[str, str], dict[str, Figure]]:
+    def each(
+        self, distances: Mapping[str, Distance], limit: int, among: Container[tuple[str, str]] | None = None
+    ) -> dict[tuple[str, str], dict[str, Figure]]:
         """A kappa for each named distance, then `percent`, for the pairs that share the most units."""
         ratings = self.ratings
         figures = {}
-        for names, unit, first, second in self._shared(limit):
+        for names, unit, first, second in self._shared(limit, among):
             n = ratings.tasks_among(unit)
             kappas = _PairTable(ratings, unit, first, second).kappas(distances)
             figures[names] = {name: ratings.figure(values, ONE_LABEL, n) for name, values in kappas.items()}
         return figures
-
-    def _count(self) -> ValueCounts:
-        """Cells of the first annotator, the second, and the units that they share."""
-        ratings, people = self.ratings, self._people
-        met = ValueCounts(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
-        waiting: list[ValueCounts] = []
-        for first, second in pairs_within(ratings.unit):
-            one, other = ratings.annotator[first], ratings.annotator[second]
-            waiting.append(count_cells(np.minimum(one, other), np.maximum(one, other), people))
-            if sum(len(cells.counts) for cells in waiting) > max(_BATCH, len(met.counts)):
-                met, waiting = _added([met, *waiting], people), []
-        return _added([met, *waiting], people)
 
     def _chance(self, distance: Distance) -> float:
         ratings, (one, other, shared) = self.ratings, self._met
@@ -108,31 +101,28 @@ class Pairs:
             apart += shares[:, one, value] * reach[:, other, value]
         shared = np.zeros_like(apart)
         known = met.unit * self._people + met.value
-        for first, second in pairs_within(ratings.unit):
-            one, other = ratings.annotator[first], ratings.annotator[second]
+        for first, second in pairs_within(self._unit):
+            unit, one, other = self._unit[first], self._annotator[first], self._annotator[second]
             pair = np.searchsorted(known, np.minimum(one, other) * self._people + np.maximum(one, other))
-            shared += ratings.totals(ratings.unit[first], pair, None, len(known))
+            shared += ratings.totals(unit, pair, ratings.runs[unit], len(known))
         mean: Floats = (shared * apart).sum(axis=1) / shared.sum(axis=1)
         return mean
 
-    def _shared(self, limit: int) -> Iterator[tuple[tuple[str, str], Ints, Ints, Ints]]:
+    def _shared(
+        self, limit: int, among: Container[tuple[str, str]] | None
+    ) -> Iterator[tuple[tuple[str, str], Ints, Ints, Ints]]:
         """Each pair's names, its units, and the two people's values there."""
-        ratings, met = self.ratings, self._met
-        order = np.argsort(ratings.annotator, kind="stable")
-        rows_of = np.split(order, np.cumsum(np.bincount(ratings.annotator))[:-1])
-        value_at = np.full(len(ratings.sizes), -1)
-        for pair in np.sort(np.argsort(-met.counts, kind="stable")[:limit]):
-            one, other = met.unit[pair], met.value[pair]
+        ratings = self.ratings
+        rows_of, value_at = rows_by(ratings.annotator), np.full(len(ratings.sizes), -1)
+        for one, other in busiest(self._met, limit):
+            names = ratings.annotators[one], ratings.annotators[other]
+            if among is not None and names not in among:
+                continue
             own, theirs = ratings.unit[rows_of[one]], rows_of[other]
             value_at[own] = ratings.value[rows_of[one]]
             theirs = theirs[value_at[ratings.unit[theirs]] >= 0]
             unit = ratings.unit[theirs]
-            yield (
-                (ratings.annotators[one], ratings.annotators[other]),
-                unit,
-                value_at[unit],
-                ratings.value[theirs],
-            )
+            yield names, unit, value_at[unit], ratings.value[theirs]
             value_at[own] = -1
 
 
@@ -180,8 +170,3 @@ class _PairTable:
             totals = padded @ self.weights.T
         means: Floats = totals[1:] / totals[0]
         return means
-
-
-def _added(parts: list[ValueCounts], width: int) -> ValueCounts:
-    row, column, counts = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-    return count_cells(row, column, width, counts)

@@ -1,154 +1,89 @@
 """Pairwise precision, recall and F1 for anything that people mark and we then match one to one."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from enum import IntEnum
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from ls_consensus.agreement.summary import MAX_PAIRS
-from ls_consensus.records import Figure, Json, RecordId
-from ls_consensus.stats.arrays import Floats, Ints, sums
-from ls_consensus.stats.bootstrap import Bootstrap, figure_from
+from ls_consensus.agreement.match_counts import FIRST, SECOND, CountTable, MatchCounts, MatchType
+from ls_consensus.records import NOTHING, Figure, Json
+from ls_consensus.stats.arrays import Floats, Ints, Key, row_sums, sums
+from ls_consensus.stats.bootstrap import Ratio, ratios_by_group
 
-Pair = tuple[str, str]
 Figures = dict[str, Figure]
 
 NO_SHARED_TASK = "no task was done by two people"
 NOTHING_MARKED = "nobody marked anything"
 
 
-class MatchType(IntEnum):
-    AGREED = 0  # the same label in the same place
-    BOUNDARY = 1  # the same label, and they overlap
-    LABEL = 2  # another label
-    MISSED = 3  # the other person has nothing to match it
+def f1_ratios(table: CountTable[Any]) -> dict[str, Ratio]:
+    """Over pairs in both orders, precision and recall equal these."""
+    exact, loose = _matched(table)
+    marks = table.columns[FIRST] + table.columns[SECOND]
+    return {
+        "f1": Ratio(2 * exact, marks, NOTHING_MARKED),
+        "f1_overlap": Ratio(2 * loose, marks, NOTHING_MARKED),
+    }
 
 
-class LabelPair(NamedTuple):
-    """Two people's matched marks, by label. One side is None where it is missed."""
-
-    first: str | None
-    second: str | None
-    outcome: MatchType
-
-
-# A row of counts has a column for each outcome, then the marks of each person, then the matches' total IoU.
-FIRST, SECOND, IOU, WIDTH = 4, 5, 6, 7
-Rows = dict[RecordId, list[float]]
+def directed_ratios(table: CountTable[Any]) -> dict[str, Ratio]:
+    """Precision and recall score the second person against the first."""
+    sides = ("precision", SECOND, "second"), ("recall", FIRST, "first")
+    return {
+        score + matching: Ratio(matched, table.columns[side], f"the {person} of the two marked nothing")
+        for matching, matched in zip(("", "_overlap"), _matched(table), strict=True)
+        for score, side, person in sides
+    }
 
 
-class MatchCounts:
-    """Counts by task, label and pair. Figures are micro-averaged, with intervals over tasks."""
-
-    def __init__(self, seed: int) -> None:
-        self.seed = seed
-        self._confusion: Counter[tuple[str | None, str | None]] = Counter()
-        self.confused_on: dict[tuple[str | None, str | None], set[RecordId]] = defaultdict(set)
-        self.tasks: Rows = {}
-        self.labels: dict[str, Rows] = defaultdict(dict)
-        self.pairs: dict[Pair, Rows] = defaultdict(dict)
-
-    def add(
-        self,
-        task: RecordId,
-        pair: Pair,
-        matches: Counter[LabelPair],
-        ious: Mapping[LabelPair, float] | None = None,
-    ) -> None:
-        """Call this for every sorted pair of people on a task, even with no matches."""
-        rows = _row(self.tasks, task), _row(self.pairs[pair], task)
-        for found, count in matches.items():
-            first, second, outcome = found
-            by_label = {label: _row(self.labels[label], task) for label in found[:2] if label is not None}
-            for row in (*rows, *by_label.values()):
-                row[outcome] += count
-            for label, column in ((first, FIRST), (second, SECOND)):
-                for row in (*rows, by_label[label]) if label is not None else ():
-                    row[column] += count
-                    row[IOU] += ious.get(found, 0) / 2 if ious else 0  # each of a match's marks brings half
-            for cell in {(first, second), (second, first)}:
-                self._confusion[cell] += count
-                if count and first != second:
-                    self.confused_on[cell].add(task)
-
-    def confusion(self) -> dict[tuple[str | None, str | None], int]:
-        return dict(sorted(self._confusion.items(), key=lambda cell: [label or "" for label in cell[0]]))
-
-    def overall(self) -> Figures:
-        """`f1` and `f1_overlap`. Over pairs in both orders, precision and recall equal them."""
-        return self._figures(self.tasks, _F1)
-
-    def by_label(self) -> dict[str, Figures]:
-        """Each over the tasks where somebody used the label."""
-        return {label: self._figures(rows, _F1) for label, rows in sorted(self.labels.items())}
-
-    def by_pair(self) -> dict[Pair, Figures]:
-        """Precision and recall score the second person against the first."""
-        busiest = sorted(self.pairs, key=lambda pair: (-len(self.pairs[pair]), pair))[:MAX_PAIRS]
-        return {pair: self._figures(self.pairs[pair], _F1 | _DIRECTED) for pair in sorted(busiest)}
-
-    def by_task(self) -> dict[RecordId, dict[str, float | None]]:
-        """`f1`, `f1_overlap` (None where nobody marked anything) and the count of each outcome."""
-        tasks: dict[RecordId, dict[str, float | None]] = {}
-        for task, row in self.tasks.items():
-            marks = row[FIRST] + row[SECOND]
-            tasks[task] = {
-                "f1": 2 * row[MatchType.AGREED] / marks if marks else None,
-                "f1_overlap": 2 * (row[MatchType.AGREED] + row[MatchType.BOUNDARY]) / marks
-                if marks
-                else None,
-                **_outcomes([row]),
-            }
-        return tasks
-
-    def disagreements(self) -> Json:
-        """For the result document."""
-        shares = self._figures(self.tasks, _SHARES, "nobody disagreed")
-        return {
-            "counts": _outcomes(self.tasks.values()),
-            "shares": {name: share.to_json() for name, share in shares.items()},
-            "labels": {label: _outcomes(rows.values()) for label, rows in sorted(self.labels.items())},
-        }
-
-    def _figures(self, rows: Rows, ratios: "_Ratios", undefined: str = NOTHING_MARKED) -> Figures:
-        if not rows:
-            return dict.fromkeys(ratios, Figure(None, 0, reason=NO_SHARED_TASK))
-        bootstrap = Bootstrap(np.arange(len(rows)), self.seed)
-        totals = bootstrap.totals(np.array(list(rows.values()), dtype=float))
-        return {name: _ratio(totals, *ratio, len(rows), undefined) for name, ratio in ratios.items()}
+def by_key(table: CountTable[Key], ratios: Mapping[str, Ratio], seed: int) -> dict[Key, Figures]:
+    """Micro-averaged, with intervals over each key's own tasks."""
+    return dict(zip(table.keys, ratios_by_group(table.sizes, ratios, seed), strict=True))
 
 
-# The columns that add up to a numerator and to its denominator.
-_Ratios = dict[str, tuple[list[int], list[int]]]
-_EXACT: list[int] = [MatchType.AGREED]
-_LOOSE: list[int] = [MatchType.AGREED, MatchType.BOUNDARY]
-_WRONG = [MatchType.MISSED, MatchType.BOUNDARY, MatchType.LABEL]
-_F1: _Ratios = {"f1": (_EXACT * 2, [FIRST, SECOND]), "f1_overlap": (_LOOSE * 2, [FIRST, SECOND])}
-_DIRECTED: _Ratios = {
-    "precision": (_EXACT, [SECOND]),
-    "recall": (_EXACT, [FIRST]),
-    "precision_overlap": (_LOOSE, [SECOND]),
-    "recall_overlap": (_LOOSE, [FIRST]),
-}
-_SHARES: _Ratios = {outcome.name.lower(): ([outcome], list(_WRONG)) for outcome in _WRONG}
+def overall(table: CountTable[None], ratios: Mapping[str, Ratio], seed: int) -> Figures:
+    if not len(table.task):
+        return dict.fromkeys(ratios, Figure(None, 0, reason=NO_SHARED_TASK))
+    return by_key(table, ratios, seed)[None]
 
 
-def _ratio(totals: Floats, above: list[int], below: list[int], tasks: int, undefined: str) -> Figure:
-    if len(below) == 1:
-        undefined = f"the {'first' if below == [FIRST] else 'second'} of the two marked nothing"
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return figure_from(totals[:, above].sum(1) / totals[:, below].sum(1), tasks, undefined)
+def by_task(counts: MatchCounts, more: Mapping[str, Ratio] = NOTHING) -> list[Json]:
+    """Each task's `f1`, `f1_overlap`, count of each outcome, and `more`. What is undefined is None."""
+    table = counts.by_task
+    columns = _shares(f1_ratios(table)) | _outcomes(table.columns) | _shares(more)
+    rows = zip(counts.tasks, *columns.values(), strict=True)
+    return [dict(zip(("task", *columns), row, strict=True)) for row in rows]
 
 
-def _row(rows: Rows, task: RecordId) -> list[float]:
-    return rows.get(task) or rows.setdefault(task, [0] * WIDTH)
+def disagreements(counts: MatchCounts, seed: int) -> Json:
+    """For the result document."""
+    columns, labels = counts.by_task.columns, counts.by_label
+    wrong = {x.name.lower(): columns[x] for x in (MatchType.MISSED, MatchType.BOUNDARY, MatchType.LABEL)}
+    every = np.sum(list(wrong.values()), axis=0)
+    shares = {name: Ratio(own, every, "nobody disagreed") for name, own in wrong.items()}
+    by_label = _outcomes(row_sums(labels.group, labels.columns, len(labels.keys)))
+    return {
+        "counts": {name: sum(own) for name, own in _outcomes(columns).items()},
+        "shares": {name: share.to_json() for name, share in overall(counts.by_task, shares, seed).items()},
+        "labels": {x: {name: own[at] for name, own in by_label.items()} for at, x in enumerate(labels.keys)},
+    }
 
 
-def _outcomes(rows: Iterable[list[float]]) -> dict[str, float]:
-    sums = [sum(column) for column in zip(*rows, strict=True)] or [0] * WIDTH
-    return {outcome.name.lower(): sums[outcome] for outcome in MatchType}
+def _matched(table: CountTable[Any]) -> tuple[Floats, Floats]:
+    """Exactly, and with any overlap."""
+    exact = table.columns[MatchType.AGREED]
+    return exact, exact + table.columns[MatchType.BOUNDARY]
+
+
+def _outcomes(columns: Floats) -> dict[str, list[Any]]:
+    return {outcome.name.lower(): columns[outcome].astype(int).tolist() for outcome in MatchType}
+
+
+def _shares(ratios: Mapping[str, Ratio]) -> dict[str, list[Any]]:
+    return {
+        name: [part / whole if whole else None for part, whole in zip(a.tolist(), b.tolist(), strict=True)]
+        for name, (a, b, _) in ratios.items()
+    }
 
 
 def f1_scores(agreed: float, given: float, wanted: float) -> tuple[float, ...]:
@@ -157,7 +92,9 @@ def f1_scores(agreed: float, given: float, wanted: float) -> tuple[float, ...]:
     return f1, 1, agreed, given, agreed, wanted, 2 * agreed, given + wanted
 
 
-def mean_f1(task: Ints, marks: Ints, first: Ints, second: Ints) -> list[float | None]:
+def mean_f1(
+    task: Ints, marks: Ints, first: Ints, second: Ints, times: Floats | int = 1
+) -> list[float | None]:
     """Each task's F1, averaged over pairs of its answers; None for one answer. Two empty answers agree.
 
     Args:
@@ -165,9 +102,12 @@ def mean_f1(task: Ints, marks: Ints, first: Ints, second: Ints) -> list[float | 
         marks: How many marks each answer has.
         first: For each two marks that agree, the answer that has one,
         second: and the answer that has the other.
+        times: How many such there are.
     """
     answers, empty = np.bincount(task), np.bincount(task, marks == 0)
-    totals = sums(task[first], 2 / (marks[first] + marks[second]), len(answers)) + empty * (empty - 1) / 2
+    totals = (
+        sums(task[first], 2 * times / (marks[first] + marks[second]), len(answers)) + empty * (empty - 1) / 2
+    )
     pairs = answers * (answers - 1) // 2
     return [
         round(total / n, 12) if n else None for total, n in zip(totals.tolist(), pairs.tolist(), strict=True)

@@ -8,16 +8,20 @@ Touching units stay apart. One person's overlapping units of one label count as 
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from ls_consensus.records import Figure
-from ls_consensus.stats.arrays import Floats, Ints, overlapping_pairs
+from ls_consensus.stats.arrays import Floats, Ints, overlapping_pairs, ranges, ranked, starts, sums
 from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
 Unit = tuple[int, int, str]  # start, end (exclusive) and label, on a grid of whole numbers
+
+_UNITS_AT_ONCE, _CELLS_AT_ONCE = 1000, 500_000
 
 
 class Continuum(NamedTuple):
@@ -39,19 +43,15 @@ def unitizing_alpha(continua: Sequence[Continuum], seed: int) -> tuple[Figure, d
     shared = [continuum for continuum in continua if len(continuum.answers) > 1]
     if not shared:
         return Figure(None, 0, reason="no task was done by two people"), {}
-    by_label = disagreements(shared, seed)
-    if not by_label:
+    alphas, total = {}, np.zeros((2, 1))
+    for label, part in disagreements(shared, seed):
+        alphas[label], total = _alpha(*part, len(shared)), total + part
+    if not alphas:
         return Figure(None, len(shared), reason="nobody marked anything"), {}
-
-    def alpha(parts: Sequence[Disagreement]) -> Figure:
-        observed, expected = np.sum(parts, axis=0)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return figure_from(1 - observed / expected, len(shared), "chance could not have differed")
-
-    return alpha(list(by_label.values())), {label: alpha([part]) for label, part in by_label.items()}
+    return _alpha(total[0], total[1], len(shared)), alphas
 
 
-def disagreements(continua: Sequence[Continuum], seed: int) -> dict[str, Disagreement]:
+def disagreements(continua: Sequence[Continuum], seed: int) -> Iterator[tuple[str, Disagreement]]:
     """Each label's Do and De, over tasks that all have two or more annotators."""
     units: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
     lengths, line = [], 0
@@ -65,7 +65,18 @@ def disagreements(continua: Sequence[Continuum], seed: int) -> dict[str, Disagre
         lengths.append(length)
     teams = np.array([len(continuum.answers) for continuum in continua])
     joined = _Joined(np.array(lengths, dtype=np.int64), teams, Bootstrap(np.arange(len(continua)), seed))
-    return {label: joined.disagreement(*np.array(units[label]).T) for label in sorted(units) if units[label]}
+    labels = sorted(units)
+    sizes = np.array([len(units[label]) for label in labels], dtype=np.intp)
+    batches = (np.cumsum(sizes) // _UNITS_AT_ONCE).tolist()
+    for _, batch in groupby(zip(labels, batches, strict=True), key=itemgetter(1)):
+        names = [label for label, _ in batch]
+        rows = [(number, *unit) for number, label in enumerate(names) for unit in units[label]]
+        yield from zip(names, joined.disagreements(_Units(*np.array(rows).T)), strict=True)
+
+
+def _alpha(observed: Floats, expected: Floats, tasks: int) -> Figure:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return figure_from(1 - observed / expected, tasks, "chance could not have differed")
 
 
 def _add_unit(units: list[tuple[int, int, int]], line: int, start: int, end: int) -> None:
@@ -75,72 +86,137 @@ def _add_unit(units: list[tuple[int, int, int]], line: int, start: int, end: int
         units.append((line, start, end))
 
 
+class _Units(NamedTuple):
+    """Of a few labels, numbered from zero. Sorted by label, line and start."""
+
+    label: Ints
+    line: Ints
+    start: Ints
+    end: Ints
+
+
+class _Gaps(NamedTuple):
+    """A gap that is taken back has a `sign` of -1."""
+
+    label: Ints
+    block: Ints
+    length: Ints
+    sign: Ints
+
+
 class _Joined:
     """The tasks as one continuum. A line is one annotator's copy of one task."""
 
     def __init__(self, lengths: Ints, teams: Ints, bootstrap: Bootstrap) -> None:
         self.lengths, self.teams, self.bootstrap = lengths, teams, bootstrap
         self.task_of_line = np.repeat(np.arange(len(teams)), teams)
-        self.offsets = np.cumsum(lengths) - lengths
         self.length, self.pooled = bootstrap.totals(np.column_stack([lengths, lengths * teams * 1.0])).T
 
-    def disagreement(self, lines: Ints, starts: Ints, ends: Ints) -> Disagreement:
-        tasks, size = self.task_of_line[lines], (ends - starts).astype(float)
-        terms = (
-            self._distances(lines, starts, ends) / (self.teams[tasks] - 1),
-            np.ones(len(size)),
-            (2 * size**3 - 3 * size**2 + size) / 3,
-            size * (size - 1),
+    def disagreements(self, units: _Units) -> Iterator[Disagreement]:
+        """For each label."""
+        tasks, size = self.task_of_line[units.line], (units.end - units.start).astype(float)
+        terms = np.array(
+            [
+                self._distances(units) / (self.teams[tasks] - 1),
+                np.ones(len(size)),
+                (2 * size**3 - 3 * size**2 + size) / 3,
+                size * (size - 1),
+            ]
         )
-        by_task = np.array([np.bincount(tasks, term, len(self.teams)) for term in terms], dtype=float).T
-        distance, units, shifts, within = self.bootstrap.totals(by_task).T
-        chance = (units - 1) * shifts + self._units_in_gaps(lines, starts, ends)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return Disagreement(
-                distance / (self.pooled * self.length),
-                2 / self.length * chance / (self.pooled * (self.pooled - 1) - within),
-            )
+        borders = pairwise(starts(np.bincount(units.label)).tolist())
+        area, pairs = self.pooled * self.length, self.pooled * (self.pooled - 1)
+        for (first, last), in_gaps in zip(borders, self._units_in_gaps(units), strict=True):
+            own = slice(first, last)
+            distance, count, shifts, within = self.bootstrap.totals_among(tasks[own], terms[:, own])
+            with np.errstate(divide="ignore", invalid="ignore"):
+                expected = 2 / self.length * ((count - 1) * shifts + in_gaps) / (pairs - within)
+                found = Disagreement(distance / area, expected)
+            yield found
 
-    def _distances(self, lines: Ints, starts: Ints, ends: Ints) -> Floats:
-        """Each unit's part of the distance over ordered pairs of annotators."""
-        tasks, count = self.task_of_line[lines], len(lines)
-        order = np.argsort(starts + self.offsets[tasks], kind="stable")
-        pairs = overlapping_pairs((starts + self.offsets[tasks])[order], (ends + self.offsets[tasks])[order])
-        unit, other = order[np.concatenate(pairs)], order[np.concatenate(pairs[::-1])]
-        shifted = (starts[unit] - starts[other]) ** 2.0 + (ends[unit] - ends[other]) ** 2.0
-        met = np.unique(unit * len(self.task_of_line) + lines[other]) // len(self.task_of_line)
-        in_gaps = self.teams[tasks] - 1 - np.bincount(met, minlength=count)
-        distances: Floats = np.bincount(unit, shifted, count) + 2 * in_gaps * (ends - starts) ** 2.0
-        return distances
+    def _distances(self, units: _Units) -> Floats:
+        """Each unit's part of the distance over ordered pairs of annotators.
 
-    def _units_in_gaps(self, lines: Ints, starts: Ints, ends: Ints) -> Floats:
-        """The sum of l^2 (G - l + 1) over every unit and every gap that it fits in.
-
-        It is bilinear in the blocks that are resampled, so one matrix serves all resamples.
+        Equal units meet the same others, so each place is worked out once.
         """
-        blocks, weights = self.bootstrap.blocks, self.bootstrap.weights
-        block_of_line = self.bootstrap.block_of_row[self.task_of_line]
-        gap_lines, gaps = self._gaps(lines, starts, ends)
-        order = np.lexsort((gaps, block_of_line[gap_lines]))
-        borders = np.searchsorted(block_of_line[gap_lines][order], np.arange(1, blocks))
-        sizes, size_of_unit = np.unique(ends - starts, return_inverse=True)
-        cells, repeats = np.unique(size_of_unit * blocks + block_of_line[lines], return_counts=True)
-        size_of_cell, block_of_cell = np.divmod(cells, blocks)
-        squares = repeats * sizes[size_of_cell] ** 2.0
-        matrix = np.empty((blocks, blocks))
-        for block, rising in enumerate(np.split(gaps[order], borders)):
-            running = np.concatenate([[0], np.cumsum(rising)])
-            too_short = np.searchsorted(rising, sizes)
-            places = running[-1] - running[too_short] - (len(rising) - too_short) * (sizes - 1)
-            matrix[block] = np.bincount(block_of_cell, squares * places[size_of_cell], blocks)
-        total: Floats = np.einsum("ij,ij->i", weights @ matrix, weights)
-        return total
+        tasks = self.task_of_line[units.line]
+        _, text = ranked(units.label * len(self.teams) + tasks)
+        edges, ranks = np.unique(np.concatenate([units.start, units.end]), return_inverse=True)
+        begins, ends = ranks.reshape(2, -1) + text * len(edges)
+        _, first, place, times = np.unique(
+            begins * len(edges) + ranks[len(text) :],
+            return_index=True,
+            return_inverse=True,
+            return_counts=True,
+        )
+        pairs = overlapping_pairs(begins[first], ends[first])
+        one, other = np.concatenate(pairs), np.concatenate(pairs[::-1])
+        start, end = units.start[first], units.end[first]
+        shifted = times[other] * ((start[one] - start[other]) ** 2.0 + (end[one] - end[other]) ** 2.0)
+        # Those who meet a place are their units there, less each that follows another of theirs there.
+        follows = np.flatnonzero((np.diff(units.line) == 0) & (np.diff(units.label) == 0))
+        met = times + sums(one, times[other], len(first))
+        met -= _holding(begins[first], ends[first], ends[follows], begins[follows + 1])
+        in_gaps = self.teams[tasks[first]] - met
+        distances: Floats = sums(one, shifted, len(first)) + 2 * in_gaps * (end - start) ** 2.0
+        return distances[place]
 
-    def _gaps(self, lines: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-        """The line and length of the gap before each unit, and of each line's last."""
-        follows = np.concatenate([[False], lines[1:] == lines[:-1]])
-        reach = np.zeros(len(self.task_of_line), dtype=np.int64)
-        np.maximum.at(reach, lines, ends)
-        before = starts - np.where(follows, np.roll(ends, 1), 0)
-        last = self.lengths[self.task_of_line] - reach
-        return np.concatenate([lines, np.arange(len(reach))]), np.concatenate([before, last])
+    def _units_in_gaps(self, units: _Units) -> Iterator[Floats]:
+        """For each label, the sum of l^2 (G - l + 1) over every unit and every gap that it fits in.
+
+        It is bilinear in the blocks that are resampled, so one matrix serves all resamples. That has a
+        row for each label and block that holds a unit, and a column for each block.
+        """
+        blocks, by_block = self.bootstrap.blocks, self.bootstrap.by_block
+        size, block = units.end - units.start, self.bootstrap.block_of_row[self.task_of_line[units.line]]
+        cells, cell = ranked(units.label * blocks + block)
+        sizes, size_rank = np.unique(size, return_inverse=True)
+        sorts, sort = ranked(units.label * len(sizes) + size_rank)  # of units: a label and a size
+        entries, times = np.unique(cell * len(sorts) + sort, return_counts=True)
+        cell, sort = np.divmod(entries, len(sorts))
+        squares, firsts = times * sizes[sorts[sort] % len(sizes)] ** 2.0, starts(np.bincount(cell))[:-1]
+        # Every line is one gap, but where the label's units cut it up.
+        whole = _Gaps(np.zeros_like(self.teams), self.bootstrap.block_of_row, self.lengths, self.teams)
+        cuts, matrix = self._cuts(units), np.empty((blocks, len(cells)))
+        step = 1 + _CELLS_AT_ONCE // len(entries)
+        for first in range(0, blocks, step):
+            some = range(first, min(first + step, blocks))
+            room = _room(cuts, some, sizes, sorts)
+            room += _room(whole, some, sizes, np.arange(len(sizes)))[:, sorts % len(sizes)]
+            matrix[first : some.stop] = np.add.reduceat(room[:, sort] * squares, firsts, axis=1)
+        products = (matrix.T @ by_block) * by_block[cells % blocks]
+        return (own.sum(axis=0) for own in np.split(products, np.cumsum(np.bincount(cells // blocks))[:-1]))
+
+    def _cuts(self, units: _Units) -> _Gaps:
+        """The gap before each unit and after a line's last, in place of that whole line."""
+        label, line, start, end = units
+        follows = np.concatenate([[False], (np.diff(line) == 0) & (np.diff(label) == 0)])
+        last, task = np.flatnonzero(~np.roll(follows, -1)), self.task_of_line[line]
+        whole, at = self.lengths[task[last]], np.concatenate([np.arange(len(line)), last, last])
+        lengths = np.concatenate([start - np.where(follows, np.roll(end, 1), 0), whole - end[last], whole])
+        signs = np.repeat([1, -1], [len(line) + len(last), len(last)])
+        return _Gaps(label[at], self.bootstrap.block_of_row[task[at]], lengths, signs)
+
+
+def _room(gaps: _Gaps, blocks: range, sizes: Ints, sorts: Ints) -> Floats:
+    """By block and sort of unit, at how many places such a unit fits into the gaps of its label."""
+    kept = (blocks.start <= gaps.block) & (gaps.block < blocks.stop)
+    label, block, length, sign = (column[kept] for column in gaps)
+    row, lowest = (block - blocks.start) * (len(sorts) + 1), label * len(sizes)
+    # A gap takes a range of sorts: its label's, up to its own length.
+    edges = np.searchsorted(sorts, [lowest, lowest + np.searchsorted(sizes, length, "right")]) + row
+    count, reach = (
+        sums(edges.ravel(), np.concatenate([amount, -amount]), len(blocks) * (len(sorts) + 1))
+        .reshape(len(blocks), -1)
+        .cumsum(axis=1)[:, :-1]
+        for amount in (sign, sign * (length + 1))
+    )
+    room: Floats = reach - count * sizes[sorts % len(sizes)]
+    return room
+
+
+def _holding(begins: Ints, ends: Ints, lows: Ints, highs: Ints) -> Floats:
+    """For each interval, how many of the stretches from `lows` to `highs` lie strictly inside it."""
+    order = np.argsort(lows)
+    first, last = np.searchsorted(lows[order], begins, "right"), np.searchsorted(lows[order], ends)
+    interval, stretch = ranges(first, last - first)
+    return sums(interval, highs[order][stretch] < ends[interval], len(begins))

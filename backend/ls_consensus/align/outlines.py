@@ -53,7 +53,8 @@ class Overlaps(NamedTuple):
     of_second: Floats
 
     def where(self, kept: Pixels | Ints) -> "Overlaps":
-        return Overlaps(*(column[kept] for column in self))  # type: ignore[arg-type]
+        rows = np.flatnonzero(kept) if kept.dtype == bool else kept
+        return Overlaps(*(column.take(rows) for column in self))  # type: ignore[arg-type]
 
 
 def box_outline(left: float, top: float, right: float, bottom: float) -> Outline:

@@ -1,6 +1,7 @@
 """Which regions of different people are the same thing.
 
-Regions are numbered in the order of their content, and ties go to the lower number.
+Regions are numbered in the order of their content, and ties go to the lower number. A region's `owner`
+is its answer's place among the answers to its task, and rises with the regions' numbers there.
 """
 
 from collections import defaultdict, deque
@@ -8,22 +9,19 @@ from collections import defaultdict, deque
 import numpy as np
 
 from ls_consensus.align.outlines import Overlaps
-from ls_consensus.stats.arrays import Bools, Floats, Ints
+from ls_consensus.stats.arrays import Bools, Floats, Ints, ranked, starts
 
 # A region is a piece of another if this much of it lies there,
 _PIECE = 0.6
 # and two pieces stand side by side if no more than this much of either lies in the other.
 _APART = 0.4
 _MOST_PIECES = 8
+_LINKS_A_TURN = 2  # for each region
 
 
 def match(pairs: Overlaps, owner: Ints) -> Overlaps:
-    """The most pairs that give no region two partners from one owner, the best fits first.
-
-    `owner` rises with the regions' numbers.
-    """
-    owners = int(owner.max(initial=0)) + 1
-    left, right = pairs.first * owners + owner[pairs.second], pairs.second * owners + owner[pairs.first]
+    """The most pairs that give no region two partners from one owner, the best fits first."""
+    left, right = _chances(pairs, owner)
     kept = _occurs_once(left) & _occurs_once(right)
     contested = np.flatnonzero(~kept)
     contested = contested[np.lexsort((right[contested], left[contested], -pairs.iou[contested]))]
@@ -33,17 +31,19 @@ def match(pairs: Overlaps, owner: Ints) -> Overlaps:
 
 def unmatched(pairs: Overlaps, matched: Overlaps, owner: Ints) -> Overlaps:
     """The pairs of which neither region has a partner yet from the other's owner."""
-    owners = int(owner.max(initial=0)) + 1
-    left = np.isin(pairs.first * owners + owner[pairs.second], matched.first * owners + owner[matched.second])
-    right = np.isin(
-        pairs.second * owners + owner[pairs.first], matched.second * owners + owner[matched.first]
-    )
+    left, right = map(np.isin, _chances(pairs, owner), _chances(matched, owner))
     return pairs.where(~left & ~right)
 
 
+def _chances(pairs: Overlaps, owner: Ints) -> tuple[Ints, Ints]:
+    """A key for each end of each pair: the region, and the other's owner."""
+    owners = int(owner.max(initial=0)) + 1
+    return pairs.first * owners + owner[pairs.second], pairs.second * owners + owner[pairs.first]
+
+
 def _occurs_once(keys: Ints) -> Bools:
-    _, place, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    once: Bools = counts[place] == 1
+    place = keys if keys.max(initial=0) < 8 * len(keys) else ranked(keys)[1]
+    once: Bools = np.bincount(place)[place] == 1
     return once
 
 
@@ -108,17 +108,54 @@ def cluster(links: Overlaps, affinity: Floats, owner: Ints, least_iou: float) ->
 
     Two clusters join only if their regions overlap by `least_iou` on average.
     """
-    order = np.lexsort((links.second, links.first, -affinity))
-    ends = list(zip(links.first[order].tolist(), links.second[order].tolist(), strict=True))
-    iou = dict(zip(ends, links.iou[order].tolist(), strict=True))
-    clusters = [{who: region} for region, who in enumerate(owner.tolist())]
-    for first, second in ends:
-        one, other = clusters[first], clusters[second]
-        if one is other or not one.keys().isdisjoint(other):
-            continue
-        total = sum(iou.get((i, j) if i < j else (j, i), 0) for i in one.values() for j in other.values())
-        if total >= least_iou * len(one) * len(other):
-            one.update(other)
-            for region in other.values():
-                clusters[region] = one
-    return [sorted(members.values()) for members in {id(members): members for members in clusters}.values()]
+    clusters, waiting = _Clusters(links, owner), np.arange(len(affinity))
+    # In a large team, most links lie within the clusters that the closest make, and are dropped unsorted.
+    while len(waiting):
+        closeness, rank = affinity[waiting], max(len(waiting) - _LINKS_A_TURN * len(owner), 0)
+        is_close = closeness >= np.partition(closeness, rank)[rank]
+        turn, waiting = waiting[is_close], waiting[~is_close]
+        turn = turn[np.lexsort((links.second[turn], links.first[turn], -affinity[turn]))]
+        clusters.join(links.where(turn), least_iou)
+        waiting = waiting[clusters.name[links.first[waiting]] != clusters.name[links.second[waiting]]]
+    distinct = {id(members): members for members in clusters.of_region}
+    return [sorted(members.values()) for members in distinct.values()]
+
+
+class _Clusters:
+    """Each region starts as a cluster of its own."""
+
+    def __init__(self, links: Overlaps, owner: Ints) -> None:
+        self.of_region = [{who: region} for region, who in enumerate(owner.tolist())]
+        self.name = np.arange(len(owner))  # the same within a cluster
+        ends = np.concatenate([links.first, links.second])
+        order = np.argsort(ends, kind="stable")
+        self._firsts = starts(np.bincount(ends, minlength=len(owner))).tolist()
+        self._others, self._iou = (
+            np.concatenate([links.second, links.first])[order],
+            np.tile(links.iou, 2)[order],
+        )
+        self._refused: set[tuple[int, ...]] = set()
+
+    def join(self, links: Overlaps, least_iou: float) -> None:
+        clusters = self.of_region
+        for first, second, iou in zip(*(column.tolist() for column in links[:3]), strict=True):
+            few, more = clusters[first], clusters[second]
+            if few is more or not few.keys().isdisjoint(more):
+                continue
+            if len(few) > len(more):
+                few, more, first, second = more, few, second, first
+            name = self.name[second]
+            if (meeting := (id(few), len(few), id(more), len(more))) in self._refused:
+                continue
+            total = iou if len(more) == 1 else sum(self._overlap(region, name) for region in few.values())
+            if total < least_iou * len(few) * len(more):
+                self._refused.add(meeting)
+                continue
+            more.update(few)
+            for region in few.values():
+                clusters[region], self.name[region] = more, name
+
+    def _overlap(self, region: int, name: int) -> float:
+        """A region's IoU with the members of a cluster, added up."""
+        own = slice(self._firsts[region], self._firsts[region + 1])
+        return float(self._iou[own].dot(self.name[self._others[own]] == name))

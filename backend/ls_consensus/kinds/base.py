@@ -22,11 +22,21 @@ M = TypeVar("M")  # what is learnt across a project
 
 # Leaving each source out multiplies the work, so it is done about this many votes at a time.
 _LEAVE_ONE_OUT_VOTES = 50_000
+_ONE_BY_ONE = 10  # sources on a task
 
 
 def stable_id(name: str, digest: type[blake2s | blake2b] = blake2s) -> str:
     """An id for a result item. The editor reads a '#' in one as the start of its own suffix."""
     return digest(name.encode(errors="replace"), digest_size=5).hexdigest()
+
+
+def crowd_folds(sources: Sequence[Source]) -> list[list[Source]]:
+    """For `Kind.folds`, from sources in the order of their answers: one by one, or a crowd in a few groups.
+
+    The larger the crowd, the less its gold needs any part of it. From 34 sources there are two halves.
+    """
+    folds = min(len(sources), max(2, _ONE_BY_ONE**2 // len(sources)))
+    return [list(sources[fold::folds]) for fold in range(folds)]
 
 
 class View(NamedTuple):

@@ -1,37 +1,22 @@
-"""Relations between spans or between shapes, compared and voted once their ends are matched."""
+"""Relations between spans or between shapes, which are voted on once their ends are matched."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ls_consensus.aggregation.detection import DetectionModel, fit_detection
 from ls_consensus.aggregation.majority import by_vote
-from ls_consensus.agreement.f1 import LabelPair, MatchCounts, MatchType, Pair
-from ls_consensus.agreement.summary import Agreement, Metric
 from ls_consensus.errors import BadAnswerError, LimitError
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.limits import MAX_REGIONS
 from ls_consensus.options import Options
-from ls_consensus.records import Item, Json, RecordId
+from ls_consensus.records import Item, Json
 from ls_consensus.slots import Consensus, Dispute, Slot, SlotChoice
 
 End = Any  # what a kind calls a span or shape. Ends can be sorted, and the gold's have a `key`.
 Namer = Callable[[End], str]
-
-METRICS = {
-    "relation_f1": Metric(
-        "Relation F1",
-        "How often a relation that one person draws is drawn by another.",
-        reading="When one person draws a relation, another draws the same one {percent}% of the time.",
-        is_headline=True,
-    ),
-    "relation_f1_shared_ends": Metric(
-        "Relation F1 on shared ends", "The same, where both marked its two ends."
-    ),
-}
 
 
 class Relation(NamedTuple):
@@ -45,7 +30,7 @@ Arrows = tuple[Relation, ...]
 
 
 class MatchedRelations(NamedTuple):
-    """One answer's relations, and each of its ends' partner in the gold or in another answer."""
+    """One answer's relations, and each of its ends' partner in the gold."""
 
     relations: Sequence[Relation]
     partners: Mapping[End, End]
@@ -198,33 +183,6 @@ def relation_counts(links: Sequence[RelationConsensus]) -> dict[str, tuple[int, 
     return {"relation": (disputed, sum(bool(link.gold) or link.slot.disputed for link in links))}
 
 
-def with_relation_figures(
-    agreement: Agreement,
-    pairs: Iterable[tuple[RecordId, Pair, MatchedRelations, Sequence[Relation]]],
-    seed: int,
-) -> Agreement:
-    """Given, for every sorted pair of people on a task, the first's relations and the second's."""
-    every, shared_ends = MatchCounts(seed), MatchCounts(seed)
-    for task, pair, first, second in pairs:
-        taken, mine = set(first.partners.values()), first.carried_over()
-        theirs = {arrow for arrow in second if taken.issuperset(arrow[:2])}
-        agreed = (LabelPair(shown(a.label), shown(a.label), MatchType.AGREED) for a in mine & theirs)
-        comparable = Counter(agreed) + _missed(mine - theirs, theirs - mine)
-        stranded = (a for a in first.relations if not first.partners.keys() >= {a.source, a.target})
-        shared_ends.add(task, pair, comparable)
-        every.add(task, pair, comparable + _missed(stranded, set(second) - theirs))
-    figures = {"relation_f1": every.overall()["f1"], "relation_f1_shared_ends": shared_ends.overall()["f1"]}
-    by_label = {label: {"f1": own["f1"].to_json()} for label, own in every.by_label().items()}
-    return replace(
-        agreement,
-        figures={**agreement.figures, **figures},
-        pairs={
-            pair: {**agreement.pairs[pair], "relation_f1": own["f1"]} for pair, own in every.by_pair().items()
-        },
-        details={**agreement.details, "relations": by_label},
-    )
-
-
 def _relation(source: End, target: End, label: str, mutual: bool) -> Relation:
     if mutual and target < source:
         source, target = target, source
@@ -236,11 +194,6 @@ def _text(arrows: Arrows, name: Namer) -> str | None:
         f"{name(a.source)} {'↔' if a.mutual else '→'} {name(a.target)} [{shown(a.label)}]" for a in arrows
     )
     return " + ".join(texts) or None
-
-
-def _missed(first: Iterable[Relation], second: Iterable[Relation]) -> Counter[LabelPair]:
-    counts = Counter(LabelPair(shown(arrow.label), None, MatchType.MISSED) for arrow in first)
-    return counts + Counter(LabelPair(None, shown(arrow.label), MatchType.MISSED) for arrow in second)
 
 
 def _commonest(slot: RelationSlot, real: float, keep: bool, even: bool) -> RelationConsensus:

@@ -13,6 +13,8 @@ from ls_consensus.records import Figure
 from ls_consensus.stats.arrays import Floats, Ints, numbered, places, ranked, sums
 from ls_consensus.stats.bootstrap import Bootstrap, figure_from
 
+_BATCH = 500_000
+
 
 class ValueCounts(NamedTuple):
     """How many people gave a value to a unit, sorted by unit and then value. No count is zero."""
@@ -63,6 +65,15 @@ class Ratings:
     def sizes(self) -> Floats:
         """The number of answers in each unit."""
         return sums(self.unit, None, len(self.task))
+
+    @cached_property
+    def runs(self) -> Floats:
+        """For a run of one task's units that the same people answered, its length at its first; else 0."""
+        sizes = self.sizes.astype(np.intp)
+        before = np.maximum(np.arange(len(self.unit)) - sizes[self.unit], 0)
+        new = sums(self.unit, self.annotator != self.annotator[before], len(sizes)) > 0
+        new |= (np.diff(self.task, prepend=-1) != 0) | (np.diff(sizes, prepend=-1) != 0)
+        return sums(np.flatnonzero(new)[new.cumsum() - 1], None, len(sizes))
 
     @cached_property
     def cells(self) -> ValueCounts:
@@ -119,3 +130,35 @@ def pairs_within(group: Ints) -> Iterator[tuple[Ints, Ints]]:
         yield first, first + step
         step += 1
         first = first[ends[first + step] == group[first]]
+
+
+def pair_counts(unit: Ints, annotator: Ints, people: int, amounts: Floats | None = None) -> ValueCounts:
+    """Cells of two annotators, the lower first, and how many units they share. `unit` is sorted.
+
+    With `amounts`, each unit counts as so many.
+    """
+    met = ValueCounts(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
+    waiting: list[ValueCounts] = []
+    for first, second in pairs_within(unit):
+        one, other = annotator[first], annotator[second]
+        amount = None if amounts is None else amounts[unit[first]]
+        waiting.append(count_cells(np.minimum(one, other), np.maximum(one, other), people, amount))
+        if sum(len(cells.counts) for cells in waiting) > max(_BATCH, len(met.counts)):
+            met, waiting = _added([met, *waiting], people), []
+    return _added([met, *waiting], people)
+
+
+def busiest(met: ValueCounts, limit: int) -> Iterator[tuple[int, int]]:
+    """The pairs of `pair_counts` that share the most, in their order."""
+    kept = np.sort(np.argsort(-met.counts, kind="stable")[:limit])
+    return zip(met.unit[kept].tolist(), met.value[kept].tolist(), strict=True)
+
+
+def rows_by(group: Ints) -> list[Ints]:
+    """Each group's rows, in order."""
+    return np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
+
+
+def _added(parts: list[ValueCounts], width: int) -> ValueCounts:
+    row, column, counts = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    return count_cells(row, column, width, counts)

@@ -2,92 +2,113 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
+from functools import lru_cache
+from itertools import combinations, islice
+from typing import Any
 
 import numpy as np
 
 from ls_consensus.agreement import f1
-from ls_consensus.agreement.alpha import whole_answer_alpha
-from ls_consensus.agreement.f1 import NO_SHARED_TASK, NOTHING_MARKED, Figures, MatchCounts, Rows
+from ls_consensus.agreement.coefficients import beyond_chance
+from ls_consensus.agreement.f1 import NO_SHARED_TASK, NOTHING_MARKED, Figures
+from ls_consensus.agreement.match_counts import (
+    FIRST,
+    IOU,
+    SECOND,
+    CountTable,
+    MatchCounts,
+    Matches,
+    MatchType,
+)
 from ls_consensus.agreement.summary import Agreement
 from ls_consensus.agreement.unitizing import Continuum, Unit, unitizing_alpha
 from ls_consensus.kinds.regions.alignment.table import Answers, by_content, region_tables
 from ls_consensus.kinds.regions.region import SEGMENT
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, RecordId
-from ls_consensus.stats.arrays import Floats
-from ls_consensus.stats.bootstrap import Bootstrap
+from ls_consensus.stats.arrays import Floats, Ints
+from ls_consensus.stats.bootstrap import Bootstrap, Ratio, figure_from
 
 # How often regions of unrelated tasks match is measured on at most this many pairs and regions.
 CHANCE_PAIRS, CHANCE_REGIONS = 2000, 50_000
 _STEPS = 1_000_000  # of the grid on which unitizing alpha measures the longest recording
-_UNDEFINED = {"iou": "no regions overlap", "label_agreement": "no regions match"}
 
 
 def region_agreement(by_task: Mapping[RecordId, Answers], options: Options) -> Agreement:
-    shared = {task: answers for task, answers in by_task.items() if len(answers) > 1}
-    counts, seed = MatchCounts(options.seed), options.seed
-    compared = (pairs for table in region_tables(shared.values()) for pairs in table.comparisons(options.iou))
-    for task, pairs in zip(shared, compared, strict=True):
-        for pair, comparison in pairs.items():
-            counts.add(task, pair, *comparison)
-    teams, unrelated = (
-        {task: len(answers) for task, answers in shared.items()},
-        _by_chance(shared.values(), options),
-    )
-
-    def with_rest(
-        own: Figures, rows: Rows, teams: Mapping[RecordId, int], label: str | None = None
-    ) -> Figures:
-        bootstrap, parts = Bootstrap(np.arange(len(rows)), seed), _ratio_parts(rows, label is not None)
-        means = {
-            name: bootstrap.ratio(*parts[name], why if rows else NO_SHARED_TASK)
-            for name, why in _UNDEFINED.items()
-        }
-        return {"f1": own["f1"], **means, "alpha": _alpha(rows, teams, unrelated.get(label, 1), seed), **own}
-
-    figures = with_rest(counts.overall(), counts.tasks, teams)
-    labels = {
-        name: with_rest(own, counts.labels[name], teams, name) for name, own in counts.by_label().items()
-    }
-    by_pair = {
-        pair: with_rest(own, counts.pairs[pair], dict.fromkeys(counts.pairs[pair], 2))
-        for pair, own in counts.by_pair().items()
-    }
+    shared, seed = {task: answers for task, answers in by_task.items() if len(answers) > 1}, options.seed
+    counts, unrelated = _counted(shared, options.iou), _by_chance(shared.values(), options)
+    tasks = counts.by_task
+    figures = f1.overall(tasks, _ratios(tasks), seed)
+    labels = f1.by_key(counts.by_label, _ratios(counts.by_label, of_one_label=True), seed)
+    pairs = f1.by_key(counts.by_pair, _ratios(counts.by_pair) | f1.directed_ratios(counts.by_pair), seed)
+    alpha = _Alpha(counts.teams, seed)
+    figures = _with_alpha(figures, alpha.of(tasks.task, tasks.columns, unrelated[None]))
+    for label, rows, columns in counts.by_label.parts():
+        labels[label] = _with_alpha(labels[label], alpha.of(rows, columns, unrelated.get(label, 1)))
+    of_two = lru_cache(1)(lambda size: _Alpha(np.full(size, 2), seed))
+    for pair, rows, columns in sorted(counts.by_pair.parts(), key=lambda part: len(part[1])):
+        own = of_two(len(rows)).of(np.arange(len(rows)), columns, unrelated[None])
+        pairs[pair] = _with_alpha(pairs[pair], own)
     if any(r.shape == SEGMENT for answers in shared.values() for answer in answers.values() for r in answer):
         figures["alpha_u"], by_label = unitizing_alpha(_continua(list(shared.values())), seed)
         for label in labels.keys() & by_label.keys():
             labels[label]["alpha_u"] = by_label[label]
-    tasks = [{"task": task, **own} for task, own in counts.by_task().items()]
-    for name, (totals, matches) in _ratio_parts(counts.tasks, False).items():
-        for entry, total, count in zip(tasks, totals.tolist(), matches.tolist(), strict=True):
-            entry[name] = total / count if count else None
-    details = {"disagreements": counts.disagreements(), "by_task": tasks}
-    return Agreement(figures, labels, by_pair, counts.confusion(), details, confused_on=counts.confused_on)
+    details = {"disagreements": f1.disagreements(counts, seed), "by_task": f1.by_task(counts, _means(tasks))}
+    confusion, confused_on = counts.confusion()
+    return Agreement(figures, labels, pairs, confusion, details, confused_on=confused_on)
 
 
-def _ratio_parts(rows: Rows, of_one_label: bool) -> dict[str, tuple[Floats, Floats]]:
-    """Each row's numerators and denominators. A match between two labels counts half for each."""
-    columns = np.array(list(rows.values()), dtype=float).reshape(-1, f1.WIDTH).T
-    agreed, boundary, relabelled = columns[:3]
+def _counted(shared: Mapping[RecordId, Answers], iou: float) -> MatchCounts:
+    names = {
+        task: {who: [region.name for region in answers[who]] for who in by_content(answers)}
+        for task, answers in shared.items()
+    }
+    counts, first = MatchCounts(names), 0
+    for table in region_tables(shared.values()):
+        for outcome, pairs in table.matches(iou):
+            counts.add(Matches(first + pairs.first, first + pairs.second, outcome, pairs.iou))
+        first += len(table.regions)
+    return counts
+
+
+def _ratios(table: CountTable[Any], of_one_label: bool = False) -> dict[str, Ratio]:
+    exact = f1.f1_ratios(table)
+    return {"f1": exact["f1"], **_means(table, of_one_label), **exact}
+
+
+def _means(table: CountTable[Any], of_one_label: bool = False) -> dict[str, Ratio]:
+    """Over matched regions. A match between two labels counts half for each."""
+    agreed, boundary, relabelled = table.columns[: MatchType.MISSED]
     in_place = agreed + relabelled / (1 + of_one_label)
-    return {"iou": (columns[f1.IOU], in_place + boundary), "label_agreement": (agreed, in_place)}
+    return {
+        "iou": Ratio(table.columns[IOU], in_place + boundary, "no regions overlap"),
+        "label_agreement": Ratio(agreed, in_place, "no regions match"),
+    }
 
 
-def _alpha(rows: Rows, people: Mapping[RecordId, int], unrelated: float, seed: int) -> Figure:
+def _with_alpha(figures: Figures, alpha: Figure) -> Figures:
+    """It follows the first three."""
+    return {**dict(islice(figures.items(), 3)), "alpha": alpha, **figures}
+
+
+class _Alpha:
     """Krippendorff's alpha of whole answers, whose distance is their number of unmatched regions."""
-    if len(people) < 2:
-        return Figure(None, len(people), reason="chance takes two shared tasks" if people else NO_SHARED_TASK)
-    columns = np.array([rows.get(task, [0] * f1.WIDTH) for task in people], dtype=float).T
-    teams, drawn = np.array(list(people.values()), dtype=float), columns[f1.FIRST] + columns[f1.SECOND]
-    regions, apart = drawn / (teams - 1), 2 * (drawn - 2 * columns[f1.MatchType.AGREED])
 
-    def chance(answers: Floats, within: Floats, regions: Floats, regions_of_teams: Floats) -> Floats:
-        return (within + 2 * (answers * regions - regions_of_teams) * unrelated) / (answers - 1)
+    def __init__(self, teams: Ints, seed: int) -> None:
+        self.teams, self.bootstrap = teams, Bootstrap(np.arange(len(teams)), seed)
+        [self.answers] = self.bootstrap.row_totals(teams[None, :].astype(float))
 
-    terms = [teams, apart, regions, regions * teams]
-    why = "all answers are the same" if regions.any() else NOTHING_MARKED
-    return whole_answer_alpha(Bootstrap(np.arange(len(teams)), seed), apart / (teams - 1), terms, chance, why)
+    def of(self, tasks: Ints, columns: Floats, unrelated: float) -> Figure:
+        """From the counts of the tasks that have any, and the share that chance leaves unmatched."""
+        if (count := len(self.teams)) < 2:
+            return Figure(None, count, reason="chance takes two shared tasks" if count else NO_SHARED_TASK)
+        teams, drawn = self.teams[tasks], columns[FIRST] + columns[SECOND]
+        own, apart = drawn / (teams - 1), 2 * (drawn - 2 * columns[MatchType.AGREED])
+        terms = np.array([apart / (teams - 1), apart, own, own * teams])
+        observed, within, regions, regions_of_teams = self.bootstrap.totals_among(tasks, terms)
+        chance = (within + 2 * (self.answers * regions - regions_of_teams) * unrelated) / (self.answers - 1)
+        why = "all answers are the same" if own.any() else NOTHING_MARKED
+        return figure_from(beyond_chance(observed, chance), count, why)
 
 
 def _by_chance(answer_sets: Iterable[Answers], options: Options) -> dict[str | None, float]:

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, starmap
+from itertools import starmap
 
 import numpy as np
 
 from ls_consensus.aggregation.edits import fit_edits, log_odds
 from ls_consensus.agreement.f1 import f1_scores
 from ls_consensus.agreement.summary import Agreement, Metric
-from ls_consensus.kinds.base import Kind, View
+from ls_consensus.kinds.base import Kind, View, crowd_folds
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.regions import drafts
 from ls_consensus.kinds.regions.agreement import region_agreement
@@ -24,23 +24,15 @@ from ls_consensus.kinds.regions.disputes import disputes_of, place_of
 from ls_consensus.kinds.regions.export import FORMATS
 from ls_consensus.kinds.regions.model import RegionModel, TrainingCluster, fit_model, marks_of
 from ls_consensus.kinds.regions.region import Region, Regions
-from ls_consensus.kinds.regions.relations import gold_ends, has_relations, matched, pairs_of_people
+from ls_consensus.kinds.regions.relations import counted_relations, gold_ends, has_relations, matched
 from ls_consensus.kinds.regions.select.aggregator import ClusterTable, RegionAggregator, RegionSlots
 from ls_consensus.kinds.regions.slots import slot_of
-from ls_consensus.kinds.relations import (
-    METRICS,
-    MatchedRelations,
-    fit_relations,
-    relation_counts,
-    relation_items,
-    with_relation_figures,
-)
+from ls_consensus.kinds.relation_agreement import METRICS
+from ls_consensus.kinds.relations import MatchedRelations, fit_relations, relation_counts, relation_items
 from ls_consensus.records import Item, Json, Task
 from ls_consensus.slots import AnswerSet, Consensus, Dispute, GoldRegion, Slot
 from ls_consensus.stats.arrays import Floats
 
-# In a larger crowd, people are held out in this many groups, not one by one.
-MOST_FOLDS = 10
 _TRUTH = "\0truth"
 
 
@@ -112,8 +104,9 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
         agreement = region_agreement(by_task, self.options)
         if not any(map(has_relations, by_task.values())):
             return agreement
-        tasks = ((c.answer_set.task.id, c.alignment.answers, c.alignment.clusters) for c in consensuses)
-        return with_relation_figures(agreement, chain(*starmap(pairs_of_people, tasks)), self.options.seed)
+        shared = {c.answer_set.task.id: c.alignment for c in consensuses if len(c.answer_set.answers) > 1}
+        relations = counted_relations({task: (own.answers, own.clusters) for task, own in shared.items()})
+        return relations.added_to(agreement, self.options.seed)
 
     def slots(self, consensus: Consensus[Regions]) -> list[Slot]:
         slots: RegionSlots = consensus.alignment
@@ -142,8 +135,7 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
         return np.array([f1_scores(n, *map(len, pair)) for n, pair in zip(agreed, pairs, strict=True)], float)
 
     def folds(self, answers: Answers) -> list[list[str]]:
-        people = by_content(answers)
-        return [people[fold::MOST_FOLDS] for fold in range(min(len(people), MOST_FOLDS))]
+        return crowd_folds(by_content(answers))
 
     def regions(self, consensus: Consensus[Regions], others: Answers) -> list[GoldRegion]:
         slots: RegionSlots = consensus.alignment

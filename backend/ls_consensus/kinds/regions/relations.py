@@ -1,15 +1,18 @@
 """The ends of relations between shapes: people's regions by id, and the gold's by their clusters."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, count
 from typing import NamedTuple
 
-from ls_consensus.agreement.f1 import Pair
+import numpy as np
+
 from ls_consensus.kinds.regions.alignment.clusters import RegionCluster
 from ls_consensus.kinds.regions.alignment.table import Answers
 from ls_consensus.kinds.regions.region import Region, Regions
+from ls_consensus.kinds.relation_agreement import Related, RelationCounts
 from ls_consensus.kinds.relations import MatchedRelations, Relation
 from ls_consensus.records import RecordId
+from ls_consensus.stats.ratings import pairs_within
 
 
 class GoldEnd(NamedTuple):
@@ -30,7 +33,7 @@ def gold_ends(kept: Sequence[tuple[Region, RegionCluster]]) -> list[GoldEnd]:
 
 
 def matched(answer: Regions, partners: Mapping[str, object]) -> MatchedRelations:
-    return MatchedRelations([arrow for region in answer for arrow in region.relations], partners)
+    return MatchedRelations(_relations(answer), partners)
 
 
 def matched_with_gold(
@@ -43,10 +46,22 @@ def matched_with_gold(
     }
 
 
-def pairs_of_people(
-    task: RecordId, answers: Answers, clusters: Iterable[RegionCluster]
-) -> Iterator[tuple[RecordId, Pair, MatchedRelations, Sequence[Relation]]]:
-    members = [cluster.members for cluster in clusters]
-    for one, other in combinations(sorted(answers), 2):
-        partners = {own[one].id: own[other].id for own in members if one in own and other in own}
-        yield task, (one, other), matched(answers[one], partners), matched(answers[other], {}).relations
+def counted_relations(tasks: Mapping[RecordId, tuple[Answers, Iterable[RegionCluster]]]) -> RelationCounts:
+    """Two regions are partners if they are in one cluster."""
+    answers: dict[RecordId, dict[str, Related]] = {}
+    members: list[list[int]] = []
+    numbers = count()
+    for task, (given, clusters) in tasks.items():
+        answers[task] = {who: Related([r.id for r in own], _relations(own)) for who, own in given.items()}
+        number = {(who, region.id): next(numbers) for who, own in given.items() for region in own}
+        members += ([number[who, region.id] for who, region in each.members.items()] for each in clusters)
+    counts, ends = RelationCounts(answers), np.fromiter(chain.from_iterable(members), np.intp)
+    for one, other in pairs_within(
+        np.repeat(np.arange(len(members)), np.fromiter(map(len, members), np.intp))
+    ):
+        counts.add_partners(ends[one], ends[other])
+    return counts
+
+
+def _relations(answer: Regions) -> list[Relation]:
+    return [arrow for region in answer for arrow in region.relations]

@@ -1,24 +1,27 @@
 """A project's agreement on spans."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain
 
 import numpy as np
 
+from ls_consensus.agreement import f1
 from ls_consensus.agreement.coefficients import NOMINAL
 from ls_consensus.agreement.cohen import Pairs
-from ls_consensus.agreement.f1 import NO_SHARED_TASK, NOTHING_MARKED, Figures, MatchCounts, Pair
+from ls_consensus.agreement.f1 import NO_SHARED_TASK, NOTHING_MARKED, Figures
+from ls_consensus.agreement.match_counts import MatchCounts
 from ls_consensus.agreement.summary import MAX_PAIRS, Agreement
 from ls_consensus.agreement.unitizing import Continuum, unitizing_alpha
-from ls_consensus.kinds.relations import MatchedRelations, shown, with_relation_figures
+from ls_consensus.kinds.relation_agreement import Related, RelationCounts
+from ls_consensus.kinds.relations import shown
 from ls_consensus.kinds.spans.alignment.clusters import cluster_spans
-from ls_consensus.kinds.spans.alignment.matching import matches, partners
-from ls_consensus.kinds.spans.answer import Span, SpanAnswer
+from ls_consensus.kinds.spans.alignment.matching import every_match
+from ls_consensus.kinds.spans.answer import SpanAnswer
 from ls_consensus.kinds.spans.kappas import Markables, TokenOffsets, pooled, unit_ratings
 from ls_consensus.options import Options
-from ls_consensus.records import Figure, Json, RecordId
+from ls_consensus.records import Figure, Json
 from ls_consensus.slots import AnswerSet
 from ls_consensus.stats.bootstrap import Bootstrap
 
@@ -33,57 +36,51 @@ _SKEWED = (
 
 def span_agreement(answer_sets: AnswerSets, options: Options) -> Agreement:
     shared = [answer_set for answer_set in answer_sets if len(answer_set.answers) > 1]
-    spans = MatchCounts(options.seed)
-    for task, pair, first, second, paired in _compared(shared):
-        spans.add(task, pair, Counter(matches(first.spans, second.spans, paired)))
-    figures, labels, pairs = spans.overall(), spans.by_label(), spans.by_pair()
+    marks = {
+        s.task.id: {who: [shown(x.label) for x in a.spans] for who, a in s.answers.items()} for s in shared
+    }
+    spans, seed = MatchCounts(marks), options.seed
+    related = any(answer.relations for each in answer_sets for answer in each.answers.values())
+    relations = RelationCounts({s.task.id: _with_relations(s) for s in shared}) if related else None
+    for matches in every_match(each.answers.values() for each in shared):
+        spans.add(matches)
+        if relations:
+            relations.add_partners(matches.one, matches.other)
+    figures = f1.overall(spans.by_task, f1.f1_ratios(spans.by_task), seed)
+    labels = f1.by_key(spans.by_label, f1.f1_ratios(spans.by_label), seed)
+    pairs = f1.by_key(spans.by_pair, f1.f1_ratios(spans.by_pair) | f1.directed_ratios(spans.by_pair), seed)
     readable = [answer_set for answer_set in shared if _text(answer_set)]
     absent = Figure(None, 0, reason=_NO_TEXT if shared else NO_SHARED_TASK)
 
-    joint, alphas = unitizing_alpha(list(map(_continuum, readable)), options.seed)
+    joint, alphas = unitizing_alpha(list(map(_continuum, readable)), seed)
     figures["alpha_u"] = joint if readable else absent
     for label, of_label in labels.items():
         of_label["alpha_u"] = alphas.get(label, Figure(None, 0, reason=_NO_TEXT))
 
     tokens, ngram = [TokenOffsets(_text(each)) for each in readable], options.ngram
-    by_token = _pairs(readable, [each.singly() for each in tokens], options.seed)
-    by_extent = _pairs(shared, list(map(pooled, shared)), options.seed)
-    by_ngram = _pairs(readable, [each.ngrams(ngram) for each in tokens], options.seed)
+    by_token = _pairs(readable, [each.singly() for each in tokens], seed)
+    by_extent = _pairs(shared, list(map(pooled, shared)), seed)
+    by_ngram = _pairs(readable, [each.ngrams(ngram) for each in tokens], seed)
     figures["token_kappa"] = by_token.kappa() if by_token else absent
     unmarked = Figure(None, len(shared), reason=NOTHING_MARKED if shared else NO_SHARED_TASK)
     figures["pooled_kappa"] = by_extent.kappa() if by_extent else unmarked
     figures["ngram_kappa"] = _with_coverage(by_ngram.kappa(), readable, tokens, ngram) if by_ngram else absent
-    kappas = by_token.each({"kappa": NOMINAL}, 2 * MAX_PAIRS) if by_token else {}
-    for pair in pairs.keys() & kappas.keys():
-        pairs[pair]["token_kappa"] = kappas[pair]["kappa"]
+    kappas = by_token.each({"kappa": NOMINAL}, 2 * MAX_PAIRS, pairs) if by_token else {}
+    for pair, own in kappas.items():
+        pairs[pair]["token_kappa"] = own["kappa"]
 
     notes = _note_skew(figures)
-    figures.update(_untrimmed(shared, options.seed))
+    figures.update(_untrimmed(shared, seed))
     if 0 < len(readable) < len(shared):
         left_out = len(shared) - len(readable)
         notes.append(f"Alpha and kappa over tokens leave out {left_out} of {len(shared)} tasks: {_NO_TEXT}.")
-    details = _details(shared, spans, figures)
-    agreement = Agreement(figures, labels, pairs, spans.confusion(), details, tuple(notes), spans.confused_on)
-    if not any(answer.relations for each in answer_sets for answer in each.answers.values()):
-        return agreement
-    related = (
-        (task, pair, MatchedRelations(first.relations, paired), second.relations)
-        for task, pair, first, second, paired in _compared(shared)
-    )
-    return with_relation_figures(agreement, related, options.seed)
+    details, (confusion, confused_on) = _details(shared, spans, figures, seed), spans.confusion()
+    agreement = Agreement(figures, labels, pairs, confusion, details, tuple(notes), confused_on)
+    return relations.added_to(agreement, seed) if relations else agreement
 
 
-def _compared(sets: AnswerSets) -> Iterator[tuple[RecordId, Pair, SpanAnswer, SpanAnswer, dict[Span, Span]]]:
-    for answer_set in sets:
-        for (one, first), (other, second) in combinations(sorted(answer_set.answers.items()), 2):
-            yield answer_set.task.id, (one, other), first, second, _partners_either_way(first, second)
-
-
-def _partners_either_way(first: SpanAnswer, second: SpanAnswer) -> dict[Span, Span]:
-    """Content decides who goes first, so that names cannot break a tie."""
-    if first.spans <= second.spans:
-        return partners(first.spans, second.spans)
-    return {mine: theirs for theirs, mine in partners(second.spans, first.spans).items()}
+def _with_relations(answer_set: AnswerSet[SpanAnswer]) -> dict[str, Related]:
+    return {who: Related(answer.spans, answer.relations) for who, answer in answer_set.answers.items()}
 
 
 def _untrimmed(answer_sets: AnswerSets, seed: int) -> Figures:
@@ -91,7 +88,7 @@ def _untrimmed(answer_sets: AnswerSets, seed: int) -> Figures:
     raw = [[_as_drawn(answer) for answer in each.answers.values()] for each in answer_sets]
     if raw == [[set(answer.spans) for answer in each.answers.values()] for each in answer_sets]:
         return {}
-    agreed = np.array([sum(2.0 * len(a & b) for a, b in combinations(drawn, 2)) for drawn in raw])
+    agreed = np.array([sum(n * (n - 1.0) for n in Counter(chain(*drawn)).values()) for drawn in raw])
     marks = np.array([(len(drawn) - 1.0) * sum(map(len, drawn)) for drawn in raw])
     return {"f1_untrimmed": Bootstrap(np.arange(len(raw)), seed).ratio(agreed, marks, NOTHING_MARKED)}
 
@@ -147,7 +144,7 @@ def _note_skew(figures: Figures) -> list[str]:
     return [_SKEWED] if low else []
 
 
-def _details(answer_sets: AnswerSets, spans: MatchCounts, figures: Figures) -> Json:
+def _details(answer_sets: AnswerSets, spans: MatchCounts, figures: Figures, seed: int) -> Json:
     clusters = {s.task.id: [c.to_json(s.answers) for c in cluster_spans(s.answers)] for s in answer_sets}
     both_ways = "Over pairs in both orders this equals F1; `pairs` has each direction."
     return {
@@ -156,8 +153,6 @@ def _details(answer_sets: AnswerSets, spans: MatchCounts, figures: Figures) -> J
             for matching in ("", "_overlap")
             for score in ("precision", "recall")
         },
-        "disagreements": spans.disagreements(),
-        "by_task": [
-            {"task": task, **own, "clusters": clusters[task]} for task, own in spans.by_task().items()
-        ],
+        "disagreements": f1.disagreements(spans, seed),
+        "by_task": [{**own, "clusters": clusters[own["task"]]} for own in f1.by_task(spans)],
     }

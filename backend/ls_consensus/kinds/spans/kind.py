@@ -10,9 +10,10 @@ import numpy as np
 from ls_consensus.aggregation.edits import fit_edits
 from ls_consensus.agreement.f1 import f1_scores
 from ls_consensus.agreement.summary import Agreement, Metric
-from ls_consensus.kinds.base import Kind, View
+from ls_consensus.kinds.base import Kind, View, crowd_folds
 from ls_consensus.kinds.decoding import Note
-from ls_consensus.kinds.relations import METRICS, fit_relations, relation_counts, relation_items, shown
+from ls_consensus.kinds.relation_agreement import METRICS
+from ls_consensus.kinds.relations import fit_relations, relation_counts, relation_items, shown
 from ls_consensus.kinds.spans.agreement import span_agreement
 from ls_consensus.kinds.spans.alignment.matching import matched, partners
 from ls_consensus.kinds.spans.answer import PATH_STEP, Quotes, Span, SpanAnswer, document_text
@@ -123,6 +124,9 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
     def score(self, pairs: Sequence[tuple[SpanAnswer, SpanAnswer]], model: SpanModel) -> Floats:
         rows = [f1_scores(len({*a.spans} & {*b.spans}), len(a.spans), len(b.spans)) for a, b in pairs]
         return np.array(rows, dtype=float)
+
+    def folds(self, answers: Mapping[str, SpanAnswer]) -> list[list[str]]:
+        return crowd_folds(sorted(answers, key=lambda who: answers[who].spans))
 
     def regions(self, consensus: Consensus[SpanAnswer], others: Mapping[str, SpanAnswer]) -> list[GoldRegion]:
         """A person's span belongs to the gold's that it is matched with, though its edges or label differ."""

@@ -1,67 +1,68 @@
 """Agreement on tracks, by frame: F1, IoU, and whether identities are kept."""
 
-from collections import Counter
 from collections.abc import Mapping
+from typing import Any
 
+import lap
 import numpy as np
 
 from ls_consensus.agreement import f1
-from ls_consensus.agreement.f1 import (
-    NO_SHARED_TASK,
-    NOTHING_MARKED,
-    Figures,
-    LabelPair,
-    MatchCounts,
-    MatchType,
-)
+from ls_consensus.agreement.match_counts import IOU, CountTable, MatchCounts, Matches, MatchType
 from ls_consensus.agreement.summary import Agreement
 from ls_consensus.kinds.tracks.alignment import TrackAlignment
-from ls_consensus.kinds.tracks.track import Tracks
+from ls_consensus.kinds.tracks.comparison import Comparison
 from ls_consensus.records import RecordId
-from ls_consensus.stats.bootstrap import Bootstrap
+from ls_consensus.stats.arrays import ranked
+from ls_consensus.stats.bootstrap import Ratio
+from ls_consensus.stats.ratings import rows_by
 
 
 def track_agreement(by_task: Mapping[RecordId, TrackAlignment], seed: int) -> Agreement:
-    counts, shared = MatchCounts(seed), {task: aligned for task, aligned in by_task.items() if aligned.pairs}
-    for task, aligned in shared.items():
-        for pair, found in aligned.pairs.items():
-            agreed = {LabelPair(name, name, MatchType.AGREED): name for name in +found.boxes}
-            matches = Counter({match: found.boxes[name] for match, name in agreed.items()})
-            first, second = (_boxes(aligned.answers[who]) - found.boxes for who in pair)
-            matches.update({LabelPair(name, None, MatchType.MISSED): n for name, n in first.items()})
-            matches.update({LabelPair(None, name, MatchType.MISSED): n for name, n in second.items()})
-            counts.add(task, pair, matches, {match: found.iou[name] for match, name in agreed.items()})
-
-    def with_iou(own: Figures, rows: f1.Rows) -> Figures:
-        columns = np.array(list(rows.values()), dtype=float).reshape(-1, f1.WIDTH).T
-        why = "no boxes match" if rows else NO_SHARED_TASK
-        mean = Bootstrap(np.arange(len(rows)), seed).ratio(columns[f1.IOU], columns[MatchType.AGREED], why)
-        return {
-            "f1": own["f1"],
-            "iou": mean,
-            **{key: own[key] for key in ("precision", "recall") if key in own},
-        }
-
-    figures, tasks = with_iou(counts.overall(), counts.tasks), counts.by_task()
-    same = np.array(
-        [2.0 * sum(m.same_identity for m in aligned.pairs.values()) for aligned in shared.values()]
-    )
-    boxes = np.array([row[f1.FIRST] + row[f1.SECOND] for row in counts.tasks.values()], dtype=float)
-    figures["idf1"] = Bootstrap(list(shared), seed).ratio(
-        same, boxes, NOTHING_MARKED if shared else NO_SHARED_TASK
-    )
-    switches = {task: sum(found.switches for found in own.pairs.values()) for task, own in shared.items()}
-    details = {
-        "identity_switches": sum(switches.values()),
-        "by_task": [{"task": t, "f1": tasks[t]["f1"], "identity_switches": n} for t, n in switches.items()],
+    shared = {task: aligned for task, aligned in by_task.items() if len(aligned.answers) > 1}
+    names = {
+        task: {who: [t.name for t in own] for who, own in x.answers.items()} for task, x in shared.items()
     }
-    labels = {label: with_iou(own, counts.labels[label]) for label, own in counts.by_label().items()}
-    pairs = {pair: with_iou(own, counts.pairs[pair]) for pair, own in counts.by_pair().items()}
-    return Agreement(figures, labels, pairs, details=details)
+    frames = [track.frames for each in shared.values() for own in each.answers.values() for track in own]
+    counts, first = MatchCounts(names, np.array(frames, dtype=float)), 0
+    comparisons = [aligned.comparison for aligned in shared.values()]
+    for owner, pairs, _ in comparisons:
+        counts.add(
+            Matches(first + pairs.first, first + pairs.second, MatchType.AGREED, pairs.iou, pairs.matched)
+        )
+        first += len(owner)
+
+    ratios, directed = _ratios(counts.by_task), f1.directed_ratios(counts.by_pair)
+    ratios["idf1"] = ratios["f1"]._replace(above=2 * np.array(list(map(_same_identity, comparisons))))
+    tasks = [
+        {"task": own["task"], "f1": own["f1"], "identity_switches": comparison.switches}
+        for own, comparison in zip(f1.by_task(counts), comparisons, strict=True)
+    ]
+    of_pairs = _ratios(counts.by_pair) | {key: directed[key] for key in ("precision", "recall")}
+    return Agreement(
+        f1.overall(counts.by_task, ratios, seed),
+        f1.by_key(counts.by_label, _ratios(counts.by_label), seed),
+        f1.by_key(counts.by_pair, of_pairs, seed),
+        details={"identity_switches": sum(each.switches for each in comparisons), "by_task": tasks},
+    )
 
 
-def _boxes(tracks: Tracks) -> Counter[str]:
-    boxes: Counter[str] = Counter()
-    for track in tracks:
-        boxes[track.name] += track.frames
-    return boxes
+def _ratios(table: CountTable[Any]) -> dict[str, Ratio]:
+    mean = Ratio(table.columns[IOU], table.columns[MatchType.AGREED], "no boxes match")
+    return {"f1": f1.f1_ratios(table)["f1"], "iou": mean}
+
+
+def _same_identity(comparison: Comparison) -> float:
+    """How many boxes match if every two people's whole tracks are matched one to one."""
+    owner, pairs, _ = comparison
+    some = pairs.alike > 0
+    first, second, alike = pairs.first[some], pairs.second[some], pairs.alike[some]
+    chances = first * len(owner) + owner[second], second * len(owner) + owner[first]
+    contested = np.logical_or(*(np.bincount(place)[place] > 1 for _, place in map(ranked, chances)))
+    total, rows = float(alike[~contested].sum()), np.flatnonzero(contested)
+    _, people = ranked(owner[first[rows]] * len(owner) + owner[second[rows]])
+    for own in (rows[at] for at in rows_by(people) if len(at)):
+        (mine, row), (theirs, column) = ranked(first[own]), ranked(second[own])
+        together = np.zeros((len(mine), len(theirs)))
+        together[row, column] = alike[own]
+        total += round(-lap.lapjv(-together, extend_cost=True)[0])
+    return total

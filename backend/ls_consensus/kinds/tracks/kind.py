@@ -10,11 +10,12 @@ import numpy as np
 from ls_consensus.aggregation.detection import DetectionModel, fit_detection
 from ls_consensus.agreement.f1 import f1_scores
 from ls_consensus.agreement.summary import Agreement, Metric
-from ls_consensus.kinds.base import Kind, View, stable_id
+from ls_consensus.kinds.base import Kind, View, crowd_folds, stable_id
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.kinds.tracks.agreement import track_agreement
-from ls_consensus.kinds.tracks.alignment import TrackAlignment, align_tracks
+from ls_consensus.kinds.tracks.alignment import TrackAlignment, align_tracks, by_content
 from ls_consensus.kinds.tracks.codec import decode_tracks, track_value
+from ls_consensus.kinds.tracks.comparison import compare_tracks
 from ls_consensus.kinds.tracks.export import FORMATS
 from ls_consensus.kinds.tracks.select import TrackSlot, select_tracks
 from ls_consensus.kinds.tracks.slots import dispute_of, place_of, slot_of
@@ -94,9 +95,12 @@ class TracksKind(Kind[Tracks, TrackTable, DetectionModel]):
     def score(self, pairs: Sequence[tuple[Tracks, Tracks]], model: DetectionModel) -> Floats:
         rows = []
         for pair in pairs:
-            [found] = align_tracks(dict(zip("ab", pair, strict=True)), self.options.iou).pairs.values()
-            rows.append(f1_scores(found.boxes.total(), *(sum(t.frames for t in own) for own in pair)))
+            boxes = compare_tracks(sorted(pair), self.options.iou).pairs.matched.sum()
+            rows.append(f1_scores(boxes, *(sum(t.frames for t in own) for own in pair)))
         return np.array(rows, dtype=float)
+
+    def folds(self, answers: Mapping[str, Tracks]) -> list[list[str]]:
+        return crowd_folds(by_content(answers))
 
     def agreement(self, consensuses: Sequence[Consensus[Tracks]]) -> Agreement:
         return track_agreement(

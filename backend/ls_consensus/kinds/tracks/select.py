@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from ls_consensus.aggregation.majority import by_vote
-from ls_consensus.kinds.tracks.alignment import LINK, TrackAlignment, TrackCluster
+from ls_consensus.kinds.tracks.alignment import TrackAlignment, TrackCluster
 from ls_consensus.kinds.tracks.codec import seconds_a_frame
+from ls_consensus.kinds.tracks.comparison import LINK
 from ls_consensus.kinds.tracks.track import Track, Tracks, bounds, iou, key_frames
 from ls_consensus.options import Options
 from ls_consensus.slots import AnswerSet, Consensus, SlotChoice
@@ -109,12 +109,15 @@ def _fuse(cluster: TrackCluster, least_iou: float) -> tuple[Track, float, float]
         return tracks[0], 1 - _SLIPS ** len(cluster), 1.0
     start, stop = min(track.first for track in tracks), max(track.last for track in tracks) + 1
     boxes = np.array([reduce(_either, (t.boxes(start, stop) for t in own)) for own in cluster.values()])
-    sides, shown, frames = bounds(boxes), (~np.isnan(boxes[:, :, 0])).sum(axis=0), np.arange(stop - start)
-    overlap = np.eye(len(boxes))[:, :, None] * ~np.isnan(boxes[:, :, 0])
-    for one, other in combinations(range(len(boxes)), 2):
-        overlap[one, other] = overlap[other, one] = iou(sides[:, one], sides[:, other])
-    central = overlap.sum(axis=1).round(6).argmax(axis=0)
-    fit = overlap[central, :, frames].T
+    sides, present, frames = bounds(boxes), ~np.isnan(boxes[:, :, 0]), np.arange(stop - start)
+    closeness, shown = present.astype(float), present.sum(axis=0)
+    for one in range(len(boxes) - 1):
+        overlap = iou(sides[:, one, None], sides[:, one + 1 :])
+        closeness[one] += overlap.sum(axis=0)
+        closeness[one + 1 :] += overlap
+    central = closeness.round(6).argmax(axis=0)
+    fit = iou(sides[:, central, frames][:, None], sides)
+    fit[central, frames] = present[central, frames]
     kept = (2 * shown >= len(boxes)) & fit.any(axis=0)
     if not kept.any():
         return max(tracks, key=lambda track: track.frames), 0.5, 0.0

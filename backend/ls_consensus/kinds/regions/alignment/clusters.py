@@ -106,9 +106,9 @@ def find_clusters(table: RegionTable, iou: float) -> list[list[RegionCluster]]:
     """For each answer set of the table."""
     solid = np.array([region.shape != "keypoint" for region in table.regions], dtype=bool)
     areas = table.overlaps.where(solid[table.overlaps.first])
-    links = without_splits(table.between.where(table.between.iou >= LINK * iou / 2), areas, table.owner)
+    links = without_splits(table.between.where(table.between.iou >= LINK * iou / 2), areas, table.seat)
     links = links.where(_same_stretch(links, table.regions))
-    groups = cluster(links, links.iou + SAME_LABEL_BONUS * table.same_label(links), table.owner, LINK * iou)
+    groups = cluster(links, links.iou + SAME_LABEL_BONUS * table.same_label(links), table.seat, LINK * iou)
     place = np.zeros(len(table.regions), dtype=int)
     place[list(chain(*groups))] = np.repeat(np.arange(len(groups)), list(map(len, groups)) or 0)
     within = links.where(place[links.first] == place[links.second])

@@ -1,12 +1,11 @@
 """The regions of many answer sets in one table, so that small tasks share each vectorised step."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.agreement.f1 import LabelPair, MatchType, Pair, mean_f1
+from ls_consensus.agreement.f1 import mean_f1
+from ls_consensus.agreement.match_counts import MatchType
 from ls_consensus.align.outlines import Overlaps, overlaps
 from ls_consensus.align.region_matching import match, unmatched
 from ls_consensus.kinds.regions.region import Regions, content
@@ -14,14 +13,7 @@ from ls_consensus.stats.arrays import Bools, Ints, numbered
 
 Answers = Mapping[str, Regions]
 
-_REGIONS_AT_ONCE = 20_000
-
-
-class Comparison(NamedTuple):
-    """Two people's regions, matched one to one."""
-
-    matches: Counter[LabelPair]
-    iou: dict[LabelPair, float]  # added up over the matches that are not missed
+_REGIONS_AT_ONCE, _PAIRS_AT_ONCE = 20_000, 100_000
 
 
 class RegionTable:
@@ -40,6 +32,9 @@ class RegionTable:
         self.regions = [region for answer in answers for region in answer]
         self.owner = np.repeat(np.arange(len(owners)), self.sizes)
         self.answer_set = self.set_of_owner[self.owner]
+        self.seat = self.owner - np.searchsorted(
+            self.set_of_owner, self.answer_set
+        )  # its owner's, in the set
         _, self.label = numbered(region.labels for region in self.regions)
         _, groups = numbered(zip(self.answer_set.tolist(), (r.layer for r in self.regions), strict=True))
         self.overlaps = pairs = overlaps([region.outline for region in self.regions], groups)
@@ -51,7 +46,7 @@ class RegionTable:
 
     def agreed(self, iou: float) -> Overlaps:
         pairs = self.between
-        return match(pairs.where(self.same_label(pairs) & (pairs.iou >= iou)), self.owner)
+        return match(pairs.where(self.same_label(pairs) & (pairs.iou >= iou)), self.seat)
 
     def agreed_counts(self, iou: float) -> Ints:
         return np.bincount(self.answer_set[self.agreed(iou).first], minlength=len(self.answer_sets))
@@ -61,58 +56,30 @@ class RegionTable:
         first, second = self.agreed(iou)[:2]
         return mean_f1(self.set_of_owner, self.sizes, self.owner[first], self.owner[second])
 
-    def comparisons(self, iou: float) -> list[dict[Pair, Comparison]]:
-        """For each answer set, every sorted pair of its people."""
-        compared = [
-            {(a, b): Comparison(Counter(), {}) for a in sorted(answers) for b in sorted(answers) if a < b}
-            for answers in self.answer_sets
-        ]
-        names = [region.name for region in self.regions]
-        people, answer_set = [self.people[owner] for owner in self.owner.tolist()], self.answer_set.tolist()
-        for outcome, pairs in self._matches(iou):
-            for one, other, overlap in zip(*(column.tolist() for column in pairs[:3]), strict=True):
-                if people[one] > people[other]:
-                    one, other = other, one
-                matches, ious = compared[answer_set[one]][people[one], people[other]]
-                found = LabelPair(names[one], names[other], outcome)
-                matches[found] += 1
-                ious[found] = ious.get(found, 0) + overlap
-        for answers, pairs_of_people in zip(self.answer_sets, compared, strict=True):
-            drawn = {who: Counter(region.name for region in answer) for who, answer in answers.items()}
-            for (a, b), comparison in pairs_of_people.items():
-                _add_missed(comparison.matches, drawn[a].copy(), drawn[b].copy())
-        return compared
-
-    def _matches(self, iou: float) -> Iterator[tuple[MatchType, Overlaps]]:
+    def matches(self, iou: float) -> Iterator[tuple[MatchType, Overlaps]]:
+        """Every two people's regions, matched one to one."""
         agreed = self.agreed(iou)
         yield MatchType.AGREED, agreed
-        rest = unmatched(self.between, agreed, self.owner)
-        relabelled = match(rest.where(rest.iou >= iou), self.owner)
+        rest = unmatched(self.between, agreed, self.seat)
+        relabelled = match(rest.where(rest.iou >= iou), self.seat)
         yield MatchType.LABEL, relabelled
-        rest = unmatched(rest, relabelled, self.owner)
-        yield MatchType.BOUNDARY, match(rest.where(self.same_label(rest)), self.owner)
+        rest = unmatched(rest, relabelled, self.seat)
+        yield MatchType.BOUNDARY, match(rest.where(self.same_label(rest)), self.seat)
 
 
 def region_tables(answer_sets: Iterable[Answers]) -> Iterator[RegionTable]:
     """Tables of the answer sets in their order, in batches that bound the memory."""
-    batch, regions = [], 0
+    batch, regions, pairs = [], 0, 0
     for answers in answer_sets:
         batch.append(answers)
-        regions += sum(len(answer) + 1 for answer in answers.values())
-        if regions >= _REGIONS_AT_ONCE:
+        own = sum(len(answer) + 1 for answer in answers.values())
+        regions, pairs = regions + own, pairs + own * len(answers) // 2
+        if regions >= _REGIONS_AT_ONCE or pairs >= _PAIRS_AT_ONCE:
             yield RegionTable(batch)
-            batch, regions = [], 0
+            batch, regions, pairs = [], 0, 0
     if batch:
         yield RegionTable(batch)
 
 
 def by_content(answers: Answers) -> list[str]:
     return sorted(answers, key=lambda who: list(map(content, answers[who])))
-
-
-def _add_missed(matches: Counter[LabelPair], first: Counter[str], second: Counter[str]) -> None:
-    for found, count in matches.items():
-        first[found.first or ""] -= count
-        second[found.second or ""] -= count
-    matches.update({LabelPair(name, None, MatchType.MISSED): n for name, n in first.items() if n})
-    matches.update({LabelPair(None, name, MatchType.MISSED): n for name, n in second.items() if n})

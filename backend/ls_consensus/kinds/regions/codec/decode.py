@@ -278,10 +278,16 @@ def _check_pile(regions: Regions) -> None:
 def _check_size(regions: Regions, target: str, task: Task, note: Note) -> None:
     """Percent makes up for another resolution, but other proportions suggest another image."""
     sizes = {region.layer[0]: region.size for region in regions if "original_width" in region.beside}
+    passed = None
     for annotation in task.annotations if sizes else ():
+        if not annotation.items or (
+            (first := annotation.items[0]).extra == passed and first.target == target
+        ):
+            continue  # Most people's sizes are the same, and a large team makes many pairs.
         item = next((item for item in annotation.items if item.target == target and _size(item)), None)
         if item is None or annotation.skipped:
             continue
+        passed = item.extra
         own, other = sizes.get(_index(item.extra.get("item_index"))), _size(item)
         if own and other and not math.isclose(own[0] / own[1], other[0] / other[1], rel_tol=0.02):
             note(
