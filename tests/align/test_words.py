@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from ls_consensus.align.long_texts import LONG, shared_parts, word_distance
+from ls_consensus.align.long_texts import LONG, shared_parts, word_distance, word_likeness
 from ls_consensus.align.words import GAP, UNREAD, align
 from tests.support.prose import WORDS
 
@@ -74,3 +74,21 @@ def test_long_texts_are_compared_in_parts_at_almost_no_loss(seed):
     assert [word for _, theirs in parts for word in other[theirs]] == other
     assert 0 <= word_distance(one, other) - Levenshtein.distance(one, other) <= 10
     assert [list(filter(None, row)) for row in align([one, other])] == [one, other]
+
+
+def test_unrelated_long_texts_are_cut_evenly_at_almost_no_loss():
+    one, other = (random.Random(seed).choices(range(300), k=2 * LONG + 500) for seed in range(2))
+    assert [own.stop - own.start for own, _ in shared_parts(one, other)] == [1500] * 3
+    assert 0 <= word_distance(one, other) - Levenshtein.distance(one, other) <= 10
+
+
+def test_a_text_that_repeats_itself_is_not_cut_blindly():
+    one = random.Random(0).choices(range(300), k=LONG) * 2
+    assert word_distance(one + one[:300], one[:300] + one) == 600
+
+
+def test_a_phrase_shared_by_chance_cannot_make_likeness_negative():
+    one, other = list(range(3000)), list(range(3000, 6000))
+    other[10:14] = one[2300:2304]
+    assert len(shared_parts(one, other)) == 2
+    assert word_likeness(one, other) == 0

@@ -316,6 +316,18 @@ def test_disputes_name_every_reading_and_who_gave_it(case):
             assert dispute.keys() & {"start", "time", "box"}
 
 
+def test_a_kinds_shortcuts_give_what_its_slots_and_disputes_do(case):
+    def sides(votes):
+        return sorted(sorted(who for who in votes if votes[who] == value) for value in {*votes.values()})
+
+    for control in analyze(case.project((0, 1, 2), (0, 0, 1))).controls.values():
+        for consensus, kind in ((each, control.kind) for each in control.consensuses):
+            assert [d[:5] for d in kind.listed_disputes(consensus)] == [
+                d[:5] for d in kind.disputes(consensus)
+            ]
+            assert list(map(sides, kind.votes(consensus))) == [sides(s.votes) for s in kind.slots(consensus)]
+
+
 def reviewed(built, *choices):
     """The project's first task, with these disputes of the queue decided as given."""
     keys = "control", "region", "key"

@@ -1,6 +1,8 @@
 """A project's open disputes, in the order in which deciding them should remove the most error."""
 
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
+from itertools import starmap
 from typing import Any
 
 from ls_consensus.kinds.base import AnyKind
@@ -13,15 +15,22 @@ from ls_consensus.slots import Consensus, Dispute, Reading
 _Entry = tuple[float, AnyKind, Consensus[Any], Dispute]
 
 
-def review_queue(result: Result) -> Iterator[Json]:
+def review_queue(result: Result, most: int | None = None) -> Iterator[Json]:
     """Each has its `gain`: the share of its task that is expected to be wrong there."""
-    entries: list[_Entry] = []
+    entries = _entries(result)
+    ranked = sorted(entries, key=_gain, reverse=True) if most is None else nlargest(most, entries, key=_gain)
+    return starmap(_to_json, ranked)
+
+
+def _gain(entry: _Entry) -> float:
+    return round(entry[0], 9)
+
+
+def _entries(result: Result) -> Iterator[_Entry]:
     for task in result.tasks:
         for kind, own in task.consensuses.items() if task.task_votes.truth is None else ():
             size = max(sum(consensus.size for consensus in own), 1)
-            entries += ((d.weight / size, kind, c, d) for c in own for d in kind.disputes(c))
-    entries.sort(key=lambda entry: -round(entry[0], 9))
-    return (_to_json(*entry) for entry in entries)
+            yield from ((d.weight / size, kind, c, d) for c in own for d in kind.disputes(c))
 
 
 def readings_of(dispute: Dispute) -> Sequence[Reading]:

@@ -34,6 +34,12 @@ def _in_task(task: Keys, key: Keys) -> Keys:
     return combined
 
 
+def _narrowed(amounts: Floats) -> NDArray[Any]:
+    """Small counts in a byte each, as a fitted model is kept for long."""
+    small = np.clip(amounts, 0, 255).astype(np.uint8)
+    return small if np.array_equal(small, amounts) else amounts
+
+
 class KeyedRows:
     """Rows that each have a task and a key, indexed once for any number of sums."""
 
@@ -58,7 +64,9 @@ class LeaveOneOutSums:
         """From any number of batches of entries, each with `width` columns."""
         none = (np.zeros(0, dtype=np.intp),) * (2 + width)
         task, key, *columns = map(np.concatenate, zip(none, *batches, strict=True))
-        return cls(KeyedRows(task, key), *columns)
+        added = cls(KeyedRows(task, key), *columns)
+        added._columns = [(by_key, _narrowed(by_task)) for by_key, by_task in added._columns]
+        return added
 
     def elsewhere(self, task: Keys, key: Keys) -> list[Floats]:
         """Each column's sum under each key without that task's part, to nine digits. Both may be new."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from ls_consensus.stopping.belief import (
 from ls_consensus.stopping.dynamics import Dynamics, dynamics_for
 from ls_consensus.stopping.policy import Action, PolicyState, StoppingPolicy
 
+_AT_ONCE = 2000  # tasks whose earlier gold is held
 _PACE_SAMPLE = 200  # tasks
 _PACE_STEPS = 6  # answers of each
 _PACE_PRIOR = 1.0  # how much error must be seen to go before the project counts as much as the fitted sets
@@ -40,7 +42,14 @@ class StoppingRule:
         self._kind, self._model = control.kind, control.model
         long = [task_votes for task_votes in project_votes if len(task_votes.votes) > 2]
         order = arrival_order(long[:: 1 + len(long) // _PACE_SAMPLE])
-        self._sample = [history_of(own, order) for own in control.by_task(order).values()]
+        sample = control.by_task(order).values()
+        self._sample = [history_of(own, order) for own in sample]
+        # What each whole history came to, where no reviewer's choice has a part in that.
+        self._reached = {
+            own[0].answer_set.task.id: belief_of(own).error
+            for own in sample
+            if not any(consensus.answer_set.choices for consensus in own)
+        }
 
     def plans(
         self, by_task: Mapping[RecordId, Consensuses], order: Order, rooms: Mapping[RecordId, int]
@@ -49,7 +58,12 @@ class StoppingRule:
         undecided = {task: own for task, own in by_task.items() if rooms[task] > 0}
         if not undecided:
             return {}
-        changes = last_changes(self._kind, self._model, list(undecided.values()), order)
+        tasks = list(undecided.values())
+        changes = [
+            change
+            for start in range(0, len(tasks), _AT_ONCE)
+            for change in last_changes(self._kind, self._model, tasks[start : start + _AT_ONCE], order)
+        ]
         states = []
         for (task, own), change in zip(undecided.items(), changes, strict=True):
             belief = belief_of(own)
@@ -84,5 +98,12 @@ class StoppingRule:
         return float(np.clip(seen / max(expected, _PACE_PRIOR), *_PACE_RANGE) ** 0.5)
 
     def _errors(self, histories: Sequence[History], answers: int) -> Floats:
-        earlier = consolidated(self._kind, self._model, [history.until(answers) for history in histories])
-        return np.array([belief_of(own).error for own in earlier])
+        errors = np.array([self._known_error(history, answers) for history in histories], dtype=float)
+        unknown = np.isnan(errors)
+        cuts = [history.until(answers) for history in compress(histories, unknown)]
+        errors[unknown] = [belief_of(own).error for own in consolidated(self._kind, self._model, cuts)]
+        return errors
+
+    def _known_error(self, history: History, answers: int) -> float:
+        is_whole = len(history.people) == answers
+        return self._reached.get(history.answer_sets[0].task.id, np.nan) if is_whole else np.nan

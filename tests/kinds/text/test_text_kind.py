@@ -145,6 +145,17 @@ def test_long_transcripts_are_assembled():
     assert Levenshtein.distance(gold, words) <= 5
 
 
+@pytest.mark.parametrize(("most", "decision"), [(3, "review"), (5, "more")])
+def test_unrelated_long_transcripts_are_flagged(most, decision):
+    draw = random.Random(0)
+    words = ["".join(draw.choices("etaoinshrdlu", k=5)) for _ in range(500)]
+    texts = [" ".join(draw.choices(words, k=2100)) for _ in range(3)]
+    [task] = analyze(project(transcribed(1, *texts)), Options(max_annotators=most, review_below=0)).tasks
+    assert task.decision == decision
+    assert task.reason.endswith("rests on one person, as the other answers are unrelated to it")
+    assert task.gold[0]["value"]["text"][0] in texts
+
+
 @needs_shared
 @pytest.mark.slow
 @pytest.mark.parametrize(

@@ -57,6 +57,9 @@ class RegionTextKind(TextKind):
     def disputes(self, consensus: Consensus[Transcript], slots: Sequence[Slot] = ()) -> list[Dispute]:
         return [*lone_passages(consensus, self.slots), *super().disputes(consensus, slots)]
 
+    def listed_disputes(self, consensus: Consensus[Transcript], slots: Sequence[Slot] = ()) -> list[Dispute]:
+        return [*lone_passages(consensus, self.slots), *super().listed_disputes(consensus, slots)]
+
     def prune(self, items: list[Json], consensuses: Sequence[Consensus[Transcript]]) -> list[Json]:
         """A box or segment whose words all went to its neighbours, or were voted out, is left out."""
         empty = {c.answer_set.region.id for c in consensuses if c.answer_set.region}

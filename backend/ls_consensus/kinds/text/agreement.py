@@ -11,7 +11,7 @@ from rapidfuzz.process import cpdist
 
 from ls_consensus.agreement.alpha import whole_answer_alpha
 from ls_consensus.agreement.summary import MAX_PAIRS, Agreement
-from ls_consensus.align.long_texts import LONG, shared_parts, word_distance, word_likeness
+from ls_consensus.align.long_texts import LONG, character_likeness, word_distance, word_likeness
 from ls_consensus.kinds.text.transcript import Transcript, is_unspaced, scoring_words
 from ls_consensus.records import Figure, Json
 from ls_consensus.slots import AnswerSet
@@ -79,12 +79,7 @@ def _character_likeness(texts: Sequence[Sequence[str]], one: Ints, other: Ints) 
     alike = np.zeros(len(one))
     alike[~long] = _whole_likeness(spelt, one[~long], other[~long])
     for pair in np.flatnonzero(long).tolist():
-        left, right = texts[one[pair]], texts[other[pair]]
-        parts = (
-            (_characters(left[own]), _characters(right[theirs])) for own, theirs in shared_parts(left, right)
-        )
-        distance = sum(Levenshtein.distance(*both, score_hint=64) for both in parts)
-        alike[pair] = 1 - distance / max(len(spelt[one[pair]]), len(spelt[other[pair]]))
+        alike[pair] = character_likeness(texts[one[pair]], texts[other[pair]], _characters)
     return alike
 
 

@@ -6,21 +6,23 @@ from itertools import combinations, pairwise
 from operator import add
 
 import numpy as np
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from ls_consensus.align.long_texts import LONG, word_likeness
-from ls_consensus.align.words import UNREAD, Row, align
+from ls_consensus.align.long_texts import LONG, character_likeness, common_words, word_likeness
+from ls_consensus.align.words import UNREAD, align
 from ls_consensus.kinds.text.omissions import Omission, find_omissions
 from ls_consensus.kinds.text.punctuation import has_sentences
 from ls_consensus.kinds.text.structure import Mark
 from ls_consensus.kinds.text.transcript import Transcript
+from ls_consensus.records import NOTHING
 from ls_consensus.stats.arrays import Bools
 
 # Two transcripts are of the same thing if they are this alike in words, or else in characters.
 _RELATED_WORDS = 0.3
 _RELATED_CHARACTERS = 0.5
 _SURELY_PASTED = 12  # words: people do not say so much twice over
+_UNEDITED: Mapping[int, Bools] = {}
 _SHORT = 2  # words: answers this short can be rival readings and still have nothing in common
 
 
@@ -30,15 +32,16 @@ class WordAlignment:
 
     annotators: list[str]  # those with a row, the most central first
     transcripts: list[Transcript]
-    rows: list[Row]
+    rows: Sequence[Sequence[str]]
     pieces: list[Sequence[str]]  # the original of each word in each row
-    aside: dict[str, Transcript]  # empty, doubled or unrelated answers, which have no vote
+    aside: Mapping[str, Transcript]  # empty, doubled or unrelated answers, which have no vote
     closest: list[float]  # each row's likeness in words to the nearest other
     agreement: float | None  # mean likeness of all answers, those set aside too
     contested: bool  # an unrelated group of answers was as large as the one kept
-    marks: list[Sequence[Mark]]  # what was taken out of each row's text
+    marks: Sequence[Sequence[Mark]]  # what was taken out of each row's text
     omissions: Sequence[Omission]
     changed: Mapping[int, Bools]  # by the row of each person who edited a draft, the cells that they changed
+    rivals: Sequence["WordAlignment"] = ()  # of the other groups, until the ablest is chosen
 
     @property
     def width(self) -> int:
@@ -47,18 +50,15 @@ class WordAlignment:
     @property
     def answers(self) -> dict[str, Transcript]:
         """All of them as they are compared, in an order that depends on their content."""
-        return dict(zip(self.annotators, self.transcripts, strict=True)) | self.aside
+        return {**dict(zip(self.annotators, self.transcripts, strict=True)), **self.aside}
 
 
 def align_answers(
-    answers: Mapping[str, Transcript],
-    marks: Mapping[str, Sequence[Mark]],
-    screen: bool,
-    standing: Mapping[str, float] | None = None,
-) -> WordAlignment:
+    answers: Mapping[str, Transcript], marks: Mapping[str, Sequence[Mark]], screen: bool
+) -> list[WordAlignment]:
     """With `screen`, answers that have nothing to do with the largest group are set aside.
 
-    Between equally large groups, the one whose people have the higher `standing` is kept.
+    There is an alignment for each group, if several are equally large.
     """
     names = sorted(answers, key=lambda who: (answers[who].entries, *marks.get(who, ())), reverse=True)
     names.sort(key=lambda who: _precedence(answers[who]))
@@ -68,28 +68,38 @@ def align_answers(
     pairs = len(texts) * (len(texts) - 1)
     agreement = (sum(map(sum, likeness)) - len(texts)) / pairs if pairs else None
 
-    groups = _largest_groups(texts, likeness, screen)
-    kept = groups[0]
-    if standing:
-        kept = max(groups, key=lambda group: round(sum(standing[names[n]] for n in group), 9))
-    among = likeness if len(kept) == len(texts) else [[row[other] for other in kept] for row in likeness]
-    kept.sort(key=lambda one: -int(sum(among[one]) * 1e9 + 0.5))
-    transcripts = [texts[number] for number in kept]
-    words, pieces = _with_joins(transcripts)
-    rows = align(words)
-    return WordAlignment(
-        [names[number] for number in kept],
-        transcripts,
-        rows,
-        pieces,
-        {names[number]: text for number, text in enumerate(texts) if number not in kept},
-        [sorted(among[one])[-2] for one in kept] if len(kept) > 1 else [0.0],
-        agreement,
-        len(groups) > 1,
-        [marks.get(names[number], ()) for number in kept],
-        find_omissions(rows, pieces, any(map(has_sentences, transcripts))),
-        {},
-    )
+    groups, alignments = _largest_groups(texts, likeness, screen), []
+    for group in groups:
+        kept, closest = _by_centrality(group, likeness)
+        transcripts = [texts[number] for number in kept]
+        words, pieces = _with_joins(transcripts)
+        rows = align(words)
+        omissions = find_omissions(rows, pieces, any(map(has_sentences, transcripts)))  # which may move gaps
+        distinct = {own: own for own in words}
+        alignment = WordAlignment(
+            [names[number] for number in kept],
+            transcripts,
+            [distinct.setdefault(row, row) for row in map(tuple, rows)],
+            pieces,
+            {names[number]: text for number, text in enumerate(texts) if number not in kept} or NOTHING,
+            closest,
+            agreement,
+            len(groups) > 1,
+            [marks.get(names[number], ()) for number in kept],
+            omissions or (),
+            _UNEDITED,
+        )
+        alignments.append(alignment)
+    return alignments
+
+
+def _by_centrality(group: list[int], likeness: list[list[float]]) -> tuple[list[int], list[float]]:
+    """The group, the most central first, and how alike each is to the nearest other."""
+    if len(group) == 1:
+        return group, [0.0]
+    among = likeness if len(group) == len(likeness) else [[row[other] for other in group] for row in likeness]
+    ordered = sorted(group, key=lambda one: -int(sum(among[one]) * 1e9 + 0.5))
+    return ordered, [sorted(among[one])[-2] for one in ordered]
 
 
 def _likeness(texts: Sequence[Sequence[str]]) -> list[list[float]]:
@@ -117,7 +127,7 @@ def _largest_groups(texts: list[Transcript], likeness: list[list[float]], screen
         return [[number for number, text in enumerate(texts) if not text.words]]
     if not screen:
         return [written]
-    once = [number for number in written if not _is_doubled(texts[number].words)]
+    once = [number for number in written if not is_doubled(texts[number].words)]
     if 2 * len(once) > len(written) - (len(texts[0].words) >= _SURELY_PASTED):
         written = once
     if min(likeness[0]) >= _RELATED_WORDS and written[0] == 0:
@@ -126,7 +136,7 @@ def _largest_groups(texts: list[Transcript], likeness: list[list[float]], screen
     return [group for group in groups if len(group) == max(map(len, groups))]
 
 
-def _is_doubled(words: Sequence[str]) -> bool:
+def is_doubled(words: Sequence[str]) -> bool:
     """Pasted twice."""
     half = len(words) // 2
     return half > _SHORT and words[0] == words[half] and words[:half] == words[half:]
@@ -152,12 +162,14 @@ def _related(one: Transcript, other: Transcript) -> bool:
         return True
     readable = [word for word in shorter if word != UNREAD]
     # A fragment is related if most of it is there, and in runs: any long text has "the ... of".
-    if LCSseq.similarity(readable, longer) > 0.6 * len(readable) and (
+    if common_words(readable, longer) > 0.6 * len(readable) and (
         len(longer) <= 4 * len(shorter)
         or UNREAD in shorter
         or not set(pairwise(shorter)).isdisjoint(pairwise(longer))
     ):
         return True
+    if len(shorter) > LONG:
+        return not readable or character_likeness(shorter, longer, "".join) >= _RELATED_CHARACTERS
     alike = Levenshtein.normalized_similarity(
         "".join(shorter), "".join(longer), score_cutoff=_RELATED_CHARACTERS
     )

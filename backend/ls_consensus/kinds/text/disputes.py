@@ -71,7 +71,7 @@ class _Readings:
     def __init__(self, columns: WordSlots, tokenizer: Tokenizer, keyed: bool) -> None:
         self._columns, self._alignment, self._split = columns, columns.alignment, tokenizer.split
         self._tokenizer, self._keys, self._keyed = tokenizer, StretchKeys(columns.alignment), keyed
-        self._decided = columns.choices.words
+        self._decided = columns.chosen
         self._words_before = _counted(columns.words)
         self._rows_before: dict[int, list[int]] = {}
         self._probability: list[float] = columns.probability.tolist()

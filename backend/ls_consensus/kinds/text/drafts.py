@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from ls_consensus.align.word_runs import matching_runs
-from ls_consensus.align.words import Row
 from ls_consensus.kinds.text.alignment import WordAlignment
 from ls_consensus.kinds.text.transcript import Transcript
 from ls_consensus.stats.arrays import Bools
@@ -28,7 +27,7 @@ def with_changes(alignment: WordAlignment, drafts: Mapping[str, Transcript]) -> 
     return replace(alignment, changed=changed, omissions=omissions)
 
 
-def _changed_cells(row: Row, draft: Sequence[str]) -> Bools:
+def _changed_cells(row: Sequence[str], draft: Sequence[str]) -> Bools:
     """A word that the draft lacks there, or a gap where it has words."""
     typed = [(column, word) for column, unit in enumerate(row) for word in unit.split()]
     columns = [-1, *(column for column, _ in typed), len(row)]

@@ -12,7 +12,7 @@ import numpy as np
 from rapidfuzz.distance import Indel, LCSseq
 from rapidfuzz.process import cdist
 
-from ls_consensus.align.long_texts import LONG
+from ls_consensus.align.long_texts import LONG, common_words
 from ls_consensus.align.words import UNREAD
 from ls_consensus.kinds.text.transcript import Transcript
 
@@ -51,7 +51,7 @@ def is_free_text_task(answers: Iterable[Transcript], among_transcripts: bool) ->
     texts = _comparable(answers)
     if len(texts) < 2 + among_transcripts:
         return False
-    if len(texts) == 2 and LCSseq.similarity(*texts) >= _SHARED_WORDS * min(map(len, texts)):
+    if len(texts) == 2 and common_words(*texts) >= _SHARED_WORDS * min(map(len, texts)):
         return False
     nearest = [0.0] * len(texts)
     for one, other in combinations(range(len(texts)), 2):

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from ls_consensus.align.words import GAP, UNREAD, Row
+from ls_consensus.align.words import GAP, UNREAD
 from ls_consensus.stats.arrays import Bools, Floats, Ints, highest, neighbours, numbered, starts, sums
 
 NO_WORD, MARKER = 0, 1  # the numbers of GAP and UNREAD; real words follow
@@ -23,7 +23,7 @@ class WordMatrix:
 
     def __init__(
         self,
-        answer_sets: Sequence[Sequence[Row]],
+        answer_sets: Sequence[Sequence[Sequence[str]]],
         gaps_vote: bool = True,
         spread: bool = True,
         skips: Iterable[tuple[int, int, int, int]] = (),

@@ -1,10 +1,12 @@
 """The passages that a person must check, however good a transcript is on average."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 
-from ls_consensus.kinds.text.transcript import UNREACHED
+from ls_consensus.kinds.text.alignment import is_doubled
+from ls_consensus.kinds.text.transcript import UNREACHED, Transcript
 from ls_consensus.kinds.text.word_slots import WordSlots
 from ls_consensus.stats.arrays import Bools
 
@@ -45,8 +47,8 @@ def review_reason(columns: WordSlots, review_below: float) -> str | None:
     """Names the longest passage that rests on one person, or else the worst one if it is bad enough."""
     alignment = columns.alignment
     if len(alignment.rows) == 1:
-        alone = alignment.aside and alignment.width and not columns.choices.words
-        return "the whole text rests on one person" if alone else None
+        alone = alignment.aside and alignment.width and not columns.chosen
+        return f"the whole text rests on one person, as {_why_aside(alignment.aside)}" if alone else None
     if lone := lone_passages(columns):
         start, end = max(lone, key=lambda passage: passage[1] - passage[0])
         count = max(sum(map(bool, row[start:end])) for row in [*alignment.rows, columns.words])
@@ -68,9 +70,18 @@ def review_reason(columns: WordSlots, review_below: float) -> str | None:
     return f"one passage has a confidence of only {1 - errors.max():.2f}{quote}"
 
 
+def _why_aside(aside: Mapping[str, Transcript]) -> str:
+    others = "the other answers are" if len(aside) > 1 else "the other answer is"
+    causes = {
+        "pasted twice" if is_doubled(text.words) else "unrelated to it" if text.words else "blank"
+        for text in aside.values()
+    }
+    return f"{others} {' or '.join(sorted(causes))}"
+
+
 def _is_reviewed(columns: WordSlots, start: int, end: int) -> bool:
     return all(
-        column in columns.choices.words
+        column in columns.chosen
         for column in range(start, end)
         if columns.filled[column] or columns.disputed[column]
     )

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from operator import is_
 
 import numpy as np
 
@@ -31,6 +32,9 @@ from ls_consensus.slots import AnswerSet, Consensus, ModelSource
 from ls_consensus.stats.arrays import Bools, Floats, Ints, sums
 
 _PLAINLY_ALIKE = 0.65  # in words: two such answers need no closer look to be transcripts
+# Shared by the many answer sets on which no reviewer chose.
+_NONE: Mapping[int, str] = {}
+_NO_KEYS: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -67,16 +71,17 @@ class TextAggregator:
         gold[list(fixed)], tied[list(fixed)] = list(fixed.values()), False
         probability, errors = samplus.confidence(features, scores, gold, self.weights, list(fixed))
         all_columns = self._columns(features, gold, tied, probability, choices)
-        for answer_set, columns, error in zip(answer_sets, all_columns, errors.tolist(), strict=True):
-            consensus = self._consensus(answer_set, columns, error)
+        for answer_set, columns, error, own in zip(
+            answer_sets, all_columns, errors.tolist(), choices, strict=True
+        ):
+            consensus = self._consensus(answer_set, columns, error, own.applied)
             yield self._as_whole_answer(consensus, features.model) or consensus
 
-    def _align(
-        self, answer_set: AnswerSet[Transcript], standing: Mapping[str, float] | None = None
-    ) -> WordAlignment:
+    def _align(self, answer_set: AnswerSet[Transcript]) -> WordAlignment:
         answers, marks, drafts = self.preparer.prepare(answer_set)
-        alignment = align_answers(answers, marks, self.options.text_method == "sam+", standing)
-        return with_changes(alignment, drafts) if drafts else alignment
+        groups = align_answers(answers, marks, self.options.text_method == "sam+")
+        first, *rivals = [with_changes(group, drafts) for group in groups] if drafts else groups
+        return replace(first, rivals=rivals) if rivals else first
 
     def _batch(self, answer_sets: AnswerSets, alignments: Sequence[WordAlignment]) -> Batch:
         gaps_vote, skips_abstain = self.options.omissions == "vote", self.options.text_method == "sam+"
@@ -84,13 +89,12 @@ class TextAggregator:
 
     def _settled(self, batch: Batch, model: TextModel) -> Batch:
         """Between unrelated groups of answers that are equally large, the abler one is kept."""
-        alignments, changed = list(batch.alignments), False
-        for number, (answer_set, old) in enumerate(zip(batch.answer_sets, batch.alignments, strict=True)):
-            if old.contested:
-                standing = dict(zip(answer_set.answers, model.ability_in(answer_set).weight, strict=True))
-                alignments[number] = self._align(answer_set, standing)
-                changed |= alignments[number].annotators != old.annotators
-        return self._batch(batch.answer_sets, alignments) if changed else batch
+        alignments = [
+            _ablest(one, _standing(answer_set, model)) if one.rivals else one
+            for answer_set, one in zip(batch.answer_sets, batch.alignments, strict=True)
+        ]
+        unchanged = all(map(is_, alignments, batch.alignments))
+        return batch if unchanged else self._batch(batch.answer_sets, alignments)
 
     def _gold(self, features: SlotFeatures, scores: Floats, fixed: Mapping[int, int]) -> tuple[Ints, Bools]:
         """The word in each slot, and whether a tie rule chose it. `fixed` are a reviewer's, by slot."""
@@ -162,12 +166,13 @@ class TextAggregator:
                 left_out_error[top:bottom],
                 pieces,
                 written,
-                marks,
-                own,
+                marks or (),
+                own.words or _NONE,
+                own.shown or _NONE,
             )
 
     def _consensus(
-        self, answer_set: AnswerSet[Transcript], columns: WordSlots, error: float
+        self, answer_set: AnswerSet[Transcript], columns: WordSlots, error: float, applied: set[str]
     ) -> Consensus[Transcript]:
         alignment = columns.alignment
         typed = {answer_set.answers[who].entries for who in alignment.annotators}
@@ -189,7 +194,7 @@ class TextAggregator:
             bool(tied or (alignment.contested and not confirmed)),
             columns,
             None if confirmed else review_reason(columns, self.options.review_below),
-            applied=frozenset([*columns.choices.applied, *[WHOLE_ANSWER] * confirmed]),
+            applied=frozenset([*applied, *[WHOLE_ANSWER] * confirmed]) or _NO_KEYS,
         )
 
     def _as_whole_answer(
@@ -199,10 +204,8 @@ class TextAggregator:
         answer_set, alignment = consensus.answer_set, consensus.alignment.alignment
         free, whole = self._is_free_text(alignment, model), None
         if free:
-            standing = dict(zip(answer_set.answers, model.ability_in(answer_set).weight, strict=True))
-            whole = free_text.most_central(
-                {who: answer_set.answers[who] for who in alignment.answers}, standing
-            )
+            answers = {who: answer_set.answers[who] for who in alignment.answers}
+            whole = free_text.most_central(answers, _standing(answer_set, model))
         chosen = [
             value
             for key, value, _ in answer_set.choices
@@ -236,6 +239,15 @@ class TextAggregator:
         if model.free_text or witnessed or max(alignment.closest) >= _PLAINLY_ALIKE:
             return bool(model.free_text)
         return free_text.is_free_text_task(alignment.answers.values(), model.free_text is False)
+
+
+def _standing(answer_set: AnswerSet[Transcript], model: TextModel) -> dict[str, float]:
+    return dict(zip(answer_set.answers, model.ability_in(answer_set).weight, strict=True))
+
+
+def _ablest(alignment: WordAlignment, standing: Mapping[str, float]) -> WordAlignment:
+    groups = alignment, *alignment.rivals
+    return max(groups, key=lambda group: round(sum(standing[who] for who in group.annotators), 9))
 
 
 def _commonest_rows(matrix: WordMatrix, alignments: Sequence[WordAlignment]) -> tuple[Ints, Bools]:

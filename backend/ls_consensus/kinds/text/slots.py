@@ -103,7 +103,7 @@ def _word_slots(columns: WordSlots, keys: Sequence[str], tokenizer: Tokenizer) -
         if not (gold[slot] or columns.disputed[slot]):
             continue
         shown = {words[slot]: row[slot] for words, row in zip(alignment.rows[::-1], typed[::-1], strict=True)}
-        shown[columns.words[slot]] = value = columns.choices.shown.get(slot, gold[slot])
+        shown[columns.words[slot]] = value = columns.shown.get(slot, gold[slot])
         votes = {who: shown[alignment.rows[row][slot]] for who, row in people if voted[row]}
         detail: Json = {}
         own = {who: typed[row][slot] for who, row in people if UNREACHED not in (typed[row][slot] or "")}

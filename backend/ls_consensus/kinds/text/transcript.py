@@ -3,8 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache, cached_property
-from itertools import islice
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from ls_consensus import limits
@@ -31,6 +30,7 @@ UNREACHED = "[\ufffc]"  # a marker that we put in ourselves: it abstains, and ne
 ENTRY_BREAK = "\x1e"  # parts a TextArea's entries while they are one text; it counts as white space
 
 _MAX_CHARACTERS = 10 * limits.MAX_WORDS
+_SHORT, _RECENT = 2000, 64  # characters, and texts
 _APOSTROPHES = "’ʼ`´‘"
 _STRAIGHTENED = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES))
 # Soft hyphen, joiners, direction marks, variation selectors and the Arabic tatweel change no word.
@@ -69,6 +69,7 @@ class Tokenizer:
         self._own_marker = self._is_marker if unreadable else None
         self._shared = memoized(str)  # one copy of each piece and word, however often it is typed
         self._words = memoized(self._shared_word)
+        self._read_short = lru_cache(_RECENT)(self._read)  # equal answers to a task share one record
         self._usual = normalize and not unreadable
         self.split = memoized(self._split)
         # Most text needs no Unicode classes, and `re` is several times faster than `regex`.
@@ -79,16 +80,25 @@ class Tokenizer:
 
     def read(self, entries: Sequence[str], limited: bool = True) -> Transcript:
         """Raises LimitError for more than `limits.MAX_WORDS` words."""
+        given = tuple(entries)
+        if sum(map(len, given)) <= _SHORT:
+            return self._read_short(given)
+        if limited and len(joined(given)) > _MAX_CHARACTERS:
+            raise LimitError(f"the transcript has more than the limit of {_MAX_CHARACTERS:,} characters")
+        transcript = self._read(given)
+        if limited and len(transcript.words) > limits.MAX_WORDS:
+            raise LimitError(f"the transcript has more than the limit of {limits.MAX_WORDS:,} words")
+        return transcript
+
+    def _read(self, entries: tuple[str, ...]) -> Transcript:
         text = joined(entries)
-        if limited and len(text) > limits.MAX_WORDS:
-            self._check_length(text)
         pieces = (self._plain if self._is_plain(text) else self._general).findall(text)
         # The pattern's last resort takes whatever has no word in it, and then the empty end.
         tail = ""
         while pieces and not self._words(pieces[-1]):
             tail = pieces.pop() + tail
         shared = tuple(map(self._shared, pieces))
-        return Transcript(tuple(entries), shared, tuple(map(self._words, shared)), tail)
+        return Transcript(entries, shared, tuple(map(self._words, shared)), self._shared(tail))
 
     def _split(self, piece: str) -> tuple[str, str]:
         """What comes before a piece's word, and the rest."""
@@ -118,13 +128,6 @@ class Tokenizer:
         if len(word) > 1 and word[0] in "[<":  # a tag, in either kind of bracket
             return f"[{' '.join(word[1:-1].split())}]"
         return "-" + word[1:] if len(word) > 1 and word[0] in "−–" else word
-
-    def _check_length(self, text: str) -> None:
-        if len(text) > _MAX_CHARACTERS:
-            raise LimitError(f"the transcript has more than the limit of {_MAX_CHARACTERS:,} characters")
-        words = (self._plain_word if self._is_plain(text) else self._general_word).finditer(text)
-        if next(islice(words, limits.MAX_WORDS, None), None):
-            raise LimitError(f"the transcript has more than the limit of {limits.MAX_WORDS:,} words")
 
     def _is_plain(self, text: str) -> bool:
         return not (_NOT_PLAIN.search(text) or (self._own_marker and self._own_marker.search(text)))
@@ -179,6 +182,8 @@ def scoring_words(transcript: Transcript) -> Sequence[str]:
     import regex
 
     text = regex.sub(r"(?V1)[\p{P}--']", "", _folded(text))
+    if not any(map(is_unspaced, set(text))):
+        return text.split()
     words: list[str] = regex.findall(rf"(?V1)(?={UNSPACED})\X|[\S--{UNSPACED}]+", text)
     return words
 

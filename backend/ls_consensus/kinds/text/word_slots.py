@@ -1,10 +1,9 @@
 """The record of how one answer set's gold came about."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ls_consensus.kinds.text.alignment import WordAlignment
-from ls_consensus.kinds.text.choices import WordChoices
 from ls_consensus.kinds.text.free_text import WholeAnswer
 from ls_consensus.kinds.text.structure_votes import MarkSlot
 from ls_consensus.stats.arrays import Bools, Floats
@@ -26,7 +25,8 @@ class WordSlots:
     pieces: list[str]  # of the gold's words, and then its tail
     written: list[str]  # the same with the marks among them
     marks: Sequence[MarkSlot]
-    choices: WordChoices
+    chosen: Mapping[int, str]  # by column, the word that a reviewer's choice put there
+    shown: Mapping[int, str | None]  # and the value of a choice for that slot alone
     whole: WholeAnswer | None = None  # if the gold is that, and not these words
 
     def by_column(self, of_gold_words: Iterable[str]) -> list[str | None]:

@@ -1,7 +1,6 @@
 """A result as rows of the store's tables, for a whole snapshot or for an update of a few tasks."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from ls_consensus.records import Json
 from ls_consensus.results import Result
@@ -22,5 +21,5 @@ def result_rows(result: Result) -> Iterator[Row]:
 
 
 def dispute_rows(result: Result) -> Iterator[Row]:
-    queue = enumerate(islice(review_queue(result), MOST_DISPUTES))
+    queue = enumerate(review_queue(result, MOST_DISPUTES))
     return ((dispute["task"], rank, round(dispute["gain"], 9), dispute) for rank, dispute in queue)

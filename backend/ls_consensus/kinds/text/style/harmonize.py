@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from ls_consensus.align.long_texts import LONG, shared_parts
 from ls_consensus.kinds.text.memo import memoized
 from ls_consensus.kinds.text.style.tokens import Replacement, Tokens, cased_like, fold
 from ls_consensus.kinds.text.style.variants import Variant
@@ -122,9 +123,7 @@ def _places(texts: Sequence[MarkedText], misspells: Callable[[str, str], bool]) 
 def _aligned_variants(
     one: MarkedText, other: MarkedText, misspells: Callable[[str, str], bool]
 ) -> Iterator[tuple[_Occurrence, _Occurrence]]:
-    for tag, start, stop, other_start, other_stop in Levenshtein.opcodes(
-        one.keys, other.keys, score_hint=len(one.keys) // 8
-    ).as_list():
+    for tag, start, stop, other_start, other_stop in _opcodes(one.keys, other.keys):
         if tag != "equal" and not (one.has_terms or other.has_terms):
             continue
         shift, places = other_start - start, range(start, min(stop, start + other_stop - other_start))
@@ -137,6 +136,18 @@ def _aligned_variants(
                 yield a, misspelt
             elif b and not a and (misspelt := _misspelling(one, i, b.variant, misspells)):
                 yield b, misspelt
+
+
+def _opcodes(one: list[str], other: list[str]) -> list[tuple[str, int, int, int, int]]:
+    if min(len(one), len(other)) <= LONG:
+        return Levenshtein.opcodes(one, other, score_hint=len(one) // 8).as_list()
+    return [
+        (tag, own.start + start, own.start + stop, theirs.start + other_start, theirs.start + other_stop)
+        for own, theirs in shared_parts(one, other)
+        for tag, start, stop, other_start, other_stop in Levenshtein.opcodes(
+            one[own], other[theirs]
+        ).as_list()
+    ]
 
 
 def _misspelling(
