@@ -51,7 +51,7 @@ class View(NamedTuple):
 class Parent(NamedTuple):
     """One task's spans or shapes, to which the answers of a per-region control are tied."""
 
-    kind: "AnyKind"
+    kind: "Kind[Any, Any, Any]"
     consensus: Consensus[Any]
 
 
