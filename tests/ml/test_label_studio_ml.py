@@ -1,6 +1,7 @@
-"""The two ways to run under label-studio-ml, in the environment that has the [ml] extra."""
+"""The checkout under label-studio-ml 1.0.9. tests/editor has an installed wheel, under both versions."""
 
 import os
+import socket
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -9,20 +10,24 @@ import httpx
 from label_studio_ml.model import LabelStudioMLBase
 
 from model import ConsensusModel
-from tests.support.build import TEXT_CONFIG, transcribed, transcript
+from tests.support.build import TEXT_CONFIG, transcribed
 from tests.support.server import Installation, wait_until
 from tests.support.shared import ROOT
 
 PROGRAMS = Path(sys.executable).parent
 TYPED = ("the quick brown fax", "the quack brown fox", "a quick brown fox")
 GOLD = {"text": ["the quick brown fox"]}
-# As the scripts that `label-studio-ml init` writes do it.
-THEIR_SERVER = """
+# As the script that `label-studio-ml init` writes does it, for a model that adds to ours.
+SUBCLASS = """
 import os
 from label_studio_ml.api import init_app
 from model import ConsensusModel
-app = init_app(model_class=ConsensusModel, model_dir=os.getcwd())
-app.run(host="127.0.0.1", port=int(os.environ["PORT"]))
+
+class Listening(ConsensusModel):
+    def process_event(self, event, data, *more):
+        print("heard", event, super().process_event(event, data, *more), flush=True)
+
+init_app(model_class=Listening, model_dir=os.getcwd()).run(host="127.0.0.1", port=int(os.environ["PORT"]))
 """
 
 
@@ -66,20 +71,14 @@ def test_label_studio_ml_start_serves_this_checkout(tmp_path, running):
     assert values(reply.json()["results"][0]) == [GOLD]
 
 
-def test_the_model_follows_a_real_project_from_their_server(label_studio, new_project, consensus, running):
-    backend = running(consensus.backend(command=[sys.executable, "-c", THEIR_SERVER]))
-    project = new_project(TEXT_CONFIG, [{"text": "a scan"}])
-    consensus.run("connect", "--project", project.id, "--backend-url", backend.url, "--overlap", 3)
+def test_the_worker_starts_unasked_and_a_subclass_still_gets_events(tmp_path, running):
+    with socket.socket() as down:  # a Label Studio that never answers
+        down.bind(("127.0.0.1", 0))
+        installation = Installation(tmp_path, f"http://127.0.0.1:{down.getsockname()[1]}", "a0test0token")
+        backend = installation.backend(command=[sys.executable, "-c", SUBCLASS])
+        backend._is_up = lambda: all(line in backend.output() for line in ("The worker (", "Running on"))
+        running(backend)
 
-    for person, text in zip(label_studio.annotators(3), TYPED, strict=True):
-        task = person.next_task(project)
-        assert task["predictions"] == []
-        person.submit(task["id"], [transcript(text)])
-
-    def shown():
-        [task] = project.tasks()
-        return [values(each) for each in task["predictions"]] == [[GOLD]] and "consensus_status" in task[
-            "data"
-        ]
-
-    wait_until(shown, "the gold and the flag")
+        event = {"action": "TASKS_DELETED", "project": {"id": 1}}
+        assert httpx.post(f"{backend.url}/webhook", json=event, trust_env=False).status_code == 201
+        wait_until(lambda: "heard TASKS_DELETED {'status': 'queued'}" in backend.output(), "the event")

@@ -12,6 +12,8 @@ from ls_consensus.errors import InputError
 from ls_consensus.records import Json
 from ls_consensus.service.settings import Settings, is_loopback
 
+DASHBOARD_PATHS = ("/projects", "/api", "/metrics")
+
 _OPEN_REMEDY = "Set BASIC_AUTH_USER and BASIC_AUTH_PASS, or CONSENSUS_ALLOW_NO_PASSWORD=true."
 _CHUNK = 1 << 12
 
@@ -64,7 +66,7 @@ def _check_local() -> None:
     if request.remote_addr and not is_loopback(request.remote_addr):
         raise Forbidden(f"Without a password, only this machine is served. {_OPEN_REMEDY}")
     # A web page can point its own name at loopback, and would then read the dashboard.
-    if request.path.startswith(("/projects", "/api", "/metrics")) and not is_loopback(_host()):
+    if request.path.startswith(DASHBOARD_PATHS) and not is_loopback(_host()):
         raise Forbidden(f"Without a password, open this page at localhost. {_OPEN_REMEDY}")
 
 

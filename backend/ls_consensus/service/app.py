@@ -30,7 +30,7 @@ def create_app(settings: Settings | None = None, *, with_worker: bool = True) ->
     app.before_request(access.admit)
     app.register_blueprint(routes.blueprint(settings, access))
     app.register_blueprint(dashboard.blueprint(settings, access))
-    app.register_error_handler(Exception, lambda error: _error_reply(error, settings))
+    app.register_error_handler(Exception, lambda error: error_reply(error, settings))
     if not settings.has_server:
         log.warning("LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY are not both set, so only /predict will work.")
     elif with_worker:
@@ -38,7 +38,7 @@ def create_app(settings: Settings | None = None, *, with_worker: bool = True) ->
     return app
 
 
-def _error_reply(error: Exception, settings: Settings) -> Any:
+def error_reply(error: Exception, settings: Settings) -> Any:
     if isinstance(error, HTTPException):
         status, message = error.code or HTTPStatus.BAD_REQUEST, error.description
     elif isinstance(error, ServerError | StoreError):

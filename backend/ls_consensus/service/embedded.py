@@ -1,4 +1,4 @@
-"""The backend inside label-studio-ml's own server, which keeps no process alive between events."""
+"""What `ConsensusModel` does when it is called, in the process of whoever calls it."""
 
 from collections.abc import Mapping
 from contextlib import closing
@@ -10,23 +10,26 @@ from ls_consensus.labelstudio.state import read_state
 from ls_consensus.records import Json
 from ls_consensus.service.events import named_job
 from ls_consensus.service.predict import Predictor
-from ls_consensus.service.settings import load_settings
+from ls_consensus.service.settings import Settings
 from ls_consensus.service.store import Store
 from ls_consensus.service.worker.connection_check import ConnectionCheck, NotConnectedError
 from ls_consensus.service.worker.lock import WriterLock
 from ls_consensus.service.worker.project_worker import ProjectWorker
 
+# Marks an event that the worker has been given already. The model may get it in another process.
+QUEUED = "ls_consensus_queued"
+
 _PATIENCE_SECONDS = 600
 
 
-def predict(tasks: Any, config: Any, extra_params: Any = None) -> list[Any]:
-    settings = load_settings()
+def predict(settings: Settings, tasks: Any, config: Any, extra_params: Any = None) -> list[Any]:
     return Predictor(settings, Store(settings.folder)).predict(tasks, config, extra_params=extra_params)[0]
 
 
-def handle_event(action: str, data: Mapping[str, Any]) -> Json:
+def handle_event(settings: Settings, action: str, data: Mapping[str, Any]) -> Json:
     """Bring the project that the event names up to date, if it has a backend of ours."""
-    settings = load_settings()
+    if data.get(QUEUED):
+        return {"status": "queued"}
     try:
         job = named_job({**data, "action": action})
     except InputError as error:

@@ -14,7 +14,7 @@ class NotConnectedError(InputError):
 
 class ConnectionCheck:
     def __init__(self, client: Client, instance: str | None) -> None:
-        """Without an instance, any backend of ours will do: label-studio-ml's server cannot name one."""
+        """Without an instance, any backend of ours will do: a caller of `model.py` has no /versions."""
         self._client, self._instance = client, instance
         self._proven: tuple[int, str] | None = None
 
