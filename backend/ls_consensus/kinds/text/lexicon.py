@@ -1,23 +1,30 @@
-"""General word frequency from the lists that ship in `wordfreq` (Robyn Speer, CC BY-SA 4.0).
+"""General word frequency, from the lists of `wordfreq` (Robyn Speer, CC BY-SA 4.0; see word_lists.md).
 
-The lists are read directly: importing the package, and loading whole lists to recognise a
-language, would take longer than the analysis. A list is a gzipped msgpack array of a header and
-then bins of words, each a hundredth of a power of ten rarer than the last.
+word_lists.zip holds each language's list, and a short one of its common words. A list is two members:
+
+- `.words`, sorted. Each is a control character that says how many characters to drop from the end of the
+  word before it (31 says all), and then the characters to add.
+- `.steps`: for each word, how many hundredths of a power of ten it is above the rarest rank that is kept.
+  All the low bytes come first, then all the high ones.
 """
 
-import gzip
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from importlib.util import find_spec
 from pathlib import Path
+from zipfile import ZipFile
 
-import msgpack
+import numpy as np
 
-from ls_consensus.errors import ConsensusError
+ARCHIVE = Path(__file__).with_name("word_lists.zip")
+RAREST_RANK = 749  # in hundredths of a power of ten below 1, so once in 30 million words
+DROP_ALL = 31
 
-_COMMON, _RAREST = 400, 750  # bins: once in 10,000 words, and once in 30 million
 _RECOGNISED = 0.25  # the share of a text that a language's common words must cover
+_KEPT = [slice(None), *(slice(-dropped) for dropped in range(1, DROP_ALL)), slice(0)]
+_LETTERS = bytes(range(DROP_ALL + 1, 256))
+_AS_LINES = b"\n" * (DROP_ALL + 1) + _LETTERS
+_ZIPFS = np.array([9 - rank / 100 for rank in range(RAREST_RANK, -1, -1)], object)  # shared by all words
 
 
 def recognise(counts: Mapping[str, float]) -> str | None:
@@ -30,8 +37,7 @@ def recognise(counts: Mapping[str, float]) -> str | None:
     }
     scores: defaultdict[str, float] = defaultdict(float)
     covered: defaultdict[str, float] = defaultdict(float)
-    for language in _lists():
-        common = _common_words(language)
+    for language, common in _common_words().items():
         for word in common.keys() & counts.keys():
             scores[language] += counts[word] * (common[word] - 3)
             covered[language] += counts[word]
@@ -41,34 +47,23 @@ def recognise(counts: Mapping[str, float]) -> str | None:
 
 @lru_cache(maxsize=4)
 def frequencies(language: str) -> Mapping[str, float]:
-    """Each word's Zipf frequency: log10 of its occurrences in a billion words."""
-    return _read(language, _RAREST)
+    """Each word's Zipf frequency: log10 of its occurrences in a billion words. Raises KeyError."""
+    with ZipFile(ARCHIVE) as archive:
+        return _read(archive, f"all/{language}")
 
 
 @cache
-def _common_words(language: str) -> Mapping[str, float]:
-    return _read(language, _COMMON)
+def _common_words() -> dict[str, Mapping[str, float]]:
+    """Of each language, those that occur at least once in 10,000 words."""
+    with ZipFile(ARCHIVE) as archive:
+        languages = [Path(name).stem for name in archive.namelist() if name.startswith("common/")]
+        return {language: _read(archive, f"common/{language}") for language in dict.fromkeys(languages)}
 
 
-@cache
-def _lists() -> dict[str, Path]:
-    """The largest list for each language."""
-    package = find_spec("wordfreq")
-    if package is None or package.origin is None:
-        return {}
-    folder = Path(package.origin).parent / "data"
-    paths = [*sorted(folder.glob("small_*.msgpack.gz")), *folder.glob("large_*.msgpack.gz")]
-    return {path.name.split(".")[0].partition("_")[2]: path for path in paths}
-
-
-def _read(language: str, bins: int) -> dict[str, float]:
-    zipfs: dict[str, float] = {}
-    with gzip.open(_lists()[language]) as stream:
-        unpacker = msgpack.Unpacker(stream, read_size=8192)
-        stored = unpacker.read_array_header() - 1
-        if unpacker.unpack() != {"format": "cB", "version": 1}:
-            raise ConsensusError("This wordfreq stores its lists in a new format: use --no-word-frequency.")
-        for rank in range(min(bins, stored)):
-            if words := unpacker.unpack():
-                zipfs.update(dict.fromkeys(words, 9 - rank / 100))
-    return zipfs
+def _read(archive: ZipFile, name: str) -> dict[str, float]:
+    packed, word = archive.read(f"{name}.words"), ""
+    drops, words = packed.translate(None, _LETTERS), packed.translate(_AS_LINES).decode().split("\n")[1:]
+    if drops.count(DROP_ALL) < len(drops):
+        words = [word := word[_KEPT[drop]] + ending for drop, ending in zip(drops, words, strict=True)]
+    low, high = np.frombuffer(archive.read(f"{name}.steps"), np.uint8).reshape(2, -1).astype(int)
+    return dict(zip(words, _ZIPFS[low + 256 * high].tolist(), strict=True))
