@@ -12,7 +12,7 @@ from examples.server import launcher
 from examples.server.processes import end_cleanly_on_signals
 from tests.support.server import Installation, LoggedServer, need_own_server
 
-# `make test-ml` runs these, in the environment that has the [ml] extra.
+# `make test-lowest` runs these, in the environment that has the [ml] extra.
 collect_ignore = [] if find_spec("label_studio_ml") else ["ml"]
 
 

@@ -15,10 +15,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from examples.server.processes import LOOPBACK, ROOT, ServerProcess, end_cleanly_on_signals, free_port
+from examples.server.processes import LOOPBACK, ServerProcess, end_cleanly_on_signals, free_port
+from tools import installer
 
 VERSION = os.environ.get("TEST_LS_VERSION", "1.23.2")
-CACHE = Path(os.environ.get("TEST_LS_CACHE", ROOT / ".cache")).resolve()
+CACHE = installer.CACHE
 ENVIRONMENT = Path(os.environ.get("TEST_LS_VENV", CACHE / f"label-studio-{VERSION}")).resolve()
 HAS_PERSONAL_TOKENS = tuple(map(int, VERSION.split(".")[:2])) > (1, 16)
 
@@ -52,9 +53,7 @@ def install() -> None:
     if is_installed():
         return
     print(f"Installing Label Studio {VERSION} into {ENVIRONMENT} (once)", file=sys.stderr)
-    subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-    pip = [_ENTRY[0], "-m", "pip", "install", "-qq", "--no-compile"]
-    subprocess.run([*pip, f"label-studio=={VERSION}"], check=True)
+    installer.install(ENVIRONMENT, f"label-studio=={VERSION}")
 
 
 def empty_database() -> Path:

@@ -1,8 +1,6 @@
 """The package as users install it, in a new environment and run from outside the checkout."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -13,39 +11,41 @@ from examples.logbook import CONFIG, SAMPLE
 from tests.support.pages import everything_in
 from tests.support.server import Installation, unavailable
 from tests.support.shared import ROOT
+from tests.support.wheels import build_wheel, run
+from tools import installer
 
 pytestmark = pytest.mark.slow
 
+PINS = "-c", ROOT / "requirements.txt"
 
-def run(*command):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=900)
-    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    return done.stdout
+
+def size_of(folder):
+    files = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    return sum(path.lstat().st_blocks for path in files)
 
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    """Built from the source archive, so a file that either one leaves out is missed."""
-    folder = tmp_path_factory.mktemp("dist")
-    run(sys.executable, "-m", "build", "--outdir", folder, ROOT)
-    return next(folder.glob("*.whl"))
+    return build_wheel(tmp_path_factory.mktemp("dist"))
 
 
 @pytest.fixture(scope="module")
-def programs(tmp_path_factory):
+def with_the_sdk(tmp_path_factory):
+    """An environment and its size. The SDK would take pip a minute, and the rest is left to pip."""
     folder = tmp_path_factory.mktemp("environment")
-    run(sys.executable, "-m", "venv", folder)
-    return folder / "bin"
+    installer.install(folder, *PINS, "label-studio-sdk", "pip")
+    return folder, size_of(folder)
 
 
 @pytest.fixture(scope="module", params=["wheel", "git"])
-def command(request, programs):
-    """The second install reuses the dependencies of the first, which take most of the time."""
+def command(request, with_the_sdk):
+    """The second install reuses the dependencies of the first."""
     if request.param == "git" and not (ROOT / ".git").exists():
         unavailable("this is not a git checkout")
     source = request.getfixturevalue("wheel") if request.param == "wheel" else f"git+{ROOT.as_uri()}"
+    programs = with_the_sdk[0] / "bin"
     pip = programs / "python", "-I", "-m", "pip"
-    run(*pip, "install", "--no-compile", "-c", ROOT / "requirements.txt", source)
+    run(*pip, "install", "--no-compile", *PINS, source)
     yield str(programs / "ls-consensus")
     run(*pip, "uninstall", "--yes", "label-studio-consensus")
 
@@ -60,6 +60,11 @@ def test_the_wheel_holds_every_file_of_the_package(wheel):
     files = (path for path in source.glob("ls_consensus/**/*") if path.is_file() and path.suffix != ".pyc")
     packed = {Path(name) for name in ZipFile(wheel).namelist() if ".dist-info/" not in name}
     assert packed == {path.relative_to(source) for path in files}
+
+
+def test_an_install_adds_under_a_sixth_to_the_sdk(command, with_the_sdk):
+    folder, floor = with_the_sdk
+    assert size_of(folder) < floor * 7 / 6
 
 
 def test_analyze_writes_the_result_and_the_report(elsewhere, tmp_path):

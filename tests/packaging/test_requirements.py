@@ -3,20 +3,17 @@ import tomllib
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from tests.support.shared import ROOT
+from tests.support.wheels import pins
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
 
-def pins(name):
-    lines = [line for line in (ROOT / name).read_text().splitlines() if not line.startswith("#")]
-    return dict(line.partition(" ;")[0].split("==") for line in lines)
-
-
 @pytest.mark.parametrize(
     ("name", "extra"),
-    [("requirements.txt", None), ("requirements-dev.txt", "dev"), ("requirements-ml.txt", "ml")],
+    [("requirements.txt", None), ("requirements-dev.txt", "dev"), ("requirements-lowest.txt", "ml")],
 )
 def test_the_pins_satisfy_pyproject(name, extra):
     pinned = pins(name)
@@ -28,3 +25,10 @@ def test_the_pins_satisfy_pyproject(name, extra):
 
 def test_tests_run_on_the_versions_that_ship():
     assert pins("requirements.txt").items() <= pins("requirements-dev.txt").items()
+
+
+def test_the_lowest_set_has_every_declared_floor():
+    pinned = pins("requirements-lowest.txt")
+    for wanted in map(Requirement, PROJECT["dependencies"] + PROJECT["optional-dependencies"]["ml"]):
+        (floor,) = (bound.version for bound in wanted.specifier if bound.operator == ">=")
+        assert Version(pinned[canonicalize_name(wanted.name)]) == Version(floor), wanted
