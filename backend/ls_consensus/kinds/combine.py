@@ -13,8 +13,13 @@ from ls_consensus.slots import AnswerSet, Consensus, ModelSource, Repeat, Slot, 
 
 def voted_gold(consensuses: Mapping[AnyKind, Sequence[Consensus[Any]]]) -> list[Json]:
     """A Label Studio result list. A per-region control must come after the one that drew its regions."""
-    if not any(own[0].answer_set.repeat for own in consensuses.values()):
-        return _gold_of(consensuses)
+    for own in consensuses.values():
+        if own[0].answer_set.repeat:
+            return _repeated_gold(consensuses)
+    return _gold_of(consensuses)
+
+
+def _repeated_gold(consensuses: Mapping[AnyKind, Sequence[Consensus[Any]]]) -> list[Json]:
     by_repeat: dict[Repeat, dict[AnyKind, list[Consensus[Any]]]] = {}
     for kind, own in consensuses.items():
         for consensus in own:
@@ -29,7 +34,7 @@ def voted_gold(consensuses: Mapping[AnyKind, Sequence[Consensus[Any]]]) -> list[
 def _gold_of(consensuses: Mapping[AnyKind, Sequence[Consensus[Any]]]) -> list[Json]:
     items: list[Json] = []
     for kind, own in consensuses.items():
-        shown = {item.get("id"): item for item in reversed(items)}
+        shown = {item.get("id"): item for item in reversed(items)} if items else {}
         for consensus in own:
             encoded = kind.encode(consensus)
             if region := consensus.answer_set.region:

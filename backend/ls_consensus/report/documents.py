@@ -1,19 +1,21 @@
 """The result document and the gold as JSON, written a batch of tasks at a time."""
 
-import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TextIO
+
+import ujson
 
 from ls_consensus import marks
 from ls_consensus.records import Json
 from ls_consensus.results import Result, TaskResult
 
-_BATCH = 500
+_BATCH = 100
 
 
 def write_document(result: Result, stream: TextIO) -> None:
     """The same JSON as `result.to_json()`, without ever holding all of it. ASCII, so any console takes it."""
-    encode = json.JSONEncoder(check_circular=False).encode
+    encode = partial(ujson.dumps, escape_forward_slashes=False)
     for position, (name, value) in enumerate(result.to_json(with_tasks=False).items()):
         stream.write(f"{',' if position else '{'}\n{encode(name)}: ")
         if name == "tasks":
@@ -28,7 +30,7 @@ def write_gold(result: Result, stream: TextIO) -> None:
 
     Only the gold of a `done` task is marked as ground truth.
     """
-    encode = json.JSONEncoder(check_circular=False, ensure_ascii=False).encode
+    encode = partial(ujson.dumps, escape_forward_slashes=False, ensure_ascii=False)
     _write_list([task for task in result.tasks if task.decision is not None], _gold_task, encode, stream)
     stream.write("\n")
 

@@ -2,8 +2,9 @@
 
 import base64
 import gzip
-import json
 from typing import Any, NamedTuple
+
+import ujson
 
 _CHUNK_CHARACTERS = 400_000
 
@@ -15,7 +16,7 @@ class Chunk(NamedTuple):
 
 
 def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    return ujson.dumps(value, ensure_ascii=False, escape_forward_slashes=False, default=str)
 
 
 def pack(text: str) -> str:

@@ -16,6 +16,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 MAX_CELL = 32_000
 _EMBEDDED = re.compile(r"data:([\w.+/-]{1,100})(?:;[\w=.-]{1,100}){0,5};base64,([A-Za-z0-9+/=]+)")
 _MAX_DATA_COLUMNS = 50
+_NUMBERS = int, float
 _ANNOTATOR_COLUMNS = ("id", "name", "tasks", "skips", "median_seconds", "warnings")
 _TASK_COLUMNS = ("id", "annotators", "agreement", "confidence", "decision", marks.FLAG, "wanted", "reason")
 
@@ -69,8 +70,8 @@ def _task_row(task: TaskResult, controls: Sequence[Control], fields: Sequence[st
         task.reason,
         task.task_votes.source,
         task.tied,
-        *(_answer([item for item in gold if own.gave(item.get("from_name", ""))]) for own in controls),
-        *(data.get(name) for name in fields),
+        *[_answer([item for item in gold if own.gave(item.get("from_name", ""))]) for own in controls],
+        *map(data.get, fields),
     ]
 
 
@@ -92,7 +93,7 @@ def _plain(tag: str, value: Mapping[str, Any]) -> Any:
         return {key: entry for key, entry in value.items() if key != "rle"}
     if not isinstance(answer, list):
         return answer
-    entries = (" > ".join(map(str, entry)) if isinstance(entry, list) else str(entry) for entry in answer)
+    entries = [" > ".join(map(str, entry)) if isinstance(entry, list) else str(entry) for entry in answer]
     return ("\n" if tag == "textarea" else "; ").join(entries)
 
 
@@ -112,13 +113,14 @@ def looks_like_formula(text: str) -> bool:
 
 
 def _cell(value: Any, longest: int | None) -> str | float:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int | float):
-        return value
-    if value is None:
+    if isinstance(value, str):
+        text = value
+    elif isinstance(value, _NUMBERS):
+        return ("yes" if value else "no") if isinstance(value, bool) else value
+    elif value is None:
         return ""
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    else:
+        text = json.dumps(value, ensure_ascii=False)
     if ";base64," in text:
         text = _EMBEDDED.sub(lambda found: f"({found[1]}, {len(found[2]) * 3 // 4:,} bytes embedded)", text)
     if longest and len(text) > longest:

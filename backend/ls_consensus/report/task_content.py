@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -20,6 +20,7 @@ _MEDIA_NAME = re.compile(
     "|".join(rf"(?P<{kind}>^data:{kind}/|\.(?:{ends})(?:$|[?#]))" for kind, ends in _ENDINGS.items()), re.I
 )
 _CLOUD = ("s3://", "gs://", "azure-blob://")
+_EMPTY: tuple[object, ...] = None, "", [], {}
 MOST_TEXT = 20_000
 _MOST_FIELDS, _MOST_INLINE_MEDIA = 12, 300_000
 
@@ -39,9 +40,10 @@ class TaskContent:
         return f"{self._server}/projects/{self._project}/data?task="
 
     def texts(self, task: Task) -> list[str]:
-        texts = ((name, _text(value)) for name, value in self._values(task))
         return [
-            text if name in self._shown else f"{name}: {text}" for name, text in texts if text[:5] != "data:"
+            text if name in self._shown else f"{name}: {text}"
+            for name, value in self._values(task)
+            if (text := _text(value))[:5] != "data:"
         ]
 
     def fields(self, task: Task, without: Sequence[str | None]) -> list[Json]:
@@ -60,12 +62,16 @@ class TaskContent:
                 fields.append({"name": name, "text": text, "media": kind, "urls": urls})
         return fields
 
-    def _values(self, task: Task) -> Iterator[tuple[str, Any]]:
+    def _values(self, task: Task) -> list[tuple[str, Any]]:
         """Those that the labeling config shows come first."""
-        data: Mapping[str, Any] = task.data
-        names = [name for name in data if name not in marks.COLUMNS and data[name] not in (None, "", [], {})]
-        names.sort(key=lambda name: name not in self._shown)
-        return ((name, data[name]) for name in names[:_MOST_FIELDS])
+        values = [
+            (name, value)
+            for name, value in task.data.items()
+            if name not in marks.COLUMNS and value not in _EMPTY
+        ]
+        if len(values) > 1:
+            values.sort(key=lambda field: field[0] not in self._shown)
+        return values[:_MOST_FIELDS]
 
     def _media_kind(self, name: str, value: Any) -> str | None:
         if not isinstance(value, str):

@@ -56,12 +56,13 @@ class TaskData:
         source, chosen = task.task_votes.task, task.task_votes.truth
         parts = [self._part(shown, chosen) for shown in slotted]
         # A task that is one slot shows its dispute in that slot's own table.
-        listed = chosen is None and sum(len(shown.slots) for shown in slotted) > 1
+        listed = chosen is None and sum([len(shown.slots) for shown in slotted]) > 1
         listed = listed and (task.decision != "done" or len(self.result.tasks) <= _MANY_TASKS)
         disputes = ranked_disputes((s.kind, s.consensus, s.slots) for s in slotted) if listed else []
         doubtful = disputes[:_WORST] + [
             d for d in disputes[_WORST:] if d["probability"] < _SURE or "overruled" in d
         ]
+        models = latest_by_version(source) if source.predictions else {}
         drawn = [part["text"] for part in parts if "text" in part]
         return {
             "id": str(task.id),
@@ -74,7 +75,7 @@ class TaskData:
             "uncounted": list(map(_answer, task.task_votes.uncounted)),
             "problems": self._problems.get(task.id, [])[:_MOST_PROBLEMS],
             "chosen": chosen and {"by": chosen.annotator, "text": describe(chosen.items)},
-            "models": [[version, describe(p.items)] for version, p in latest_by_version(source).items()],
+            "models": [[version, describe(p.items)] for version, p in models.items()],
         }
 
     def _part(self, shown: Shown, chosen: Annotation | None) -> Json:
@@ -106,7 +107,7 @@ def _answer(annotation: Annotation) -> list[Any]:
 
 def describe(items: Sequence[Item]) -> str:
     """An answer in one line, whatever its kind."""
-    texts = [_describe_item(item) for item in items]
+    texts = list(map(_describe_item, items))
     if len(texts) > 1:
         texts = [text if times == 1 else f"{text} ×{times}" for text, times in Counter(texts).items()]
     text = " · ".join(texts) or "nothing"
@@ -122,6 +123,8 @@ def _describe_item(item: Item) -> str:
 
 def _joined(value: Any, between: str) -> str:
     if isinstance(value, list):
+        if len(value) == 1 and type(value[0]) is str:
+            return value[0]
         return between.join([entry if type(entry) is str else _joined(entry, " / ") for entry in value])
     if isinstance(value, float):
         return str(value).removesuffix(".0")
@@ -129,21 +132,25 @@ def _joined(value: Any, between: str) -> str:
 
 
 def _slot(slot: Slot, people: Iterable[str]) -> list[Any]:
-    votes = [slot.votes.get(who, _ABSTAINS) for who in people]
+    given, gold = slot.votes, slot.gold
     entry = [
-        slot.gold,
+        gold,
         # Whole percents, rounded down so that a doubt never reads as certainty.
         int(slot.probability * 100 + 1e-6),
         _DISPUTED * slot.disputed + _TIED * slot.tied,
-        [_AS_GOLD if vote == slot.gold else vote for vote in votes],
+        [_AS_GOLD if (vote := given.get(who, _ABSTAINS)) == gold else vote for who in people],
     ]
-    return [*entry, _rounded(slot.detail)] if slot.detail else entry
+    if slot.detail:
+        entry.append(_rounded(slot.detail))
+    return entry
 
 
 def _rounded(value: Any) -> Any:
     if isinstance(value, float):
         return round(value, 3)
-    if isinstance(value, Mapping):
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, (dict, Mapping)):  # the test for a dict is much quicker
         # A series may count in tiny units.
         return {key: entry if key in ("start", "end") else _rounded(entry) for key, entry in value.items()}
-    return [_rounded(entry) for entry in value] if isinstance(value, list | tuple) else value
+    return list(map(_rounded, value)) if isinstance(value, (list, tuple)) else value

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
 
@@ -80,12 +81,12 @@ class TaskList:
         return f"#/task/{quote(str(id), safe='', errors='replace')}" if listed else None
 
     def to_json(self) -> Json:
-        columns = {name: [row[index] for row in self._rows] for index, name in enumerate(_COLUMNS)}
+        columns = {name: list(map(itemgetter(index), self._rows)) for index, name in enumerate(_COLUMNS)}
         return {"columns": columns, "topics": self._topics}
 
 
 def _golds(slotted: Slotted) -> Iterable[str]:
-    return (s.view.line or "(nothing)" for s in slotted if s.view.line or not s.consensus.answer_set.region)
+    return [s.view.line or "(nothing)" for s in slotted if s.view.line or not s.consensus.answer_set.region]
 
 
 def _dissent(slotted: Slotted) -> Iterable[str]:
@@ -101,6 +102,8 @@ def _dissent(slotted: Slotted) -> Iterable[str]:
 
 def _fitted(texts: Sequence[str], room: int) -> list[str]:
     """The texts within `room` characters in all. Short ones leave their share to long ones."""
+    if sum(map(len, texts)) <= room:
+        return [" ".join(text.split()) for text in texts]
     fitted = list(texts)
     for done, index in enumerate(sorted(range(len(texts)), key=lambda index: len(texts[index]))):
         fitted[index] = formatting.shorten(texts[index], room // (len(texts) - done))

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 from typing import Any, Literal
 
 from ls_consensus import marks
@@ -14,6 +16,8 @@ from ls_consensus.records import Figure, Json, RecordId
 from ls_consensus.slots import AnswerSet, Consensus, GoldOrigin, Slot, TaskVotes
 
 Decision = Literal["done", "more", "review"]
+
+_IS_TIED = attrgetter("tied")
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,7 +105,7 @@ class TaskResult:
 
     @property
     def tied(self) -> bool:
-        return self.task_votes.truth is None and any(c.tied for own in self.consensuses.values() for c in own)
+        return self.task_votes.truth is None and any(map(_IS_TIED, chain(*self.consensuses.values())))
 
     @property
     def gold(self) -> list[Json]:
@@ -115,7 +119,7 @@ class TaskResult:
         """Where people differ, the most expected error first. Empty once a person has chosen the gold."""
         if self.task_votes.truth is not None:
             return []
-        return ranked_disputes((kind, c, ()) for kind, own in self.consensuses.items() for c in own)
+        return ranked_disputes([(kind, c, ()) for kind, own in self.consensuses.items() for c in own])
 
     @property
     def choices(self) -> list[Json]:
@@ -138,8 +142,11 @@ class TaskResult:
     @property
     def soft_labels(self) -> dict[str, list[Json]]:
         """By control, each value with its votes and probability. Only for choices, numbers and rankings."""
-        found = {kind.control.name: soft_labels(kind, own) for kind, own in self.consensuses.items()}
-        return {name: labels for name, labels in found.items() if labels}
+        return {
+            kind.control.name: labels
+            for kind, own in self.consensuses.items()
+            if (labels := soft_labels(kind, own))
+        }
 
     def slots(self) -> list[Slot]:
         """Every control's slots."""

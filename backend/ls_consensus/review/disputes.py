@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from heapq import nlargest
 from itertools import combinations
 
 from ls_consensus.slots import Slot
@@ -19,7 +20,7 @@ class Disputes:
     """One control's disputed slots, added task by task. Tasks are whatever numbers the caller gives."""
 
     def __init__(self) -> None:
-        self.slots: Counter[Pair] = Counter()  # in which both votes were given
+        self.slots: defaultdict[Pair, int] = defaultdict(int)  # in which both votes were given
         self.tasks: defaultdict[Pair, list[int]] = defaultdict(list)
         self.slips: defaultdict[str, Counter[Pair]] = defaultdict(Counter)  # a person's (gold, vote)
 
@@ -32,8 +33,9 @@ class Disputes:
             for first, second in combinations(given, 2) if len(given) > 1 else zip(given, given, strict=True):
                 pair = pair_of(first, second)
                 self.slots[pair] += first != second
-                if self.tasks[pair][-1:] != [task]:
-                    self.tasks[pair].append(task)
+                tasks = self.tasks[pair]
+                if not tasks or tasks[-1] != task:
+                    tasks.append(task)
             if not slot.tied:
                 for who, vote in slot.votes.items():
                     if vote != slot.gold:
@@ -41,9 +43,11 @@ class Disputes:
 
     def most_frequent(self, most: int, omissions: bool) -> list[Pair]:
         """Either two values against each other, or one against nothing; those on most tasks first."""
-        pairs = (pair for pair, n in self.slots.items() if n and (pair[1] is None) == omissions)
+        pairs = [pair for pair, n in self.slots.items() if n and (pair[1] is None) == omissions]
+        least = min(nlargest(most, map(len, map(self.tasks.__getitem__, pairs))), default=0)
         return sorted(
-            pairs, key=lambda pair: (-len(self.tasks[pair]), -self.slots[pair], pair[0] or "", pair[1] or "")
+            (pair for pair in pairs if len(self.tasks[pair]) >= least),
+            key=lambda pair: (-len(self.tasks[pair]), -self.slots[pair], pair[0] or "", pair[1] or ""),
         )[:most]
 
     def tasks_on(self, label: str) -> list[int]:

@@ -1,6 +1,7 @@
 """From the annotator model's scores to probabilities that hold on real crowds."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -45,10 +46,16 @@ class Posterior:
 
     def of(self, unit: int) -> dict[Any, float]:
         """A unit's candidates and their probabilities, the likeliest first."""
+        starts, labels, probabilities = self._ranked
+        at = slice(starts[unit], starts[unit + 1])
+        return dict(zip(labels[at], probabilities[at].tolist(), strict=False))
+
+    @cached_property
+    def _ranked(self) -> tuple[list[int], list[Any], Floats]:
         table = self.candidates
-        at = slice(table.starts[unit], table.starts[unit] + table.widths[unit])
-        ranked = sorted(zip((-self.probability[at]).tolist(), table.label[at].tolist(), strict=True))
-        return {table.ratings.values[label]: -minus for minus, label in ranked}
+        order = np.lexsort((table.label, -self.probability, table.unit))
+        labels = list(map(table.ratings.values.__getitem__, table.label[order].tolist()))
+        return [*table.starts[: len(table.widths)].tolist(), len(order)], labels, self.probability[order]
 
     def leave_one_out(self, by_votes: bool) -> Floats:
         """Whether each answer is the best label that the others gave. Ties share the credit."""

@@ -1,7 +1,7 @@
 """One choice among several."""
 
 import reprlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, repeat
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ from ls_consensus.kinds.choices.scales import Scale, find_scale
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Item, Json, Task, value_key
-from ls_consensus.slots import AnswerSet, Consensus, Dispute, Slot, SlotTable
+from ls_consensus.slots import AnswerSet, Consensus, Dispute, Slot, SlotTable, Source
 from ls_consensus.stats.arrays import Bools, Floats, Ints
 from ls_consensus.stats.ratings import Ratings
 
@@ -161,6 +161,15 @@ class SingleChoice(Kind[str, ChoiceTable, ChoiceModel]):
     def disputes(self, consensus: Consensus[str], slots: Sequence[Slot] = ()) -> list[Dispute]:
         found = super().disputes(consensus, slots)
         return [dispute._replace(other=self._labels(consensus)) for dispute in found]
+
+    def listed_disputes(self, consensus: Consensus[str], slots: Sequence[Slot] = ()) -> list[Dispute]:
+        if not consensus.disputed:
+            return []
+        bare = Slot(consensus.answer_set.answers, consensus.gold, 1 - consensus.expected_error, True)
+        return super().disputes(consensus, slots or [bare])
+
+    def votes(self, consensus: Consensus[str]) -> list[Mapping[Source, str | None]]:
+        return [consensus.answer_set.answers]
 
     def soft_labels(self, consensus: Consensus[str]) -> list[Json]:
         settled = consensus.applied or consensus.answer_set.truth is not None

@@ -22,8 +22,8 @@ def word_keys(alignment: WordAlignment) -> list[str]:
     words = ["", "", *filter(None, usual), "", ""]
     keys, position = [], 2
     for word in usual:
-        after = position + bool(word)
-        keys.append(_digest(words[position - 2 : position] + words[after : after + 2]))
+        after = position + 1 if word else position
+        keys.append(_digest((words[position - 2], words[position - 1], words[after], words[after + 1])))
         position = after
     return _numbered(keys)
 
@@ -105,7 +105,7 @@ def _after(words: list[str], first: int, count: int) -> list[str]:
 
 
 def _digest(words: Sequence[str]) -> str:
-    return format(crc32("\n".join(words).encode(errors="replace")), "x")
+    return format(crc32("\n".join(words).encode("utf-8", "replace")), "x")
 
 
 def _commonest(column: tuple[str, ...]) -> str:
@@ -114,6 +114,8 @@ def _commonest(column: tuple[str, ...]) -> str:
 
 def _numbered(keys: list[str]) -> list[str]:
     """A key that recurs gets a number."""
+    if len(set(keys)) == len(keys):
+        return keys
     seen: Counter[str] = Counter()
     numbered = []
     for key in keys:

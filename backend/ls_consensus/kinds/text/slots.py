@@ -98,21 +98,30 @@ def _word_slots(columns: WordSlots, keys: Sequence[str], tokenizer: Tokenizer) -
         columns.by_column(columns.written),
     )
     people = sorted((who, row) for row, who in enumerate(alignment.annotators))
+    names = [who for who, _ in people]
     first = columns.filled.argmax() if alignment.width else 0
-    for slot, voted in enumerate(_shown_as_voting(columns).T.tolist()):
-        if not (gold[slot] or columns.disputed[slot]):
+    states = zip(columns.probability.tolist(), columns.disputed.tolist(), columns.tied.tolist(), strict=True)
+    cells = zip(*alignment.rows, strict=True), zip(*typed, strict=True), _shown_as_voting(columns).T.tolist()
+    for slot, (state, words, forms, voted) in enumerate(zip(states, *cells, strict=True)):
+        if not (gold[slot] or state[1]):
             continue
-        shown = {words[slot]: row[slot] for words, row in zip(alignment.rows[::-1], typed[::-1], strict=True)}
-        shown[columns.words[slot]] = value = columns.shown.get(slot, gold[slot])
-        votes = {who: shown[alignment.rows[row][slot]] for who, row in people if voted[row]}
+        value = columns.shown.get(slot, gold[slot])
         detail: Json = {}
-        own = {who: typed[row][slot] for who, row in people if UNREACHED not in (typed[row][slot] or "")}
-        if differing := {who: word for who, word in own.items() if word != votes.get(who)}:
-            detail["typed"] = differing
+        if words.count(columns.words[slot]) == len(words) and False not in voted:
+            votes = dict.fromkeys(names, value)
+        else:
+            shown = dict(zip(words[::-1], forms[::-1], strict=True))
+            shown[columns.words[slot]] = value
+            votes = {who: shown[words[row]] for who, row in people if voted[row]}
+        if forms.count(value) < len(forms) or len(votes) < len(forms) or state[1]:
+            differing = {who: forms[row] for who, row in people if forms[row] != votes.get(who)}
+            if columns.has_unread:
+                differing = {who: form for who, form in differing.items() if UNREACHED not in (form or "")}
+            if differing:
+                detail["typed"] = differing
         if slot > first and has_break(written[slot] or ""):
             detail["break"] = True
-        disputed, tied = bool(columns.disputed[slot]), bool(columns.tied[slot])
-        yield Slot(votes, value, float(columns.probability[slot]), disputed, tied, detail, keys[slot])
+        yield Slot(votes, value, *state, detail, keys[slot])
 
 
 def _mark_slots(columns: WordSlots, keys: Sequence[str]) -> dict[tuple[int, bool], list[Slot]]:
@@ -135,13 +144,8 @@ def _mark_slots(columns: WordSlots, keys: Sequence[str]) -> dict[tuple[int, bool
 
 def _as_typed(pieces: Sequence[str], tokenizer: Tokenizer) -> list[str]:
     """Each word with the punctuation that clings to it. The last piece is the tail."""
-    words: list[str] = []
-    for piece in pieces[:-1]:
-        between, word = tokenizer.split(piece)
-        closing, _, opening = parts_between(between) if words else ("", "", between.strip())
-        if words:
-            words[-1] += closing
-        words.append(opening + word)
-    if words:
-        words[-1] += parts_between(pieces[-1])[0]
-    return words
+    if len(pieces) < 2:
+        return []
+    betweens, words = zip(*map(tokenizer.split, pieces[:-1]), strict=True)
+    closings, _, openings = zip(*map(parts_between, [*betweens[1:], pieces[-1]]), strict=True)
+    return list(map("".join, zip([betweens[0].strip(), *openings], words, closings, strict=False)))
