@@ -1,7 +1,10 @@
 """The review, media and API routes over a store, with no server."""
 
+import hashlib
 import json
+import sqlite3
 import zlib
+from contextlib import closing
 from types import SimpleNamespace
 
 import httpx
@@ -16,8 +19,8 @@ CONFIG = """<View><Audio name="item" value="$audio"/>
 VOTES = {1: ("cat", "cat", "cat"), 2: ("cat", "dog"), 3: ("cat", "cat", "dog"), 4: ()}
 
 
-def store_tasks(service, *tasks):
-    service.change("a b", config=CONFIG)
+def store_tasks(service, *tasks, config=CONFIG):
+    service.change("a b", config=config)
     rows = [
         (each["id"], zlib.compress(json.dumps({**each, "meta": {}, "predictions": []}).encode()))
         for each in tasks
@@ -42,6 +45,20 @@ def choose(client, task_id, by="Rita", headers=OURS, **choice):
 def queue(client, query=""):
     reply = client.get(f"/projects/3/disputes?{query}").json
     return [dispute["task"] for dispute in reply["disputes"]], reply["open"], reply["saving"]
+
+
+def test_a_long_list_of_labels_is_stored_once_and_offered_with_each_dispute(service, client):
+    codes = [hashlib.sha1(b"%d" % number).hexdigest() for number in range(500)]
+    config = CONFIG.replace(
+        "</Choices>", "".join(f'<Choice value="{code}"/>' for code in codes) + "</Choices>"
+    )
+    votes = [annotation(who, item("choices", {"choices": [label]})) for who, label in enumerate(VOTES[2], 1)]
+    store_tasks(service, *(task(id, *votes) for id in range(10, 110)), config=config)
+
+    disputes = client.get("/projects/3/disputes?limit=2").json["disputes"]
+    assert [dispute["other"] for dispute in disputes] == [["cat", "dog", *codes]] * 2
+    with closing(sqlite3.connect(service.settings.folder / "store.sqlite3")) as db:
+        assert db.execute("SELECT max(length(packed)) FROM disputes").fetchone()[0] < 1000
 
 
 def test_a_choice_leaves_the_queue_at_once_and_only_an_undo_lets_another_replace_it(pets):

@@ -18,7 +18,7 @@ FILE_NAME = "store.sqlite3"
 ROWS_AT_ONCE = 200
 # Their rows belong to one build of a project's snapshot, or to a later update of one task.
 TASK_TABLES = ("task_pages", "task_results", "disputes")
-SNAPSHOT_TABLES = (*TASK_TABLES, "documents")
+SNAPSHOT_TABLES = (*TASK_TABLES, "documents", "label_lists")
 
 # Version 2 only adds tables, so running this again is the migration.
 _SCHEMA = f"""
@@ -49,6 +49,9 @@ CREATE TABLE IF NOT EXISTS disputes (
 );
 CREATE TABLE IF NOT EXISTS documents (
     project INTEGER, built REAL, seconds REAL, packed BLOB, PRIMARY KEY (project, built)
+);
+CREATE TABLE IF NOT EXISTS label_lists (
+    project INTEGER, built REAL, digest TEXT, packed BLOB, PRIMARY KEY (project, digest, built)
 );
 CREATE TABLE IF NOT EXISTS task_updates (
     project INTEGER, task INTEGER, at REAL, packed BLOB, PRIMARY KEY (project, task)

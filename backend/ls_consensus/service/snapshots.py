@@ -8,6 +8,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, partial
 from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -109,10 +110,14 @@ class Snapshots:
 
     def disputes(self, project: int, task: int | None = None) -> Iterator[Json]:
         """The review queue, or one task's part of it, best first."""
+        label_list = cache(partial(self._label_list, project))
         for start in count(0, ROWS_AT_ONCE):
             order = "ORDER BY gain DESC, id, rank LIMIT ? OFFSET ?"
             rows = self._select("disputes", project, f"{_OF_TASK} {order}", task, ROWS_AT_ONCE, start)
-            yield from map(json.loads, rows)
+            for dispute in map(json.loads, rows):
+                if isinstance(dispute["other"], dict):
+                    dispute["other"] = label_list(dispute["other"]["digest"])
+                yield dispute
             if len(rows) < ROWS_AT_ONCE:
                 return
 
@@ -159,6 +164,14 @@ class Snapshots:
         for table in SNAPSHOT_TABLES:
             while self._drop_rows(table, project, but=snapshot.built):
                 time.sleep(0.01)  # whoever waits for the file polls, and needs a gap to get it
+
+    def _label_list(self, project: int, digest: str) -> list[str] | None:
+        with self._transaction() as db:
+            row = db.execute(
+                "SELECT packed FROM label_lists WHERE (project, digest) = (?, ?)", (project, digest)
+            ).fetchone()
+        with self._database.decoding():
+            return row and list(json.loads(zlib.decompress(row[0])))
 
     def _select(self, table: str, project: int, rest: str = "", *values: object) -> list[bytes]:
         with self._transaction() as db:

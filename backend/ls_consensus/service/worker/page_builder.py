@@ -22,7 +22,7 @@ from ls_consensus.service.snapshots import Snapshot, Snapshots
 from ls_consensus.service.status import Status
 from ls_consensus.service.store import Store
 from ls_consensus.service.worker.memory import one_large_at_a_time
-from ls_consensus.service.worker.result_rows import dispute_rows, page_row, result_rows
+from ls_consensus.service.worker.result_rows import page_row, result_tables
 
 log = logging.getLogger(__name__)
 
@@ -86,8 +86,8 @@ class PageBuilder:
         )
         pages = build_pages(result, buffer)
         buffer.flush()
-        add("task_results", rows=result_rows(result))
-        add("disputes", rows=dispute_rows(result))
+        for table, rows in result_tables(result).items():
+            add(table, rows=rows)
         document = result.to_json(with_tasks=False)
         add("documents", rows=[(time.thread_time() - cpu_before, document)])
         return pages

@@ -9,7 +9,7 @@ from ls_consensus.records import Json
 from ls_consensus.report.task_update import entries_and_pages
 from ls_consensus.service.snapshots import Snapshots
 from ls_consensus.service.store import Job, Store
-from ls_consensus.service.worker.result_rows import dispute_rows, page_row, result_rows
+from ls_consensus.service.worker.result_rows import page_row, result_tables
 
 log = logging.getLogger(__name__)
 
@@ -56,11 +56,7 @@ class PageUpdater:
         shown = list(entries_and_pages(result))
         listed: dict[int, Json] = {id: {"id": str(id), "row": None, "names": []} for id in changed}
         listed |= {int(entry["id"]): entry for entry, _ in shown}
-        tables = {
-            "task_pages": (page_row(result, page) for _, page in shown),
-            "task_results": result_rows(result),
-            "disputes": dispute_rows(result),
-        }
+        tables = {"task_pages": (page_row(result, page) for _, page in shown), **result_tables(result)}
         self._snapshots.update(info.id, listed, tables)
 
     def _current_digests(self) -> dict[int, bytes]:
