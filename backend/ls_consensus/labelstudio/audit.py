@@ -7,7 +7,7 @@ from ls_consensus import marks
 from ls_consensus.analysis.audit.sample import Sample, draw_sample
 from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.client import Client
-from ls_consensus.labelstudio.own_items import meta_with, our_mark
+from ls_consensus.labelstudio.own_items import audit_order, meta_with, our_mark
 from ls_consensus.labelstudio.state import migrated, read_state
 from ls_consensus.labelstudio.stored_settings import save_settings
 from ls_consensus.labelstudio.tabs import add_audit_tab, remove_audit_tab
@@ -40,7 +40,7 @@ def start_audit(
     sample = draw_sample(result, size, options.seed if seed is None else seed, client.clock or 0)
     # A task of an earlier draw keeps its mark, and with it any answer that it has.
     new = [int(id) for id in sample.ids if marks.AUDIT not in our_mark(cached[int(id)].task)]
-    earlier = sum(marks.AUDIT in our_mark(entry.task) for entry in cached.values())
+    earlier = max((audit_order(entry.task) or 0 for entry in cached.values()), default=0)
     _set_marks(
         reconciler, new, [{**sample.mark, "order": earlier + n} for n in range(1, len(new) + 1)], progress
     )

@@ -10,7 +10,7 @@ from ls_consensus import marks
 from ls_consensus.errors import InputError, ServerError
 from ls_consensus.labelstudio.backends import detach_backend
 from ls_consensus.labelstudio.client import Client, RefusedError
-from ls_consensus.labelstudio.label_registry import delete_labels
+from ls_consensus.labelstudio.label_registry import delete_labels, our_labels
 from ls_consensus.labelstudio.mirror import CachedTask
 from ls_consensus.labelstudio.own_items import audit_order, meta_with, our_columns, our_predictions, own_data
 from ls_consensus.labelstudio.pull import Puller
@@ -84,7 +84,7 @@ def disconnect(
     cleanup.run("Removing predictions", _has_prediction, cleanup.withdraw)
     if not keep_columns and listed_columns(client, project):
         recount_columns(client, project)
-    delete_labels(client, project)  # an editor that was open meanwhile may have saved a copy
+    delete_labels(client, our_labels(client, project))  # an open editor may have saved a copy meanwhile
     delete_settings(client, project)
     return connected or any((tabs, withdrawn, removed, kept, restored))
 

@@ -24,6 +24,6 @@ def our_labels(client: Client, project: int) -> list[Json]:
     return [label for label in labels if _TITLE in label["title"]]
 
 
-def delete_labels(client: Client, project: int) -> None:
-    for label in our_labels(client, project):
+def delete_labels(client: Client, labels: list[Json]) -> None:
+    for label in labels:
         client.delete("delete_label", label["id"])

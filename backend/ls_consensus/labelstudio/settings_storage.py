@@ -55,10 +55,15 @@ def write(client: Client, project: int, location: Location | None, text: str) ->
         client.call(f"{location.sort}s.update", location.id, **fields(text))
         return location
     created = _create(client, project, text)
-    oldest = next((location for location, _ in find(client, project)), created)
-    if oldest != created:  # another writer was first
-        delete(client, created)
-    return oldest
+    return keep_oldest(client, project) or created
+
+
+def keep_oldest(client: Client, project: int) -> Location | None:
+    """Delete the records that a second writer or a repeated request has added."""
+    found = [location for location, _ in find(client, project)]
+    for location in found[1:]:
+        delete(client, location)
+    return found[0] if found else None
 
 
 def delete(client: Client, location: Location) -> None:

@@ -58,7 +58,9 @@ def migrate_settings(client: Client, project: int, settings: StoredSettings) -> 
         settings = (
             moved if moved.location else save_settings(client, project, replace(settings, location=None))
         )
-    delete_labels(client, project)
+    if labels := our_labels(client, project):
+        settings_storage.keep_oldest(client, project)  # the move may have been cut short
+        delete_labels(client, labels)
     return settings
 
 

@@ -37,20 +37,27 @@ def add_tabs(client: Client, state: ProjectState) -> Iterator[int]:
 
 def add_audit_tab(client: Client, state: ProjectState) -> int:
     """The sample in its random order, with nothing of anybody's answers or of our figures. Gives its id."""
-    if old := _audit_tabs(client, state):
-        return int(old[0]["id"])
+    if not _audit_tabs(client, state):
+        client.call("views.create", project=state.id, data=_audit_settings(client, state))
+    # A request that something on the way repeated leaves several.
+    first, *others = sorted(view["id"] for view in _audit_tabs(client, state))
+    for id in others:
+        client.delete("views.delete", id)
+    return int(first)
+
+
+def _audit_settings(client: Client, state: ProjectState) -> Json:
     order = f"tasks:data.{marks.AUDIT_ORDER}"
     ours = [f"tasks:data.{name}" for name in marks.COLUMNS if name != marks.AUDIT_ORDER]
     hidden = _hidden_columns(client, state.id)
     condition = {"filter": f"filter:{order}", "operator": "greater", "type": "Number", "value": 0}
-    data = {
+    return {
         "title": AUDIT_TAB,
         "hiddenColumns": {mode: [*ids, *ours, "tasks:predictions_score"] for mode, ids in hidden.items()},
         "columnsDisplayType": {order: "Number"},
         "filters": {"conjunction": "and", "items": [condition]},
         "ordering": [order],
     }
-    return int(client.call("views.create", project=state.id, data=data)["id"])
 
 
 def remove_audit_tab(client: Client, state: ProjectState) -> None:
