@@ -6,10 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from examples.server import launcher
-from examples.server.client import Admin
 from examples.server.processes import end_cleanly_on_signals
 from tests.support.chaos import Chaos
 from tests.support.rig import Rig
+from tests.support.server import LoggedServer
 
 
 def main() -> None:
@@ -19,8 +19,8 @@ def main() -> None:
     parser.add_argument("--tasks", type=int, default=40)
     arguments = parser.parse_args()
     end_cleanly_on_signals()
-    with TemporaryDirectory() as folder, launcher.label_studio(Path(folder, "label-studio")) as server:
-        admin = Admin(server.url)
+    with TemporaryDirectory() as folder, launcher.on_chosen_database(Path(folder, "label-studio")) as server:
+        admin = LoggedServer(server.url, server.log)
         for seed in arguments.seeds:
             with Rig(admin, admin.personal_token(), Path(folder, f"seed-{seed}")) as rig:
                 run(rig, seed, arguments.faults, arguments.tasks)
@@ -30,14 +30,15 @@ def run(rig: Rig, seed: int, faults: int, tasks: int) -> None:
     """Every other seed also requeues, which writes whole task rows while people annotate."""
     backend = rig.serve()
     options = ["--requeue"] if seed % 2 == 0 else []
-    project = rig.connect(rig.project(tasks), *options)
-    chaos = Chaos(rig, project, seed)
+    chaos = Chaos.connected(rig, seed, tasks, *options)
+    project = chaos.project
     try:
         chaos.run(faults)
         ended = time.monotonic()
         rig.converges(project)
         waited = time.monotonic() - ended
         rig.recovers(project)
+        chaos.assert_work_kept()
     except Exception:
         print(backend.output()[-8000:])
         raise
@@ -46,7 +47,8 @@ def run(rig: Rig, seed: int, faults: int, tasks: int) -> None:
         seed,
         *options,
         f"- {chaos.faults.total()} faults ({len(chaos.faults)} kinds), "
-        f"{chaos.actions.total()} actions by annotators; converged {waited:.1f} s after the last fault, "
+        f"{chaos.actions.total()} actions: {dict(chaos.actions)}. "
+        f"It converged {waited:.1f} s after the last action, "
         "with people's work unchanged and nothing left for a clean sync to write",
     )
 

@@ -4,6 +4,7 @@ from examples.logbook import CONFIG
 from tests.support import proxy
 from tests.support.build import item
 from tests.support.convergence import ours
+from tests.support.live import run_here
 from tests.support.proxy import Proxy
 from tests.support.server import wait_until
 
@@ -17,10 +18,12 @@ def test_tasks_are_deleted_between_the_pages_of_a_pull(rig):
         project.delete_task(max(project.data))
 
     rule = rig.to_server.inject(proxy.then(delete_from_both_ends), "GET /api/tasks/.*fields=all", times=2)
-    rig.service.run("sync", "--project", project.id)
+    run_here(rig.service, "sync", "--project", project.id)
 
     assert rule.hits == 2
-    rig.service.run("sync", "--project", project.id)  # abilities are learnt again, without the deleted tasks
+    run_here(
+        rig.service, "sync", "--project", project.id
+    )  # abilities are learnt again, without the deleted tasks
     project.assert_converged()
     rig.assert_nothing_left_to_sync(project)
 
@@ -60,12 +63,12 @@ def test_storage_links_stay_as_they_are(rig):
         storage = {"project": project.id, "bucket": "scans", "s3_endpoint": bucket.url, **login}
         rig.admin.call("POST", "/api/storages/s3/", storage)
         resolved = rig.admin.call("GET", "/api/tasks/", project=project.id)["tasks"]
-        assert not any(task["data"]["scan"].startswith("s3://") for task in resolved)
+        assert not any(task["data"]["original"].startswith("s3://") for task in resolved)
 
-        rig.service.run("sync", "--project", project.id)
+        run_here(rig.service, "sync", "--project", project.id)
         project.churn()  # one task loses its agreement, and only a write of all its data removes a column
-        rig.service.run("sync", "--project", project.id)
+        run_here(rig.service, "sync", "--project", project.id)
         project.assert_converged()
-        rig.service.run("disconnect", "--project", project.id)
+        run_here(rig.service, "disconnect", "--project", project.id)
 
     assert {task["id"]: task["data"] for task in project.live.tasks()} == project.data

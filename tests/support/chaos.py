@@ -1,4 +1,4 @@
-"""A seeded random schedule of faults, with simulated annotators at work throughout."""
+"""A seeded random schedule of faults, with simulated annotators and reviewers at work throughout."""
 
 import random
 import sys
@@ -9,8 +9,9 @@ from contextlib import suppress
 from threading import Event, Timer
 
 from examples.server.processes import wait_until
-from tests.support import proxy
-from tests.support.proxy import TASK_WRITES, WEBHOOKS
+from ls_consensus import Options
+from tests.support import proxy, roles
+from tests.support.proxy import WEBHOOKS, WRITES
 
 _MOST_ACTIONS_A_FAULT = 20
 _LONGEST_FAULT_SECONDS = 15
@@ -25,15 +26,28 @@ class Chaos:
         self.seed = seed
         self.faults = Counter()
         self.actions = Counter()
+        self.ended = Event()
+        self.store_damaged_at = 0.0
         self._hold = proxy.Hold()
+        self._roles = [role(self) for role in roles.ALL]
 
-    def run(self, length, seconds=(0.5, 2.0), tell=lambda name: None):
-        """Inject `length` faults in turn, every kind once before any comes again."""
+    @classmethod
+    def connected(cls, rig, seed, tasks, *options):
+        project = rig.project(tasks)
+        project.options = Options(reviewers=(str(project.expert.id),))
+        return cls(rig, rig.connect(project, "--reviewers", project.expert.email, *options), seed)
+
+    def run(self, length, seconds=(0.5, 2.0), turns=None, tell=lambda name: None):
+        """Inject `length` faults in turn, every kind once before any comes again.
+
+        `turns` is how often each of the roles in roles.py acts at most.
+        """
         chance, kinds, deck = random.Random(self.seed), self._kinds(), []
-        finished = Event()
-        with ThreadPoolExecutor(1) as pool:
-            annotators = pool.submit(self._annotate, finished, _MOST_ACTIONS_A_FAULT * length)
+        with ThreadPoolExecutor(1 + len(self._roles)) as pool:
+            people = [pool.submit(role.work, turns or length) for role in self._roles]
             try:
+                wait_until(lambda: all(role.ready for role in self._roles) or any(p.done() for p in people))
+                people.append(pool.submit(self._annotate, _MOST_ACTIONS_A_FAULT * length))
                 for _ in range(length):
                     deck = deck or chance.sample(list(kinds), len(kinds))
                     name = deck.pop()
@@ -45,9 +59,19 @@ class Chaos:
                     if chance.random() < 0.7:
                         self._heal()
             finally:
-                finished.set()
-            annotators.result()
-        self._heal()
+                self._heal()
+                self.ended.set()
+            for person in people:
+                person.result()
+        for rule in (rule for role in self._roles for rule in role.aimed):
+            rule.times = 0
+            self.faults["aimed at a role's write"] += rule.hits
+
+    def assert_work_kept(self):
+        """Whatever a person was told had been done is on the server."""
+        tasks = {task["id"]: task for task in self.project.live.tasks()}
+        for role in self._roles:
+            role.assert_kept(tasks)
 
     def _kinds(self):
         rig, server, backend = self.rig, self.rig.to_server, self.rig.to_backend
@@ -57,20 +81,24 @@ class Chaos:
             "401": lambda: server.inject(proxy.status(401)),
             "429": lambda: server.inject(proxy.status(429)),
             "500": lambda: server.inject(proxy.status(500)),
-            "500 on writes": lambda: server.inject(proxy.status(500), TASK_WRITES),
+            "500 on writes": lambda: server.inject(proxy.status(500), WRITES),
             "token expires": lambda: proxy.expire_access_tokens(server),
-            "replies lost": lambda: server.inject(proxy.lose_reply, TASK_WRITES),
-            "gateway time-outs": lambda: server.inject(proxy.gateway_timeout, TASK_WRITES),
-            "writes repeated": lambda: server.inject(proxy.repeat, TASK_WRITES),
+            "replies lost": lambda: server.inject(proxy.lose_reply, WRITES),
+            "gateway time-outs": lambda: server.inject(proxy.gateway_timeout, WRITES),
+            "writes repeated": lambda: server.inject(proxy.repeat, WRITES),
             "webhooks dropped": lambda: backend.inject(proxy.drop, WEBHOOKS),
             "webhooks repeated": lambda: backend.inject(proxy.repeat, WEBHOOKS),
             "webhooks reordered": lambda: backend.inject(self._hold, WEBHOOKS),
             "killed in mid-write": self._kill_in_mid_write,
-            "store deleted": rig.delete_store,
-            "store corrupt": rig.corrupt_store,
+            "store deleted": lambda: self._damage_store(rig.delete_store),
+            "store corrupt": lambda: self._damage_store(rig.corrupt_store),
             "cron sync": self._cron_sync,
         }
         return kinds | ({"disk full": rig.fill_disk} if sys.platform == "linux" else {})
+
+    def _damage_store(self, damage):
+        damage()
+        self.store_damaged_at = time.monotonic()
 
     def _cron_sync(self):
         # A slow server left over from the last fault would otherwise stay slow for as long as the sync takes.
@@ -84,7 +112,7 @@ class Chaos:
     def _kill_in_mid_write(self):
         self._heal()
         backend = self.rig.backend
-        self.rig.to_server.inject(proxy.then(backend.kill), TASK_WRITES, times=1)
+        self.rig.to_server.inject(proxy.then(backend.kill), WRITES, times=1)
         with suppress(TimeoutError):
             wait_until(lambda: backend.process is None, timeout=8, every=0.1)
         self.rig.heal()
@@ -97,24 +125,33 @@ class Chaos:
         self.rig.fill_disk(False)
         self._hold.release_reversed()
 
-    def _annotate(self, finished, most):
-        chance, project = random.Random(-self.seed), self.project
+    def _annotate(self, most):
+        chance, project, deleting = random.Random(-self.seed), self.project, False
         for turn in range(most):
-            if finished.wait(0.3):
+            if self.ended.wait(0.3):
                 return
-            task = chance.choice(list(project.data))
+            task = chance.choice(project.unreserved())
             annotations = project.annotations_of(task)
             [action] = chance.choices(
                 ["submit", "edit", "retract", "add task", "delete task"], [10, 4, 4, 1, 1]
             )
-            if action == "add task" or len(project.data) < 3:
-                project.add_tasks(1, answers=chance.randrange(4))
+            if action == "add task" or len(project.unreserved()) < 3:
+                # Among so many writers, an import often meets a locked database and drops its annotations.
+                (new,) = project.add_tasks(1, answers=0)
+                for _ in range(chance.randrange(4)):
+                    project.submit(new)
             elif action == "delete task":
-                project.delete_task(task)
+                deleting = True
             elif action == "submit" or not annotations:
                 project.submit(task)
             elif action == "edit":
                 project.edit(chance.choice(annotations), f"Typed again at turn {turn}.")
             else:
                 project.retract(chance.choice(annotations))
-            self.actions[action] += 1
+            if action != "delete task":
+                self.actions[action] += 1
+            # Not while the browser has a task open, which would rightly show an error.
+            if deleting and project.lock.acquire(blocking=False):
+                project.delete_task(task)
+                project.lock.release()
+                self.actions["delete task"], deleting = self.actions["delete task"] + 1, False

@@ -1,5 +1,12 @@
 """Reading back what we wrote on a real server."""
 
+import os
+from contextlib import redirect_stdout
+from io import StringIO
+from unittest.mock import patch
+
+import pytest
+
 from tests.support.build import TEXT_CONFIG, transcript
 from tests.support.server import wait_until
 
@@ -62,10 +69,24 @@ def wait_for(project, task_id, condition, what="the task to follow"):
     return wait_until(met, what)
 
 
+def run_here(installation, *arguments, **env):
+    """A command that must succeed, without the time that a process of its own takes. Gives its output."""
+    from ls_consensus.cli.app import main
+
+    with (
+        patch.dict(os.environ, installation.env | env, clear=True),
+        redirect_stdout(StringIO()) as printed,
+        pytest.raises(SystemExit) as ending,
+    ):
+        main(list(map(str, arguments)))
+    assert ending.value.code == 0, printed.getvalue()
+    return printed.getvalue()
+
+
 def connect(installation, project, backend, *flags, **env):
-    return installation.run(
-        "connect", "--project", project.id, "--backend-url", backend.url, *flags, **env
-    ).stdout
+    return run_here(
+        installation, "connect", "--project", project.id, "--backend-url", backend.url, *flags, **env
+    )
 
 
 def answer_next(annotator, project, text):

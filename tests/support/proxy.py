@@ -41,6 +41,7 @@ class Rule:
     fault: Callable
     pattern: str
     times: float
+    lasting: bool = False
     hits: int = 0
 
 
@@ -84,16 +85,19 @@ class Proxy:
     def __exit__(self, *exception):
         self.stop()
 
-    def inject(self, fault, pattern=ANY, times=float("inf")):
-        """Apply `fault` to requests whose "METHOD /path?query" starts with the regular expression."""
-        rule = Rule(fault, pattern, times)
+    def inject(self, fault, pattern=ANY, times=float("inf"), lasting=False):
+        """Apply `fault` to requests whose "METHOD /path?query" starts with the regular expression.
+
+        A lasting one is not healed: it ends only once it has been applied so many times.
+        """
+        rule = Rule(fault, pattern, times, lasting)
         with self._lock:
             self._rules.append(rule)
         return rule
 
     def heal(self):
         with self._lock:
-            self._rules.clear()
+            self._rules = [rule for rule in self._rules if rule.lasting]
 
     def seen(self, pattern=ANY):
         return [request for request in self.requests if request.matches(pattern)]

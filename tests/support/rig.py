@@ -13,6 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from examples.server.backend import Installation
 from examples.server.processes import LOOPBACK, free_port, wait_until
 from tests.support.convergence import WatchedProject
+from tests.support.live import run_here
 from tests.support.proxy import Proxy
 
 # Short waits and small pages, so that a few tasks meet what a large project meets in hours.
@@ -22,6 +23,8 @@ _HTTP = httpx.Client(timeout=60, limits=httpx.Limits(max_keepalive_connections=0
 
 
 class Rig:
+    http = _HTTP
+
     def __init__(self, admin, api_key, folder):
         self.admin = admin
         self.api_key = api_key
@@ -57,7 +60,7 @@ class Rig:
     def connect(self, project, *options):
         where = ["--backend-url", self.to_backend.url] if self.backend else ["--no-backend"]
         with self._connecting:
-            self.service.run("connect", "--project", project.id, *where, *options)
+            run_here(self.service, "connect", "--project", project.id, *where, *options)
         return project
 
     def once_connected(self, action):
@@ -109,7 +112,7 @@ class Rig:
 
     def assert_nothing_left_to_sync(self, project):
         clean = Installation(self.folder / "clean", self.admin.url, self.api_key)
-        told = clean.run("sync", "--project", project.id, "--dry-run").stdout
+        told = run_here(clean, "sync", "--project", project.id, "--dry-run")
         assert "Nothing to change" in told, told
         return True
 
