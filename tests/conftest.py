@@ -16,8 +16,10 @@ from tests.support.server import Installation, LoggedServer, need_own_server
 collect_ignore = [] if find_spec("label_studio_ml") else ["ml"]
 
 
-def pytest_configure():
+def pytest_configure(config):
+    config.addinivalue_line("filterwarnings", "ignore:The `parse_obj` method")  # in the SDK's token refresh
     end_cleanly_on_signals()
+    os.environ.setdefault("TEST_LS_SHORTCUTS", "1")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -34,7 +36,7 @@ def label_studio(tmp_path_factory):
         yield LoggedServer(url, Path(os.environ["TEST_LS_LOG"]))
         return
     need_own_server()
-    with launcher.label_studio(tmp_path_factory.mktemp("label-studio")) as server:
+    with launcher.on_chosen_database(tmp_path_factory.mktemp("label-studio")) as server:
         yield LoggedServer(server.url, server.log)
 
 

@@ -1,13 +1,20 @@
 """The `label-studio` command, run by Label Studio's own interpreter, so that it calls nobody."""
 
+import gc
 import os
 import sys
 from pathlib import Path
 
-import label_studio
-from label_studio.server import main
+import shortcuts
 
 if __name__ == "__main__":
+    takes_shortcuts = os.environ.get("TEST_LS_SHORTCUTS") and "start" in sys.argv
+    if takes_shortcuts or "start" not in sys.argv:
+        gc.set_threshold(50_000)  # collecting takes a third of a migration's time
+
+    import label_studio
+    from label_studio.server import main
+
     sys.path[0] = str(Path(label_studio.__file__).parent)
     from core.settings import base
 
@@ -20,4 +27,6 @@ if __name__ == "__main__":
     for queue in base.RQ_QUEUES.values():
         queue.clear()
         queue.update(UNIX_SOCKET_PATH=str(missing), DB=0)
+    if takes_shortcuts:
+        shortcuts.take(base)
     main()

@@ -11,17 +11,19 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from examples.server.postgresql import postgresql
 from examples.server.processes import LOOPBACK, ServerProcess, end_cleanly_on_signals, free_port
 from tools import installer
 
 VERSION = os.environ.get("TEST_LS_VERSION", "1.23.2")
 CACHE = installer.CACHE
 ENVIRONMENT = Path(os.environ.get("TEST_LS_VENV", CACHE / f"label-studio-{VERSION}")).resolve()
-HAS_PERSONAL_TOKENS = tuple(map(int, VERSION.split(".")[:2])) > (1, 16)
+RELEASE = tuple(map(int, VERSION.split(".")[:2]))
+HAS_PERSONAL_TOKENS = RELEASE > (1, 16)
 
 ADMIN_EMAIL = "admin@example.com"
 PASSWORD = "demo-password-1"
@@ -89,9 +91,20 @@ def label_studio(
     return ServerProcess(command, env, port, folder / "label-studio.log", cwd=folder)
 
 
+@contextmanager
+def on_chosen_database(folder: Path, settings: Mapping[str, str] | None = None) -> Iterator[ServerProcess]:
+    """A running server: on SQLite, or with TEST_LS_POSTGRESQL set, on a new PostgreSQL that ends with it."""
+    with (
+        postgresql() if os.environ.get("TEST_LS_POSTGRESQL") else nullcontext({}) as database,
+        label_studio(folder, settings={**database, **(settings or {})}) as server,
+    ):
+        yield server
+
+
 def _environment(folder: Path) -> dict[str, str]:
     # Inherit next to nothing: a user's own DJANGO_DB or POSTGRE_HOST would aim this at their real data.
-    inherited = {name: os.environ[name] for name in ("PATH", "LANG", "TMPDIR") if name in os.environ}
+    names = "PATH", "LANG", "TMPDIR", "TEST_LS_SHORTCUTS"
+    inherited = {name: os.environ[name] for name in names if name in os.environ}
     return {**inherited, **_SETTINGS, "HOME": str(folder), "LABEL_STUDIO_BASE_DATA_DIR": str(folder)}
 
 
@@ -108,7 +121,7 @@ def main() -> None:
         return
     settings = dict(setting.split("=", 1) for setting in arguments.settings)
     end_cleanly_on_signals()
-    with suppress(KeyboardInterrupt), label_studio(arguments.folder, settings=settings) as server:
+    with suppress(KeyboardInterrupt), on_chosen_database(arguments.folder, settings) as server:
         variables = f"TEST_LS_URL={server.url} TEST_LS_LOG={server.log}"
         print(f"export {variables}  # login: {ADMIN_EMAIL} / {PASSWORD}", flush=True)
         signal.pause()

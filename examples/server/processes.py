@@ -36,7 +36,7 @@ def wait_until(
     """The first true value of `condition`. A failed `assert` inside it means "not yet"."""
     deadline = time.monotonic() + timeout
     while True:
-        failure = None
+        failure, started = None, time.monotonic()
         try:
             if value := condition():
                 return value
@@ -44,7 +44,8 @@ def wait_until(
             failure = error
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {timeout:g} s for {what or 'a condition'}") from failure
-        time.sleep(every)
+        # A condition that is slow to check would otherwise take the processor from what it waits for.
+        time.sleep(max(every, min(2 * (time.monotonic() - started), 2)))
 
 
 class ServerProcess:

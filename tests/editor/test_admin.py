@@ -28,10 +28,10 @@ def test_saving_each_settings_page_leaves_our_settings_whole(label_studio, new_p
         before, page = read_settings(client, project.id), browser.page
         for path, button in SAVE_BUTTONS.items():
             browser.go(project, path)
-            browser.save(page.get_by_role("button", name=button), f"/api/projects/{project.id}/?(\\?|$)")
+            browser.save(browser.save_button(button), f"/api/projects/{project.id}/?(\\?|$)")
         browser.go(project, "settings/webhooks")
         page.get_by_text("settings-do-not-delete").click()
-        browser.save(page.get_by_role("button", name="Save Changes"), "/api/webhooks/")
+        browser.save(browser.save_button("Save Changes"), "/api/webhooks/")
 
         assert read_settings(client, project.id) == before
 
@@ -75,4 +75,4 @@ def test_an_edit_of_an_accepted_or_a_resolved_annotation_is_never_silent(label_s
         cli("resolve", project, "--task", accepted, "--annotation", edited["id"])
         assert gold(project.task(accepted)) == "the slow brown fox"
         browser.open(project, accepted)
-        expect(browser.page.get_by_test_id("htx-textbox-content")).to_have_text("the slow brown fox")
+        expect(browser.transcript).to_have_text("the slow brown fox")

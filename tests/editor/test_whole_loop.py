@@ -1,7 +1,10 @@
 """From connecting to disconnecting, with every annotation made in the real editor."""
 
+import re
+
 import pytest
 
+from examples.server.launcher import RELEASE
 from tests.support.browser import needs_browser
 from tests.support.editor import Editor, editor, profile
 from tests.support.live import gold, ours, set_up_of, shown, wait_for
@@ -42,11 +45,11 @@ def transcribe(browser, project, task_id, person, text, enter=Editor.label_all_t
 def add_backend_by_hand(browser, project, url, extra_params):
     page = browser.page
     browser.go(project, "settings/ml")
-    page.get_by_role("button", name="Add machine learning model").click()
+    page.get_by_role("button", name=re.compile("Add machine learning model|Connect Model")).click()
     page.locator("input[name=title]").fill("Consensus")
     page.locator("input[name=url]").fill(url)
     page.locator("textarea[name=extra_params]").fill(extra_params)
-    browser.save(page.get_by_role("button", name="Save machine learning form"), "/api/ml")
+    browser.save(browser.save_button("Save machine learning form"), "/api/ml")
 
 
 def test_without_us_these_steps_cause_no_fault(label_studio, new_project, add_team_webhook, shared_profile):
@@ -63,6 +66,7 @@ def test_without_us_these_steps_cause_no_fault(label_studio, new_project, add_te
         browser.submit()
 
 
+@pytest.mark.skipif(RELEASE <= (1, 16), reason="there a label does not bring up this dialog")
 def test_a_dialog_a_failed_request_and_a_traceback_each_fail_a_test(
     label_studio, new_project, add_team_webhook, shared_profile
 ):

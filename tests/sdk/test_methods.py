@@ -13,8 +13,6 @@ from examples.server.processes import ROOT
 from ls_consensus.labelstudio.client import Client, RefusedError, UnavailableError
 from tests.support import proxy
 
-pytestmark = pytest.mark.filterwarnings("ignore:The `parse_obj` method")  # in the SDK's token refresh
-
 RESULT = [{"id": "a", "value": {"text": ["half a pair \ud83d"]}, "meta": {"by": None}}]
 PREDICTION = {"task": 5, "result": RESULT, "score": 0.5, "model_version": "v"}
 TASK = {"data": {"a": None}, "meta": None, "overlap": 2, "is_labeled": False, "total_annotations": 1}

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -11,9 +11,9 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 from tests.support.server import unavailable
 
-CHROMIUM = os.environ.get("CHROMIUM") or next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome", "chrome"))), None
-)
+# The first is Chromium without its own windows and services, which take much of a test's time.
+_PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome"
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _PROGRAMS)), None)
 needs_browser = pytest.mark.browser
 # Several suites share the processor, and the default is five seconds.
 expect.set_options(timeout=60_000)
@@ -40,14 +40,25 @@ class Visit:
 @contextmanager
 def chromium():
     """A headless browser. Only one can be open at a time in a thread, so share it within a module."""
+    with _launcher() as launcher, closing(launcher.launch(executable_path=CHROMIUM, args=_QUIET)) as browser:
+        yield browser
+
+
+@contextmanager
+def chromium_with_profile(folder, **options):
+    """A browser's context that keeps its cache in `folder`, compiled scripts included."""
+    with _launcher() as launcher:
+        context = launcher.launch_persistent_context(folder, executable_path=CHROMIUM, args=_QUIET, **options)
+        with closing(context):
+            yield context
+
+
+@contextmanager
+def _launcher():
     if CHROMIUM is None:
         unavailable("no Chromium on PATH or in $CHROMIUM")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
-        try:
-            yield browser
-        finally:
-            browser.close()
+        yield playwright.chromium
 
 
 @contextmanager

@@ -6,14 +6,18 @@ tests/editor/test_whole_loop.py shows. So any of those fails the test.
 
 import re
 from contextlib import closing, contextmanager, nullcontext
+from functools import cache
+from tempfile import TemporaryDirectory
 
 from playwright.sync_api import expect
 
-from examples.server.launcher import ADMIN_EMAIL, PASSWORD
+from examples.server.launcher import ADMIN_EMAIL, PASSWORD, RELEASE
 from ls_consensus.marks import MODEL_VERSION
-from tests.support.browser import chromium
+from tests.support.browser import chromium_with_profile
 
 _PATIENCE = 120_000  # milliseconds
+# The pages of the oldest release that we test on. Those between it and the newest may be like either.
+_OLD = RELEASE <= (1, 16)
 # The editor shows a task, loads it again behind a spinner, and forgets whatever was done before that.
 _WATCH_THE_PAGE = """new MutationObserver(() => {
     window.reloaded ||= window.Htx?.isLoading
@@ -36,6 +40,7 @@ class Editor:
         self.page, self._url = context.new_page(), label_studio.url
         self._log, self._log_start = label_studio.log, label_studio.log.stat().st_size
         self._faults = []
+        self.reads_log = True
         self._watch()
         self.log_in(ADMIN_EMAIL)
 
@@ -76,7 +81,8 @@ class Editor:
     def open_task(self, project, task_id):
         """As from the Data Manager, where the newest annotation is selected."""
         self.go(project, f"data?task={task_id}")
-        self.page.wait_for_function("window.reloaded && !window.Htx.isLoading")
+        loaded = "window.Htx?.annotationStore.selected" if _OLD else "window.reloaded"
+        self.page.wait_for_function(f"{loaded} && !window.Htx.isLoading")
 
     def open(self, project, task_id):
         """Open the task, and select our prediction's tab."""
@@ -88,11 +94,14 @@ class Editor:
         self.open_task(project, task_id)
         tab = self.page.locator(".lsf-annotation-button", has_text=MODEL_VERSION)
         tab.hover()
-        tab.locator(".lsf-annotation-button__trigger").click()
-        self.page.get_by_text("Duplicate Annotation").click()
+        tab.locator(
+            ".lsf-annotation-button__ellipsisIcon" if _OLD else ".lsf-annotation-button__trigger"
+        ).click()
+        duplicate = self.page.get_by_text("Duplicate Annotation").filter(visible=True)
+        duplicate.click()
         self.page.wait_for_function("window.Htx.annotationStore.selected.userGenerate")
         self.page.locator(".lsf-richtext").first.click(position={"x": 3, "y": 3})  # the menu may stay open
-        expect(self.page.get_by_text("Duplicate Annotation")).to_be_hidden()
+        expect(duplicate).to_have_count(0)
 
     def submit_prefilled(self, project, task_id):
         """Open a task that nobody has annotated, and submit the form as its prediction fills it."""
@@ -100,24 +109,31 @@ class Editor:
         self.page.wait_for_function("window.Htx.annotationStore.selected?.results.length")
         return self.submit()
 
+    @property
+    def transcript(self):
+        return self.page.get_by_test_id("textarea-region" if _OLD else "htx-textbox-content")
+
+    def save_button(self, label):
+        """Of a settings page. The oldest release gives its buttons no label."""
+        return self.page.get_by_role("button", name=re.compile("^(Validate and )?Save") if _OLD else label)
+
     def type(self, text):
-        box = self.page.get_by_test_id("textarea-input")
+        box = self.page.get_by_label("TextArea Input") if _OLD else self.page.get_by_test_id("textarea-input")
         box.fill(text)
         box.press("Shift+Enter")
-        expect(self.page.get_by_test_id("htx-textbox-content")).to_have_text(text)
+        expect(self.transcript).to_have_text(text)
 
     def correct(self, text):
         """Change the transcript in place, which needs editable="true" in the config."""
-        self.page.get_by_test_id("htx-textbox-edit-button").click()
-        self.page.get_by_test_id("htx-textbox-input").fill(text)
-        self.page.get_by_test_id("htx-textbox-save").click()
-        expect(self.page.get_by_test_id("htx-textbox-content")).to_have_text(text)
-
-    def retype(self, text):
-        """Delete the transcript and type another, which is all that the default config allows."""
-        self.page.get_by_test_id("htx-textbox-view").hover()
-        self.page.get_by_test_id("htx-textbox-delete-button").click()
-        self.type(text)
+        if _OLD:
+            self.page.get_by_label("Edit Region").click()
+            self.transcript.locator("input").fill(text)
+            self.page.keyboard.press("Enter")
+        else:
+            self.page.get_by_test_id("htx-textbox-edit-button").click()
+            self.page.get_by_test_id("htx-textbox-input").fill(text)
+            self.page.get_by_test_id("htx-textbox-save").click()
+        expect(self.transcript).to_have_text(text)
 
     def submit(self):
         """Press Submit or Update. Gives the annotation as the server saved it."""
@@ -145,6 +161,8 @@ class Editor:
         return self.page.evaluate("window.Htx.annotationStore.selected.serializeAnnotation()")
 
     def faults(self):
+        if not self.reads_log:
+            return self._faults
         with self._log.open(errors="replace") as log:
             log.seek(self._log_start)
             return self._faults + [f"traceback: {error}" for error in _TRACEBACK.findall(log.read())]
@@ -175,11 +193,14 @@ class Editor:
             self._faults.append(f"{request.failure}: {request.url}")
 
 
-@contextmanager
 def profile():
-    """A browser's cache and cookies. Tests that share one need not load the editor's script each time."""
-    with chromium() as browser:
-        yield browser.new_context(viewport={"width": 1600, "height": 1000})
+    """A browser that has the editor's scripts from the run's earlier tests. Tests can share one."""
+    return chromium_with_profile(_profile_folder().name, viewport={"width": 1600, "height": 1000})
+
+
+@cache
+def _profile_folder():
+    return TemporaryDirectory(ignore_cleanup_errors=True)  # deleted when the run ends
 
 
 @contextmanager
