@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from examples.server.launcher import ADMIN_EMAIL, PASSWORD, RELEASE
 from ls_consensus.marks import MODEL_VERSION
 from tests.support.browser import chromium_with_profile
+from tests.support.server import wait_until
 
 _PATIENCE = 120_000  # milliseconds
 # The pages of the oldest release that we test on. Those between it and the newest may be like either.
@@ -47,8 +48,13 @@ class Editor:
     def log_in(self, email):
         page, form = self.page, f"{self._url}/user/login/"
         page.goto("about:blank")
-        page.context.clear_cookies()
-        page.request.get(form)
+
+        def is_logged_out():
+            """A late reply to the page that was left can set the session's cookie again."""
+            page.context.clear_cookies()
+            return page.request.get(form, max_redirects=0).status == 200
+
+        wait_until(is_logged_out, "the login form")
         token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
         fields = {"email": email, "password": PASSWORD, "csrfmiddlewaretoken": token}
         assert page.request.post(form, form=fields, max_redirects=0).status == 302
