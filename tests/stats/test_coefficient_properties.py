@@ -13,7 +13,7 @@ from ls_consensus.agreement import coefficients, cohen, distances
 from ls_consensus.agreement.alpha import alpha, ordinal_alpha
 from ls_consensus.agreement.coefficients import NOMINAL, fleiss_kappa, gwet_ac, percent
 from ls_consensus.agreement.cohen import Pairs
-from ls_consensus.agreement.distances import Jaccard, Linear, Masi, Quadratic, Ratio
+from ls_consensus.agreement.distances import Jaccard, Linear, Masi, Quadratic, RatioDistance
 from ls_consensus.agreement.per_label import confusion, label_figures
 from ls_consensus.stats.ratings import Ratings
 
@@ -109,7 +109,7 @@ def test_alpha_equals_its_definition(units):
     assert ordinal_alpha(ratings).value == approx(slow_alpha(units, ordinal))
     assert alpha(ratings, Quadratic(STEPS)).value == approx(slow_alpha(units, lambda a, b: (a - b) ** 2))
     ratio = slow_alpha(units, lambda a, b: ((a - b) / (a + b or 1)) ** 2)
-    assert alpha(ratings, Ratio(STEPS)).value == approx(ratio)
+    assert alpha(ratings, RatioDistance(STEPS)).value == approx(ratio)
     for label, figures in enumerate(label_figures(ratings, len(STEPS))):
         if counts[label]:
             binary = [{who: value == label for who, value in unit.items()} for unit in units]
@@ -164,9 +164,9 @@ def test_shortcuts_for_large_tables_keep_the_values_and_nearly_the_intervals(mon
 def test_a_sampled_chance_term_is_close(monkeypatch):
     steps = list(range(1500))
     ratings = Ratings.of([{**unit, "x": at} for at, unit in enumerate(crowd(1500, 3, 1500))], values=steps)
-    exact = alpha(ratings, Ratio(steps)).value
+    exact = alpha(ratings, RatioDistance(steps)).value
     monkeypatch.setattr(distances, "MAX_COMPARISONS", 1)
-    assert alpha(ratings, Ratio(steps)).value == approx(exact, abs=0.002)
+    assert alpha(ratings, RatioDistance(steps)).value == approx(exact, abs=0.002)
 
 
 def test_intervals_cover_the_true_value():

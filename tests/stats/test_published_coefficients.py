@@ -7,7 +7,7 @@ from pytest import approx
 from ls_consensus.agreement.alpha import alpha, alpha_disagreements, ordinal_alpha
 from ls_consensus.agreement.coefficients import NOMINAL, fleiss_kappa, gwet_ac, percent
 from ls_consensus.agreement.cohen import Pairs
-from ls_consensus.agreement.distances import DistanceMatrix, Linear, Quadratic, Ratio
+from ls_consensus.agreement.distances import DistanceMatrix, Linear, Quadratic, RatioDistance
 from ls_consensus.stats.ratings import Ratings
 from tests.support.published import FLEISS_1971, KRIPPENDORFF_2004, contingency
 
@@ -23,7 +23,7 @@ def test_krippendorff_2004_at_four_levels():
     assert alpha(OBSERVERS).value == approx(113 / 152)
     assert ordinal_alpha(OBSERVERS).value == approx(108577 / 133160)
     assert alpha(OBSERVERS, Quadratic(FIVE)).value == approx(951 / 1120)
-    assert alpha(OBSERVERS, Ratio(FIVE)).value == approx(18222619 / 22852465)
+    assert alpha(OBSERVERS, RatioDistance(FIVE)).value == approx(18222619 / 22852465)
 
 
 def test_krippendorff_2004_disagreements():

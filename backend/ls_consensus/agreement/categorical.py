@@ -9,7 +9,7 @@ import numpy as np
 from ls_consensus.agreement.alpha import alpha, ordinal_alpha
 from ls_consensus.agreement.coefficients import NOMINAL, fleiss_kappa, gwet_ac, percent
 from ls_consensus.agreement.cohen import Pairs
-from ls_consensus.agreement.distances import Distance, Linear, Quadratic, Ratio
+from ls_consensus.agreement.distances import Distance, Linear, Quadratic, RatioDistance
 from ls_consensus.agreement.per_label import confusion, label_figures
 from ls_consensus.agreement.summary import MAX_PAIRS, Agreement
 from ls_consensus.records import Figure
@@ -62,7 +62,7 @@ def ordered_agreement(ratings: Ratings, positions: Sequence[float], level: str) 
         "interval": alpha(on_scale, quadratic),
     }
     if level == "ratio":
-        alphas[level] = alpha(on_scale, Ratio(np.maximum(positions, 0)))
+        alphas[level] = alpha(on_scale, RatioDistance(np.maximum(positions, 0)))
         if min(positions, default=0) < 0:
             alphas[level] = Figure(None, on_scale.shared_tasks, reason="negative values have no ratio")
     figures = {

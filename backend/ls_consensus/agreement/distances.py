@@ -79,7 +79,7 @@ class Quadratic(_OnALine):
         return apart
 
 
-class Ratio(Distance):
+class RatioDistance(Distance):
     """The squared ratio of difference to sum, for amounts that are not negative."""
 
     def __init__(self, amounts: Sequence[float] | Floats) -> None:
