@@ -17,8 +17,10 @@ from ls_consensus.kinds.registry import KINDS, Registration
 from ls_consensus.report.files import write_outputs
 from ls_consensus.report.task_data import TaskData
 from ls_consensus.slots import Consensus, Slot, SlotTable
-from tests.kinds.test_contract import *  # noqa: F403
-from tests.kinds.test_contract import HEADLINES, MIXED, Case, each
+from tests.kinds.contract.cases import HEADLINES, MIXED, Case, each
+from tests.kinds.contract.test_gold import *  # noqa: F403
+from tests.kinds.contract.test_models import *  # noqa: F403
+from tests.kinds.contract.test_review import *  # noqa: F403
 
 
 @dataclass(eq=False)

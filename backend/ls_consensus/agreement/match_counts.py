@@ -63,17 +63,18 @@ class MatchCounts:
     """Takes the matches in any number of batches. What is left of a mark's chances is missed.
 
     Args:
-        marks: By task and person, the label of each mark. Marks are numbered in this order.
+        marks: For each answer set, its task and by person the label of each mark. Marks are numbered
+            in this order. A task comes once for each copy of a repeated control.
         amounts: How many each stands for, if not one.
     """
 
     def __init__(
-        self, marks: Mapping[RecordId, Mapping[str, Sequence[str]]], amounts: Floats | None = None
+        self, marks: Sequence[tuple[RecordId, Mapping[str, Sequence[str]]]], amounts: Floats | None = None
     ) -> None:
-        self.tasks = list(marks)
-        self._task, self._person, self._people = answer_rows(list(marks.values()))  # of each answer
+        self.tasks = [task for task, _ in marks]
+        self._task, self._person, self._people = answer_rows([given for _, given in marks])  # of each answer
         self.teams = np.bincount(self._task, minlength=len(marks))
-        answers = [own for given in marks.values() for own in given.values()]
+        answers = [own for _, given in marks for own in given.values()]
         self.answer = np.repeat(np.arange(len(answers)), np.fromiter(map(len, answers), np.intp))
         self.task = self._task[self.answer]  # of each mark, like `answer`
         self._labels = sorted(set(chain.from_iterable(answers)))

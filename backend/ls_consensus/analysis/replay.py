@@ -89,6 +89,10 @@ class ReplaySimulator:
         self._truths = full.references or _final_golds(full)
         if max(map(len, self.votes.values()), default=0) < 2:
             raise InputError("No task has two votes, so there is nothing to replay.")
+        if not self._truths:
+            raise InputError(
+                "Replay needs a control that each task asks once, outside a Repeater or perItem."
+            )
         if not any(task in truths for truths in self._truths.values() for task in self.votes):
             raise InputError("The reference answers none of the annotated tasks.")
         # Who counts and which controls do is settled.

@@ -36,16 +36,16 @@ class Related(NamedTuple):
 class RelationCounts:
     """Ends are numbered through all the answers, in the order given."""
 
-    def __init__(self, answers: Mapping[RecordId, Mapping[str, Related]]) -> None:
+    def __init__(self, answers: Sequence[tuple[RecordId, Mapping[str, Related]]]) -> None:
         self._counts = MatchCounts(
-            {
-                task: {who: [shown(arrow.label) for arrow in own.relations] for who, own in given.items()}
-                for task, given in answers.items()
-            }
+            [
+                (task, {who: [shown(arrow.label) for arrow in own.relations] for who, own in given.items()})
+                for task, given in answers
+            ]
         )
         ends: list[tuple[int, int]] = []
         self._answer_of_end: list[int] = []
-        every = [own for given in answers.values() for own in given.values()]
+        every = [own for _, given in answers for own in given.values()]
         for answer, own in enumerate(every):
             number = {end: at for at, end in enumerate(own.ends, len(self._answer_of_end))}
             ends += [(number[arrow.source], number[arrow.target]) for arrow in own.relations]

@@ -1,7 +1,7 @@
 """Agreement on regions: F1, IoU, labels among matched regions, alpha and unitizing alpha."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import combinations, islice
 from typing import Any
@@ -34,9 +34,10 @@ CHANCE_PAIRS, CHANCE_REGIONS = 2000, 50_000
 _STEPS = 1_000_000  # of the grid on which unitizing alpha measures the longest recording
 
 
-def region_agreement(by_task: Mapping[RecordId, Answers], options: Options) -> Agreement:
-    shared, seed = {task: answers for task, answers in by_task.items() if len(answers) > 1}, options.seed
-    counts, unrelated = _counted(shared, options.iou), _by_chance(shared.values(), options)
+def region_agreement(shared: Sequence[tuple[RecordId, Answers]], options: Options) -> Agreement:
+    """From the answer sets of two people or more, each with its task."""
+    answer_sets, seed = [answers for _, answers in shared], options.seed
+    counts, unrelated = _counted(shared, options.iou), _by_chance(answer_sets, options)
     tasks = counts.by_task
     figures = f1.overall(tasks, _ratios(tasks), seed)
     labels = f1.by_key(counts.by_label, _ratios(counts.by_label, of_one_label=True), seed)
@@ -49,8 +50,8 @@ def region_agreement(by_task: Mapping[RecordId, Answers], options: Options) -> A
     for pair, rows, columns in sorted(counts.by_pair.parts(), key=lambda part: len(part[1])):
         own = of_two(len(rows)).of(np.arange(len(rows)), columns, unrelated[None])
         pairs[pair] = _with_alpha(pairs[pair], own)
-    if any(r.shape == SEGMENT for answers in shared.values() for answer in answers.values() for r in answer):
-        figures["alpha_u"], by_label = unitizing_alpha(_continua(list(shared.values())), seed)
+    if any(r.shape == SEGMENT for answers in answer_sets for answer in answers.values() for r in answer):
+        figures["alpha_u"], by_label = unitizing_alpha(_continua(answer_sets), seed)
         for label in labels.keys() & by_label.keys():
             labels[label]["alpha_u"] = by_label[label]
     details = {"disagreements": f1.disagreements(counts, seed), "by_task": f1.by_task(counts, _means(tasks))}
@@ -58,13 +59,13 @@ def region_agreement(by_task: Mapping[RecordId, Answers], options: Options) -> A
     return Agreement(figures, labels, pairs, confusion, details, confused_on=confused_on)
 
 
-def _counted(shared: Mapping[RecordId, Answers], iou: float) -> MatchCounts:
-    names = {
-        task: {who: [region.name for region in answers[who]] for who in by_content(answers)}
-        for task, answers in shared.items()
-    }
+def _counted(shared: Sequence[tuple[RecordId, Answers]], iou: float) -> MatchCounts:
+    names = [
+        (task, {who: [region.name for region in answers[who]] for who in by_content(answers)})
+        for task, answers in shared
+    ]
     counts, first = MatchCounts(names), 0
-    for table in region_tables(shared.values()):
+    for table in region_tables(answers for _, answers in shared):
         for outcome, pairs in table.matches(iou):
             counts.add(Matches(first + pairs.first, first + pairs.second, outcome, pairs.iou))
         first += len(table.regions)

@@ -100,12 +100,11 @@ class RegionsKind(Kind[Regions, ClusterTable, RegionModel]):
         return RegionAggregator(model, self.options, self._labels).consensuses(table, *probabilities)
 
     def agreement(self, consensuses: Sequence[Consensus[Regions]]) -> Agreement:
-        by_task = {consensus.answer_set.task.id: consensus.alignment.answers for consensus in consensuses}
-        agreement = region_agreement(by_task, self.options)
-        if not any(map(has_relations, by_task.values())):
+        shared = [(c.answer_set.task.id, c.alignment) for c in consensuses if len(c.answer_set.answers) > 1]
+        agreement = region_agreement([(task, own.answers) for task, own in shared], self.options)
+        if not any(has_relations(consensus.alignment.answers) for consensus in consensuses):
             return agreement
-        shared = {c.answer_set.task.id: c.alignment for c in consensuses if len(c.answer_set.answers) > 1}
-        relations = counted_relations({task: (own.answers, own.clusters) for task, own in shared.items()})
+        relations = counted_relations([(task, own.answers, own.clusters) for task, own in shared])
         return relations.added_to(agreement, self.options.seed)
 
     def slots(self, consensus: Consensus[Regions]) -> list[Slot]:

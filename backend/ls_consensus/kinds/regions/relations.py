@@ -46,13 +46,14 @@ def matched_with_gold(
     }
 
 
-def counted_relations(tasks: Mapping[RecordId, tuple[Answers, Iterable[RegionCluster]]]) -> RelationCounts:
+def counted_relations(shared: Iterable[tuple[RecordId, Answers, Iterable[RegionCluster]]]) -> RelationCounts:
     """Two regions are partners if they are in one cluster."""
-    answers: dict[RecordId, dict[str, Related]] = {}
+    answers: list[tuple[RecordId, dict[str, Related]]] = []
     members: list[list[int]] = []
     numbers = count()
-    for task, (given, clusters) in tasks.items():
-        answers[task] = {who: Related([r.id for r in own], _relations(own)) for who, own in given.items()}
+    for task, given, clusters in shared:
+        related = {who: Related([r.id for r in own], _relations(own)) for who, own in given.items()}
+        answers.append((task, related))
         number = {(who, region.id): next(numbers) for who, own in given.items() for region in own}
         members += ([number[who, region.id] for who, region in each.members.items()] for each in clusters)
     counts, ends = RelationCounts(answers), np.fromiter(chain.from_iterable(members), np.intp)

@@ -36,12 +36,12 @@ _SKEWED = (
 
 def span_agreement(answer_sets: AnswerSets, options: Options) -> Agreement:
     shared = [answer_set for answer_set in answer_sets if len(answer_set.answers) > 1]
-    marks = {
-        s.task.id: {who: [shown(x.label) for x in a.spans] for who, a in s.answers.items()} for s in shared
-    }
+    marks = [
+        (s.task.id, {who: [shown(x.label) for x in a.spans] for who, a in s.answers.items()}) for s in shared
+    ]
     spans, seed = MatchCounts(marks), options.seed
     related = any(answer.relations for each in answer_sets for answer in each.answers.values())
-    relations = RelationCounts({s.task.id: _with_relations(s) for s in shared}) if related else None
+    relations = RelationCounts([(s.task.id, _with_relations(s)) for s in shared]) if related else None
     for matches in every_match(each.answers.values() for each in shared):
         spans.add(matches)
         if relations:
@@ -145,7 +145,7 @@ def _note_skew(figures: Figures) -> list[str]:
 
 
 def _details(answer_sets: AnswerSets, spans: MatchCounts, figures: Figures, seed: int) -> Json:
-    clusters = {s.task.id: [c.to_json(s.answers) for c in cluster_spans(s.answers)] for s in answer_sets}
+    clusters = ([c.to_json(s.answers) for c in cluster_spans(s.answers)] for s in answer_sets)
     both_ways = "Over pairs in both orders this equals F1; `pairs` has each direction."
     return {
         "pairwise": {
@@ -154,5 +154,5 @@ def _details(answer_sets: AnswerSets, spans: MatchCounts, figures: Figures, seed
             for score in ("precision", "recall")
         },
         "disagreements": f1.disagreements(spans, seed),
-        "by_task": [{**own, "clusters": clusters[own["task"]]} for own in f1.by_task(spans)],
+        "by_task": [{**row, "clusters": own} for row, own in zip(f1.by_task(spans), clusters, strict=True)],
     }

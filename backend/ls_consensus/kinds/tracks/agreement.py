@@ -1,6 +1,6 @@
 """Agreement on tracks, by frame: F1, IoU, and whether identities are kept."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import lap
@@ -17,14 +17,12 @@ from ls_consensus.stats.bootstrap import Ratio
 from ls_consensus.stats.ratings import rows_by
 
 
-def track_agreement(by_task: Mapping[RecordId, TrackAlignment], seed: int) -> Agreement:
-    shared = {task: aligned for task, aligned in by_task.items() if len(aligned.answers) > 1}
-    names = {
-        task: {who: [t.name for t in own] for who, own in x.answers.items()} for task, x in shared.items()
-    }
-    frames = [track.frames for each in shared.values() for own in each.answers.values() for track in own]
+def track_agreement(alignments: Sequence[tuple[RecordId, TrackAlignment]], seed: int) -> Agreement:
+    shared = [(task, aligned) for task, aligned in alignments if len(aligned.answers) > 1]
+    names = [(task, {who: [t.name for t in own] for who, own in x.answers.items()}) for task, x in shared]
+    frames = [track.frames for _, each in shared for own in each.answers.values() for track in own]
     counts, first = MatchCounts(names, np.array(frames, dtype=float)), 0
-    comparisons = [aligned.comparison for aligned in shared.values()]
+    comparisons = [aligned.comparison for _, aligned in shared]
     for owner, pairs, _ in comparisons:
         counts.add(
             Matches(first + pairs.first, first + pairs.second, MatchType.AGREED, pairs.iou, pairs.matched)

@@ -104,7 +104,7 @@ class TracksKind(Kind[Tracks, TrackTable, DetectionModel]):
 
     def agreement(self, consensuses: Sequence[Consensus[Tracks]]) -> Agreement:
         return track_agreement(
-            {c.answer_set.task.id: c.alignment.aligned for c in consensuses}, self.options.seed
+            [(c.answer_set.task.id, c.alignment.aligned) for c in consensuses], self.options.seed
         )
 
     def describe(self, consensus: Consensus[Tracks], slots: Sequence[Slot]) -> View:

@@ -10,6 +10,7 @@ from typing import Any
 
 import regex
 
+from ls_consensus.kinds.repeats import value_at
 from ls_consensus.kinds.spans.codec.html_text import html_text
 from ls_consensus.records import Control, Task
 
@@ -91,6 +92,8 @@ def _values(task: Task, control: Control) -> Iterator[Mapping[str, Any]]:
 def _shown(data: Mapping[str, Any], control: Control) -> Any:
     """The config may name a field, a path into one, or several within fixed words."""
     template = control.target_attributes.get("value", "")
+    if any(flag in template for flag, _ in control.repeaters):
+        return data.get(control.data_key or "")  # a copy's task holds its own entry there
     if _VARIABLE.fullmatch(template):
         return _field(data, template[1:])
     if template:
@@ -99,13 +102,7 @@ def _shown(data: Mapping[str, Any], control: Control) -> Any:
 
 
 def _field(data: Any, key: str) -> Any:
-    if key in data:
-        return data[key]
-    for step in re.findall(r"[^.\[\]]+", key):
-        if isinstance(data, list):
-            data = {str(index): entry for index, entry in enumerate(data)}
-        data = data.get(step) if isinstance(data, Mapping) else None
-    return data
+    return data[key] if key in data else value_at(data, key)
 
 
 def _document(content: Any, control: Control, values: list[Mapping[str, Any]]) -> Document:
