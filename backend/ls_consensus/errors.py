@@ -19,3 +19,8 @@ class BadAnswerError(InputError):
 
 class LimitError(InputError):
     """Input past a stated limit."""
+
+
+def one_line(text: str) -> str:
+    """Other people's text, without what would break a line or drive a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

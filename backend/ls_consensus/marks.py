@@ -54,6 +54,11 @@ def role_of(items: Iterable[Item]) -> Role | None:
     return None
 
 
+def without_columns(data: Mapping[str, Any]) -> Json:
+    """A task's own data."""
+    return {name: value for name, value in data.items() if name not in COLUMNS}
+
+
 def task_mark(task: Task) -> Mapping[str, Any]:
     """Our bookkeeping in task.meta."""
     mark = task.meta.get(META_KEY)

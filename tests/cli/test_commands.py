@@ -7,6 +7,7 @@ import pytest
 import ls_consensus
 from examples.server.backend import COMMAND, Installation
 from ls_consensus.cli.app import main
+from ls_consensus.labelstudio.addresses import public_url
 from tests.support.build import TEXT_CONFIG, annotation, item, task, transcribed
 
 
@@ -109,3 +110,26 @@ def test_a_reader_that_leaves_early_changes_no_outcome(save, tmp_path, flags, st
     done = subprocess.run(command, env=Installation(tmp_path).env, stdout=writing, stderr=writing)
     os.close(writing)
     assert done.returncode == status
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("gold.json", "analyze EXPORT --reference FILE --out FOLDER"),
+        ("result.json", "analyze FILE --out FOLDER"),
+        ("gold.jsonl", "export FILE --out FOLDER"),
+        ("expert.json", "export EXPORT --audit FILE --out FILE"),
+    ],
+)
+def test_no_output_replaces_a_file_that_was_read(run, export, tmp_path, name, command):
+    file = tmp_path / name
+    file.write_text(export.read_text())
+    paths = {"EXPORT": export, "FILE": file, "FOLDER": tmp_path}
+    status, _, error = run(*(paths.get(word, word) for word in command.split()))
+    assert (status, "is one of the files to read" in error) == (2, True)
+    assert file.read_text() == export.read_text()
+
+
+def test_links_use_the_public_address_without_its_login(monkeypatch):
+    monkeypatch.setenv("LABEL_STUDIO_PUBLIC_URL", "https://someone:made-up@labels.example/ ")
+    assert public_url("http://localhost:8080") == "https://labels.example"

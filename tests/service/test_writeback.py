@@ -4,11 +4,11 @@ import pytest
 
 from ls_consensus.analysis.pipeline import ProjectModel
 from ls_consensus.labelstudio.client import Client, RefusedError
+from ls_consensus.labelstudio.pull import finish
 from ls_consensus.labelstudio.state import read_state
 from ls_consensus.labelstudio.tasks import patch_task, read_task
 from ls_consensus.labelstudio.writeback import sender
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
-from ls_consensus.labelstudio.writeback.sync import finish
 from tests.support.build import item, transcript
 from tests.support.crashes import crash_on
 from tests.support.live import COLUMNS, FOX, gold, text_project

@@ -104,9 +104,9 @@ def analyze(
     project = replace(project, audit=inputs.load_reference(audit, project, key=key, columns=columns))
     options = options_from(given, stored)
     if project.url is None and (url := os.environ.get("LABEL_STUDIO_URL")):
-        from ls_consensus.labelstudio.addresses import without_login
+        from ls_consensus.labelstudio.addresses import public_url
 
-        project = replace(project, url=without_login(url).strip().rstrip("/"))
+        project = replace(project, url=public_url(url))
     if refusal := why_no_subsets(project, options.by):
         raise InputError(refusal)
     with steps() as step:
@@ -120,7 +120,7 @@ def analyze(
             from ls_consensus.report.files import write_outputs
 
             step("Writing the report")
-            write_outputs(result, out)
+            write_outputs(result, out, inputs.named(files, config, reference, audit))
     _print(result, as_json, table)
     if out is not None:
         print(f"Wrote {out / 'report.html'} and the files beside it.", file=sys.stderr)

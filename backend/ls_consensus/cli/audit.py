@@ -98,10 +98,11 @@ def _write(text: str, out: Path | None, sources: list[Path]) -> None:
     if out is None:
         sys.stdout.write(text)
         return
+    from ls_consensus.report.files import check_not_read
+
     out = out / "sample.json" if out.is_dir() else out
     try:
-        if out.exists() and any(source.exists() and out.samefile(source) for source in sources):
-            raise InputError(f"{out} is the export itself. Choose another --out.")
+        check_not_read(out, sources)
         out.write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"Cannot write to {out}: {error.strerror}. Choose another --out.") from None

@@ -12,7 +12,7 @@ from ls_consensus.cli import inputs
 from ls_consensus.cli.analyze import Pseudonyms
 from ls_consensus.cli.flags import Given, options_from, with_analysis_flags
 from ls_consensus.cli.progress import steps
-from ls_consensus.errors import InputError
+from ls_consensus.errors import InputError, one_line
 
 _PANEL = "Output"
 _ALIASES = {"txt": "text", "webvtt": "vtt", "pairwise": "preference", "dpo": "preference"}
@@ -84,12 +84,6 @@ def export(
 
     format = _ALIASES.get(format.lower(), format.lower())
     fields = _fields(prompt, sides)
-    if (
-        out is not None
-        and out.is_file()
-        and any(file.is_file() and out.samefile(file) for file in files or ())
-    ):
-        raise InputError(f"{out} is one of the files to read. Choose another --out.")
     project, stored = inputs.load(
         files, projects, config=config, key=key, columns=columns, files_are=files_are
     )
@@ -104,7 +98,7 @@ def export(
         )
     notes = list(made.notes)
     if out is not None and str(out) != "-":
-        notes += save(made, out)
+        notes += save(made, out, inputs.named(files, config, audit))
     elif len(made.files) > 1:
         raise InputError(f"{format} comes to {len(made.files):,} files. Name a folder or a .zip with --out.")
     else:
@@ -124,4 +118,4 @@ def _fields(prompt: str | None, sides: str | None) -> dict[str, str]:
 
 
 def _say(line: str) -> None:
-    print("".join(letter if letter.isprintable() else " " for letter in line), file=sys.stderr)
+    print(one_line(line), file=sys.stderr)

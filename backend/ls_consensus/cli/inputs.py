@@ -163,3 +163,8 @@ def load_reference(
     from ls_consensus.readers.reading import read_reference
 
     return None if path is None else read_reference(path, project, key=key, columns=columns)
+
+
+def named(files: Sequence[Path] | None, *others: Path | None) -> list[Path]:
+    """The paths that were given, which no output may replace."""
+    return [*(files or ()), *filter(None, others)]

@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ls_consensus.errors import one_line
+from ls_consensus.limits import LARGEST_ID
+
 if TYPE_CHECKING:
     from ls_consensus.labelstudio.client import Client
 
-_LARGEST_ID = 2**63 - 1
 _INTERRUPTED = 130
 _SHORT_WAIT_SECONDS = 3
 
 
 def checked_id(id: int | None) -> int | None:
     """A range on the option itself would fill the help with digits."""
-    if id is not None and not 0 < id <= _LARGEST_ID:
+    if id is not None and not 0 < id <= LARGEST_ID:
         raise typer.BadParameter(f"{id} is not an id.")
     return id
 
@@ -63,4 +65,4 @@ def resumable() -> Iterator[None]:
 
 def say(line: str) -> None:
     """Titles and server messages are other people's text, and must not drive the terminal."""
-    print("".join(letter if letter.isprintable() else " " for letter in line), flush=True)
+    print(one_line(line), flush=True)

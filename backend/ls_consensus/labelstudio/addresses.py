@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import os
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -51,6 +52,11 @@ def checked_url(url: str, name: str) -> str:
 def without_login(text: str) -> str:
     """The text without the `user:password@` of any address in it."""
     return _LOGIN.sub("", text)
+
+
+def public_url(server: str) -> str:
+    """The server as a browser reaches it, for links."""
+    return without_login(os.environ.get("LABEL_STUDIO_PUBLIC_URL", "").strip() or server).strip().rstrip("/")
 
 
 def redact(text: str, secrets: Iterable[str]) -> str:

@@ -22,7 +22,7 @@ def our_columns(task: Json) -> Json:
 def own_data(task: Json) -> Any:
     if not isinstance(task["data"], dict):  # the server takes a list too
         return task["data"]
-    return {key: value for key, value in task["data"].items() if key not in marks.COLUMNS}
+    return marks.without_columns(task["data"])
 
 
 def our_mark(task: Json) -> Json:

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 
 from ls_consensus.errors import InputError, ServerError
 from ls_consensus.faults import find_faults
+from ls_consensus.labelstudio.addresses import public_url
 from ls_consensus.labelstudio.client import Client, RefusedError
 from ls_consensus.labelstudio.mirror import Mirror, ProjectInfo, stamp
 from ls_consensus.labelstudio.people import read_people
@@ -42,7 +43,7 @@ class Puller:
         self._reread_until = 0
 
     def info(self, state: ProjectState) -> ProjectInfo:
-        url = os.environ.get("LABEL_STUDIO_PUBLIC_URL", "").strip().rstrip("/") or self.client.url
+        url = public_url(self.client.url)
         return ProjectInfo(
             self.project, state.settings["title"] or "", state.config, url, self.names, self.emails
         )
@@ -189,12 +190,17 @@ class Puller:
         return {t["id"] for t in page if t["id"] not in cached or cached[t["id"]].stamp != stamp(t)}
 
 
+def finish(steps: Iterator[None]) -> None:
+    """Run a job that pauses between requests to its end."""
+    for _ in steps:
+        pass
+
+
 def pull_all(client: Client, project: int) -> Puller:
     """Every task of the project, or an error."""
     puller = Puller(client, project)
-    for step in (puller.scan_all, puller.read_stale):
-        for _ in step():
-            pass
+    finish(puller.scan_all())
+    finish(puller.read_stale())
     for id, reason in puller.unreadable.items():
         raise ServerError(f"Task {id} could not be read. {reason}")
     return puller

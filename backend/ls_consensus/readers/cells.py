@@ -136,6 +136,11 @@ def _decimal_mark(texts: Collection[str], decimal_comma: bool) -> str:
             f"{commas[0]!r} may have a decimal comma or a thousands separator. "
             "Write such numbers with a decimal point and no separator."
         )
+    if marked and decimal_comma and not commas:
+        raise InputError(
+            f"{marked[0]!r} may have a decimal point or a thousands separator. "
+            "Write such numbers with a decimal comma and no separator."
+        )
     return "," if commas else "."
 
 

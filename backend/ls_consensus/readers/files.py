@@ -54,10 +54,10 @@ class File:
         return decoded.text
 
 
-def files_at(source: str | os.PathLike[str] | IO[Any]) -> Iterator[File]:
-    """Every file in a path, an open stream or "-"."""
+def files_at(source: str | os.PathLike[str] | IO[Any], unnamed: str = "stream") -> Iterator[File]:
+    """Every file in a path, an open stream or "-". Streams are told apart by their names."""
     if not isinstance(source, str | os.PathLike):
-        return _unpacked(_from_stream(PurePath(str(getattr(source, "name", "stream"))), source))
+        return _unpacked(_from_stream(PurePath(str(getattr(source, "name", unnamed))), source))
     if str(source) == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("- reads standard input, but nothing is piped in.")

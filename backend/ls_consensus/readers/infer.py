@@ -29,7 +29,7 @@ _TARGET_OF_KEY = {
     "startOffset": "hypertext",
 }
 _MEDIA = {
-    "image": re.compile(r"\.(jpe?g|png|gif|bmp|webp|tiff?|svg)(\?|$)", re.IGNORECASE),
+    "image": re.compile(r"\.(jpe?g|png|gif|bmp|webp|tiff?|svg|avif)(\?|$)", re.IGNORECASE),
     "audio": re.compile(r"\.(wav|mp3|flac|ogg|m4a|aac|opus|aiff?)(\?|$)", re.IGNORECASE),
     "video": re.compile(r"\.(mp4|webm|mov|avi|mkv)(\?|$)", re.IGNORECASE),
 }

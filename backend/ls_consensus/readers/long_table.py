@@ -35,7 +35,11 @@ def long_projects(tables: Sequence[LongTable], configured: Sequence[Control] | N
     first = tables[0].columns
     if any(len(entry.columns.answers) != len(first.answers) for entry in tables):
         raise InputError("The tables differ in their number of answer columns. Name them with --columns.")
+    order = [folded(name) for name in first.answers]
     for entry in tables:
+        if sorted(map(folded, entry.columns.answers)) == sorted(order):  # else they go by position
+            answers_in_order = sorted(entry.columns.answers.items(), key=lambda a: order.index(folded(a[0])))
+            entry.columns = replace(entry.columns, answers=dict(answers_in_order))
         for name in entry.columns.answers:
             parse_column(entry.table.rows, name)
     readers = [_column(tables, position, configured) for position in range(len(first.answers))]

@@ -16,7 +16,7 @@ from ls_consensus.readers.infer import answered_controls
 from ls_consensus.readers.matching import TaskIndex, TaskMatching, match, person
 from ls_consensus.readers.results import first_few
 from ls_consensus.readers.task_records import ParsedInput
-from ls_consensus.records import Annotation, Control, Problem, Project, RecordId, Task
+from ls_consensus.records import Annotation, Control, Json, Problem, Project, RecordId, Task
 
 Group = dict[int, int]  # one task: its position in each source that has it
 
@@ -245,7 +245,11 @@ def _under_owners_name(task: Task, number: int, roles: FileRoles) -> Task:
     )
     meta = task.meta
     if mark := marks.task_mark(task):
-        pointers = {name: own(mark[name]) for name in (marks.RESOLVED, marks.ACCEPTED) if name in mark}
+        pointers: Json = {name: own(mark[name]) for name in (marks.RESOLVED, marks.ACCEPTED) if name in mark}
+        if isinstance(approval := mark.get(marks.APPROVED), dict):
+            pointers[marks.APPROVED] = {**approval, "annotation": own(approval.get("annotation"))}
+        if isinstance(picked := mark.get(marks.PICKED), dict):
+            pointers[marks.PICKED] = {own(id): digest for id, digest in picked.items()}
         meta = {**meta, marks.META_KEY: {**mark, **pointers}}
     return task._replace(annotations=annotations, meta=meta)
 

@@ -181,14 +181,15 @@ def _loaded(
     task_names: Callable[[], set[str]] | None = None,
 ) -> InputLoader:
     loader = InputLoader(None if columns is None else parse_columns(columns), controls, progress, task_names)
-    numbers = count(1)
+    numbers, streams = count(1), count(1)
     for source in _each(sources):
         if isinstance(source, list):
             loader.add_records(PurePath(f"records {next(numbers)}"), source)
             continue
         loader.given.append(str(source))
         empty = True
-        for file in files_at(source):
+        place = next(streams) if hasattr(source, "read") else 1
+        for file in files_at(source, "stream" if place == 1 else f"stream {place}"):
             loader.add_file(file)
             empty = False
         if empty:

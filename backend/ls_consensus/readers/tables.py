@@ -11,7 +11,6 @@ from typing import Any
 
 from ls_consensus.errors import InputError, LimitError
 from ls_consensus.readers import limits
-from ls_consensus.readers.cells import folded
 from ls_consensus.readers.files import NotAnExportError
 from ls_consensus.records import Json
 
@@ -141,8 +140,7 @@ def _table(lines: Lines, header_line: int, whole: bool) -> Table:
     top = next(cells for line, cells in lines if line == header_line)
     _check_width(top)
     header = [name.strip().lstrip("\ufeff") for name in top]
-    named = [folded(name) for name in header if name]
-    if twice := next((name for name in named if named.count(name) > 1 and header.count(name) > 1), None):
+    if twice := next((name for name in header if name and header.count(name) > 1), None):
         raise InputError(f"line {header_line} names two columns {twice!r}. Rename or delete one.")
     table = Table([name for name in header if name])
     cells = top

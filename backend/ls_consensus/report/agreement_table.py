@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from ls_consensus.errors import one_line
 from ls_consensus.records import Figure
-from ls_consensus.report.formatting import count, number
+from ls_consensus.report.formatting import count, interval, number
 from ls_consensus.results import Result
 
 _RIGHT_ALIGNED = 3  # the last columns: value, interval and tasks
@@ -28,7 +29,7 @@ def markdown_table(result: Result) -> str:
     head, *rows = ([_markdown(cell) for cell in row] for row in _rows(result))
     rule = ["---"] * (len(head) - _RIGHT_ALIGNED) + ["---:"] * _RIGHT_ALIGNED
     table = "".join(f"| {' | '.join(row)} |\n" for row in (head, rule, *rows))
-    signature = _one_line(result.signature)
+    signature = one_line(result.signature)
     fence = "`" * (1 + max(map(len, re.findall("`+", signature)), default=0))
     return f"{table}\n{_markdown(_caption(result))} Signature: {fence}{signature}{fence}\n"
 
@@ -75,8 +76,7 @@ def _rows(result: Result) -> Iterator[list[str]]:
 
 
 def _cells(figure: Figure) -> list[str]:
-    interval = " to ".join(map(number, figure.interval)) if figure.interval else number(None)
-    return [number(figure.value), interval, f"{figure.n:,}"]
+    return [number(figure.value), interval(figure) or number(None), f"{figure.n:,}"]
 
 
 def _caption(result: Result) -> str:
@@ -85,13 +85,9 @@ def _caption(result: Result) -> str:
     return " ".join([f"Agreement among {people}. Intervals are from a bootstrap over tasks.", *notes])
 
 
-def _one_line(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)
-
-
 def _markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", _one_line(text))
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", one_line(text))
 
 
 def _latex(text: str) -> str:
-    return _one_line(text).translate(_LATEX)
+    return one_line(text).translate(_LATEX)

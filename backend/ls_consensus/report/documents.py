@@ -8,6 +8,7 @@ import ujson
 
 from ls_consensus import marks
 from ls_consensus.records import Json
+from ls_consensus.report.packing import as_json
 from ls_consensus.results import Result, TaskResult
 
 _BATCH = 100
@@ -30,17 +31,14 @@ def write_gold(result: Result, stream: TextIO) -> None:
 
     Only the gold of a `done` task is marked as ground truth.
     """
-    encode = partial(ujson.dumps, escape_forward_slashes=False, ensure_ascii=False)
-    _write_list([task for task in result.tasks if task.decision is not None], _gold_task, encode, stream)
+    _write_list([task for task in result.tasks if task.decision is not None], _gold_task, as_json, stream)
     stream.write("\n")
 
 
 def _gold_task(task: TaskResult) -> Json:
     return {
         "id": task.id,
-        "data": {
-            name: value for name, value in task.task_votes.task.data.items() if name not in marks.COLUMNS
-        },
+        "data": marks.without_columns(task.task_votes.task.data),
         "annotations": [{"result": task.gold, "ground_truth": task.decision == "done"}],
         "meta": {
             "decision": task.decision,

@@ -21,16 +21,22 @@ Writer = Callable[[Result, TextIO], None]
 _MOST_SYNCED = 100  # waiting for the disk on each of thousands of small files takes minutes
 
 
-def write_outputs(result: Result, directory: str | Path) -> list[Path]:
-    return replace_files(
-        Path(directory), {name: partial(each, result) for name, each in _writers(result).items()}
-    )
+def write_outputs(result: Result, directory: str | Path, inputs: Collection[Path] = ()) -> list[Path]:
+    contents = {name: partial(each, result) for name, each in _writers(result).items()}
+    return replace_files(Path(directory), contents, inputs)
 
 
-def replace_files(directory: Path, contents: Mapping[str, bytes | Callable[[TextIO], None]]) -> list[Path]:
-    """Every file is written under a temporary name first, so a failure leaves the earlier set as it was."""
+def replace_files(
+    directory: Path, contents: Mapping[str, bytes | Callable[[TextIO], None]], inputs: Collection[Path] = ()
+) -> list[Path]:
+    """Every file is written under a temporary name first, so a failure leaves the earlier set as it was.
+
+    None may be among the `inputs`, the files that were read.
+    """
     drafts: dict[Path, Path] = {}
     try:
+        for name in contents:
+            check_not_read(directory / name, inputs)
         directory.mkdir(parents=True, exist_ok=True)
         for name, content in contents.items():
             path = directory / name
@@ -49,6 +55,11 @@ def replace_files(directory: Path, contents: Mapping[str, bytes | Callable[[Text
             with suppress(OSError):
                 draft.unlink()
     return list(drafts)
+
+
+def check_not_read(path: Path, inputs: Collection[Path]) -> None:
+    if path.is_file() and any(file.is_file() and path.samefile(file) for file in inputs):
+        raise InputError(f"{path} is one of the files to read. Choose another --out.")
 
 
 def _write(path: Path, content: bytes | Callable[[TextIO], None], sync: bool) -> None:

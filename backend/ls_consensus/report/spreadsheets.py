@@ -12,6 +12,7 @@ from ls_consensus.records import Control, Json, value_key
 from ls_consensus.results import AnnotatorResult, Result, TaskResult, score_columns
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_NEGATIVE = re.compile(r"-[0-9]+(\.[0-9]+)?")
 # Excel spills a longer cell into the next row.
 MAX_CELL = 32_000
 _EMBEDDED = re.compile(r"data:([\w.+/-]{1,100})(?:;[\w=.-]{1,100}){0,5};base64,([A-Za-z0-9+/=]+)")
@@ -109,6 +110,8 @@ def write_rows(
 
 
 def looks_like_formula(text: str) -> bool:
+    if _NEGATIVE.fullmatch(text):  # such as the label -1
+        return False
     return text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS)
 
 
@@ -120,7 +123,8 @@ def _cell(value: Any, longest: int | None) -> str | float:
     elif value is None:
         return ""
     else:
-        text = json.dumps(value, ensure_ascii=False)
+        is_nested = isinstance(value, Mapping | list | tuple)
+        text = json.dumps(value, ensure_ascii=False, default=str) if is_nested else str(value)
     if ";base64," in text:
         text = _EMBEDDED.sub(lambda found: f"({found[1]}, {len(found[2]) * 3 // 4:,} bytes embedded)", text)
     if longest and len(text) > longest:

@@ -11,6 +11,7 @@ from ls_consensus import marks
 from ls_consensus.records import Json, Project, RecordId, Task
 
 _MEDIA_TAGS = {"image": "image", "audio": "audio", "audioplus": "audio", "video": "video"}
+# What browsers show or play.
 _ENDINGS = {
     "image": "png|jpe?g|gif|webp|bmp|svg|avif",
     "audio": "mp3|wav|ogg|flac|m4a|opus",

@@ -1,4 +1,4 @@
-"""The store's SQLite file. It holds nothing that cannot be rebuilt, so a damaged one is replaced."""
+"""The store's SQLite file. All but unsaved review choices can be rebuilt, so a damaged one is replaced."""
 
 import logging
 import os
@@ -65,7 +65,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class StoreError(ConsensusError):
-    """The store cannot be used just now. Whatever is lost with it, the catch-up finds again."""
+    """The store cannot be used just now. The catch-up finds the events that are lost with it."""
 
 
 class Database:
@@ -100,7 +100,7 @@ class Database:
             raise StoreError("The store was damaged, and is being rebuilt.") from None
 
     def _discard(self, reason: str) -> None:
-        log.warning("The store is damaged (%s), and will be rebuilt.", reason)
+        log.warning("The store is damaged (%s), and will be rebuilt, but for unsaved review choices.", reason)
         try:
             for path in (self.path.with_name(f"{FILE_NAME}-journal"), self.path):
                 path.unlink(missing_ok=True)

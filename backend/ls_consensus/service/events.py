@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ls_consensus.errors import InputError
+from ls_consensus.limits import LARGEST_ID
 from ls_consensus.service.store import Job, JobKind
 
-LARGEST_ID = 2**63 - 1
 _KINDS: Mapping[str, JobKind] = {
     "ANNOTATION_CREATED": "task",
     "ANNOTATION_UPDATED": "task",

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from ls_consensus import marks
 from ls_consensus.analysis.controls import supported_controls
 from ls_consensus.errors import InputError
 from ls_consensus.labelstudio.client import Client, UnavailableError
+from ls_consensus.labelstudio.pull import finish
 from ls_consensus.labelstudio.state import ProjectState, migrated, read_state
 from ls_consensus.labelstudio.sync_options import parse_sync_options, project_values
 from ls_consensus.labelstudio.writeback import visibility
@@ -77,12 +78,6 @@ def sync_task(client: Client, state: ProjectState, task: int) -> dict[int, str]:
     reconciler.refit()
     _persisting(lambda: finish(reconciler.push([task])))()
     return reconciler.failures
-
-
-def finish(steps: Iterator[None]) -> None:
-    """Run a job that pauses between requests to its end."""
-    for _ in steps:
-        pass
 
 
 def _pull(reconciler: Reconciler, progress: Progress) -> None:

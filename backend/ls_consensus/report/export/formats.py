@@ -136,7 +136,8 @@ def report_texts(result: Result) -> dict[str, dict[str, str]]:
     """What `analyze --out` writes in the kinds' own formats, by suffix and control."""
     texts: dict[str, dict[str, str]] = {}
     for name, control in result.controls.items():
-        for exporter in (each for each in control.kind.formats.values() if each.with_report):
+        formats = () if control.kind.control.is_repeated else control.kind.formats.values()
+        for exporter in (each for each in formats if each.with_report):
             with suppress(InputError):
                 [(_, text)] = exporter.write(_delivery(result, result.tasks, [control.kind.control], NOTHING))
                 if text:

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Collection
 from pathlib import Path
 
 from ls_consensus.errors import InputError
@@ -18,18 +19,18 @@ def as_download(export: Export) -> tuple[str, bytes]:
     return name, encoded(text)
 
 
-def save(export: Export, out: Path) -> list[str]:
+def save(export: Export, out: Path, inputs: Collection[Path] = ()) -> list[str]:
     """Write to a file, a folder or a .zip, whole or not at all. Returns warnings about what else is there."""
     suffixes = {Path(name).suffix for name in export.files}
     one_file = len(export.files) == 1 and (not export.folder or out.suffix.lower() in suffixes)
     if out.exists() and not (out.is_file() or out.is_dir()):
         raise InputError(f"{out} is a device or a pipe. Leave out --out, and the gold is printed.")
     if out.suffix.lower() == ".zip":
-        replace_files(out.parent, {out.name: _zipped(export)})
+        replace_files(out.parent, {out.name: _zipped(export)}, inputs)
     elif one_file and not out.is_dir():
-        replace_files(out.parent, {out.name: encoded(*export.files.values())})
+        replace_files(out.parent, {out.name: encoded(*export.files.values())}, inputs)
     else:
-        replace_files(out, {name: encoded(text) for name, text in export.files.items()})
+        replace_files(out, {name: encoded(text) for name, text in export.files.items()}, inputs)
         if export.folder and (strays := _strays(export, out, suffixes)):
             return [f"{out} also holds {count(len(strays), 'file')} not of this export, such as {strays[0]}."]
     return []

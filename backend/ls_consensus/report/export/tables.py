@@ -18,7 +18,9 @@ _NESTED = ("data", "gold", "soft_labels")
 
 
 def jsonl_text(result: Result, tasks: Sequence[TaskResult], soft: bool, notes: Counter[str]) -> str:
-    lines = "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in _rows(result, tasks, soft))
+    lines = "".join(
+        f"{json.dumps(row, ensure_ascii=False, default=str)}\n" for row in _rows(result, tasks, soft)
+    )
     # Python's splitlines and some other readers end a line at these.
     return lines.translate({point: f"\\u{point:04x}" for point in (0x85, 0x2028, 0x2029)})
 
@@ -62,7 +64,7 @@ def _rows(result: Result, tasks: Sequence[TaskResult], soft: bool) -> Iterator[J
         items, data = [Item.from_json(item) for item in task.gold], task.task_votes.task.data
         yield {
             "id": task.id,
-            "data": {name: value for name, value in data.items() if name not in marks.COLUMNS},
+            "data": marks.without_columns(data),
             "decision": task.decision,
             "confidence": task.confidence,
             "gold": {

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from werkzeug.exceptions import NotFound, ServiceUnavailable
 
+from ls_consensus.limits import LARGEST_ID
 from ls_consensus.records import Json
 from ls_consensus.service.database import StoreError
-from ls_consensus.service.events import LARGEST_ID
 from ls_consensus.service.outbox import Outbox
 from ls_consensus.service.settings import Settings
 from ls_consensus.service.snapshots import Snapshot, Snapshots

@@ -11,12 +11,12 @@ from functools import partial
 
 from ls_consensus.labelstudio.backends import revive_webhook
 from ls_consensus.labelstudio.client import Client
+from ls_consensus.labelstudio.pull import finish
 from ls_consensus.labelstudio.state import ProjectGoneError, ProjectState, migrated
 from ls_consensus.labelstudio.stored_settings import migrate_settings, read_settings, save_settings
 from ls_consensus.labelstudio.writeback import visibility
 from ls_consensus.labelstudio.writeback.planner import ProjectFit
 from ls_consensus.labelstudio.writeback.reconciler import Reconciler
-from ls_consensus.labelstudio.writeback.sync import finish
 from ls_consensus.service.outbox import Outbox
 from ls_consensus.service.settings import Settings
 from ls_consensus.service.snapshots import Snapshots
@@ -270,14 +270,14 @@ class ProjectWorker:
         self._mirror_saver.save(self._status_log.status(self._work), complete=self._pulled)
 
 
-def _in_thread(prepare_fit: Callable[[], ProjectFit], tasks: int) -> Future[ProjectFit]:
+def _in_thread(fit: Callable[[], ProjectFit], tasks: int) -> Future[ProjectFit]:
     """An executor would hold up shutdown until the fit ends."""
     future: Future[ProjectFit] = Future()
 
     def run() -> None:
         try:
             with one_large_at_a_time(tasks):
-                future.set_result(prepare_fit())
+                future.set_result(fit())
         except Exception as error:
             future.set_exception(error)
 
