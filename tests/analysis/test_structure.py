@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ls_consensus import InputError, Options, analyze, marks, replay
+from ls_consensus import InputError, Options, analyze, marks
 from ls_consensus.report.export.formats import export_gold
 from ls_consensus.report.html import render_report
 from ls_consensus.review.queue import review_queue
@@ -271,9 +271,3 @@ def test_a_repeaters_gold_is_delivered_whole_or_refused():
     ]
     with pytest.raises(InputError, match="These fit it: jsonl, csv"):
         export_gold(result, "conll", "all")
-
-
-def test_a_replay_of_repeated_controls_alone_is_refused_with_that_reason():
-    answer = turns("yes", "no")
-    with pytest.raises(InputError, match="outside a Repeater"):
-        replay(project(by_all(1, answer, answer, data=TALK), config=TURNS))

@@ -103,7 +103,7 @@ def test_undefined(task, reason):
 
 def by_definition(continua):
     distance, sizes, gaps, pooled = 0, [], [], 0
-    for length, answers in continua:
+    for length, answers, _ in continua:
         pooled += length * len(answers)
         for units in answers:
             sizes += [e - b for b, e, _ in units]

@@ -1,5 +1,6 @@
-"""Plain votes on whether something is there."""
+"""Plain votes on whether something is there, and on what it is."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -20,3 +21,8 @@ def by_vote(support: Ints, voters: Ints, quorum: float | None) -> Selection:
         return Selection(2 * support > voters, 2 * support == voters)
     needed = quorum if quorum >= 1 else quorum * voters
     return Selection(support >= needed - 1e-9, np.zeros(len(support), dtype=bool))
+
+
+def chance_of_commonest(counts: Collection[int]) -> float:
+    """Each further vote for a value is taken to make it four times as likely."""
+    return 1 / sum(4.0 ** (count - max(counts)) for count in counts)

@@ -62,7 +62,7 @@ def ordinal_alpha(ratings: Ratings) -> Figure:
 def whole_answer_alpha(
     bootstrap: Bootstrap, observed: Floats, terms: list[Floats], chance: Callable[..., Floats], undefined: str
 ) -> Figure:
-    """Alpha of answers that are no values from a list, such as transcripts or sets of boxes.
+    """Alpha of answers that are no values from a list, such as transcripts.
 
     Args:
         bootstrap: Resamples the tasks.

@@ -7,7 +7,7 @@ import numpy as np
 
 from ls_consensus.agreement.match_counts import FIRST, SECOND, CountTable, MatchCounts, MatchType
 from ls_consensus.records import NOTHING, Figure, Json
-from ls_consensus.stats.arrays import Floats, Ints, Key, row_sums, sums
+from ls_consensus.stats.arrays import Floats, Ints, Key, ranked, row_sums, sums
 from ls_consensus.stats.bootstrap import Ratio, ratios_by_group
 
 Figures = dict[str, Figure]
@@ -38,7 +38,15 @@ def directed_ratios(table: CountTable[Any]) -> dict[str, Ratio]:
 
 def by_key(table: CountTable[Key], ratios: Mapping[str, Ratio], seed: int) -> dict[Key, Figures]:
     """Micro-averaged, with intervals over each key's own tasks."""
-    return dict(zip(table.keys, ratios_by_group(table.sizes, ratios, seed), strict=True))
+    sizes, width = table.sizes, len(table.whole_task)
+    if table.whole_task.max(initial=-1) + 1 < width:
+        cells, cell = ranked(table.group * width + table.whole_task[table.task])
+        sizes = np.bincount(cells // width, minlength=len(table.keys))
+        ratios = {
+            name: Ratio(sums(cell, above, len(cells)), sums(cell, below, len(cells)), undefined)
+            for name, (above, below, undefined) in ratios.items()
+        }
+    return dict(zip(table.keys, ratios_by_group(sizes, ratios, seed), strict=True))
 
 
 def overall(table: CountTable[None], ratios: Mapping[str, Ratio], seed: int) -> Figures:

@@ -12,7 +12,18 @@ import numpy as np
 
 from ls_consensus.agreement.summary import MAX_PAIRS
 from ls_consensus.records import RecordId
-from ls_consensus.stats.arrays import Floats, Ints, Key, find, places, ranked, row_sums, starts, sums
+from ls_consensus.stats.arrays import (
+    Floats,
+    Ints,
+    Key,
+    find,
+    numbered,
+    places,
+    ranked,
+    row_sums,
+    starts,
+    sums,
+)
 from ls_consensus.stats.ratings import answer_rows, busiest, pair_counts, rows_by
 
 Pair = tuple[str, str]
@@ -48,6 +59,7 @@ class CountTable(Generic[Key]):
     group: Ints  # each row's place in `keys`
     task: Ints
     columns: Floats
+    whole_task: Ints  # of each `task`; the copies of a repeated control share one
 
     @property
     def sizes(self) -> Ints:
@@ -72,6 +84,7 @@ class MatchCounts:
         self, marks: Sequence[tuple[RecordId, Mapping[str, Sequence[str]]]], amounts: Floats | None = None
     ) -> None:
         self.tasks = [task for task, _ in marks]
+        self.whole_task = numbered(self.tasks)[1]
         self._task, self._person, self._people = answer_rows([given for _, given in marks])  # of each answer
         self.teams = np.bincount(self._task, minlength=len(marks))
         answers = [own for _, given in marks for own in given.values()]
@@ -107,7 +120,7 @@ class MatchCounts:
         columns = row_sums(self.task, self._marks, len(self.tasks))
         columns[: MatchType.MISSED] /= 2
         tasks = np.arange(len(self.tasks))
-        return CountTable([None], np.zeros_like(tasks), tasks, columns)
+        return CountTable([None], np.zeros_like(tasks), tasks, columns, self.whole_task)
 
     @cached_property
     def by_label(self) -> CountTable[str]:
@@ -115,13 +128,14 @@ class MatchCounts:
         cells, cell = ranked(self._label * len(self.tasks) + self.task)
         columns = row_sums(cell, self._marks, len(cells))
         columns[: MatchType.LABEL] /= 2
-        return CountTable(self._labels, *np.divmod(cells, max(len(self.tasks), 1)), columns)
+        label, task = np.divmod(cells, max(len(self.tasks), 1))
+        return CountTable(self._labels, label, task, columns, self.whole_task)
 
     @cached_property
     def by_pair(self) -> CountTable[Pair]:
         """For the pairs that share the most tasks. The missed are not counted."""
         self._by_pair[[FIRST, SECOND]] = sums(self.answer, self._amount, len(self._task))[self._sides]
-        return CountTable(self._pairs, self._pair, self._task[self._sides[0]], self._by_pair)
+        return CountTable(self._pairs, self._pair, self._task[self._sides[0]], self._by_pair, self.whole_task)
 
     def confusion(self) -> tuple[dict[LabelPair, int], dict[LabelPair, set[RecordId]]]:
         """How often two people gave these two labels, in both orders, and on which tasks if they differ."""

@@ -8,13 +8,14 @@ Touching units stay apart. One person's overlapping units of one label count as 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
+from ls_consensus.agreement.f1 import NO_SHARED_TASK, NOTHING_MARKED
 from ls_consensus.records import Figure
 from ls_consensus.stats.arrays import Floats, Ints, overlapping_pairs, ranges, ranked, starts, sums
 from ls_consensus.stats.bootstrap import Bootstrap, figure_from
@@ -29,6 +30,7 @@ class Continuum(NamedTuple):
 
     length: int
     answers: Sequence[Sequence[Unit]]  # each annotator's units; empty says "nothing here"
+    task: Hashable = None  # if several continua share one, as a repeated control's copies do
 
 
 class Disagreement(NamedTuple):
@@ -42,20 +44,20 @@ def unitizing_alpha(continua: Sequence[Continuum], seed: int) -> tuple[Figure, d
     """Alpha over all labels, and for each. Tasks with one annotator are left out."""
     shared = [continuum for continuum in continua if len(continuum.answers) > 1]
     if not shared:
-        return Figure(None, 0, reason="no task was done by two people"), {}
-    alphas, total = {}, np.zeros((2, 1))
+        return Figure(None, 0, reason=NO_SHARED_TASK), {}
+    alphas, total, tasks = {}, np.zeros((2, 1)), len(set(_tasks(shared)))
     for label, part in disagreements(shared, seed):
-        alphas[label], total = _alpha(*part, len(shared)), total + part
+        alphas[label], total = _alpha(*part, tasks), total + part
     if not alphas:
-        return Figure(None, len(shared), reason="nobody marked anything"), {}
-    return _alpha(total[0], total[1], len(shared)), alphas
+        return Figure(None, tasks, reason=NOTHING_MARKED), {}
+    return _alpha(total[0], total[1], tasks), alphas
 
 
 def disagreements(continua: Sequence[Continuum], seed: int) -> Iterator[tuple[str, Disagreement]]:
     """Each label's Do and De, over tasks that all have two or more annotators."""
     units: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
     lengths, line = [], 0
-    for length, answers in continua:
+    for length, answers, _ in continua:
         for answer in answers:
             for start, end, label in sorted(answer):
                 if end > start:
@@ -64,7 +66,7 @@ def disagreements(continua: Sequence[Continuum], seed: int) -> Iterator[tuple[st
             line += 1
         lengths.append(length)
     teams = np.array([len(continuum.answers) for continuum in continua])
-    joined = _Joined(np.array(lengths, dtype=np.int64), teams, Bootstrap(np.arange(len(continua)), seed))
+    joined = _Joined(np.array(lengths, dtype=np.int64), teams, Bootstrap(_tasks(continua), seed))
     labels = sorted(units)
     sizes = np.array([len(units[label]) for label in labels], dtype=np.intp)
     batches = (np.cumsum(sizes) // _UNITS_AT_ONCE).tolist()
@@ -72,6 +74,10 @@ def disagreements(continua: Sequence[Continuum], seed: int) -> Iterator[tuple[st
         names = [label for label, _ in batch]
         rows = [(number, *unit) for number, label in enumerate(names) for unit in units[label]]
         yield from zip(names, joined.disagreements(_Units(*np.array(rows).T)), strict=True)
+
+
+def _tasks(continua: Sequence[Continuum]) -> list[Hashable]:
+    return [number if each.task is None else each.task for number, each in enumerate(continua)]
 
 
 def _alpha(observed: Floats, expected: Floats, tasks: int) -> Figure:

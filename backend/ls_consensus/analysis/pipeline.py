@@ -86,7 +86,7 @@ class ProjectModel:
     ) -> list[TaskResult]:
         scalings = scalings or {name: a.recalibration for name, a in self.audits.items() if a.recalibration}
         tasks = decide(project_votes, controls, self.stopping, self.options, scalings)
-        problems += settle(tasks, self.options.min_annotators, self.names)
+        problems += settle(tasks, controls, self.options.min_annotators, self.names)
         hold_unread(tasks, controls, self.unsupported)
         return tasks
 

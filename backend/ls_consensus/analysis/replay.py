@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from ls_consensus.analysis.consolidate import Progress
 from ls_consensus.analysis.pipeline import ProjectModel, analyze, fit
+from ls_consensus.analysis.scoring import gold_side, part_pairs, reference_side
 from ls_consensus.errors import InputError
+from ls_consensus.kinds.base import AnyKind
 from ls_consensus.options import Options
 from ls_consensus.records import NOTHING, Json, Project, RecordId, Task
 from ls_consensus.results import Result, TaskResult
@@ -59,7 +62,7 @@ def replay(
     options = options or Options()
     costs = costs or [factor * options.cost for factor in _COST_FACTORS]
     priced = [replace(options, cost=cost) for cost in sorted(set(costs))]
-    simulator = ReplaySimulator(analyze(project, options, reference=reference))
+    simulator = ReplaySimulator(analyze(project, options, reference=reference), reference)
     fixed = {}
     for overlap in simulator.overlaps():
         if progress:
@@ -83,16 +86,16 @@ def replay(
 class ReplaySimulator:
     """Reveals a finished project's annotations in arrival order, and fits on those revealed so far."""
 
-    def __init__(self, full: Result) -> None:
+    def __init__(self, full: Result, reference: Project | None = None) -> None:
         self.full = full
         self.votes = {task.id: task.task_votes.votes for task in full.tasks if task.consensuses}
-        self._truths = full.references or _final_golds(full)
+        self._truths = dict(full.references if reference else _final_golds(full))
+        self._true_side = reference_side(reference, []) if reference else gold_side(full.tasks)
+        for name, control in full.controls.items():
+            if not control.kind.control.is_whole:
+                self._truths[name] = {t.id: None for t in full.tasks if self._pairs(control.kind, t, None)}
         if max(map(len, self.votes.values()), default=0) < 2:
             raise InputError("No task has two votes, so there is nothing to replay.")
-        if not self._truths:
-            raise InputError(
-                "Replay needs a control that each task asks once, outside a Repeater or perItem."
-            )
         if not any(task in truths for truths in self._truths.values() for task in self.votes):
             raise InputError("The reference answers none of the annotated tasks.")
         # Who counts and which controls do is settled.
@@ -142,17 +145,26 @@ class ReplaySimulator:
         worst: dict[RecordId, float] = {}
         for name, truths in self._truths.items():
             control = self.full.controls[name]
-            pairs = {
-                task.id: (own[0].gold, truths[task.id])
+            pairs = [
+                (task.id, pair)
                 for task in tasks
-                for kind, own in task.consensuses.items()
+                for kind in task.consensuses
                 if kind.control.name == name and task.id in truths
-            }
-            errors = dict(
-                zip(pairs, control.kind.errors(list(pairs.values()), control.model).tolist(), strict=True)
-            )
+                for pair in self._pairs(kind, task, truths[task.id])
+            ]
+            found: dict[RecordId, list[float]] = {}
+            each = control.kind.errors([pair for _, pair in pairs], control.model).tolist()
+            for (id, _), error in zip(pairs, each, strict=True):
+                found.setdefault(id, []).append(error)
+            errors = {id: fmean(own) for id, own in found.items()}
             worst |= {t.id: max(worst.get(t.id, 0.0), errors.get(t.id, 1.0)) for t in tasks if t.id in truths}
         return list(worst.values())
+
+    def _pairs(self, kind: AnyKind, task: TaskResult, truth: Any) -> list[tuple[Any, Any]]:
+        """Of the gold and the truth: one for the task, or one for each region or copy that both have."""
+        if kind.control.is_whole:
+            return [(task.consensuses[kind][0].gold, truth)]
+        return part_pairs(kind, task, None, self._true_side)
 
     def _fit(
         self, bought: Mapping[RecordId, int], options: Options

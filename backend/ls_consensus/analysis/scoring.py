@@ -11,7 +11,7 @@ from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.kinds.per_region import GOLD
 from ls_consensus.kinds.registry import parents_of
 from ls_consensus.kinds.repeats import RepeatedItems
-from ls_consensus.records import NOTHING, Figure, Item, Problem, Project, RecordId, Task
+from ls_consensus.records import Figure, Item, Problem, Project, RecordId, Task
 from ls_consensus.results import ControlResult, TaskResult
 from ls_consensus.stats.arrays import Floats
 from ls_consensus.stats.bootstrap import Bootstrap
@@ -57,6 +57,12 @@ def reference_side(reference: Project, problems: list[Problem]) -> Side:
     return Side("(reference)", truths, problems)
 
 
+def gold_side(tasks: Iterable[TaskResult]) -> Side:
+    return Side(
+        "(all annotations)", ((t.task_votes.task, list(map(Item.from_json, t.gold))) for t in tasks), []
+    )
+
+
 def score(
     control: ControlResult, tasks: Iterable[TaskResult], answer: Side | None, truth: Side | None
 ) -> ScoredPairs:
@@ -87,7 +93,7 @@ def part_pairs(kind: AnyKind, task: TaskResult, *sides: Side | None) -> list[tup
     if any(task.id not in side.results for side in others):
         return []
     results = dict(
-        (side.name, side.results[task.id][1]) if side else (GOLD, list(map(_item, task.gold)))
+        (side.name, side.results[task.id][1]) if side else (GOLD, list(map(Item.from_json, task.gold)))
         for side in sides
     )
     decoder, own = Decoder(kind, others[0].problems), task.consensuses.get(kind, ())
@@ -111,10 +117,3 @@ def part_pairs(kind: AnyKind, task: TaskResult, *sides: Side | None) -> list[tup
                 Parent(parent, consensus), [c for c in own if c.answer_set.repeat == place], here, decoder
             )
     return pairs
-
-
-def _item(entry: Mapping[str, Any]) -> Item:
-    get = entry.get
-    return Item(
-        get("from_name", ""), get("to_name", ""), entry["type"], get("value", NOTHING), get("id"), entry
-    )

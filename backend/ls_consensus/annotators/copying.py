@@ -16,6 +16,7 @@ from math import comb, sqrt
 import numpy as np
 
 from ls_consensus.annotators.answer_table import AnswerTable, evenly
+from ls_consensus.records import display_name
 from ls_consensus.results import MIN_TASKS, AnnotatorWarning
 from ls_consensus.stats.arrays import Ints
 
@@ -62,7 +63,7 @@ def shared_mistakes(table: AnswerTable, names: Mapping[str, str]) -> Iterator[An
         n = len(table.task_ids(np.array(list(read), dtype=np.intp)))
         for who, other in (pair, pair[::-1]):
             message = (
-                f"On {n:,} tasks that they share with {names.get(other, other)}, "
+                f"On {n:,} tasks that they share with {display_name(names, other)}, "
                 f"one or both were outvoted {mistakes.either:,} times, "
                 f"and {mistakes.shared:,} of those times both gave the very same answer."
             )

@@ -1,1 +1,1 @@
-"""What each kind of control means: text, spans, choices, numbers and regions."""
+"""What each kind of control means, a folder each, and what they share."""

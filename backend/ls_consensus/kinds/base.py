@@ -60,7 +60,7 @@ class Kind(ABC, Generic[A, T, M]):
 
     The pipeline calls `collect`, `align`, `fit`, `predict`, `select` and `encode`; an update skips `fit`.
     Methods take batches, so that they can be vectorised. An answer set's consensus must not depend on
-    the others in its batch. A kind keeps no state: what is learnt lives in the model.
+    the others in its batch. What is learnt lives in the model, never in the kind.
 
     Args:
         control: The control of the labeling config that this instance serves.
@@ -85,6 +85,7 @@ class Kind(ABC, Generic[A, T, M]):
     formats: ClassVar[Mapping[str, Exporter]] = {}  # by the name that --format takes
     # The title and help of two tables in the report: values against each other, and against nothing.
     phrase_tables: ClassVar[tuple[tuple[str, str], ...]] = ()
+    blank_is_an_answer = False  # whether `decode` also gets the regions that a person left without an item
 
     def __init__(self, control: Control, options: Options) -> None:
         self.control = control
@@ -192,7 +193,10 @@ class Kind(ABC, Generic[A, T, M]):
         tied = per_region.TiedItems(self.control, votes, parent.consensus.answer_set.truth)
         regions = parent.kind.regions(parent.consensus, tied.true_regions)
         given = [per_region.members_items(region, tied.items) for region in regions]
-        return per_region.answer_sets(decoder, votes.task, tied.applicable(regions, given))
+        applicable = tied.applicable(regions, given)
+        if self.blank_is_an_answer:
+            applicable = [(region, tied.blank(region) | own) for region, own in applicable]
+        return per_region.answer_sets(decoder, votes.task, applicable)
 
     def regions(self, consensus: Consensus[A], others: Mapping[Source, A]) -> list[GoldRegion]:
         """The gold's regions, for a kind that per-region controls can be tied to.

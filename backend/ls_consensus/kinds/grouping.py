@@ -53,5 +53,5 @@ def times_filled(control: Control, project_votes: Sequence[TaskVotes]) -> int:
     """How many votes have text in this text area."""
     votes = (vote for task_votes in project_votes for vote in task_votes.votes)
     return sum(
-        bool(typed_text([item for item in vote.items if item.control == control.name])) for vote in votes
+        bool(typed_text([item for item in vote.items if control.gave(item.control)])) for vote in votes
     )

@@ -1,12 +1,12 @@
 """Per-region controls: each source's items are matched to the gold's regions through their own."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ls_consensus.kinds.decoding import Decoder
 from ls_consensus.records import Control, Item, Task
-from ls_consensus.slots import AnswerSet, Consensus, GoldRegion, Source, TaskVotes
+from ls_consensus.slots import AnswerSet, Consensus, GoldRegion, ModelSource, Source, TaskVotes
 
 TRUTH, GOLD = "(truth)", "(gold)"  # as the names of sources
 Tied = Mapping[Source, Mapping[str, list[Item]]]  # one control's items, by source and region id
@@ -32,10 +32,8 @@ class TiedItems:
         return [each for each in zip(regions, given, strict=True) if self._applies(*each)]
 
     def _applies(self, region: GoldRegion, given: Given) -> bool:
-        if condition := self._control.attributes.get("whenlabelvalue"):
-            return not {condition, *(label.strip() for label in condition.split(","))}.isdisjoint(
-                region.labels
-            )
+        if self._control.attributes.get("whenlabelvalue"):
+            return _is_offered(self._control, region.labels)
         if not (self._control.inferred and given and region.labels):
             return True
         # With no config to tell, a control that only the outvoted answered is taken to go with their label.
@@ -43,10 +41,33 @@ class TiedItems:
             label in region.labels
             for vote in self._votes.votes
             if vote.annotator in given
-            for item in vote.items
-            if item.type.endswith("labels") and item.id in region.members.get(vote.annotator, ())
-            for label in item.value.get(item.type) or ()
+            for label in _labels(vote.items, region.members.get(vote.annotator, ()))
         )
+
+    def blank(self, region: GoldRegion) -> Given:
+        """No items, for each person who drew the region and was offered the control there."""
+        results = {
+            v.annotator: v.items for v in self._votes.votes if not isinstance(v.annotator, ModelSource)
+        }
+        if self._votes.truth is not None:
+            results[TRUTH] = self._votes.truth.items
+        return _blank(self._control, region, results)
+
+
+def _blank(control: Control, region: GoldRegion, results: Sides) -> Given:
+    drawn = ((who, results[who], ids) for who, ids in region.members.items() if who in results)
+    return {who: [] for who, items, ids in drawn if _is_offered(control, _labels(items, ids))}
+
+
+def _labels(items: Iterable[Item], ids: Collection[str]) -> Iterator[str]:
+    for item in items:
+        if item.type.endswith("labels") and item.id in ids:
+            yield from item.value.get(item.type) or ()
+
+
+def _is_offered(control: Control, labels: Iterable[str]) -> bool:
+    condition = control.attributes.get("whenlabelvalue")
+    return not condition or not {condition, *map(str.strip, condition.split(","))}.isdisjoint(labels)
 
 
 def items_by_id(items: Iterable[Item], control: Control) -> dict[str, list[Item]]:
@@ -91,6 +112,8 @@ def matched_pairs(
     """Only where both have the region: a missed one already counts against the regions' own recall."""
     items = {side: items_by_id(own, decoder.kind.control) for side, own in sides.items() if side != GOLD}
     given = {region.id: members_items(region, items) for region in regions}
+    for region in regions if decoder.kind.blank_is_an_answer else ():
+        given[region.id] = _blank(decoder.kind.control, region, sides) | given[region.id]
     pairs = []
     for consensus in consensuses:
         task, region = consensus.answer_set.task, consensus.answer_set.region

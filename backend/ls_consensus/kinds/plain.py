@@ -11,7 +11,7 @@ _BESIDE = ("original_width", "original_height", "item_index")
 def plain_value(control: Control, items: Sequence[Item]) -> Any:
     """Text, a label, a number or a list of labels; for regions and their answers, a list of objects."""
     if control.per_region:
-        regions = _regions([item for item in items if item.type.endswith("labels")])
+        regions = _regions([item for item in items if item.type.endswith(("labels", "videorectangle"))])
         return [_region_answer(control, item, regions) for item in items if item.control == control.name]
     own = [item for item in items if item.control == control.name]
     if any("item_index" in item.extra for item in own):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ls_consensus.aggregation.detection import DetectionModel, fit_detection
-from ls_consensus.aggregation.majority import by_vote
+from ls_consensus.aggregation.majority import by_vote, chance_of_commonest
 from ls_consensus.errors import BadAnswerError, LimitError
 from ls_consensus.kinds.decoding import Note
 from ls_consensus.limits import MAX_REGIONS
@@ -203,9 +203,7 @@ def _commonest(slot: RelationSlot, real: float, keep: bool, even: bool) -> Relat
     counts = Counter(arrows for arrows in slot.votes.values() if arrows)
     best, *others = sorted(counts, key=lambda arrows: (-counts[arrows], arrows))
     tied = even or (bool(others) and counts[others[0]] == counts[best])
-    # Each further vote for a reading is taken to make it four times as likely.
-    odds = sum(4.0 ** (count - counts[best]) for count in counts.values())
-    return RelationConsensus(slot, best, real / odds, tied)
+    return RelationConsensus(slot, best, real * chance_of_commonest(counts.values()), tied)
 
 
 def _as_chosen(link: RelationConsensus, choices: Sequence[SlotChoice], name: Namer) -> RelationConsensus:

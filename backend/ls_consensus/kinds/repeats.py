@@ -29,6 +29,8 @@ class RepeatedItems:
             *control.names,
             *(condition.control for condition in control.conditions if condition.control),
         )
+        regions: list[tuple[Repeat, Item]] = []
+        texts: dict[tuple[str, str | None], list[Item]] = {}  # by target and region
         for item in items:
             for name in names:
                 if found := name_pattern(name, control.repeaters).fullmatch(item.control):
@@ -37,7 +39,14 @@ class RepeatedItems:
                     self._by_repeat.setdefault(repeat, []).append(renamed)
                     if name == control.name:
                         self.own.add(repeat)
+                    regions.append((repeat, item))
                     break
+            else:
+                if item.type == "textarea" and item.id:
+                    texts.setdefault((item.target, item.id), []).append(item._replace(target=control.target))
+        # What was typed in a region helps to match it, and to put it in reading order.
+        for repeat, item in regions if texts else ():
+            self._by_repeat[repeat] += texts.pop((item.target, item.id), ())
 
     def within(self, repeat: Repeat) -> tuple[Item, ...]:
         items = [item for depth in range(len(repeat) + 1) for item in self._by_repeat.get(repeat[:depth], ())]

@@ -6,7 +6,7 @@ from typing import Any
 from ls_consensus import marks
 from ls_consensus.kinds.repeats import id_in
 from ls_consensus.records import Json, Problem, display_name
-from ls_consensus.results import TaskResult
+from ls_consensus.results import ControlResult, TaskResult
 from ls_consensus.slots import AnswerSet, SlotChoice
 
 
@@ -28,11 +28,14 @@ def region_names(answer_set: AnswerSet[Any]) -> list[str | None]:
     return [id_in(name, repeat) for name in (*own, region.id)]
 
 
-def settle(tasks: Sequence[TaskResult], least: int, names: Mapping[str, str]) -> Iterator[Problem]:
+def settle(
+    tasks: Sequence[TaskResult], controls: Mapping[str, ControlResult], least: int, names: Mapping[str, str]
+) -> Iterator[Problem]:
     """Revise the decisions of tasks on which reviewers chose, and yield a problem for each lost choice.
 
     Args:
         tasks: As the stopping rule decided them.
+        controls: Those that count. A choice in another, or in one that the gold hides, is not lost.
         least: The number of annotators that no review makes up for.
         names: Of the reviewers, by id.
     """
@@ -41,6 +44,9 @@ def settle(tasks: Sequence[TaskResult], least: int, names: Mapping[str, str]) ->
         chosen = marks.choices_in(marks.task_mark(source)) if source.meta else []
         if not chosen or task.task_votes.truth is not None:
             continue
+        shown = {kind.control.name for kind in task.consensuses}
+        shown |= {name for name, control in controls.items() if not control.kind.control.conditions}
+        chosen = [choice for choice in chosen if choice["control"] in shown]
         applied = [
             choice
             for kind, own in task.consensuses.items()

@@ -1,1 +1,1 @@
-"""Agreement coefficients, intervals and annotator models."""
+"""Arrays, tables of ratings and intervals, for every kind."""

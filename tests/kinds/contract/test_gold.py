@@ -200,6 +200,7 @@ def test_every_copy_in_a_repeater_counts_like_a_task_of_its_own(case):
     [pooled], [apart] = (
         analyze(each).controls.values() for each in (repeated(case, *teams), case.project(*teams))
     )
+    assert all(figure.interval is None for figure in pooled.agreement.figures.values()), "one task has none"
     for name in HEADLINES[case.kind]:
         assert pooled.agreement.figures[name].value == pytest.approx(apart.agreement.figures[name].value), (
             name

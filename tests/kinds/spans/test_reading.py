@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ls_consensus
-from ls_consensus import limits
+from ls_consensus import analyze, limits
 from ls_consensus.kinds.spans.codec.html_text import html_text
-from tests.support.build import annotation, item, task
+from tests.support.build import annotation, item, project, task
 from tests.support.shared import SHARED, needs_shared
 from tests.support.spans import TEXT, analyzed, config, marked, quotes, span
 
@@ -236,3 +236,10 @@ def test_any_spans_give_a_gold_that_quotes_the_text(text, answers):
         assert value["text"] == text[value["start"] : value["end"]] != ""
     assert all(0 <= slot.probability <= 1 for slot in result.tasks[0].slots())
     assert all(f.value is not None or f.reason for f in result.controls["answer"].agreement.figures.values())
+
+
+def test_a_paragraphs_offsets_on_plain_text_are_ignored():
+    config = '<View><Text name="item" value="$text"/><Labels name="answer" toName="item"/></View>'
+    marked = item("labels", {"start": 0, "end": 4, "startOffset": 0, "endOffset": 4, "labels": ["A"]})
+    built = project(task(1, annotation(1, marked), data={"text": "Anna sings"}), config=config)
+    assert analyze(built).tasks[0].gold[0]["value"] == {"start": 0, "end": 4, "text": "Anna", "labels": ["A"]}

@@ -98,3 +98,13 @@ def test_reasons_beside_a_choice_are_a_comment(name, attributes, options, counte
     assert (name in result.controls) == counted
     assert [problem.code for problem in result.problems] == ([] if counted else ["comment_control"])
     assert counted or {task.decision for task in result.tasks} == {"done"}
+
+
+def test_nobody_is_scored_against_their_own_wording():
+    captions = (
+        "one brown dog runs across green grass in bright morning sun today",
+        "my puppy playing outside with some red ball near trees",
+        "puppy dog ball grass runs red",
+    )
+    result = analyze(project(transcribed(1, *captions)), Options(text_mode="free"))
+    assert max(person.controls["answer"]["gold"]["accuracy"].value for person in result.annotators) < 0.5

@@ -115,3 +115,9 @@ def test_mot_has_a_line_for_each_box_in_pixels_from_one():
     assert files["street/gt/gt.txt"] == "2,1,5.00,11.00,20.00,10.00,1,2,1\n3,1,7.00,11.00,20.00,10.00,1,2,1\n"
     assert files["labels.txt"] == "Car\nPerson\n"
     assert "frameRate=25" in files["street/seqinfo.ini"]
+
+
+def test_a_track_without_a_label_is_no_vote_against_one():
+    bare = moving(1, 9)
+    bare["value"]["labels"] = []
+    assert analyzed([moving(1, 9)], [bare]).tasks[0].gold[0]["value"]["labels"] == ["Car"]

@@ -42,11 +42,6 @@ class DawidSkene:
     counts: ExpectedCounts
     witnesses: Mapping[str, WitnessSkill] = field(default_factory=dict)
 
-    @property
-    def accuracy(self) -> float:
-        """The chance that a typical answer is right."""
-        return self.counts.crowd_accuracy(max(len(self.labels), 2))
-
     def judge(self, ratings: Ratings, keys: Sequence[Hashable], drafts: Drafts | None = None) -> Posterior:
         """A unit that the model learnt from is known by its key, and its old answers are set aside."""
         labels = list(dict.fromkeys([*self.labels, *ratings.values]))

@@ -44,7 +44,7 @@ def import_tasks(result: Result, sample: Sample) -> list[Json]:
     return [
         {
             "id": id,
-            "data": {name: value for name, value in tasks[id].data.items() if name not in marks.COLUMNS},
+            "data": marks.without_columns(tasks[id].data),
             # An import gives a task a new id.
             "meta": {marks.META_KEY: {"format": marks.FORMAT, marks.AUDIT: {**sample.mark, "task": id}}},
         }

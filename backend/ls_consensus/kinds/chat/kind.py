@@ -152,7 +152,11 @@ def _consensus(
     given = sorted(answer_set.answers.values(), key=_sort_key)
     likeness = [round(sum(_f1(one, other) for other in given), 9) for one in given]
     best, *equals = (own for own, like in zip(given, likeness, strict=True) if like == max(likeness))
-    messages = list(dict.fromkeys([*best, *(message for own in given for message in own)]))
+    messages = list(dict.fromkeys(best))
+    for own in given:
+        for before, message in zip((None, *own), own, strict=False):
+            if message not in messages:  # it follows what it follows in its own conversation
+                messages.insert(messages.index(before) + 1 if before else 0, message)
     choices = {key: value for key, value, _ in answer_set.choices}
     chosen = {m: bool(choices[m.key]) for m in messages if choices.get(m.key, "") in (m.text, None)}
     gold = tuple(message for message in messages if chosen.get(message, message in best))

@@ -65,11 +65,12 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
             by_votes=options.choice_method == "majority",
         )
         # Ticking nothing is an answer only where the question was surely put, and allows it.
-        self._none_is_an_answer = (
-            control.tag == "choices"
-            and self._several
-            and not control.is_on("required")
-            and (bool(control.conditions) or not any(control.attributes.get(name) for name in CONDITIONS))
+        if control.per_region:
+            is_put = not (control.inferred or control.conditions)
+        else:
+            is_put = bool(control.conditions) or not any(control.attributes.get(name) for name in CONDITIONS)
+        self.blank_is_an_answer = (
+            is_put and control.tag == "choices" and self._several and not control.is_on("required")
         )
         self._decoded: dict[tuple[Path, ...], Chosen] = {}  # so that equal answers are one object
 
@@ -78,7 +79,7 @@ class ChoiceSets(Kind[Chosen, BinaryVotes, SetModel]):
         paths = tuple(chain.from_iterable(own if self._several else own[:1]))
         if not paths:
             explicit = bool(own) and self._several and self._key == "choices"
-            return frozenset() if explicit or self._none_is_an_answer else None
+            return frozenset() if explicit or self.blank_is_an_answer else None
         if self._parents_follow:
             paths = leaves_of(paths)
         if not self._several and len({path[0] for path in paths} if self._parents_follow else paths) > 1:

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ls_consensus.errors import BadAnswerError
-from ls_consensus.kinds.dates import format_date, parse_date
+from ls_consensus.kinds.dates import epoch_seconds, format_date, parse_date
 from ls_consensus.records import DATE_ORDER, Control
 from ls_consensus.stats.arrays import Floats
 
@@ -119,7 +119,7 @@ class DateValue(float):
 
     @classmethod
     def of(cls, moment: datetime, text: str) -> Self:
-        days = cls((moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH).total_seconds() / 86400)
+        days = cls(epoch_seconds(moment) / 86400)
         days.text = text
         return days
 

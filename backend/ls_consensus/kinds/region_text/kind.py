@@ -12,7 +12,7 @@ from ls_consensus.kinds.grouping import typed_text
 from ls_consensus.kinds.per_region import GOLD, TRUTH, Given, Sides, Tied
 from ls_consensus.kinds.region_text.alignment import Resegmenter
 from ls_consensus.kinds.region_text.export import FORMATS
-from ls_consensus.kinds.region_text.omissions import apply_choices, lone_passages, review_reason
+from ls_consensus.kinds.region_text.omissions import apply_choices, lone_disputes, lone_reason
 from ls_consensus.kinds.text.batch import WordTable
 from ls_consensus.kinds.text.kind import TextKind
 from ls_consensus.kinds.text.model import TextModel
@@ -40,31 +40,31 @@ class RegionTextKind(TextKind):
         """A task is never done while some of its words rest on one person."""
         consensuses = super().select(table, probabilities, model)
         for consensus in consensuses:
-            apply_choices(consensus, self.tokenizer)
+            apply_choices(consensus, self.slots, self.tokenizer)
         for _, own in groupby(consensuses, lambda consensus: consensus.answer_set.task.id):
-            if lone := [(c, passage) for c in own for passage in lone_passages(c, self.slots)]:
+            if lone := [(c, passage) for c in own for passage in lone_disputes(c, self.slots)]:
                 first, region = lone[0][0], lone[0][0].answer_set.region
-                first.review_reason = review_reason([p for _, p in lone], region and region.where.get("time"))
+                first.review_reason = lone_reason([p for _, p in lone], region and region.where.get("time"))
         return consensuses
 
     def encode(self, consensus: Consensus[Transcript]) -> list[Json]:
         items = super().encode(consensus)
-        for text in (p.gold or "" for p in lone_passages(consensus, self.slots) if items):
+        for text in (p.gold or "" for p in lone_disputes(consensus, self.slots) if items):
             note = f"Only one person typed “{text[:60]}{'…' * (len(text) > 60)}”"
             items[0].setdefault("meta", {}).setdefault("text", []).append(note)
         return items
 
     def disputes(self, consensus: Consensus[Transcript], slots: Sequence[Slot] = ()) -> list[Dispute]:
-        return [*lone_passages(consensus, self.slots), *super().disputes(consensus, slots)]
+        return [*lone_disputes(consensus, self.slots), *super().disputes(consensus, slots)]
 
     def listed_disputes(self, consensus: Consensus[Transcript], slots: Sequence[Slot] = ()) -> list[Dispute]:
-        return [*lone_passages(consensus, self.slots), *super().listed_disputes(consensus, slots)]
+        return [*lone_disputes(consensus, self.slots), *super().listed_disputes(consensus, slots)]
 
     def prune(self, items: list[Json], consensuses: Sequence[Consensus[Transcript]]) -> list[Json]:
         """A box or segment whose words all went to its neighbours, or were voted out, is left out."""
         empty = {c.answer_set.region.id for c in consensuses if c.answer_set.region}
         empty -= {item["id"] for item in items if item["type"] == self.control.tag}
-        return [item for item in items if item.get("id") not in empty]
+        return [item for item in items if empty.isdisjoint(map(item.get, ("id", "from_id", "to_id")))]
 
     def pairs(
         self, parent: Parent, consensuses: Sequence[Consensus[Transcript]], sides: Sides, decoder: Decoder

@@ -26,7 +26,7 @@ from ls_consensus.kinds.regions.alignment.table import Answers, by_content, regi
 from ls_consensus.kinds.regions.region import SEGMENT
 from ls_consensus.options import Options
 from ls_consensus.records import Figure, RecordId
-from ls_consensus.stats.arrays import Floats, Ints
+from ls_consensus.stats.arrays import Floats, Ints, ranked
 from ls_consensus.stats.bootstrap import Bootstrap, Ratio, figure_from
 
 # How often regions of unrelated tasks match is measured on at most this many pairs and regions.
@@ -42,16 +42,17 @@ def region_agreement(shared: Sequence[tuple[RecordId, Answers]], options: Option
     figures = f1.overall(tasks, _ratios(tasks), seed)
     labels = f1.by_key(counts.by_label, _ratios(counts.by_label, of_one_label=True), seed)
     pairs = f1.by_key(counts.by_pair, _ratios(counts.by_pair) | f1.directed_ratios(counts.by_pair), seed)
-    alpha = _Alpha(counts.teams, seed)
+    alpha = _Alpha(counts.teams, counts.whole_task, seed)
     figures = _with_alpha(figures, alpha.of(tasks.task, tasks.columns, unrelated[None]))
     for label, rows, columns in counts.by_label.parts():
         labels[label] = _with_alpha(labels[label], alpha.of(rows, columns, unrelated.get(label, 1)))
-    of_two = lru_cache(1)(lambda size: _Alpha(np.full(size, 2), seed))
+    of_two = lru_cache(1)(lambda tasks: _Alpha(np.full(len(tasks), 2), np.array(tasks), seed))
     for pair, rows, columns in sorted(counts.by_pair.parts(), key=lambda part: len(part[1])):
-        own = of_two(len(rows)).of(np.arange(len(rows)), columns, unrelated[None])
+        whole = tuple(ranked(counts.whole_task[rows])[1].tolist())
+        own = of_two(whole).of(np.arange(len(rows)), columns, unrelated[None])
         pairs[pair] = _with_alpha(pairs[pair], own)
     if any(r.shape == SEGMENT for answers in answer_sets for answer in answers.values() for r in answer):
-        figures["alpha_u"], by_label = unitizing_alpha(_continua(answer_sets), seed)
+        figures["alpha_u"], by_label = unitizing_alpha(_continua(shared), seed)
         for label in labels.keys() & by_label.keys():
             labels[label]["alpha_u"] = by_label[label]
     details = {"disagreements": f1.disagreements(counts, seed), "by_task": f1.by_task(counts, _means(tasks))}
@@ -95,8 +96,8 @@ def _with_alpha(figures: Figures, alpha: Figure) -> Figures:
 class _Alpha:
     """Krippendorff's alpha of whole answers, whose distance is their number of unmatched regions."""
 
-    def __init__(self, teams: Ints, seed: int) -> None:
-        self.teams, self.bootstrap = teams, Bootstrap(np.arange(len(teams)), seed)
+    def __init__(self, teams: Ints, whole_task: Ints, seed: int) -> None:
+        self.teams, self.bootstrap = teams, Bootstrap(whole_task, seed)
         [self.answers] = self.bootstrap.row_totals(teams[None, :].astype(float))
 
     def of(self, tasks: Ints, columns: Floats, unrelated: float) -> Figure:
@@ -109,7 +110,7 @@ class _Alpha:
         observed, within, regions, regions_of_teams = self.bootstrap.totals_among(tasks, terms)
         chance = (within + 2 * (self.answers * regions - regions_of_teams) * unrelated) / (self.answers - 1)
         why = "all answers are the same" if own.any() else NOTHING_MARKED
-        return figure_from(beyond_chance(observed, chance), count, why)
+        return figure_from(beyond_chance(observed, chance), self.bootstrap.tasks, why)
 
 
 def _by_chance(answer_sets: Iterable[Answers], options: Options) -> dict[str | None, float]:
@@ -130,13 +131,13 @@ def _by_chance(answer_sets: Iterable[Answers], options: Options) -> dict[str | N
     return {None: overall, **{label: 1 - 2 * agreed[label] / count for label, count in drawn.items()}}
 
 
-def _continua(answer_sets: Sequence[Answers]) -> list[Continuum]:
+def _continua(shared: Sequence[tuple[RecordId, Answers]]) -> list[Continuum]:
     """A recording runs from zero to its recorded length. Other lines run from the first mark to the last."""
-    stretches = [_stretches(answers) for answers in answer_sets]
+    stretches = [_stretches(answers) for _, answers in shared]
     lengths = [sum(end - start for start, end in layers.values()) for layers in stretches]
     scale = _STEPS / (max(lengths) or 1)
     continua = []
-    for answers, layers in zip(answer_sets, stretches, strict=True):
+    for (task, answers), layers in zip(shared, stretches, strict=True):
         zeros, length = {}, 0.0
         for layer, (start, end) in sorted(layers.items()):
             zeros[layer], length = start - length, length + end - start
@@ -144,7 +145,7 @@ def _continua(answer_sets: Sequence[Answers]) -> list[Continuum]:
         for answer in answers.values():
             ends = ([round((t - zeros[r.layer]) * scale) for t in r.outline[:3:2]] for r in answer)
             units.append([(a, max(b, a + 1), r.name) for (a, b), r in zip(ends, answer, strict=True)])
-        continua.append(Continuum(round(length * scale), units))
+        continua.append(Continuum(round(length * scale), units, task))
     return continua
 
 

@@ -90,7 +90,8 @@ def _untrimmed(answer_sets: AnswerSets, seed: int) -> Figures:
         return {}
     agreed = np.array([sum(n * (n - 1.0) for n in Counter(chain(*drawn)).values()) for drawn in raw])
     marks = np.array([(len(drawn) - 1.0) * sum(map(len, drawn)) for drawn in raw])
-    return {"f1_untrimmed": Bootstrap(np.arange(len(raw)), seed).ratio(agreed, marks, NOTHING_MARKED)}
+    bootstrap = Bootstrap([each.task.id for each in answer_sets], seed)
+    return {"f1_untrimmed": bootstrap.ratio(agreed, marks, NOTHING_MARKED)}
 
 
 def _as_drawn(answer: SpanAnswer) -> set[tuple[int, int, str]]:
@@ -110,7 +111,7 @@ def _text(answer_set: AnswerSet[SpanAnswer]) -> str:
 
 def _continuum(answer_set: AnswerSet[SpanAnswer]) -> Continuum:
     units = ([(*span[:2], shown(span.label)) for span in own.spans] for own in answer_set.answers.values())
-    return Continuum(len(_text(answer_set)), list(units))
+    return Continuum(len(_text(answer_set)), list(units), answer_set.task.id)
 
 
 def _pairs(answer_sets: AnswerSets, markables: Sequence[Markables], seed: int) -> Pairs | None:

@@ -9,6 +9,7 @@ import numpy as np
 from ls_consensus.kinds.spans.answer import Span, SpanAnswer
 from ls_consensus.kinds.spans.tokens import token_extents
 from ls_consensus.slots import AnswerSet
+from ls_consensus.stats.arrays import numbered
 from ls_consensus.stats.ratings import Ratings
 
 # How many units a task has, and which of them a span marks.
@@ -65,7 +66,8 @@ def unit_ratings(
             ]
         given.append(table.ravel())
         people.append(np.tile([numbers[who] for who in answer_set.answers], count))
-    task = np.repeat(np.arange(len(answer_sets)), [count for count, _ in markables])
-    teams = np.array([len(answer_set.answers) for answer_set in answer_sets])
-    rows = np.repeat(np.arange(len(task)), teams[task])
+    units = [count for count, _ in markables]
+    task = np.repeat(numbered(answer_set.task.id for answer_set in answer_sets)[1], units)
+    teams = np.repeat([len(answer_set.answers) for answer_set in answer_sets], units)
+    rows = np.repeat(np.arange(len(task)), teams)
     return Ratings(rows, np.concatenate(people), np.concatenate(given), annotators, list(values), task, seed)

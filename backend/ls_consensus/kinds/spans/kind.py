@@ -133,7 +133,7 @@ class SpansKind(Kind[SpanAnswer, SpanFeatures, SpanModel]):
         gold, answers = consensus.gold.spans, {**consensus.answer_set.answers, **others}
         matched = {who: partners(gold, answer.spans) for who, answer in answers.items()}
         regions, quotes = [], Quotes(answers)
-        for region in span_items(self.control.name, gold, answers):
+        for region in span_items(self.control.name, gold, consensus.answer_set.answers):
             ids = {who: _ids(answers[who], region, paired) for who, paired in matched.items()}
             members = {who: found for who, found in ids.items() if found}
             labels, where = tuple(region.labels), quotes.where(region.spans[0])

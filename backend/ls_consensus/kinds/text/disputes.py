@@ -19,7 +19,7 @@ from ls_consensus.slots import Consensus, Dispute, Reading
 
 _CONTEXT = 8  # words quoted on either side
 _NEAR_START = 50  # columns, within which counting words is quicker than keeping a table
-_LONE_WEIGHT = 0.5  # of each word that rests on one person: nobody has checked that it belongs
+LONE_WEIGHT = 0.5  # of each word that rests on one person: nobody has checked that it belongs
 _MARK_WEIGHTS = {SPEAKER: 2.0, LINE_BREAK: 0.1}  # in words
 
 
@@ -94,7 +94,7 @@ class _Readings:
             dispute = self._dispute(start, end, "omission", self._rows)
             alone = sum(last - first for first, last in self._lone if start <= first < end)
             # The words of a passage that several people wrote have disputes of their own.
-            yield dispute._replace(weight=max(dispute.weight, _LONE_WEIGHT * alone + 1) if alone else 0.1)
+            yield dispute._replace(weight=max(dispute.weight, LONE_WEIGHT * alone + 1) if alone else 0.1)
 
     def of_words(self) -> list[Dispute]:
         """One for each run of columns in which those who vote differ."""

@@ -94,10 +94,7 @@ class TextKind(Kind[Transcript, WordTable, TextModel]):
         return list(chain.from_iterable(starmap(self._aggregator.select, probabilities)))
 
     def agreement(self, consensuses: Sequence[Consensus[Transcript]]) -> Agreement:
-        compared = [
-            AnswerSet(c.answer_set.task, c.alignment.alignment.answers, region=c.answer_set.region)
-            for c in consensuses
-        ]
+        compared = [replace(c.answer_set, answers=c.alignment.alignment.answers) for c in consensuses]
         agreement = measure_agreement(compared, self.options.seed)
         if not (free := sum(consensus.method == free_text.METHOD for consensus in consensuses)):
             return agreement
@@ -130,7 +127,7 @@ class TextKind(Kind[Transcript, WordTable, TextModel]):
         return View(" ".join([slot.gold for slot in shown if slot.gold]), disputed)
 
     def comment_reason(self, project_votes: Sequence[TaskVotes]) -> str | None:
-        name = self.control.name
+        name, gave = self.control.name, self.control.gave
         if self.control.is_on("required"):
             return None
         votes = sum(bool(vote.items) for task_votes in project_votes for vote in task_votes.votes)
@@ -141,7 +138,7 @@ class TextKind(Kind[Transcript, WordTable, TextModel]):
             return None
         tasks = [
             [
-                self.tokenizer.read([typed_text([i for i in vote.items if i.control == name])[:_ENOUGH]])
+                self.tokenizer.read([typed_text([i for i in vote.items if gave(i.control)])[:_ENOUGH]])
                 for vote in task_votes.votes
             ]
             for task_votes in project_votes[:: 1 + len(project_votes) // free_text.MOST_TASKS]
@@ -170,7 +167,11 @@ def _score_rows(rate: Floats) -> Floats:
 def _left_out_rates(consensus: Consensus[Transcript], normalize: bool) -> dict[str, float]:
     columns: WordSlots = consensus.alignment
     alignment = columns.alignment
-    rates = {who: word_error_rate(text, consensus.gold, normalize) for who, text in alignment.aside.items()}
+    rates = {}
+    for who, text in alignment.aside.items():
+        # The most central wording may be one that was set aside, and is no measure of itself.
+        is_gold = columns.whole and consensus.answer_set.answers[who] == consensus.gold
+        rates[who] = word_error_rate(text, alignment.transcripts[0] if is_gold else consensus.gold, normalize)
     if len(alignment.rows) > 1:
         rates.update(zip(alignment.annotators, columns.left_out_error.tolist(), strict=True))
     elif alignment.aside:

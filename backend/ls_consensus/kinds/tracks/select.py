@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ls_consensus.aggregation.majority import by_vote
+from ls_consensus.aggregation.majority import by_vote, chance_of_commonest
 from ls_consensus.kinds.tracks.alignment import TrackAlignment, TrackCluster
 from ls_consensus.kinds.tracks.codec import seconds_a_frame
 from ls_consensus.kinds.tracks.comparison import LINK
@@ -78,6 +78,8 @@ def _decide(cluster: TrackCluster, real: float, people: int, options: Options) -
     """A tie between labels goes to the first in the alphabet."""
     fused, placed, agreed = _fuse(cluster, options.iou)
     votes = Counter(max(own, key=lambda track: track.frames).labels for own in cluster.values())
+    if len(votes) > 1:
+        votes.pop((), None)  # no label is no vote
     best, *others = sorted(votes, key=lambda label: (-votes[label], label))
     kept, tied = real > KEEP_ABOVE or len(cluster) == people, False
     if options.by_vote:
@@ -94,7 +96,7 @@ def _decide(cluster: TrackCluster, real: float, people: int, options: Options) -
     fused = replace(fused, labels=best)
     if not kept:
         return TrackSlot(cluster, fused, (), real, 1 - real, about, tied)
-    labelled = 1 / sum(4.0 ** (count - votes[best]) for count in votes.values())
+    labelled = chance_of_commonest(votes.values())
     tied |= (bool(others) and votes[others[0]] == votes[best]) or (len(cluster) == 2 and about == "boundary")
     return TrackSlot(cluster, fused, (fused,), real, real * labelled * placed, about, tied)
 

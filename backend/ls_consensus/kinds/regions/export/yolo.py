@@ -18,7 +18,8 @@ from ls_consensus.records import Control
 
 
 def draws_outlines(control: Control, beside: Sequence[Control]) -> bool:
-    return not shapes_of(control).isdisjoint(("rectangle", "ellipse", "polygon"))
+    outlines = "rectangle", "ellipse", "polygon"
+    return control.tag != "ocrlabels" and not shapes_of(control).isdisjoint(outlines)
 
 
 def yolo_files(delivery: Delivery) -> Iterator[File]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ls_consensus.aggregation.majority import by_vote
+from ls_consensus.aggregation.majority import by_vote, chance_of_commonest
 from ls_consensus.kinds.regions.alignment.clusters import RegionCluster
 from ls_consensus.kinds.regions.alignment.order import reading_places
 from ls_consensus.kinds.regions.alignment.table import Answers
@@ -162,7 +162,7 @@ class RegionAggregator:
         )
         if others and not choice:
             cluster.tied |= others[0][1] == votes
-            chance /= sum(4.0 ** (count - votes) for count in readings.values())
+            chance *= chance_of_commonest(readings.values())
         cluster.gold = replace(fused, labels=label, text=text, reading=reading)
         placed = 1.0 if choice else self.model.placed_well(cluster, self.options.iou)
         cluster.probability = cluster.exists * chance * placed

@@ -34,7 +34,7 @@ class Candidates:
         self.answer_sets = answer_sets
         self.spans: list[Span] = []
         self.quotes: list[str] = []
-        self.task = hash_keys(repr(answer_set.task.id) for answer_set in answer_sets)
+        self.task = hash_keys(repr(answer_set.key) for answer_set in answer_sets)
         self.people = np.array([len(answer_set.answers) for answer_set in answer_sets], dtype=np.int64)
         self.annotator = hash_keys(who for each in answer_sets for who in each.answers)  # of each answer
         self.set_of_answer = np.repeat(np.arange(len(answer_sets)), self.people)

@@ -35,7 +35,7 @@ def span_items(control: str, gold: Sequence[Span], answers: Mapping[str, SpanAns
             # A reviewer may have chosen a label that nobody gave.
             given = (each for answer in answers.values() for each in answer.origins.items())
             origins = origins or [found[0] for span, found in given if span[:2] == spans[0][:2]]
-            id = stable_id(repr((control, *spans[0])), blake2b)  # the hash of the ids that are stored
+            id = stable_id(repr((control, *spans[0])), blake2b)  # another hash would orphan stored choices
             regions.append(SpanItem(id, spans, _geometry(spans[0], origins, document)))
     return regions
 
@@ -60,7 +60,7 @@ def _geometry(span: Span, origins: Sequence[Origin], document: Document) -> Json
         return {**{key: value[key] for key in _PLACE_KEYS if key in value}, **text}
     if is_html(value):
         return _html_geometry(span, origin) or {**_given_place(value), **text}
-    if document.paragraphs or "startOffset" in value:
+    if document.paragraphs or ("startOffset" in value and document.text is None):
         (first, start), (last, end) = document.to_paragraph(span.start), document.to_paragraph(span.end)
         return {"start": str(first), "end": str(last), "startOffset": start, "endOffset": end, **text}
     return {"start": span.start, "end": span.end, **text}

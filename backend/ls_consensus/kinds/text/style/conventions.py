@@ -13,11 +13,11 @@ from ls_consensus.kinds.text.style.harmonize import GLOSSARY, MarkedText, harmon
 from ls_consensus.kinds.text.style.numerals import find_numerals, in_digits
 from ls_consensus.kinds.text.style.tokens import BREAKS, PhraseTable, Replacement, Tokens, cased_like, fold
 from ls_consensus.kinds.text.style.variants import Variant, VariantFinder, has_digit
+from ls_consensus.kinds.text.transcript import ENTRY_BREAK
 from ls_consensus.style import FILLERS, Style
 
 Entries = tuple[str, ...]  # of one TextArea
 
-_ENTRY_BREAK = "\x1e"
 _LETTERS = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
 # Zipf frequencies: once in a million words, in 100,000 and in 3,000.
 _KNOWN, _COMMON, _EVERYDAY = 3.0, 4.0, 5.5
@@ -82,7 +82,7 @@ class Conventions:
         marked = [self._marked(text, language, numbers, people[texts[text]]) for text in order]
         rewritten = harmonized(marked, self._preferred, lambda word, term: _misspells(word, term, language))
         changed = {
-            texts[old]: tuple(new.split(_ENTRY_BREAK))
+            texts[old]: tuple(new.split(ENTRY_BREAK))
             for old, new in zip(order, rewritten, strict=True)
             if new != old
         }
@@ -135,8 +135,8 @@ class Conventions:
 
 def _as_one(entries: Entries) -> str:
     if len(entries) == 1:
-        return entries[0].replace(_ENTRY_BREAK, "\n")
-    return _ENTRY_BREAK.join([entry.replace(_ENTRY_BREAK, "\n") for entry in entries])
+        return entries[0].replace(ENTRY_BREAK, "\n")
+    return ENTRY_BREAK.join([entry.replace(ENTRY_BREAK, "\n") for entry in entries])
 
 
 def _equivalent(tokens: Tokens, start: int, stop: int, form: str) -> Replacement:
