@@ -1,6 +1,6 @@
 """What is believed about a control's gold on one task, and the observations behind that."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -70,10 +70,22 @@ def consolidated(kind: AnyKind, model: Any, histories: Sequence[History]) -> lis
     return [list(islice(consensuses, len(history.answer_sets))) for history in histories]
 
 
-def last_changes(kind: AnyKind, model: Any, tasks: Sequence[Consensuses], order: Order) -> list[float]:
-    """How far the last answer moved each task's gold. A first answer moves nothing, nor does an equal one."""
+def last_changes(
+    kind: AnyKind,
+    model: Any,
+    tasks: Sequence[Consensuses],
+    order: Order,
+    seen: Callable[[Consensuses, Consensuses], None] | None = None,
+) -> list[float]:
+    """How far the last answer moved each task's gold. A first answer moves nothing, nor does an equal one.
+
+    `seen` takes a task's consensuses, and those that were worked out without its last answer.
+    """
     varied = {at: now for at, now in enumerate(tasks) if len(now) > 1 or not _is_unanimous(now[0])}
     earlier = consolidated(kind, model, [history_of(now, order).until(-1) for now in varied.values()])
+    if seen:
+        for now, before in zip(varied.values(), earlier, strict=True):
+            seen(now, before)
     golds = {c.answer_set.key: c.gold for before in earlier for c in before}
     moved = {at: [c for c in now if c.answer_set.key in golds] for at, now in varied.items()}
     errors = iter(

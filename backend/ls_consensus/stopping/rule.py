@@ -44,9 +44,10 @@ class StoppingRule:
         order = arrival_order(long[:: 1 + len(long) // _PACE_SAMPLE])
         sample = control.by_task(order).values()
         self._sample = [history_of(own, order) for own in sample]
-        # What each whole history came to, where no reviewer's choice has a part in that.
+        self._sampled = {each.answer_sets[0].task.id: each.answer_sets[0] for each in self._sample}
+        # What a history came to after so many answers, where no reviewer's choice has a part in that.
         self._reached = {
-            own[0].answer_set.task.id: belief_of(own).error
+            (own[0].answer_set.task.id, len(people_of(own))): belief_of(own).error
             for own in sample
             if not any(consensus.answer_set.choices for consensus in own)
         }
@@ -62,7 +63,9 @@ class StoppingRule:
         changes = [
             change
             for start in range(0, len(tasks), _AT_ONCE)
-            for change in last_changes(self._kind, self._model, tasks[start : start + _AT_ONCE], order)
+            for change in last_changes(
+                self._kind, self._model, tasks[start : start + _AT_ONCE], order, self._note
+            )
         ]
         states = []
         for (task, own), change in zip(undecided.items(), changes, strict=True):
@@ -72,6 +75,12 @@ class StoppingRule:
             answer_rate = min(1.0, (people + 1) / len(order[task]))
             states.append(PolicyState(belief, change, rooms[task], answer_rate))
         return dict(zip(undecided, self._policy.plans(states), strict=True))
+
+    def _note(self, now: Consensuses, before: Consensuses) -> None:
+        """Saves `pace` from aligning the same answers again, which for long recordings takes seconds."""
+        task = now[0].answer_set.task.id
+        if before and self._sampled.get(task) is now[0].answer_set:
+            self._reached[task, len(people_of(before))] = belief_of(before).error
 
     @cached_property
     def _policy(self) -> StoppingPolicy:
@@ -98,12 +107,9 @@ class StoppingRule:
         return float(np.clip(seen / max(expected, _PACE_PRIOR), *_PACE_RANGE) ** 0.5)
 
     def _errors(self, histories: Sequence[History], answers: int) -> Floats:
-        errors = np.array([self._known_error(history, answers) for history in histories], dtype=float)
+        tasks = (history.answer_sets[0].task.id for history in histories)
+        errors = np.array([self._reached.get((task, answers), np.nan) for task in tasks], dtype=float)
         unknown = np.isnan(errors)
         cuts = [history.until(answers) for history in compress(histories, unknown)]
         errors[unknown] = [belief_of(own).error for own in consolidated(self._kind, self._model, cuts)]
         return errors
-
-    def _known_error(self, history: History, answers: int) -> float:
-        is_whole = len(history.people) == answers
-        return self._reached.get(history.answer_sets[0].task.id, np.nan) if is_whole else np.nan
