@@ -165,6 +165,6 @@ def load_reference(
     return None if path is None else read_reference(path, project, key=key, columns=columns)
 
 
-def named(files: Sequence[Path] | None, *others: Path | None) -> list[Path]:
+def named(files: Sequence[Path] | None, *others: str | Path | None) -> list[Path]:
     """The paths that were given, which no output may replace."""
-    return [*(files or ()), *filter(None, others)]
+    return [*(files or ()), *(Path(other) for other in others if other)]

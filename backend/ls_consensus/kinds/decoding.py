@@ -32,6 +32,7 @@ def readable(parts: Iterable[_Part], read: Callable[[_Part], Iterable[_Mark]], n
 
 class _Codec(Protocol):
     control: Control
+    blank_is_an_answer: bool
 
     def decode(self, items: Sequence[Item], task: Task, note: Note) -> Any: ...
 

@@ -112,8 +112,8 @@ def matched_pairs(
     """Only where both have the region: a missed one already counts against the regions' own recall."""
     items = {side: items_by_id(own, decoder.kind.control) for side, own in sides.items() if side != GOLD}
     given = {region.id: members_items(region, items) for region in regions}
-    for region in regions if decoder.kind.blank_is_an_answer else ():
-        given[region.id] = _blank(decoder.kind.control, region, sides) | given[region.id]
+    if decoder.kind.blank_is_an_answer:
+        given = {each.id: _blank(decoder.kind.control, each, sides) | given[each.id] for each in regions}
     pairs = []
     for consensus in consensuses:
         task, region = consensus.answer_set.task, consensus.answer_set.region

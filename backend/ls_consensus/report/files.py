@@ -58,7 +58,7 @@ def replace_files(
 
 
 def check_not_read(path: Path, inputs: Collection[Path]) -> None:
-    if path.is_file() and any(file.is_file() and path.samefile(file) for file in inputs):
+    if path.is_file() and any(os.path.isfile(file) and path.samefile(file) for file in inputs):  # noqa: PTH113
         raise InputError(f"{path} is one of the files to read. Choose another --out.")
 
 
