@@ -7,6 +7,7 @@ import numpy as np
 import pandas
 import pytest
 
+from benchmarks.tracks import CONFIG, track
 from ls_consensus import InputError, analyze, read
 from ls_consensus.kinds.regions.codec.masks import encode_mask
 from ls_consensus.report.export.formats import export_gold
@@ -197,3 +198,17 @@ def test_preference():
     assert (
         export_gold(analyze(read(tasks)), "preference", "all", fields={"left": "one", "right": "two"}) == made
     )
+
+
+def test_motmetrics_reads_mot(saved):
+    import motmetrics
+
+    drawn = track([(2, 2, 10, 10, 10), (3, 3, 10, 10, 10)])
+    video = {"video": "/v/street.mp4", "width": 200, "height": 100}
+    tasks = task(1, *(annotation(who, drawn) for who in (1, 2, 3)), data=video)
+    boxes = motmetrics.io.loadtxt(
+        saved(analyze(project(tasks, config=CONFIG)), "mot", "gold") / "street/gt/gt.txt", fmt="mot16"
+    )
+    assert boxes.index.tolist() == [(2, 1), (3, 1)]
+    # It counts pixels from 0, and MOT from 1.
+    assert boxes[["X", "Y", "Width", "Height"]].to_numpy().tolist() == [[4, 10, 20, 10], [6, 10, 20, 10]]

@@ -190,3 +190,12 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
         file.truncate(limits.MAX_BYTES + 1)
     with pytest.raises(LimitError, match="over the limit of 2048 MiB"):
         read(tmp_path / "huge.json")
+
+
+@pytest.mark.parametrize("name", ["person {}", "a person with a very long name, number {}"])
+@pytest.mark.parametrize("known", [[], ["task", "annotator", "label"]])
+def test_a_table_past_the_column_limit_is_told_so(tmp_path, known, name):
+    header = [*known, *(f'"{name.format(number)}"' for number in range(3 * limits.MAX_COLUMNS))]
+    (tmp_path / "wide.csv").write_text(f"{','.join(header)}\n{','.join(['1'] * len(header))}\n")
+    with pytest.raises(LimitError, match="more than the limit of 2,000 columns"):
+        read(tmp_path / "wide.csv")

@@ -42,7 +42,7 @@ def replace_files(
             path = directory / name
             if path.is_dir():
                 raise IsADirectoryError(errno.EISDIR, f"{name} is a folder")
-            path.parent.mkdir(exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             drafts[path] = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
             _write(drafts[path], content, sync=len(contents) <= _MOST_SYNCED)
         for path, draft in drafts.items():
