@@ -87,6 +87,10 @@ def stamp(task: Json) -> tuple[Any, ...]:
     return tuple(task[name] for name in STAMP_FIELDS)
 
 
+def pack(value: Json) -> bytes:
+    return zlib.compress(json.dumps(value).encode(), 1)
+
+
 def unpack(packed: bytes) -> Json:
     task: Json = json.loads(zlib.decompress(packed))
     return task
@@ -112,7 +116,7 @@ def _cached(task: Json) -> CachedTask:
         overlap_mark(task),
     )
     return CachedTask(
-        zlib.compress(json.dumps(task).encode(), 1),
+        pack(task),
         stamp(task),
         hashlib.blake2b(json.dumps(analyzed).encode(), digest_size=8).digest(),
         len(task["predictions"]),

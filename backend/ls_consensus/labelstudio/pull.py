@@ -8,7 +8,7 @@ from ls_consensus.errors import InputError, ServerError
 from ls_consensus.faults import find_faults
 from ls_consensus.labelstudio.addresses import public_url
 from ls_consensus.labelstudio.client import Client, RefusedError
-from ls_consensus.labelstudio.mirror import Mirror, ProjectInfo, stamp
+from ls_consensus.labelstudio.mirror import Mirror, ProjectInfo, pack, stamp, unpack
 from ls_consensus.labelstudio.people import read_people
 from ls_consensus.labelstudio.state import ProjectState, read_fields, read_state
 from ls_consensus.labelstudio.sync_options import project_values
@@ -38,7 +38,7 @@ class Puller:
         self.names: dict[str, str] = {}
         self.emails: dict[str, str] = {}
         self._page_size = page_size()
-        self._imported: dict[int, Json] = {}  # by task, until it is read back
+        self._imported: dict[int, bytes] = {}  # packed by task, until it is read back
         self._known_people: set[int] = set()
         self._reread_until = 0
 
@@ -56,7 +56,7 @@ class Puller:
     def note_import(self, predictions: Mapping[int, Json]) -> None:
         """The server has just taken these, by task. It does not tell their ids."""
         stamped = {"id": None, "updated_at": timestamp(self.client.clock or 0)}
-        self._imported.update({id: {**prediction, **stamped} for id, prediction in predictions.items()})
+        self._imported.update({id: pack({**prediction, **stamped}) for id, prediction in predictions.items()})
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -173,7 +173,8 @@ class Puller:
                 known = self.mirror.cached[id].task if id in self.mirror.cached else None
                 if known is None or known["updated_at"] != task["updated_at"]:
                     continue
-                predictions = known["predictions"] + ([self._imported[id]] if id in self._imported else [])
+                imported = [unpack(self._imported[id])] if id in self._imported else []
+                predictions = known["predictions"] + imported
                 if len(predictions) == task["total_predictions"]:
                     self.keep(id, {**task, "annotations": known["annotations"], "predictions": predictions})
                     if any(prediction["id"] is None for prediction in predictions):

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from ls_consensus import marks
+from ls_consensus.labelstudio.mirror import pack, unpack
 from ls_consensus.labelstudio.own_items import audit_order, our_predictions
 from ls_consensus.labelstudio.writeback.accept import Acceptance
 from ls_consensus.records import Json
@@ -19,18 +20,22 @@ class Change:
     """The writes that one task needs. It is false if there are none."""
 
     delete: list[int] = field(default_factory=list)  # predictions of ours
-    prediction: Json | None = None  # to write
+    packed: bytes = b""  # the prediction to write; a first sync holds one for every task
     replaces: int | None = None  # the prediction that it overwrites
     columns: Json = field(default_factory=dict)  # to set
     row: Json = field(default_factory=dict)  # fields that only a PATCH of the task can change
     acceptance: Acceptance | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.delete or self.prediction or self.columns or self.row or self.acceptance)
+        return bool(self.delete or self.packed or self.columns or self.row or self.acceptance)
+
+    @property
+    def prediction(self) -> Json:
+        return unpack(self.packed)
 
     def describe(self) -> list[str]:
         words = [f"delete our prediction {id}" for id in self.delete]
-        if self.prediction:
+        if self.packed:
             verb = "add a" if self.replaces is None else "update our"
             words.append(f"{verb} prediction (score {self.prediction['score']:.2f})")
         words += (f"set {name} to {value}" for name, value in self.columns.items())
@@ -59,7 +64,7 @@ def compare_prediction(change: Change, task: Json, wanted: Json | None) -> None:
         if _same({key: kept[key] for key in wanted}, wanted, tolerance):
             return
         change.replaces = kept["id"]
-    change.prediction = wanted
+    change.packed = pack(wanted)
 
 
 def compare_columns(change: Change, task: Json, wanted: Json) -> None:

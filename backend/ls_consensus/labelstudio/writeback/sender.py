@@ -72,15 +72,15 @@ class Sender:
             yield
 
     def _add_predictions(self, pending: Pending, state: ProjectState) -> Iterator[None]:
-        new = [id for id, change in pending.items() if change.prediction and change.replaces is None]
+        new = [id for id, change in pending.items() if change.packed and change.replaces is None]
         for ids in self._batches(pending, new, _ADDED):
             if self._should_import(len(ids)):
-                self._import({id: pending[id].prediction or {} for id in ids}, state)
+                self._import({id: pending[id].prediction for id in ids}, state)
                 yield
                 continue
             for id in (id for id in ids if id in pending):
                 with self._writing([id], _ADDED):
-                    self._client.call("predictions.create", task=id, **(pending[id].prediction or {}))
+                    self._client.call("predictions.create", task=id, **pending[id].prediction)
                 yield
 
     def _should_import(self, predictions: int) -> bool:
@@ -108,7 +108,7 @@ class Sender:
     def _update_predictions(self, pending: Pending) -> Iterator[None]:
         for id, change in self._each(pending, lambda change: change.replaces):
             with self._writing([id], "predictions updated"):
-                self._client.call("predictions.update", change.replaces, task=id, **(change.prediction or {}))
+                self._client.call("predictions.update", change.replaces, task=id, **change.prediction)
             yield
 
     def _patch_tasks(self, pending: Pending, state: ProjectState) -> Iterator[None]:
