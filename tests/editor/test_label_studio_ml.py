@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import httpx
@@ -69,23 +70,22 @@ def import_file(browser, project, path):
     browser.go(project, "data/import")
     with browser.page.expect_response(lambda reply: "/import?" in reply.url):
         browser.page.locator("input[type=file]").set_input_files(path)
-    browser.save(browser.page.get_by_role("button", name="Finish import"), "/reimport")
+    finish = browser.page.get_by_role("button", name=re.compile("^(Finish import|Import)$")).last
+    browser.save(finish, "/reimport")
 
 
 def delete_annotation(browser, project, task_id):
     page = browser.page
     browser.open_task(project, task_id)
-    tab = page.locator(".lsf-annotation-button_selected")
-    tab.hover()
-    tab.locator(".lsf-annotation-button__trigger").click()
-    page.get_by_text("Delete Annotation", exact=True).click()
+    browser.open_menu(page.locator(".lsf-annotation-button_selected"))
+    page.get_by_text("Delete Annotation", exact=True).filter(visible=True).click()
     browser.save(page.get_by_role("button", name="Delete", exact=True), r"/annotations/\d+")
 
 
 def rename(browser, project, title):
     browser.go(project, "settings")
     browser.page.locator("input[name=title]").fill(title)
-    browser.save(browser.page.get_by_role("button", name="Save general settings"), "/api/projects/")
+    browser.save(browser.save_button("Save general settings"), "/api/projects/")
 
 
 def test_submits_deletions_new_tasks_and_settings_arrive(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from examples.server.launcher import RELEASE
 from tests.support.browser import needs_browser
 from tests.support.editor import editor
 from tests.support.live import ours
@@ -135,6 +136,8 @@ def answers(result):
 @pytest.mark.parametrize("name", PROJECTS)
 def test_what_people_agree_on_is_written_and_opens_as_it_was_given(label_studio, new_project, cli, name):
     config, given = PROJECTS[name]
+    if RELEASE <= (1, 16) and "<Vector" in config:
+        pytest.skip("that release has no Vector")
     project = new_project(f"<View>{config}</View>", [DATA], show_collab_predictions=False)
     task_id = project.tasks()[0]["id"]
     for person in label_studio.annotators(3):

@@ -125,7 +125,7 @@ def test_the_api_gives_the_result_document_and_its_tasks_in_pages(pets):
         ("/data/upload/3/a b.wav", "/data/upload/3/a b.wav"),
         ("http://127.0.0.1:9/data/local-files/?d=a.wav", "/data/local-files/?d=a.wav"),
         ("upload/3/a.wav", "/storage-data/uploaded/?filepath=upload/3/a.wav"),
-        ("s3://b/k", "/tasks/1/resolve/?fileuri=czM6Ly9iL2s="),
+        ("s3://b/k", "/tasks/1/presign/?fileuri=czM6Ly9iL2s="),
         ("http://other.example/data/upload/3/a.wav", None),
         ("http://127.0.0.1:9.other.example/data/upload/3/a.wav", None),
         ("//other.example/data/upload/3/a.wav", None),

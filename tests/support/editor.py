@@ -96,13 +96,13 @@ class Editor:
         self.page.get_by_text(MODEL_VERSION, exact=True).first.click()
         self.page.wait_for_function("window.Htx?.annotationStore.selected?.type === 'prediction'")
 
+    def open_menu(self, tab):
+        tab.hover()
+        tab.locator(f".lsf-annotation-button__{'ellipsisIcon' if _OLD else 'trigger'}").click()
+
     def copy_prediction(self, project, task_id):
         self.open_task(project, task_id)
-        tab = self.page.locator(".lsf-annotation-button", has_text=MODEL_VERSION)
-        tab.hover()
-        tab.locator(
-            ".lsf-annotation-button__ellipsisIcon" if _OLD else ".lsf-annotation-button__trigger"
-        ).click()
+        self.open_menu(self.page.locator(".lsf-annotation-button", has_text=MODEL_VERSION))
         duplicate = self.page.get_by_text("Duplicate Annotation").filter(visible=True)
         duplicate.click()
         self.page.wait_for_function("window.Htx.annotationStore.selected.userGenerate")

@@ -99,7 +99,8 @@ def path_on_server(address: str, task: RecordId, servers: Sequence[str] = ()) ->
     """The path under which Label Studio serves a file that a task names, or None if it is elsewhere."""
     if address.startswith(_CLOUD):
         uri = base64.urlsafe_b64encode(address.encode(errors="replace")).decode()
-        return f"/tasks/{quote(str(task), safe='')}/resolve/?fileuri={uri}"
+        # Newer releases call it /resolve/, and keep this name. 1.16 has only this one.
+        return f"/tasks/{quote(str(task), safe='')}/presign/?fileuri={uri}"
     if address.startswith("upload/"):  # on a server that keeps its files in a bucket
         return f"/storage-data/uploaded/?filepath={quote(address)}"
     path = next((address[len(server) :] for server in servers if address.startswith(f"{server}/")), address)

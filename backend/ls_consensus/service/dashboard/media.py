@@ -14,7 +14,9 @@ from werkzeug.wrappers import Response as Reply
 from ls_consensus.report.task_content import path_on_server
 from ls_consensus.service.dashboard.data import DashboardData
 
-_FILE_ROUTES = re.compile(r"/data/upload/.+|/data/local-files/|/storage-data/uploaded/|/tasks/\d+/resolve/")
+_FILE_ROUTES = re.compile(
+    r"/data/upload/.+|/data/local-files/|/storage-data/uploaded/|/tasks/\d+/(presign|resolve)/"
+)
 # A browser stops reading a long recording once it has enough, which would hold one of our threads.
 _PART_BYTES = 1 << 21
 _MOST_AT_ONCE, _WAIT_SECONDS = 6, 2
