@@ -48,6 +48,7 @@ class Editor:
     def log_in(self, email):
         page, form = self.page, f"{self._url}/user/login/"
         page.goto("about:blank")
+        self._email = email
 
         def is_logged_out():
             """A late reply to the page that was left can set the session's cookie again."""
@@ -60,7 +61,11 @@ class Editor:
         assert page.request.post(form, form=fields, max_redirects=0).status == 302
 
     def go(self, project, path):
-        self.page.goto(f"{self._url}/projects/{project.id}/{path}")
+        url = f"{self._url}/projects/{project.id}/{path}"
+        self.page.goto(url)
+        if self.page.evaluate("window.APP_SETTINGS?.user?.email") != self._email:  # a late reply again
+            self.log_in(self._email)
+            self.page.goto(url)
 
     def label_all_tasks(self, project):
         """Enter the labeling stream. Gives the id of the task that it serves."""
@@ -201,7 +206,9 @@ class Editor:
 
 def profile():
     """A browser that has the editor's scripts from the run's earlier tests. Tests can share one."""
-    return chromium_with_profile(_profile_folder().name, viewport={"width": 1600, "height": 1000})
+    # A service worker's requests outlive their page, and their replies would undo the next login.
+    size = {"width": 1600, "height": 1000}
+    return chromium_with_profile(_profile_folder().name, viewport=size, service_workers="block")
 
 
 @cache

@@ -105,14 +105,14 @@ class Chooser(Role):
 
     def __init__(self, chaos):
         super().__init__(chaos)
-        self.saved = []
+        self.saved = {}  # by task and dispute, which can come back after an edit and be decided anew
 
     def turn(self):
         if self.insist(self._choose) == "saved":
             self.count("choice")
 
     def assert_kept(self, tasks):
-        for task, choice in self.saved:
+        for (task, *_), choice in self.saved.items():
             assert task not in tasks or _holds(tasks[task], choice), (task, choice)
 
     def _choose(self):
@@ -122,6 +122,8 @@ class Chooser(Role):
         dispute, asked_at = self.chance.choice(disputes), time.monotonic()
         task, value = dispute["task"], dispute["readings"][-1]["value"]
         choice = {"control": dispute["control"], "key": dispute["key"], "value": value}
+        place = task, dispute["control"], dispute["key"]
+        self.saved.pop(place, None)
         self.dashboard(
             "POST", f"tasks/{task}/choices", {"by": "Rita", "choices": [choice]}
         ).raise_for_status()
@@ -135,7 +137,7 @@ class Chooser(Role):
 
         if self.insist(outcome) == "lost":
             return None
-        self.saved.append((task, choice))
+        self.saved[place] = choice
         return "saved"
 
 
