@@ -5,10 +5,11 @@ tests/editor/test_whole_loop.py shows. So any of those fails the test.
 """
 
 import re
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import cache
 from tempfile import TemporaryDirectory
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 from examples.server.launcher import ADMIN_EMAIL, PASSWORD, RELEASE
@@ -141,8 +142,17 @@ class Editor:
             self.transcript.locator("input").fill(text)
             self.page.keyboard.press("Enter")
         else:
-            self.page.get_by_test_id("htx-textbox-edit-button").click()
-            self.page.get_by_test_id("htx-textbox-input").fill(text)
+            box = self.page.get_by_test_id("htx-textbox-input")
+
+            def is_filled():
+                """The editor closes the box if it draws the task again just then."""
+                with suppress(BrowserTimeout):
+                    if not box.count():
+                        self.page.get_by_test_id("htx-textbox-edit-button").click()
+                    box.fill(text, timeout=5000)
+                    return True
+
+            wait_until(is_filled, "the transcript's box")
             self.page.get_by_test_id("htx-textbox-save").click()
         expect(self.transcript).to_have_text(text)
 
