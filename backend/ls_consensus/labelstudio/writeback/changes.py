@@ -5,9 +5,9 @@ from datetime import datetime
 from typing import Any
 
 from ls_consensus import marks
-from ls_consensus.labelstudio.mirror import pack, unpack
 from ls_consensus.labelstudio.own_items import audit_order, our_predictions
 from ls_consensus.labelstudio.writeback.accept import Acceptance
+from ls_consensus.labelstudio.writeback.desired_state import DesiredState
 from ls_consensus.records import Json
 
 # Every refit moves most scores a little, and the server takes about six single updates a second.
@@ -20,24 +20,24 @@ class Change:
     """The writes that one task needs. It is false if there are none."""
 
     delete: list[int] = field(default_factory=list)  # predictions of ours
-    packed: bytes = b""  # the prediction to write; a first sync holds one for every task
+    desired: DesiredState | None = None  # whose prediction to write; it stays packed until then
     replaces: int | None = None  # the prediction that it overwrites
     columns: Json = field(default_factory=dict)  # to set
     row: Json = field(default_factory=dict)  # fields that only a PATCH of the task can change
     acceptance: Acceptance | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.delete or self.packed or self.columns or self.row or self.acceptance)
+        return bool(self.delete or self.desired or self.columns or self.row or self.acceptance)
 
     @property
     def prediction(self) -> Json:
-        return unpack(self.packed)
+        return (self.desired and self.desired.prediction) or {}
 
     def describe(self) -> list[str]:
         words = [f"delete our prediction {id}" for id in self.delete]
-        if self.packed:
+        if self.desired:
             verb = "add a" if self.replaces is None else "update our"
-            words.append(f"{verb} prediction (score {self.prediction['score']:.2f})")
+            words.append(f"{verb} prediction (score {self.desired.score:.2f})")
         words += (f"set {name} to {value}" for name, value in self.columns.items())
         if "data" in self.row:
             words.append("remove columns that no longer apply, or set its place in the audit")
@@ -52,7 +52,8 @@ class Change:
         return words
 
 
-def compare_prediction(change: Change, task: Json, wanted: Json | None) -> None:
+def compare_prediction(change: Change, task: Json, desired: DesiredState | None) -> None:
+    wanted = desired.prediction if desired else None
     # Every writer keeps the oldest, so two of them never delete each other's.
     ours = our_predictions(task)
     kept = ours[0] if ours and wanted is not None else None
@@ -64,7 +65,7 @@ def compare_prediction(change: Change, task: Json, wanted: Json | None) -> None:
         if _same({key: kept[key] for key in wanted}, wanted, tolerance):
             return
         change.replaces = kept["id"]
-    change.packed = pack(wanted)
+    change.desired = desired
 
 
 def compare_columns(change: Change, task: Json, wanted: Json) -> None:

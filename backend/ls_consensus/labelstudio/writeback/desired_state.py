@@ -1,11 +1,10 @@
 """What a task's result comes to on the server: a prediction, three columns, and perhaps more people."""
 
-import json
-import zlib
 from collections.abc import Collection
 from typing import NamedTuple
 
 from ls_consensus import marks
+from ls_consensus.labelstudio.mirror import pack, unpack
 from ls_consensus.options import Options
 from ls_consensus.records import Control, Json
 from ls_consensus.results import Decision, TaskResult
@@ -18,7 +17,7 @@ class DesiredState(NamedTuple):
 
     decision: Decision | None
     agreement: float | None  # as the column shows it
-    gold: bytes | None  # a result list as compressed JSON; None if there are too few answers
+    gold: bytes | None  # the prediction's result, packed; None if there are too few answers
     score: float
     votes: int
     people: int  # how many more to ask
@@ -41,8 +40,7 @@ class DesiredState(NamedTuple):
     def prediction(self) -> Json | None:
         if self.gold is None:
             return None
-        result = json.loads(zlib.decompress(self.gold))
-        return {"result": result, "score": self.score, "model_version": marks.MODEL_VERSION}
+        return {**unpack(self.gold), "score": self.score, "model_version": marks.MODEL_VERSION}
 
 
 def desired_state(result: TaskResult, options: Options, controls: Collection[Control]) -> DesiredState:
@@ -56,7 +54,7 @@ def desired_state(result: TaskResult, options: Options, controls: Collection[Con
             for item in result.marked_gold()
             if "from_name" not in item or any(c.gave(item["from_name"]) for c in controls)
         ]
-        gold = zlib.compress(json.dumps(items).encode(), 1)
+        gold = pack({"result": items})
     agreement = result.agreement
     return DesiredState(
         result.decision,

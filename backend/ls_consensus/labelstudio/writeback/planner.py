@@ -112,7 +112,7 @@ class ChangePlanner:
     ) -> Change:
         task, wanted, change = entry.task, fit.desired[id][1], Change()
         in_audit = awaits_expert(task, fit.model.rules.reviewers)
-        compare_prediction(change, task, None if in_audit or _exposed(entry, state) else wanted.prediction)
+        compare_prediction(change, task, None if in_audit or _exposed(entry, state) else wanted)
         compare_columns(change, task, wanted.columns)
         if approval := missing_approval(task, fit.info):
             change.row["meta"] = task["meta"] = meta_with(task, **{marks.APPROVED: approval})

@@ -72,7 +72,7 @@ class Sender:
             yield
 
     def _add_predictions(self, pending: Pending, state: ProjectState) -> Iterator[None]:
-        new = [id for id, change in pending.items() if change.packed and change.replaces is None]
+        new = [id for id, change in pending.items() if change.desired and change.replaces is None]
         for ids in self._batches(pending, new, _ADDED):
             if self._should_import(len(ids)):
                 self._import({id: pending[id].prediction for id in ids}, state)
