@@ -81,9 +81,12 @@ def export(
     from ls_consensus.analysis.pseudonyms import analyze_with_pseudonyms
     from ls_consensus.report.export.formats import check_format, export_gold
     from ls_consensus.report.export.saving import encoded, save
+    from ls_consensus.report.files import check_not_read
 
     format = _ALIASES.get(format.lower(), format.lower())
-    fields = _fields(prompt, sides)
+    fields, read = _fields(prompt, sides), inputs.named(files, config, audit)
+    if out is not None:
+        check_not_read(out, read)  # before the analysis; a folder's files are known only after it
     project, stored = inputs.load(
         files, projects, config=config, key=key, columns=columns, files_are=files_are
     )
@@ -98,7 +101,7 @@ def export(
         )
     notes = list(made.notes)
     if out is not None and str(out) != "-":
-        notes += save(made, out, inputs.named(files, config, audit))
+        notes += save(made, out, read)
     elif len(made.files) > 1:
         raise InputError(f"{format} comes to {len(made.files):,} files. Name a folder or a .zip with --out.")
     else:
