@@ -25,4 +25,5 @@ def by_vote(support: Ints, voters: Ints, quorum: float | None) -> Selection:
 
 def chance_of_commonest(counts: Collection[int]) -> float:
     """Each further vote for a value is taken to make it four times as likely."""
-    return 1 / sum(4.0 ** (count - max(counts)) for count in counts)
+    most = max(counts)
+    return 1 / sum(4.0 ** (count - most) for count in counts)

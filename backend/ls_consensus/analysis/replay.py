@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from statistics import fmean
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from ls_consensus.analysis.consolidate import Progress
 from ls_consensus.analysis.pipeline import ProjectModel, analyze, fit
-from ls_consensus.analysis.scoring import gold_side, part_pairs, reference_side
+from ls_consensus.analysis.scoring import Side, gold_side, part_pairs, reference_side
 from ls_consensus.errors import InputError
 from ls_consensus.kinds.base import AnyKind
 from ls_consensus.options import Options
@@ -90,7 +91,7 @@ class ReplaySimulator:
         self.full = full
         self.votes = {task.id: task.task_votes.votes for task in full.tasks if task.consensuses}
         self._truths = dict(full.references if reference else _final_golds(full))
-        self._true_side = reference_side(reference, []) if reference else gold_side(full.tasks)
+        self._reference = reference
         for name, control in full.controls.items():
             if not control.kind.control.is_whole:
                 self._truths[name] = {t.id: None for t in full.tasks if self._pairs(control.kind, t, None)}
@@ -159,6 +160,10 @@ class ReplaySimulator:
             errors = {id: fmean(own) for id, own in found.items()}
             worst |= {t.id: max(worst.get(t.id, 0.0), errors.get(t.id, 1.0)) for t in tasks if t.id in truths}
         return list(worst.values())
+
+    @cached_property
+    def _true_side(self) -> Side:
+        return reference_side(self._reference, []) if self._reference else gold_side(self.full.tasks)
 
     def _pairs(self, kind: AnyKind, task: TaskResult, truth: Any) -> list[tuple[Any, Any]]:
         """Of the gold and the truth: one for the task, or one for each region or copy that both have."""

@@ -195,7 +195,7 @@ class Kind(ABC, Generic[A, T, M]):
         given = [per_region.members_items(region, tied.items) for region in regions]
         applicable = tied.applicable(regions, given)
         if self.blank_is_an_answer:
-            applicable = [(region, tied.blank(region) | own) for region, own in applicable]
+            applicable = tied.with_blanks(applicable)
         return per_region.answer_sets(decoder, votes.task, applicable)
 
     def regions(self, consensus: Consensus[A], others: Mapping[Source, A]) -> list[GoldRegion]:

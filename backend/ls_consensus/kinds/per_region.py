@@ -44,14 +44,14 @@ class TiedItems:
             for label in _labels(vote.items, region.members.get(vote.annotator, ()))
         )
 
-    def blank(self, region: GoldRegion) -> Given:
-        """No items, for each person who drew the region and was offered the control there."""
+    def with_blanks(self, regions: Iterable[tuple[GoldRegion, Given]]) -> list[tuple[GoldRegion, Given]]:
+        """With an empty answer from everybody else who drew a region and was offered the control there."""
         results = {
             v.annotator: v.items for v in self._votes.votes if not isinstance(v.annotator, ModelSource)
         }
         if self._votes.truth is not None:
             results[TRUTH] = self._votes.truth.items
-        return _blank(self._control, region, results)
+        return [(region, _blank(self._control, region, results) | given) for region, given in regions]
 
 
 def _blank(control: Control, region: GoldRegion, results: Sides) -> Given:

@@ -94,7 +94,10 @@ class TextKind(Kind[Transcript, WordTable, TextModel]):
         return list(chain.from_iterable(starmap(self._aggregator.select, probabilities)))
 
     def agreement(self, consensuses: Sequence[Consensus[Transcript]]) -> Agreement:
-        compared = [replace(c.answer_set, answers=c.alignment.alignment.answers) for c in consensuses]
+        compared = [
+            AnswerSet(c.answer_set.task, c.alignment.alignment.answers, region=c.answer_set.region)
+            for c in consensuses
+        ]
         agreement = measure_agreement(compared, self.options.seed)
         if not (free := sum(consensus.method == free_text.METHOD for consensus in consensuses)):
             return agreement
